@@ -1,0 +1,1 @@
+"""The outside world: models behind CLIs and HTTP APIs, and embedders."""

@@ -1,0 +1,1 @@
+"""Models behind command-line programs."""

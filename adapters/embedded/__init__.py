@@ -1,0 +1,1 @@
+"""A small chat model that runs on this machine."""

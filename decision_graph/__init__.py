@@ -1,0 +1,1 @@
+"""The SQL store: the journal and the decisions."""

@@ -1,0 +1,1 @@
+"""Run, and the procedures that are written over it."""

@@ -1,0 +1,41 @@
+"""All that a debate is given. It is recorded, so a resumed debate ignores today's config."""
+
+from .base import Text, Value
+from .seat import Seat
+
+
+class StopRules(Value):
+    rounds: int
+    min_rounds: int = 1
+    convergence: bool = True
+    """Whether `agreed` and `settled` apply."""
+    agreement: float = 0.8
+    similarity: float = 0.85
+    divergence: float = 0.4
+    stable_rounds: int = 2
+    done_share: float | None = 0.66
+    """None turns `seats_done` off."""
+    done_from_round: int = 2
+
+
+class Brief(Value):
+    question: Text
+    context: Text = ""
+    options: tuple[Text, ...] = ()
+    working_directory: str | None = None
+    mode: str = "conference"
+    seats: tuple[Seat, ...]
+    synthesizer: Seat | None = None
+    """None means the first seat that answered."""
+    rules: StopRules
+    require_all: bool = False
+    anonymize: bool = True
+    ballot_retries: int = 1
+    advice_from_round: int | None = 1
+    """None shows no earlier decisions."""
+    remember: bool = True
+    templates: dict[str, str]
+
+    @property
+    def stand_in(self) -> bool:
+        return any(seat.stand_in for seat in self.seats)

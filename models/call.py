@@ -1,0 +1,90 @@
+"""One call to a model: what goes in, what comes back, and how it can fail."""
+
+from typing import Any, Literal
+
+from .base import Text, Value
+
+DEFAULT_MAX_TOKENS = 8192
+MAX_REPLY_BYTES = 8_000_000
+"""An adapter stops reading here, so that a reply that never ends costs only its seat."""
+
+Reason = Literal[
+    "auth",
+    "credit",
+    "rate_limit",
+    "timeout",
+    "not_found",
+    "too_long",
+    "truncated",
+    "refused",
+    "empty",
+    "no_ballot",
+    "unavailable",
+    "error",
+]
+
+Form = Literal["prose", "ballot", "json"]
+"""What a prompt asks for: free text, text that ends in a VOTE line, or one JSON object."""
+
+
+class Prompt(Value):
+    text: str
+    system: str = ""
+    model: str | None = None
+    """None leaves the choice to a CLI."""
+    max_tokens: int = DEFAULT_MAX_TOKENS
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    omit_params: tuple[str, ...] = ()
+    working_directory: str | None = None
+    timeout: float = 600
+    """Seconds until the caller cancels the call. An adapter only uses it to plan retries."""
+    form: Form = "prose"
+    shape: dict[str, Any] | None = None
+    """JSON Schema of the object or ballot that `text` asks for, for models that need the help."""
+
+
+class Usage(Value):
+    """Tokens, in one convention whatever the provider's: the two totals include their parts."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    reasoning_tokens: int = 0
+    charged_usd: float | None = None
+    """The provider's own charge, where it gives one."""
+
+
+class Completion(Value):
+    text: Text
+    usage: Usage | None = None
+    """None when the provider did not say."""
+
+
+class Fault(Value):
+    reason: Reason
+    message: Text
+    """The HTTP status or exit code, the provider's words, and the setting to change."""
+    lasting: bool = False
+    """Set for a cause that will not pass although its reason may, such as a missing program."""
+
+    @property
+    def permanent(self) -> bool:
+        return self.lasting or self.reason in ("auth", "credit", "not_found")
+
+
+class CallFailed(Exception):
+    """Raised by an adapter. `partial` holds text and tokens that were produced all the same."""
+
+    def __init__(
+        self,
+        reason: Reason,
+        message: str,
+        *,
+        lasting: bool = False,
+        partial: Completion | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.fault = Fault(reason=reason, message=message, lasting=lasting)
+        self.partial = partial

@@ -1,0 +1,253 @@
+"""The schema of config.yaml."""
+
+from typing import Annotated, Any, ClassVar, Literal, cast
+
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from .base import Value
+
+
+def _fold(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _word(value: object) -> object:
+    # YAML reads `2048` as a number. A float is left to fail: `4.10` would silently become 4.1.
+    return str(value) if type(value) is int else value
+
+
+def _cap(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("give an amount in USD, or none for no cap")
+    if isinstance(value, str):
+        return None if _fold(value) == "none" else value.strip().removeprefix("$")
+    return value
+
+
+Folded = BeforeValidator(_fold)
+Word = Annotated[str, BeforeValidator(_word)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Cap = Annotated[Usd | None, BeforeValidator(_cap)]
+"""An amount in USD, or the word `none`."""
+Mode = Annotated[Literal["quick", "conference"], Folded]
+WireProtocol = Literal["chat", "responses", "anthropic", "gemini", "ollama"]
+
+
+class Section(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    ignored: ClassVar[tuple[str, ...]] = ()
+    """Keys of AI Counsel's config that are accepted and have no effect."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return {} if data is None else data
+        # A known key with nothing under it, as when its lines are commented out, is unset.
+        return {
+            key: value
+            for key, value in cast(dict[str, Any], data).items()
+            if key not in cls.ignored and (value is not None or key not in cls.model_fields)
+        }
+
+
+class AdapterConfig(Section):
+    """An entry under `adapters`. What it leaves unset comes from the preset of its name.
+
+    Its strings may hold `${VARIABLE}`, which the adapter fills in.
+    """
+
+    type: Annotated[Literal["http", "openai", "cli", "mock", "embedded"], Folded] | None = None
+    timeout: PositiveFloat | None = None
+    default_reasoning_effort: Annotated[str, Folded] | None = None
+    note: str | None = None
+
+    # HTTP
+    protocol: Annotated[WireProtocol, Folded] | None = None
+    base_url: str | None = None
+    api_key: Word | None = Field(default=None, repr=False)
+    headers: dict[str, Word] = Field(default={}, repr=False)
+    max_retries: Annotated[int, Field(ge=0, le=10)] | None = None
+    responses_api_prefixes: list[str] | None = None
+    max_output_tokens: PositiveInt | None = None
+    max_completion_tokens: PositiveInt | None = None
+
+    # CLI
+    command: str | None = None
+    args: list[Word] | None = None
+    extra_args: list[Word] = []
+    trust_args: bool = False
+    pass_env: list[str] = []
+
+
+class PriceConfig(Section):
+    input: Usd
+    output: Usd
+    cache_read: Usd | None = None
+    cache_write: Usd | None = None
+
+
+class SeatConfig(Section):
+    adapter: str
+    model: Word | None = None
+    role: str | None = None
+    reasoning_effort: Annotated[str, Folded] | None = None
+    system: str = ""
+    description: str = ""
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    max_tokens: PositiveInt | None = None
+    omit_params: list[str] = []
+    enabled: bool = True
+    lab: str | None = None
+    price: PriceConfig | None = None
+
+
+class ModelEntry(Section):
+    id: Word
+    label: Word | None = None
+    tier: str | None = None
+    note: str | None = None
+    default: bool = False
+    enabled: bool = True
+
+
+class Defaults(Section):
+    mode: Mode = "conference"
+    rounds: PositiveInt = 3
+    max_rounds: PositiveInt = 6
+    timeout_per_round: PositiveFloat = 600
+    synthesizer: str | None = None
+    max_usd: Cap = 5
+    allow_unpriced: bool = False
+    max_concurrency: PositiveInt = 8
+    token_budget: PositiveInt | None = None
+
+
+class Storage(Section):
+    ignored = ("format",)
+
+    transcripts_dir: str | None = None
+    auto_export: bool = True
+
+
+class Mcp(Section):
+    ignored = ("max_rounds_in_response",)
+
+    toolsets: list[Annotated[str, Folded]] = ["core"]
+    wait_seconds: Annotated[float, Field(ge=0)] = 45
+
+
+class ConvergenceDetection(Section):
+    ignored = ("stance_stability_threshold", "response_length_drop_threshold")
+
+    enabled: bool = True
+    semantic_similarity_threshold: Share = 0.85
+    divergence_threshold: Share = 0.4
+    min_rounds_before_check: PositiveInt = 1
+    consecutive_stable_rounds: PositiveInt = 2
+    agreement: Share = 0.8
+
+
+class EarlyStopping(Section):
+    enabled: bool = True
+    threshold: Share = 0.66
+    respect_min_rounds: bool = True
+
+
+class VoteRetry(Section):
+    ignored = ("min_response_length",)
+
+    enabled: bool = True
+    max_retries: Annotated[int, Field(ge=0, le=3)] = 1
+
+
+class FileTree(Section):
+    enabled: bool = True
+    max_depth: NonNegativeInt = 3
+    max_files: NonNegativeInt = 100
+
+
+class ToolSecurity(Section):
+    exclude_patterns: list[str] = []
+    max_file_size_bytes: PositiveInt = 1_048_576
+    command_whitelist: list[str] = []
+    tool_timeout: PositiveFloat = 10
+
+
+class Deliberation(Section):
+    ignored = (
+        "convergence_threshold",
+        "enable_convergence_detection",
+        "tool_context_max_rounds",
+        "tool_output_max_chars",
+    )
+
+    anonymize_peers: bool = True
+    convergence_detection: ConvergenceDetection = Field(default_factory=ConvergenceDetection)
+    early_stopping: EarlyStopping = Field(default_factory=EarlyStopping)
+    vote_retry: VoteRetry = Field(default_factory=VoteRetry)
+    file_tree: FileTree = Field(default_factory=FileTree)
+    tool_security: ToolSecurity = Field(default_factory=ToolSecurity)
+
+
+class DecisionGraph(Section):
+    ignored = (
+        "tier_boundaries",
+        "query_window",
+        "query_cache_size",
+        "embedding_cache_size",
+        "query_ttl",
+        "adaptive_k_small_threshold",
+        "adaptive_k_medium_threshold",
+        "adaptive_k_small",
+        "adaptive_k_medium",
+        "adaptive_k_large",
+        "noise_floor",
+        "compute_similarities",
+    )
+
+    enabled: bool = True
+    db_path: str | None = None
+    url: str | None = Field(default=None, repr=False)
+    similarity_threshold: Share = 0.6
+    max_context_decisions: NonNegativeInt = 3
+    context_token_budget: NonNegativeInt = 1000
+    advice_from_round: PositiveInt = 1
+
+
+class Embedding(Section):
+    backend: Annotated[Literal["onnx", "sentence-transformers", "tfidf"], Folded] = "onnx"
+    model: str = "all-MiniLM-L6-v2"
+
+
+class Config(Section):
+    ignored = ("version",)
+
+    adapters: dict[Word, AdapterConfig] = {}
+    cli_tools: dict[Word, AdapterConfig] = {}
+    seats: dict[Word, SeatConfig] = {}
+    model_registry: dict[Word, list[ModelEntry]] = {}
+    defaults: Defaults = Field(default_factory=Defaults)
+    storage: Storage = Field(default_factory=Storage)
+    mcp: Mcp = Field(default_factory=Mcp)
+    deliberation: Deliberation = Field(default_factory=Deliberation)
+    decision_graph: DecisionGraph = Field(default_factory=DecisionGraph)
+    embedding: Embedding = Field(default_factory=Embedding)
+
+    @property
+    def all_adapters(self) -> dict[str, AdapterConfig]:
+        """`adapters`, with AI Counsel's `cli_tools` among them."""
+        tools = {
+            name: entry.model_copy(update={"type": "cli"}) for name, entry in self.cli_tools.items()
+        }
+        return tools | self.adapters

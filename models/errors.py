@@ -1,0 +1,37 @@
+"""Errors whose message is written for the user: it names the cause and the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from .base import clip
+
+
+class MootError(Exception):
+    """Base of every error that moot raises on purpose."""
+
+
+class BadRequest(MootError):
+    """The call is wrong. No model was called."""
+
+
+class ConfigError(MootError):
+    """The config, or a file beside it, is wrong. No model was called."""
+
+
+class StoreError(MootError):
+    """The store cannot be read or written."""
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    folded = {candidate.casefold(): candidate for candidate in known}
+    matches = get_close_matches(name[:100].casefold().strip(), folded, n=1)
+    return folded[matches[0]] if matches else None
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that a name does not exist, and which do."""
+    names = list(dict.fromkeys(known))
+    guess = nearest(name, names)
+    hint = f" Did you mean {guess!r}?" if guess else ""
+    choices = f" Choose from: {', '.join(names)}." if names else ""
+    return f"Unknown {what} {clip(name, 80)!r}.{hint}{choices}"

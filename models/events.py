@@ -1,0 +1,199 @@
+"""The journal's events. They are stored as JSON: add fields with defaults, and never rename."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from .ballot import Ballot, Join, SlateEntry
+from .base import Text, Value
+from .brief import Brief
+from .call import Fault, Usage
+from .decision import Advice
+from .verdict import StopReason, Summary, Verdict
+
+Ending = Literal["complete", "partial", "failed", "stopped", "cancelled", "interrupted"]
+Status = Ending | Literal["running"]
+
+
+class Started(Value):
+    kind: Literal["started"] = "started"
+    title: Text
+    fingerprint: str
+    """Equal for equal requests, so that a repeat can join the run."""
+    brief: Brief
+    max_usd: float | None = None
+    max_concurrency: int = 8
+
+
+class Resumed(Value):
+    kind: Literal["resumed"] = "resumed"
+    max_usd: float | None = None
+    reopened_round: int | None = None
+    superseded: tuple[str, ...] = ()
+    """Keys of the steps that are to be done again."""
+
+
+class Asked(Value):
+    """A call is about to be made, and its worst case is held against the cap."""
+
+    kind: Literal["asked"] = "asked"
+    call: str
+    """The key that its `Called` will have."""
+    seat: str
+    stage: str
+    held_usd: float = 0
+
+
+class Called(Value):
+    kind: Literal["called"] = "called"
+    seat: str
+    model: str | None = None
+    stage: str
+    text: Text = ""
+    fault: Fault | None = None
+    usage: Usage | None = None
+    usd: float | None = None
+    """None when the cost is unknown."""
+    released_usd: float = 0
+    """What goes back to the cap. Nothing does if the provider may have billed without saying."""
+    unpriced: bool = False
+    """True when the call may have cost something that `usd` does not show."""
+    latency_ms: int = 0
+    prompt_chars: int = 0
+
+
+class Recalled(Value):
+    kind: Literal["recalled"] = "recalled"
+    advice: Advice
+
+
+class RoundOpened(Value):
+    kind: Literal["round_opened"] = "round_opened"
+    round: int
+    invited: tuple[str, ...]
+
+
+class Spoke(Value):
+    """One seat's turn. It has a ballot or a fault, and with a fault it may have an argument."""
+
+    kind: Literal["spoke"] = "spoke"
+    round: int
+    seat: str
+    answered: bool
+    reply: Text = ""
+    """As the seat wrote it. Without `answered`, whatever came before the fault."""
+    argument: Text = ""
+    """The reply without its ballot, thinking or echo of the prompt."""
+    ballot: Ballot | None = None
+    fault: Fault | None = None
+
+
+class Counted(Value):
+    kind: Literal["counted"] = "counted"
+    round: int
+    slate: tuple[SlateEntry, ...]
+    joins: tuple[Join, ...] = ()
+    votes: dict[str, str]
+    """The slate's wording that each seat voted for."""
+
+
+class Compared(Value):
+    kind: Literal["compared"] = "compared"
+    round: int
+    backend: str
+    stability: dict[str, float] = {}
+    """How like its own argument of the round before each seat's was."""
+    likeness: float | None = None
+    """The mean similarity between different seats."""
+
+
+class RoundClosed(Value):
+    kind: Literal["round_closed"] = "round_closed"
+    round: int
+    stop: StopReason | None
+
+
+class Concluded(Value):
+    kind: Literal["concluded"] = "concluded"
+    verdict: Verdict
+    status: Literal["complete", "partial", "failed"]
+
+
+class Summarised(Value):
+    kind: Literal["summarised"] = "summarised"
+    summary: Summary
+
+
+class Remembered(Value):
+    kind: Literal["remembered"] = "remembered"
+    decision_id: str
+
+
+class Exported(Value):
+    kind: Literal["exported"] = "exported"
+    path: str
+
+
+class Warned(Value):
+    kind: Literal["warned"] = "warned"
+    message: Text
+
+
+class Ended(Value):
+    kind: Literal["ended"] = "ended"
+    status: Ending
+    message: Text = ""
+    """Why the run ended before its verdict, and how to go on."""
+
+
+Event = (
+    Started
+    | Resumed
+    | Asked
+    | Called
+    | Recalled
+    | RoundOpened
+    | Spoke
+    | Counted
+    | Compared
+    | RoundClosed
+    | Concluded
+    | Summarised
+    | Remembered
+    | Exported
+    | Warned
+    | Ended
+)
+
+
+class Entry(Value):
+    """An event in its place in a run's journal."""
+
+    seq: int
+    at: datetime
+    key: str | None = None
+    """Set for a step: running the procedure again finds the event by this key."""
+    event: Annotated[Event, Field(discriminator="kind")]
+
+
+class RunRow(Value):
+    """A run, as a list shows it."""
+
+    run_id: str
+    title: str
+    started_at: datetime
+    status: Status
+
+
+class Charge(Value):
+    """One call, as the accounts show it."""
+
+    run_id: str
+    title: str
+    at: datetime
+    seat: str
+    input_tokens: int
+    output_tokens: int
+    usd: float | None
+    unpriced: bool

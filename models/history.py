@@ -1,0 +1,69 @@
+"""A run's journal entries, indexed for the procedure and for every view."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from .events import Asked, Called, Ended, Entry, Event, Resumed, Started
+
+E = TypeVar("E", bound=Event)
+
+
+class History:
+    def __init__(self, run_id: str, entries: Iterable[Entry] = ()) -> None:
+        self.run_id = run_id
+        self.entries: list[Entry] = []
+        self.ended: Ended | None = None
+        self.max_usd: float | None = None
+        self.committed_usd = 0.0
+        """What was spent, plus the worst case of each call whose cost is not known."""
+        self.outstanding: dict[str, Asked] = {}
+        self._steps: dict[str, Entry] = {}
+        for entry in entries:
+            self.add(entry)
+
+    def add(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        if entry.key is not None:
+            self._steps[entry.key] = entry
+        match event := entry.event:
+            case Started():
+                self.max_usd = event.max_usd
+            case Resumed():
+                self.max_usd, self.ended = event.max_usd, None
+                self.outstanding.clear()
+                for key in event.superseded:
+                    self._steps.pop(key, None)
+            case Asked():
+                self.outstanding[event.call] = event
+                self.committed_usd += event.held_usd
+            case Called():
+                self.outstanding.pop(entry.key or "", None)
+                self.committed_usd -= event.released_usd
+            case Ended():
+                self.ended = event
+            case _:
+                pass
+
+    @property
+    def started(self) -> Started:
+        return self.ever(Started)[0]
+
+    @property
+    def keys(self) -> list[str]:
+        return list(self._steps)
+
+    def get(self, key: str, kind: type[E]) -> E | None:
+        entry = self._steps.get(key)
+        return entry.event if entry and isinstance(entry.event, kind) else None
+
+    def standing(self, kind: type[E]) -> list[E]:
+        """The steps of one kind that no resume has superseded."""
+        return [entry.event for entry in self._steps.values() if isinstance(entry.event, kind)]
+
+    def latest(self, kind: type[E]) -> E | None:
+        events = self.standing(kind)
+        return events[-1] if events else None
+
+    def ever(self, kind: type[E]) -> list[E]:
+        """Every event of one kind. A superseded call was paid for all the same."""
+        return [entry.event for entry in self.entries if isinstance(entry.event, kind)]

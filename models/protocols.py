@@ -1,0 +1,121 @@
+"""The seams between the parts. A procedure sees the outside world only through these."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Protocol
+
+from .call import Completion, Fault, Prompt
+from .decision import Advice, Decision, Match
+from .events import Charge, Entry, RunRow
+from .seat import Traits
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Adapter(Protocol):
+    """One way of reaching models. Building one does no I/O."""
+
+    @property
+    def traits(self) -> Traits: ...
+
+    @property
+    def secrets(self) -> Sequence[str]:
+        """The keys that this adapter holds, so that they can be kept out of every record."""
+        ...
+
+    def problem(self) -> Fault | None:
+        """What stops it from serving, as far as can be told without calling anything."""
+        ...
+
+    async def complete(self, prompt: Prompt) -> Completion:
+        """Return text that is not blank, or raise CallFailed. Cancelling leaves nothing behind."""
+        ...
+
+    async def list_models(self) -> list[str]:
+        """Ask the provider what it serves, or raise CallFailed."""
+        ...
+
+
+class Embedder(Protocol):
+    """Measures how alike texts are. It blocks, and may be called from any thread."""
+
+    @property
+    def name(self) -> str:
+        """The back end and model. Vectors of different names are never compared."""
+        ...
+
+    @property
+    def notice(self) -> str | None:
+        """Set when this is not the back end that the config asked for, and says why."""
+        ...
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32] | None":
+        """A unit vector for each whole text, or None if this back end's cannot be kept."""
+        ...
+
+    def compare(self, left: Sequence[str], right: Sequence[str]) -> "NDArray[np.float32]":
+        """The cosine of each text on the left (rows) with each on the right (columns)."""
+        ...
+
+
+class Journal(Protocol):
+    """Every run's entries, and who is driving it. Each method may raise StoreError."""
+
+    def begin(self, run_id: str, first: Entry) -> str:
+        """Record and claim a new run, whose first event is Started, and return `run_id`.
+
+        If a live run has the same fingerprint, record nothing and return that run's id.
+        """
+        ...
+
+    def append(self, run_id: str, entries: Sequence[Entry]) -> None:
+        """Store all of the entries, or none."""
+        ...
+
+    def read(self, run_id: str, after: int = -1) -> list[Entry]:
+        """The entries whose `seq` is above `after`, in order. Empty for an unknown run."""
+        ...
+
+    def claim(self, run_id: str) -> bool:
+        """Become the run's only driver. A claim ends with `release`, or with its process."""
+        ...
+
+    def release(self, run_id: str) -> None: ...
+
+    def is_live(self, run_id: str) -> bool:
+        """Whether any process, this one included, holds the claim."""
+        ...
+
+    def request_cancel(self, run_id: str) -> None:
+        """Ask the run's driver to stop. The next `claim` forgets the request."""
+        ...
+
+    def cancel_requested(self, run_id: str) -> bool: ...
+
+    def runs(self, limit: int) -> list[RunRow]:
+        """Newest first."""
+        ...
+
+    def charges(self, since: datetime) -> list[Charge]: ...
+
+
+class Memory(Protocol):
+    """The stored decisions. It blocks, may be called from any thread, and may raise StoreError."""
+
+    def remember(self, decision: Decision) -> None:
+        """Store the decision, in place of any that has its id."""
+        ...
+
+    def get(self, decision_id: str) -> Decision | None: ...
+
+    def count(self) -> int: ...
+
+    def search(self, text: str, limit: int) -> list[Match]:
+        """The nearest of all decisions, best first, however far they are."""
+        ...
+
+    def advise(self, question: str, *, stand_in: bool) -> Advice:
+        """Earlier decisions for a prompt. Those of stand-in seats go only to stand-in seats."""
+        ...

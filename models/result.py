@@ -1,0 +1,123 @@
+"""What `deliberate` returns. Every field is rendered from the journal."""
+
+from typing import Literal
+
+from .ballot import Ballot
+from .base import Value
+from .call import Reason
+from .decision import Precedent
+from .events import Status
+from .verdict import Summary, Verdict
+
+
+class Absence(Value):
+    participant: str
+    round: int
+    reason: Reason
+    message: str
+
+
+class Totals(Value):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float | None = None
+    """Covers what is priced. None if nothing that cost money is."""
+    unpriced: list[str] = []
+
+
+class CastVote(Value):
+    round: int
+    participant: str
+    vote: Ballot
+
+
+class VotingResult(Value):
+    final_tally: dict[str, int]
+    consensus_reached: bool
+    winning_option: str | None
+    votes_by_round: list[CastVote]
+
+
+class RoundScores(Value):
+    round: int
+    stability: dict[str, float]
+    likeness: float | None
+
+
+ConvergenceStatus = Literal[
+    "unanimous_consensus",
+    "majority_decision",
+    "tie",
+    "impasse",
+    "max_rounds",
+    "converged",
+    "diverging",
+    "refining",
+    "unknown",
+]
+
+
+class Convergence(Value):
+    detected: bool
+    detection_round: int | None
+    final_similarity: float | None
+    status: ConvergenceStatus
+    scores_by_round: list[RoundScores]
+    per_participant_similarity: dict[str, float]
+    backend: str | None
+
+
+class Reply(Value):
+    round: int
+    participant: str
+    response: str
+
+
+class Progress(Value):
+    round: int
+    outstanding: list[str]
+    tally: dict[str, int]
+
+
+class Result(Value):
+    run_id: str
+    status: Status
+    verdict: Verdict
+    message: str | None = None
+    """For a run with no final verdict: why, and what to do next."""
+    progress: Progress | None = None
+    """Set while the run is going, and when it ended before its verdict."""
+    absent: list[Absence]
+    warnings: list[str]
+    usage: Totals
+    summary: Summary | None
+    mode: str
+    rounds_completed: int
+    participants: list[str]
+    transcript_path: str | None
+    decision_id: str | None
+    voting_result: VotingResult
+    convergence_info: Convergence
+    graph_context_summary: str | None
+    precedents: list[Precedent]
+    full_debate: list[Reply]
+    full_debate_truncated: bool = False
+    omitted: list[str] = []
+
+
+class Stage(Value):
+    name: str
+    calls: int
+    worst_case_usd: float | None
+
+
+class Estimate(Value):
+    """What a dry run returns."""
+
+    worst_case_usd: float | None
+    calls: int
+    stages: list[Stage]
+    unpriced: list[str]
+    max_usd: float | None
+    warnings: list[str]

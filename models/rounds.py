@@ -1,0 +1,57 @@
+"""A debate's events, gathered by round."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .ballot import Ballot
+from .events import Compared, Counted, RoundClosed, RoundOpened, Spoke
+from .history import History
+from .verdict import StopReason
+
+
+def tally(options: Iterable[str]) -> dict[str, int]:
+    """Votes by option, most first. The order of the voters has no effect."""
+    return dict(sorted(Counter(options).items(), key=lambda item: (-item[1], item[0])))
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    invited: tuple[str, ...]
+    turns: dict[str, Spoke]
+    """By seat, in the panel's order."""
+    counted: Counted | None = None
+    compared: Compared | None = None
+    stop: StopReason | None = None
+
+    @property
+    def votes(self) -> dict[str, str]:
+        return self.counted.votes if self.counted else {}
+
+    @property
+    def tally(self) -> dict[str, int]:
+        return tally(self.votes.values())
+
+    @property
+    def ballots(self) -> dict[str, Ballot]:
+        return {seat: turn.ballot for seat, turn in self.turns.items() if turn.ballot}
+
+    @property
+    def answers(self) -> dict[str, Spoke]:
+        return {seat: turn for seat, turn in self.turns.items() if turn.answered}
+
+
+def rounds_of(history: History) -> list[Round]:
+    """Every round that has opened. The last may be unfinished."""
+    turns = {(turn.round, turn.seat): turn for turn in history.standing(Spoke)}
+    counts = {event.round: event for event in history.standing(Counted)}
+    comparisons = {event.round: event for event in history.standing(Compared)}
+    closings = {event.round: event for event in history.standing(RoundClosed)}
+    rounds: list[Round] = []
+    for opened in history.standing(RoundOpened):
+        n = opened.round
+        spoken = {seat: turns[n, seat] for seat in opened.invited if (n, seat) in turns}
+        stop = closings[n].stop if n in closings else None
+        rounds.append(Round(n, opened.invited, spoken, counts.get(n), comparisons.get(n), stop))
+    return rounds

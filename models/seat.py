@@ -1,0 +1,81 @@
+"""A seat as a run records it: all that is needed to ask it again, except keys."""
+
+from typing import Literal
+
+from .base import Value
+from .call import DEFAULT_MAX_TOKENS, Usage
+
+Billing = Literal["free", "metered", "subscription"]
+"""How an adapter is paid for: not at all, by the token, or by a plan that moot cannot see."""
+
+
+class Price(Value):
+    """USD per million tokens. Cached input costs the same as other input unless it is set."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+
+    def cost(self, usage: Usage) -> float:
+        read, written = usage.cache_read_tokens, usage.cache_write_tokens
+        fresh = max(usage.input_tokens - read - written, 0)
+        return (
+            fresh * self.input
+            + read * (self.input if self.cache_read is None else self.cache_read)
+            + written * (self.input if self.cache_write is None else self.cache_write)
+            + usage.output_tokens * self.output
+        ) / 1e6
+
+    def ceiling(self, input_tokens: int, output_tokens: int) -> float:
+        """The most that so many tokens can cost, however the provider caches them."""
+        dearest = max(self.input, self.cache_read or 0, self.cache_write or 0)
+        return (input_tokens * dearest + output_tokens * self.output) / 1e6
+
+
+class Tariff(Value):
+    """A model's prices, some of which apply only to long prompts."""
+
+    base: Price
+    tiers: tuple[tuple[int, Price], ...] = ()
+    """In rising order: the input tokens above which the whole call is billed at that price."""
+
+    def at(self, input_tokens: int) -> Price:
+        passed = [price for start, price in self.tiers if input_tokens > start]
+        return passed[-1] if passed else self.base
+
+
+FREE = Tariff(base=Price(input=0, output=0))
+
+
+class Traits(Value):
+    """What moot must know of an adapter in order to seat it."""
+
+    billing: Billing
+    provider: str | None = None
+    """The vendor's id in the price library."""
+    needs_model: bool = True
+    default_model: str | None = None
+    default_reasoning_effort: str | None = None
+    max_tokens: int | None = None
+    timeout: float | None = None
+    stand_in: Literal["mock", "embedded"] | None = None
+    """Set when answers are not advice: canned, or from a model too small to trust."""
+
+
+class Seat(Value):
+    label: str
+    adapter: str
+    model: str | None = None
+    role: str | None = None
+    system: str = ""
+    """The seat's `system` text and its role's, joined."""
+    reasoning_effort: str | None = None
+    temperature: float | None = None
+    max_tokens: int = DEFAULT_MAX_TOKENS
+    omit_params: tuple[str, ...] = ()
+    timeout: float = 600
+    billing: Billing = "free"
+    tariff: Tariff | None = None
+    """None when the price is unknown, which is not the same as free."""
+    stand_in: Literal["mock", "embedded"] | None = None

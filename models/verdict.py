@@ -1,0 +1,62 @@
+"""The finished count, and the summary that is written from it."""
+
+from typing import Literal
+
+from .base import Text, Value
+
+Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum"]
+StopReason = Literal["agreed", "settled", "seats_done", "max_rounds", "too_few_seats"]
+Basis = Literal["blind", "precedent", "debate"]
+
+
+class Dissent(Value):
+    participant: str
+    option: str
+    rationale: str
+
+
+class RaisedCondition(Value):
+    text: str
+    blocking: bool
+    raised_by: list[str]
+
+
+class Change(Value):
+    """A seat whose counted vote is not the one that it first cast."""
+
+    participant: str
+    before: str
+    after: str
+
+
+class Verdict(Value):
+    headline: str
+    outcome: Outcome | None = None
+    """None while a run has not reached a count that stands."""
+    option: str | None = None
+    """The winner. Only `unanimous` and `majority` have one."""
+    leading: str | None = None
+    """The option that leads a `plurality`."""
+    votes: int = 0
+    """Votes for the winner or the leader."""
+    seats: int
+    round: int | None = None
+    """The round that was counted."""
+    stop_reason: StopReason | None = None
+    basis: Basis | None = None
+    """How the winner's voters came to agree."""
+    blind_tally: dict[str, int] = {}
+    changed: list[Change] = []
+    dissent: list[Dissent] = []
+    """Seats that voted against the winner or the leader. In a tie, every seat that voted."""
+    conditions: list[RaisedCondition] = []
+
+
+class Summary(Value):
+    consensus: Text
+    key_agreements: list[Text] = []
+    key_disagreements: list[Text] = []
+    final_recommendation: Text
+    degraded: bool = False
+    """True when code wrote it, because no model did."""
+    written_by: str | None = None

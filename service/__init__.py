@@ -1,0 +1,1 @@
+"""Wires the parts into one Council, and opens its doors."""

@@ -1,0 +1,35 @@
+"""Every test runs with a scrubbed environment and a temporary home."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# What programs need in order to run and to download the embedding model. No key is among them.
+KEPT = ("PATH", "LANG", "CI", "TMPDIR", "SYSTEMROOT", "SSL_CERT_FILE", "SSL_CERT_DIR")
+KEPT_PREFIXES = ("HF_HUB_", "MOOT_TEST_", "PYTEST_")
+MODEL_CACHE = os.environ.get("HF_HUB_CACHE") or str(Path.home() / ".cache/huggingface/hub")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _scrubbed(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name not in KEPT and not name.startswith(KEPT_PREFIXES):
+                patch.delenv(name)
+        patch.setenv("HF_HUB_CACHE", MODEL_CACHE)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(_scrubbed, tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.setenv("MOOT_HOME", str(folder / "moot"))
+    return folder

@@ -1,0 +1,23 @@
+"""Things that a user's machine may lack. A test that needs one skips there, and fails in CI."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("MOOT_TEST_DATA") or ROOT.parent / "shared" / "data")
+
+
+def require(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def rows(name):
+    """The rows of a labelled data set that is kept outside the repository."""
+    path = DATA / name
+    require(path.exists(), f"{name} in the folder that MOOT_TEST_DATA names")
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
