@@ -1,0 +1,45 @@
+"""Claude Code."""
+
+from .dialect import Job, Launch, Reply, anthropic_usage, dig, last, objects, option, words
+from .process import Exit
+
+READ_ONLY = [
+    *("-p", "--output-format", "json", "--no-session-persistence"),
+    *("--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
+    # Safe mode alone obeys the project's settings, which can run a command or move the API.
+    *("--setting-sources", "user"),
+    *("--permission-mode", "dontAsk"),
+]
+
+
+def launch(job: Job) -> Launch:
+    prompt = job.prompt
+    return Launch(
+        args=[
+            *READ_ONLY,
+            *("--tools", "Read,Grep,Glob" if prompt.working_directory else ""),
+            *option("--model", prompt.model),
+            *option("--effort", prompt.reasoning_effort),
+            *job.args,
+        ],
+        stdin=job.text,
+        env={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "2"},
+    )
+
+
+def read(job: Job, done: Exit) -> Reply | None:
+    result = last(objects(done.stdout), "result")
+    if result is None:
+        return None
+    text, usage = words(result, "result"), anthropic_usage(dig(result, "usage"))
+    cost = dig(result, "total_cost_usd")
+    # The figure is a list price. It is the charge only when Anthropic itself bills a key.
+    billed = "ANTHROPIC_API_KEY" in job.env and "ANTHROPIC_BASE_URL" not in job.env
+    if usage and billed and isinstance(cost, float):
+        usage = usage.model_copy(update={"charged_usd": cost})
+    # `subtype` says "success" for most failures too.
+    if dig(result, "is_error"):
+        status = dig(result, "api_error_status")
+        said = text or str(dig(result, "errors") or words(result, "subtype"))
+        return Reply(usage=usage, error=f"HTTP {status}: {said}" if status else said)
+    return Reply(text, usage)

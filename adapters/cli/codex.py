@@ -1,0 +1,58 @@
+"""OpenAI's Codex CLI."""
+
+from ...models.call import Usage
+from .dialect import Job, Launch, Reply, count, dig, last, objects, option, words
+from .process import Exit
+
+READ_ONLY = [
+    *("exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"),
+    # Nothing less removes the user's MCP servers. The login is read all the same.
+    *("--ignore-user-config", "--ignore-rules"),
+    *("--disable", "hooks", "--disable", "apps", "--disable", "plugins"),
+    *("--disable", "unbounded_connection_retries"),
+    *("-c", "project_doc_max_bytes=0", "-c", 'approval_policy="never"'),
+    *("-c", 'web_search="disabled"', "-c", "analytics.enabled=false"),
+]
+
+
+def launch(job: Job) -> Launch:
+    prompt = job.prompt
+    effort = prompt.reasoning_effort
+    # Codex ignores the usual name of the key.
+    key = job.env.get("CODEX_API_KEY") or job.env.get("OPENAI_API_KEY")
+    return Launch(
+        args=[
+            *READ_ONLY,
+            *([] if prompt.working_directory else ["--disable", "shell_tool"]),
+            *option("-m", prompt.model),
+            *option("-c", effort and f'model_reasoning_effort="{effort}"'),
+            *job.args,
+            "-",
+        ],
+        stdin=job.text,
+        env={"CODEX_API_KEY": key} if key else {},
+    )
+
+
+def read(job: Job, done: Exit) -> Reply | None:
+    # Events of type "error" come in good runs too, so only the end of the turn counts.
+    events = objects(done.stdout)
+    if failed := last(events, "turn.failed"):
+        return Reply(error=words(failed, "error", "message"))
+    completed = last(events, "turn.completed")
+    if completed is None:
+        return None
+    items = [dig(event, "item") for event in events if dig(event, "type") == "item.completed"]
+    usage = dig(completed, "usage")
+    return Reply(
+        words(last(items, "agent_message"), "text"),
+        Usage(
+            input_tokens=count(usage, "input_tokens"),
+            output_tokens=count(usage, "output_tokens"),
+            cache_read_tokens=count(usage, "cached_input_tokens"),
+            cache_write_tokens=count(usage, "cache_write_input_tokens"),
+            reasoning_tokens=count(usage, "reasoning_output_tokens"),
+        )
+        if usage
+        else None,
+    )

@@ -1,0 +1,111 @@
+"""What the module of each CLI is given, and what it gives back."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...models.call import Prompt, Reason, Usage
+
+ZERO_WIDTH = "\u200b"
+OPENING = "Answer the request below. You may not change any file."
+
+
+@dataclass(frozen=True)
+class Job:
+    prompt: Prompt
+    text: str
+    """The system text and the prompt, joined."""
+    args: list[str]
+    """The user's own arguments, filled in."""
+    env: Mapping[str, str]
+    scratch: Path
+    """An empty folder that lasts as long as the call."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    args: list[str]
+    stdin: str
+    env: Mapping[str, str] = field(default_factory=dict[str, str])
+    cwd: Path | None = None
+    """Set where the program must not start in the working directory."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    usage: Usage | None = None
+    error: str | None = None
+    """The program's own words, if it says that it failed."""
+    reason: Reason | None = None
+    """Set where the reason cannot be read from those words."""
+
+
+def option(flag: str, value: str | None) -> list[str]:
+    return [flag, value] if value else []
+
+
+def inert(text: str, sigil: str) -> str:
+    """Keep a coding CLI from acting on a prompt before its model sees it.
+
+    `/command` counts only on the first line. `@path` and `$skill` count anywhere, and a backslash
+    does not stop them all, but an invisible character after the sigil does.
+    """
+    return OPENING + "\n\n" + re.sub(sigil, rf"\g<0>{ZERO_WIDTH}", text)
+
+
+def objects(output: str) -> list[Any]:
+    """The JSON objects that begin a line, alone or in an array, whatever else was printed."""
+    found: list[Any] = []
+    decoder, end = json.JSONDecoder(), 0
+    for start in re.finditer(r'^(?:\[\s*)?\{\s*"', output, re.MULTILINE):
+        if start.start() < end:
+            continue
+        try:
+            value, end = decoder.raw_decode(output, start.start())
+        except (ValueError, RecursionError):
+            continue
+        found += value if start[0][0] == "[" else [value]
+    return found
+
+
+def dig(value: Any, *path: str) -> Any:
+    """What lies at the path, or None."""
+    for key in path:
+        try:
+            value = value[key]
+        except (KeyError, TypeError):
+            return None
+    return value
+
+
+def words(value: Any, *path: str) -> str:
+    found = dig(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def count(value: Any, *path: str) -> int:
+    found = dig(value, *path)
+    return found if isinstance(found, int) else 0
+
+
+def last(events: list[Any], kind: str) -> Any:
+    return next((event for event in reversed(events) if dig(event, "type") == kind), None)
+
+
+def anthropic_usage(usage: Any) -> Usage | None:
+    """Counts in which `input_tokens` leaves out what was cached."""
+    if not usage:
+        return None
+    read = count(usage, "cache_read_input_tokens")
+    written = count(usage, "cache_creation_input_tokens")
+    return Usage(
+        input_tokens=count(usage, "input_tokens") + read + written,
+        output_tokens=count(usage, "output_tokens"),
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+        reasoning_tokens=count(usage, "output_tokens_details", "thinking_tokens"),
+    )

@@ -1,0 +1,41 @@
+"""Factory's Droid."""
+
+import json
+
+from .dialect import Job, Launch, Reply, anthropic_usage, dig, last, objects, option, words
+from .process import Exit
+
+SETTINGS = {
+    "hooks": {"hooksDisabled": True},
+    "mcpPolicy": {"enabled": True, "allowlist": list[str]()},
+    "cloudSessionSync": False,
+}
+
+
+def launch(job: Job) -> Launch:
+    prompt = job.prompt
+    settings = job.scratch / "settings.json"
+    settings.write_text(json.dumps(SETTINGS))
+    # The default "read-only" mode runs any command that the model itself calls low risk.
+    # An empty list would mean every tool, so a seat with nothing to read gets a harmless one.
+    tools = "Read,Grep,Glob,LS" if prompt.working_directory else "TodoWrite"
+    return Launch(
+        args=[
+            *("exec", "-o", "stream-json", "--only-tools", tools, "--disable-builtin-skills"),
+            *("--settings", str(settings)),
+            *option("-m", prompt.model),
+            *option("-r", prompt.reasoning_effort),
+            *job.args,
+        ],
+        stdin=job.text,
+    )
+
+
+def read(job: Job, done: Exit) -> Reply | None:
+    events = objects(done.stdout)
+    completion = last(events, "completion")
+    text, usage = words(completion, "finalText"), anthropic_usage(dig(completion, "usage"))
+    errors = [words(event, "message") for event in events if dig(event, "type") == "error"]
+    if errors and (done.code or not text.strip()):
+        return Reply(usage=usage, error=" ".join(dict.fromkeys(errors)))
+    return Reply(text, usage) if completion else None

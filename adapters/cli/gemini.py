@@ -1,0 +1,95 @@
+"""Google's Gemini CLI."""
+
+import json
+from typing import Any
+
+from ...models.call import CallFailed, Usage
+from .dialect import Job, Launch, Reply, count, dig, objects, option, words
+from .process import Exit
+
+# Plan mode is not read-only without a terminal: the model may leave it. A policy is.
+DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 900\n'
+ALLOW_READING = """
+[[rule]]
+toolName = ["read_file", "list_directory", "glob", "grep_search"]
+decision = "allow"
+priority = 950
+"""
+THINKING_BUDGETS = {"none": 0, "minimal": 512, "low": 1024, "medium": 8192, "high": 24576}
+
+
+def launch(job: Job) -> Launch:
+    # No flag turns hooks off, but a trusted workspace's settings do. So the CLI starts in a
+    # workspace of moot's own, and the project, whose hooks must not be trusted, is only included.
+    project = job.prompt.working_directory
+    own = job.scratch / ".gemini"
+    own.mkdir()
+    (own / "settings.json").write_text(json.dumps(_settings(job)))
+    (own / "policy.toml").write_text(DENY_ALL + (ALLOW_READING if project else ""))
+    return Launch(
+        args=[
+            *("-o", "json", "--approval-mode", "default", "-e", "none"),
+            *("--allowed-mcp-server-names", "moot-none"),
+            *("--policy", str(own / "policy.toml")),
+            *option("--include-directories", project),
+            *option("-m", job.prompt.model),
+            *job.args,
+        ],
+        stdin=job.text,
+        env={"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"},
+        cwd=job.scratch,
+    )
+
+
+def _settings(job: Job) -> dict[str, Any]:
+    settings: dict[str, Any] = {
+        "hooksConfig": {"enabled": False},
+        "skills": {"enabled": False},
+        "general": {"maxAttempts": 2},
+    }
+    if effort := job.prompt.reasoning_effort:
+        if effort not in THINKING_BUDGETS or not job.prompt.model:
+            raise CallFailed(
+                "error",
+                "For gemini, `reasoning_effort` needs a `model` and is one of "
+                f"{', '.join(THINKING_BUDGETS)}.",
+                lasting=True,
+            )
+        thinking = {"thinkingConfig": {"thinkingBudget": THINKING_BUDGETS[effort]}}
+        override = {
+            "match": {"model": job.prompt.model},
+            "modelConfig": {"generateContentConfig": thinking},
+        }
+        settings["modelConfigs"] = {"customOverrides": [override]}
+    return settings
+
+
+def read(job: Job, done: Exit) -> Reply | None:
+    results = [found for found in objects(done.stdout) if dig(found, "response") is not None]
+    result = results[-1] if results else None
+    # A failure is reported at the end of stderr, after a stack trace.
+    for report in [result] if result else reversed(objects(done.stderr)):
+        if said := words(report, "error", "message"):
+            missing = "ModelNotFoundError" in done.stderr
+            return Reply(
+                usage=_usage(report),
+                error=f"{said} (code {dig(report, 'error', 'code')})",
+                reason="not_found" if missing else None,
+            )
+    return Reply(words(result, "response"), _usage(result)) if result else None
+
+
+def _usage(result: Any) -> Usage | None:
+    models = dig(result, "stats", "models")
+    if not models:
+        return None
+
+    def total(kind: str) -> int:
+        return sum(count(models, name, "tokens", kind) for name in models)
+
+    return Usage(
+        input_tokens=total("prompt"),
+        output_tokens=total("candidates") + total("thoughts"),
+        cache_read_tokens=total("cached"),
+        reasoning_tokens=total("thoughts"),
+    )

@@ -1,0 +1,60 @@
+"""The CLIs that take a seat by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from . import claude, codex, droid, gemini
+from .dialect import Job, Launch, Reply
+from .process import Exit
+
+
+@dataclass(frozen=True)
+class Preset:
+    command: str
+    launch: Callable[[Job], Launch]
+    read: Callable[[Job, Exit], Reply | None]
+    """Gives None if the output is not in the form that `launch` asked for."""
+    lab: str | None = None
+    """Who makes its models, under the price library's id."""
+    default_model: str | None = None
+    """What `moot init` may propose. A seat without a model leaves the choice to the CLI."""
+    sigil: str | None = None
+    """A pattern for the mark that makes it paste a file into the prompt."""
+    keys: tuple[str, ...] = ()
+    """Variables that make it bill by the token. They reach it only through `pass_env`."""
+    env: tuple[str, ...] = ()
+    """Variables by which it finds its login and settings."""
+
+
+PRESETS = {
+    "claude": Preset(
+        "claude",
+        claude.launch,
+        claude.read,
+        lab="anthropic",
+        default_model="sonnet",
+        sigil="@",
+        keys=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        env=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH"),
+    ),
+    "codex": Preset(
+        "codex",
+        codex.launch,
+        codex.read,
+        lab="openai",
+        sigil=r"\$(?=[\w:-])",
+        keys=("CODEX_API_KEY", "OPENAI_API_KEY"),
+        env=("CODEX_HOME",),
+    ),
+    "gemini": Preset(
+        "gemini",
+        gemini.launch,
+        gemini.read,
+        lab="google",
+        default_model="gemini-2.5-pro",
+        sigil="@",
+        keys=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+        env=("GEMINI_CLI_HOME", "GOOGLE_GENAI_USE_GCA", "GOOGLE_CLOUD_PROJECT"),
+    ),
+    "droid": Preset("droid", droid.launch, droid.read, sigil="@", keys=("FACTORY_API_KEY",)),
+}
