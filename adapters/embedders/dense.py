@@ -1,0 +1,58 @@
+"""What the neural back ends share: a text's vector is the mean of its chunks', by length."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .text import bounded
+
+CHUNK_TOKENS = 256
+
+Floats = NDArray[np.float32]
+
+
+class DenseEmbedder(ABC):
+    def __init__(self, name: str, notice: str | None = None) -> None:
+        self.name = name
+        self.notice = notice
+        # A model that loads but cannot run fails here, while there is still a fallback.
+        self._width = len(self._vector("moot"))
+
+    @abstractmethod
+    def _chunks(self, text: str) -> Iterator[tuple[Floats, int]]:
+        """The vector and token count of each chunk. Even a blank text has one."""
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        vectors = {text: self._vector(text) for text in set(texts)}
+        rows = np.array([vectors[text] for text in texts], dtype=np.float32)
+        return rows.reshape(len(texts), self._width)
+
+    def compare(self, left: Sequence[str], right: Sequence[str]) -> Floats:
+        vectors = self.embed([*left, *right])
+        return cosines(vectors[: len(left)] @ vectors[len(left) :].T)
+
+    def _vector(self, text: str) -> Floats:
+        weighted = [_unit(vector) * tokens for vector, tokens in self._chunks(bounded(text))]
+        return _unit(np.sum(weighted, axis=0))
+
+
+def cosines(products: Floats) -> Floats:
+    """Without rounding error, so that identical texts meet a threshold of 1."""
+    return np.where(products > 1 - 1e-5, np.float32(1), products)
+
+
+def model_name(backend: str, source: Path | str, weights: Iterable[Path]) -> str:
+    """A name that changes with the weights, as those of a folder or a repository may."""
+    digest = hashlib.sha256()
+    for path in sorted(weights):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return f"{backend}:{Path(source).name}@{digest.hexdigest()[:8]}"
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / np.linalg.norm(vector)

@@ -1,0 +1,98 @@
+"""Earlier decisions, as a panel reads them."""
+
+import re
+from collections.abc import Sequence
+
+from ..models.base import clip, one_line, plural
+from ..models.decision import Advice, Decision, Match, Precedent
+
+CHARS_PER_TOKEN = 4
+# From the fullest form to the shortest: the characters kept of each text, and the conditions and
+# dissents that are listed.
+DETAIL = ((500, 8), (240, 4), (120, 2), (80, 0))
+
+
+def render_advice(matches: Sequence[Match], token_budget: int) -> Advice:
+    """As many of the matches as fit, in their order, each as fully as the budget allows."""
+    room = token_budget * CHARS_PER_TOKEN
+    for count in range(len(matches), 0, -1):
+        shown = matches[:count]
+        for width, listed in DETAIL:
+            text = "\n\n".join(_describe(match.decision, width, listed) for match in shown)
+            if len(text) <= room:
+                return Advice(text=text, precedents=[_precedent(match) for match in shown])
+    return Advice()
+
+
+def _describe(decision: Decision, width: int, listed: int) -> str:
+    def brief(text: str) -> str:
+        # One line each, so that stored text cannot pose as a further decision.
+        return clip(one_line(text), width)
+
+    def reason(text: str) -> str:
+        return brief(_without_labels(text, decision.participants))
+
+    blocking_first = sorted(decision.conditions, key=lambda condition: not condition.blocking)
+    conditions = [
+        f"{'Blocking condition' if condition.blocking else 'Condition'}: {reason(condition.text)}"
+        for condition in blocking_first
+    ]
+    side = "Dissent" if decision.winning_option else "Position"
+    dissent = [
+        f"{side}: {brief(vote.option)}" + (f" ({reason(vote.rationale)})" if vote.rationale else "")
+        for vote in decision.dissent
+    ]
+    if decision.winning_option:
+        verdict = f"{brief(decision.winning_option)} ({_vote(decision)})"
+    else:
+        verdict = f"UNDECIDED ({_vote(decision)})"
+        if leader := _leader(decision):
+            verdict += f"; leading without a majority: {brief(leader)}"
+    return "\n".join(
+        [
+            f"Question ({decision.timestamp:%Y-%m-%d}): {brief(decision.question)}",
+            f"Verdict: {verdict}",
+            *_some(conditions, listed, "condition"),
+            *_some(dissent, listed, "dissenting vote" if decision.winning_option else "position"),
+        ]
+    )
+
+
+def _vote(decision: Decision) -> str:
+    outcome = decision.outcome.replace("_", " ")
+    cast = sum(stance.option is not None for stance in decision.stances)
+    votes = cast - len(decision.dissent)
+    if decision.outcome in ("tie", "no_quorum") or votes <= 0:
+        return outcome
+    return f"{outcome}, {votes} of {plural(len(decision.participants), 'seat')}"
+
+
+def _leader(decision: Decision) -> str | None:
+    if decision.outcome != "plurality":
+        return None
+    against = {vote.participant for vote in decision.dissent}
+    return next(
+        (s.option for s in decision.stances if s.option and s.participant not in against), None
+    )
+
+
+def _some(lines: list[str], listed: int, noun: str) -> list[str]:
+    """What is cut is still counted, so that a contested verdict never reads as a plain one."""
+    cut = len(lines) - listed
+    return [*lines[:listed], f"({plural(cut, noun)} not shown)"] if cut > 0 else lines
+
+
+def _without_labels(text: str, participants: Sequence[str]) -> str:
+    """In a debate that was not anonymous, seats name each other in their reasons."""
+    labels = "|".join(map(re.escape, sorted(filter(None, participants), key=len, reverse=True)))
+    return re.sub(rf"(?<!\w)(?:{labels})(?!\w)", "[a seat]", text) if labels else text
+
+
+def _precedent(match: Match) -> Precedent:
+    decision = match.decision
+    return Precedent(
+        id=decision.id,
+        question=decision.question,
+        winning_option=decision.winning_option,
+        score=match.score,
+    )

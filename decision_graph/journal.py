@@ -1,0 +1,158 @@
+"""Every run's entries, in the store."""
+
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+
+from sqlalchemy import Connection, insert, select, update
+
+from ..models.call import Usage
+from ..models.events import Called, Charge, Ended, Entry, Resumed, RunRow, Started, Status
+from . import tables
+from .claims import Claims
+from .store import Store
+
+_runs = tables.runs.c
+_LARGEST = 2**63 - 1
+"""What an SQL integer holds. A caller's limit or a provider's token count may be anything."""
+
+
+class SqlJournal:
+    """The Journal Protocol says what each method does."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._claims = Claims(store)
+
+    def begin(self, run_id: str, first: Entry) -> str:
+        started = first.event
+        if not isinstance(started, Started):
+            raise TypeError("A run begins with Started.")
+        with self._claiming(run_id) as (db, claimed):
+            twins = db.scalars(
+                select(_runs.id).where(_runs.fingerprint == started.fingerprint, _runs.id != run_id)
+            ).all()
+            if twin := next(filter(self.is_live, twins), None):
+                if claimed:
+                    self.release(run_id)
+                return twin
+            db.execute(
+                insert(tables.runs).values(
+                    id=run_id,
+                    title=started.title,
+                    fingerprint=started.fingerprint,
+                    started_at=first.at,
+                )
+            )
+            _record(db, run_id, first)
+        return run_id
+
+    def append(self, run_id: str, entries: Sequence[Entry]) -> None:
+        with self._store.writing() as db:
+            for entry in entries:
+                _record(db, run_id, entry)
+
+    def read(self, run_id: str, after: int = -1) -> list[Entry]:
+        column = tables.entries.c
+        query = select(column.body).where(column.run_id == run_id, column.seq > after)
+        with self._store.reading() as db:
+            return [Entry.model_validate(body) for body in db.scalars(query.order_by(column.seq))]
+
+    def claim(self, run_id: str) -> bool:
+        with self._claiming(run_id) as (db, claimed):
+            if claimed:
+                _update(db, run_id, cancel_requested=False)
+        return claimed
+
+    def release(self, run_id: str) -> None:
+        self._claims.release(run_id)
+
+    def is_live(self, run_id: str) -> bool:
+        return self._claims.is_held(run_id)
+
+    def request_cancel(self, run_id: str) -> None:
+        with self._store.writing() as db:
+            _update(db, run_id, cancel_requested=True)
+
+    def cancel_requested(self, run_id: str) -> bool:
+        with self._store.reading() as db:
+            return bool(db.scalar(select(_runs.cancel_requested).where(_runs.id == run_id)))
+
+    def runs(self, limit: int) -> list[RunRow]:
+        query = select(tables.runs).order_by(_runs.started_at.desc(), _runs.id.desc())
+        with self._store.reading() as db:
+            rows = db.execute(query.limit(_in_range(limit))).all()
+        with self._store.guarded():
+            return [
+                RunRow(
+                    run_id=row.id,
+                    title=row.title,
+                    started_at=row.started_at,
+                    status=self._status(row.id, row.ending),
+                )
+                for row in rows
+            ]
+
+    def charges(self, since: datetime) -> list[Charge]:
+        column = tables.charges.c
+        query = (
+            select(tables.charges, _runs.title)
+            .join(tables.runs)
+            .where(column.at >= since)
+            .order_by(column.at, column.run_id, column.seq)
+        )
+        with self._store.reading() as db:
+            return [Charge.model_validate(row) for row in db.execute(query).mappings()]
+
+    @contextmanager
+    def _claiming(self, run_id: str) -> Generator[tuple[Connection, bool]]:
+        """Try for the claim inside a write, so that no twin or cancel request comes between."""
+        claimed = False
+        try:
+            with self._store.writing() as db:
+                claimed = self._claims.take(run_id)
+                yield db, claimed
+        except BaseException:
+            if claimed:
+                self.release(run_id)
+            raise
+
+    def _status(self, run_id: str, ending: Status | None) -> Status:
+        if self.is_live(run_id):
+            return "running"
+        if ending is None:
+            # It may have ended well since its row was read.
+            with self._store.reading() as db:
+                ending = db.scalar(select(_runs.ending).where(_runs.id == run_id))
+        return ending or "interrupted"
+
+
+def _record(db: Connection, run_id: str, entry: Entry) -> None:
+    place = {"run_id": run_id, "seq": entry.seq}
+    db.execute(insert(tables.entries), place | {"body": entry.model_dump(mode="json")})
+    match event := entry.event:
+        case Called():
+            usage = event.usage or Usage()
+            charge = {
+                "at": entry.at,
+                "seat": event.seat,
+                "input_tokens": _in_range(usage.input_tokens),
+                "output_tokens": _in_range(usage.output_tokens),
+                "usd": event.usd,
+                "unpriced": event.unpriced,
+            }
+            db.execute(insert(tables.charges), place | charge)
+        case Resumed():
+            _update(db, run_id, ending=None)
+        case Ended():
+            _update(db, run_id, ending=event.status)
+        case _:
+            pass
+
+
+def _update(db: Connection, run_id: str, **values: object) -> None:
+    db.execute(update(tables.runs).where(_runs.id == run_id).values(values))
+
+
+def _in_range(count: int) -> int:
+    return min(max(count, 0), _LARGEST)
