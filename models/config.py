@@ -6,6 +6,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -81,6 +82,9 @@ class AdapterConfig(Section):
     responses_api_prefixes: list[str] | None = None
     max_output_tokens: PositiveInt | None = None
     max_completion_tokens: PositiveInt | None = None
+    max_tokens_param: Literal["max_tokens", "max_completion_tokens"] | None = None
+    context_window: PositiveInt | None = None
+    extra_body: dict[str, JsonValue] = {}
 
     # CLI
     command: str | None = None
