@@ -1,0 +1,42 @@
+"""What can be told from a URL."""
+
+import re
+from ipaddress import ip_address
+from urllib.parse import SplitResult, urlsplit
+
+_VERSIONED = re.compile(r"/v\d\w*(/|$)")
+_ROUTE = re.compile(r"/(chat/completions|responses|messages|api/chat)$")
+
+
+def parse(text: str) -> SplitResult | None:
+    """None unless this is an http or https address."""
+    try:
+        url = urlsplit(text.strip())
+        usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
+    except ValueError:
+        return None
+    return url if usable else None
+
+
+def origin(url: SplitResult) -> str:
+    """The scheme, host and port, which are safe to show: a password or a query is not."""
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2].lower()}"
+
+
+def is_loopback(url: SplitResult) -> bool:
+    host = url.hostname or ""
+    try:
+        # Servers print 0.0.0.0 as their address, and connecting to it reaches this machine.
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return host == "localhost"
+
+
+def api_root(path: str, version: str) -> str:
+    """The path that routes are added to, whether or not the user typed the version."""
+    path = path.rstrip("/")
+    if route := _ROUTE.search(path):
+        return path[: route.start()]
+    if not version:
+        return path.removesuffix("/v1").removesuffix("/api")
+    return path if _VERSIONED.search(path) else path + version

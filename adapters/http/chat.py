@@ -1,0 +1,96 @@
+"""OpenAI's Chat Completions, which most other servers speak too."""
+
+from ...models.call import Prompt, Usage
+from .document import Document
+from .presets import Preset
+from .wire import Body, Ending, Page, Reply
+
+VERSION = "/v1"
+MODELS_ROUTE = "/models"
+
+# Servers have many words for a normal end (stop, eos, end_turn), so only the others are listed.
+_ENDINGS: dict[str, Ending] = {
+    "length": "cap",
+    "max_tokens": "cap",
+    "model_length": "window",
+    "model_context_window_exceeded": "window",
+    "content_filter": "refused",
+    "sensitive": "refused",
+    "error": "error",
+    "network_error": "error",
+    "insufficient_system_resource": "error",
+}
+_TICKS_PER_USD = 1e10
+
+
+def headers(key: str) -> dict[str, str]:
+    return {"authorization": key and f"Bearer {key}"}
+
+
+def messages(prompt: Prompt) -> list[dict[str, str]]:
+    system = [{"role": "system", "content": prompt.system}] if prompt.system else []
+    return [*system, {"role": "user", "content": prompt.text}]
+
+
+def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
+    effort = prompt.reasoning_effort
+    return "/chat/completions", {
+        "model": prompt.model,
+        "messages": messages(prompt),
+        "stream": False,
+        dialect.max_tokens_param: prompt.max_tokens,
+        "temperature": prompt.temperature,
+        "store": False if dialect.takes_store else None,
+        **(
+            {"reasoning": {"effort": effort}}
+            if dialect.nests_effort
+            else {"reasoning_effort": effort}
+        ),
+    }
+
+
+def reply(data: Document, dialect: Preset) -> Reply:
+    choice = data["choices"].first
+    content = choice["message"]["content"]
+    refusal = choice["message"]["refusal"].text
+    finish = choice["finish_reason"].text
+    return Reply(
+        text=content.text or content.texts("text"),
+        usage=usage(data["usage"], dialect, "prompt_tokens", "completion_tokens"),
+        ending="refused" if refusal else _ENDINGS.get(finish.lower(), "done"),
+        detail=refusal or finish,
+    )
+
+
+def usage(data: Document, dialect: Preset, given: str, made: str) -> Usage | None:
+    """Read usage whose two totals are named `given` and `made`."""
+    charge = _charge(data, dialect)
+    if not (data[given].count or data[made].count or charge):
+        return None
+    details = data[f"{given}_details"]
+    cached = details["cached_tokens"] or data["prompt_cache_hit_tokens"] or data["cached_tokens"]
+    return Usage(
+        input_tokens=data[given].count,
+        # Some servers bill reasoning but count it only in the total.
+        output_tokens=max(data[made].count, data["total_tokens"].count - data[given].count),
+        cache_read_tokens=cached.count,
+        cache_write_tokens=details["cache_write_tokens"].count,
+        reasoning_tokens=data[f"{made}_details"]["reasoning_tokens"].count,
+        charged_usd=charge,
+    )
+
+
+def _charge(data: Document, dialect: Preset) -> float | None:
+    if (ticks := data["cost_in_usd_ticks"].amount) is not None:
+        return ticks / _TICKS_PER_USD
+    cost = data["cost"].amount if dialect.reports_cost else None
+    if cost is not None and data["is_byok"]:
+        # With the user's own upstream key, `cost` is only the gateway's fee.
+        return cost + (data["cost_details"]["upstream_inference_cost"].amount or 0)
+    return cost
+
+
+def page(data: Document) -> Page:
+    # Together answers with a bare list, and Anthropic in pages.
+    models = [model["id"].text for model in data["data"] or data]
+    return Page(models, {"after_id": data["last_id"].text} if data["has_more"] else None)

@@ -1,0 +1,158 @@
+"""An adapter's config, its preset and the environment, resolved into an address and a key."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
+
+from ...models.call import Fault, Reason
+from ...models.config import AdapterConfig, WireProtocol
+from ...models.variables import expand, unset, variables
+from .address import api_root, is_loopback, origin, parse
+from .presets import PRESETS, Preset
+
+_CREDENTIAL = re.compile(r"auth|key|token|secret|cookie", re.IGNORECASE)
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+
+
+class Endpoint:
+    def __init__(self, name: str, config: AdapterConfig, env: Mapping[str, str]) -> None:
+        self.setting = f"adapters.{name}"
+        self._config = config
+        self._env = env
+        self._preset = PRESETS.get(name) or (
+            PRESETS["openai"] if config.type == "openai" else Preset()
+        )
+        self._base_url = config.base_url or self._preset.base_url
+        self._url = parse(expand(self._base_url, env)) or urlsplit("")
+
+        self.origin = origin(self._url)
+        self.local = is_loopback(self._url)
+        self._at_home = self._belongs_to(self._preset)
+        owners = (row for row in (self._preset, *PRESETS.values()) if self._belongs_to(row))
+        vendor = None if self.local else next(owners, None)
+        self.provider = vendor.provider if vendor else None
+        dialect = vendor or self._preset
+        self.dialect = replace(
+            dialect,
+            max_tokens_param=config.max_tokens_param or dialect.max_tokens_param,
+            context_window=config.context_window,
+        )
+
+        # A preset's variable was set for that vendor. Only `api_key` sends a key elsewhere.
+        implied = self._preset.key_variables if self._at_home or self.local else ()
+        self._key_variable = next((key for key in implied if env.get(key, "").strip()), None)
+        default = env[self._key_variable] if self._key_variable else ""
+        self.key = (default if config.api_key is None else expand(config.api_key, env)).strip()
+
+        self.headers = {
+            header.strip().lower(): expand(value, env).strip()
+            for header, value in config.headers.items()
+        }
+        if self._url.username:
+            login = unquote(f"{self._url.username}:{self._url.password or ''}")
+            self.headers.setdefault("authorization", f"Basic {b64encode(login.encode()).decode()}")
+
+    def protocol(self, model: str | None) -> WireProtocol:
+        prefixes = self._config.responses_api_prefixes
+        if prefixes is None and self._config.type == "openai" and not self._config.protocol:
+            prefixes = ["o1", "o3"]  # AI Counsel's default
+        if prefixes is None:
+            return self._config.protocol or self._preset.protocol
+        if model and model.startswith(tuple(prefixes)):
+            return "responses"
+        return self._config.protocol or "chat"
+
+    def url(self, version: str, route: str, query: str = "") -> str:
+        root = api_root(self._url.path.rstrip("/") or self.dialect.api_path, version)
+        query = "&".join(part for part in (self._url.query, query) if part)
+        return f"{self.origin}{root}{route}" + (f"?{query}" if query else "")
+
+    @property
+    def secrets(self) -> list[str]:
+        names = [*self._preset.key_variables]
+        for text in (*self._config.headers.values(), self._base_url.partition("?")[2]):
+            names += variables(text)
+        found = [
+            self.key,
+            unquote(self._url.password or ""),
+            *(self._env.get(name, "").strip() for name in names),
+            *(value.rpartition(" ")[2] for value in self._credentials()),
+        ]
+        return [secret for secret in dict.fromkeys(found) if secret]
+
+    @property
+    def key_advice(self) -> str:
+        """What to change when the server turns the key down."""
+        if self._config.api_key is not None:
+            names = variables(self._config.api_key)
+            return f"Check {' and '.join(names) or f'{self.setting}.api_key'}."
+        if self._key_variable:
+            return f"Check {self._key_variable}."
+        if self._credentials():
+            return f"Check {self.setting}.headers."
+        if self._preset.key_variables and not (self._at_home or self.local):
+            return (
+                f"{self._preset.key_variables[0]} is not sent to {self.origin} unless you ask: "
+                f"set {self.setting}.api_key."
+            )
+        return f"No key was sent: set {self.setting}.api_key."
+
+    def problem(self) -> Fault | None:
+        return self._unset_variable() or self._bad_address() or self._bad_credentials()
+
+    def _unset_variable(self) -> Fault | None:
+        texts = {"base_url": self._base_url, "api_key": self._config.api_key or ""}
+        texts |= {f"headers.{header}": text for header, text in self._config.headers.items()}
+        for field, text in texts.items():
+            if missing := unset(text, self._env):
+                return _lasting(
+                    "auth" if _CREDENTIAL.search(field) else "unavailable",
+                    f"{missing[0]} is not set. Set it in the environment or in the .env beside "
+                    f"the config, or change {self.setting}.{field}.",
+                )
+        return None
+
+    def _bad_address(self) -> Fault | None:
+        if self._url.hostname:
+            return None
+        return _lasting(
+            "unavailable",
+            f"Set {self.setting}.base_url to an address that starts with http:// or https://.",
+        )
+
+    def _bad_credentials(self) -> Fault | None:
+        if not (self.key.isascii() and self.key.isprintable()):
+            return _lasting(
+                "auth", f"The key holds a line break or a stray character. {self.key_advice}"
+            )
+        for header, value in self.headers.items():
+            if not (_HEADER_NAME.fullmatch(header) and value.isprintable()):
+                return _lasting(
+                    "unavailable",
+                    f"{self.setting}.headers: {header!r} is not a header name, "
+                    "or its value holds a line break.",
+                )
+        hosted = self._at_home and not self.local
+        if hosted and not (self.key or self._credentials()):
+            return _lasting(
+                "auth",
+                f"{' or '.join(self._preset.key_variables)} is not set. Set it in the environment "
+                f"or in the .env beside the config, or set {self.setting}.api_key.",
+            )
+        return None
+
+    def _credentials(self) -> list[str]:
+        return [value for header, value in self.headers.items() if _CREDENTIAL.search(header)]
+
+    def _belongs_to(self, preset: Preset) -> bool:
+        home = parse(expand(preset.base_url, self._env))
+        if home and origin(home) == self.origin:
+            return True
+        suffixes = tuple(f".{domain}" for domain in preset.domains)
+        return self._url.scheme == "https" and f".{self._url.hostname}".endswith(suffixes)
+
+
+def _lasting(reason: Reason, message: str) -> Fault:
+    return Fault(reason=reason, message=message, lasting=True)

@@ -1,0 +1,77 @@
+"""Google's generateContent."""
+
+from urllib.parse import quote
+
+from ...models.call import Prompt, Usage
+from .document import Document
+from .presets import Preset
+from .wire import Body, Ending, Page, Reply
+
+VERSION = "/v1beta"
+MODELS_ROUTE = "/models"
+
+_ENDINGS: dict[str, Ending] = {
+    "": "done",
+    "STOP": "done",
+    "MAX_TOKENS": "cap",
+    "SAFETY": "refused",
+    "RECITATION": "refused",
+    "BLOCKLIST": "refused",
+    "PROHIBITED_CONTENT": "refused",
+    "SPII": "refused",
+}
+
+
+def headers(key: str) -> dict[str, str]:
+    return {"x-goog-api-key": key}
+
+
+def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
+    model = quote((prompt.model or "").removeprefix("models/"), safe="")
+    return f"/models/{model}:generateContent", {
+        "systemInstruction": {"parts": [{"text": prompt.system}]} if prompt.system else None,
+        "contents": [{"role": "user", "parts": [{"text": prompt.text}]}],
+        "generationConfig": {
+            "maxOutputTokens": prompt.max_tokens,
+            "temperature": prompt.temperature,
+            "thinkingConfig": _thinking(prompt.reasoning_effort),
+        },
+        "store": False,
+    }
+
+
+def _thinking(effort: str | None) -> Body | None:
+    if not effort:
+        return None
+    if effort == "none" or effort.isdecimal():
+        return {"thinkingBudget": 0 if effort == "none" else int(effort)}
+    return {"thinkingLevel": effort.upper()}
+
+
+def reply(data: Document, dialect: Preset) -> Reply:
+    candidate = data["candidates"].first
+    parts = candidate["content"]["parts"]
+    blocked = data["promptFeedback"]["blockReason"].text
+    finish = candidate["finishReason"].text
+    return Reply(
+        text="".join(part["text"].text for part in parts if not part["thought"]),
+        usage=_usage(data["usageMetadata"]) if data["usageMetadata"] else None,
+        ending="refused" if blocked else _ENDINGS.get(finish, "error"),
+        detail=blocked or finish,
+    )
+
+
+def _usage(data: Document) -> Usage:
+    thoughts = data["thoughtsTokenCount"].count
+    return Usage(
+        input_tokens=data["promptTokenCount"].count,
+        output_tokens=data["candidatesTokenCount"].count + thoughts,
+        cache_read_tokens=data["cachedContentTokenCount"].count,
+        reasoning_tokens=thoughts,
+    )
+
+
+def page(data: Document) -> Page:
+    models = [model["name"].text.removeprefix("models/") for model in data["models"]]
+    token = data["nextPageToken"].text
+    return Page(models, {"pageToken": token} if token else None)

@@ -1,0 +1,55 @@
+"""Ollama's own API, which, unlike its /v1 routes, can set the context window."""
+
+from ...models.call import Prompt, Usage
+from . import chat
+from .document import Document
+from .presets import Preset
+from .wire import Body, Ending, Page, Reply
+
+VERSION = ""
+MODELS_ROUTE = "/api/tags"
+
+_SMALLEST_WINDOW = 16384
+_ENDINGS: dict[str, Ending] = {"": "done", "stop": "done", "length": "cap"}
+_SWITCH = {"none": False, "on": True}
+
+headers = chat.headers
+
+
+def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
+    effort = prompt.reasoning_effort
+    return "/api/chat", {
+        "model": prompt.model,
+        "messages": chat.messages(prompt),
+        "stream": False,
+        # Without these two, a prompt that does not fit loses its start, and nothing says so.
+        "truncate": False,
+        "shift": False,
+        "think": _SWITCH.get(effort, effort) if effort else None,
+        "options": {
+            "num_ctx": dialect.context_window or _window(prompt),
+            "num_predict": prompt.max_tokens,
+            "temperature": prompt.temperature,
+        },
+    }
+
+
+def _window(prompt: Prompt) -> int:
+    """Room for the prompt and the answer. A new size reloads the model, so sizes are few."""
+    needed = len((prompt.system + prompt.text).encode(errors="replace")) // 3 + prompt.max_tokens
+    return max(_SMALLEST_WINDOW, 1 << needed.bit_length())
+
+
+def reply(data: Document, dialect: Preset) -> Reply:
+    given, made = data["prompt_eval_count"].count, data["eval_count"].count
+    finish = "unfinished" if data["done"].value is False else data["done_reason"].text
+    return Reply(
+        text=data["message"]["content"].text,
+        usage=Usage(input_tokens=given, output_tokens=made) if given or made else None,
+        ending=_ENDINGS.get(finish, "error"),
+        detail=finish,
+    )
+
+
+def page(data: Document) -> Page:
+    return Page([model["name"].text for model in data["models"]])

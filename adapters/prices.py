@@ -1,0 +1,68 @@
+"""List prices, from the data that ships inside genai-prices. Nothing here uses the network."""
+
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from ..models.seat import FREE, Price, Tariff
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelPrice
+
+_RATES = {
+    "input": "input_mtok",
+    "output": "output_mtok",
+    "cache_read": "cache_read_mtok",
+    "cache_write": "cache_write_mtok",
+}
+# Charges on a plain text call that a Tariff cannot express, and so would understate.
+_SURCHARGES = ("requests_kcount", "output_reasoning_mtok")
+
+
+def tariff(provider: str | None, model: str) -> Tariff | None:
+    """What `provider` charges for `model`, or None if that is not known."""
+    if provider is None:
+        return None
+    # Imported here because the data takes a while to load, and free seats never need it.
+    from genai_prices.data import providers
+
+    vendor = next((row for row in providers if row.id == provider), None)
+    name = model.strip().removeprefix("models/")
+    found = vendor.find_model(name, all_providers=providers) if vendor else None
+    if found is None:
+        return None
+    if found.id.endswith(":free"):
+        return FREE
+
+    # Some prices change with the hour. The dearest keeps a run within its cap whenever it calls.
+    now = datetime.now(UTC)
+    day = [_tariff(found.get_prices(now + timedelta(hours=hour))) for hour in range(24)]
+    known = [hourly for hourly in day if hourly]
+    return max(known, key=lambda hourly: hourly.base.input + hourly.base.output, default=None)
+
+
+def _tariff(prices: "ModelPrice") -> Tariff | None:
+    from genai_prices.types import TieredPrices
+
+    if any(getattr(prices, key) for key in _SURCHARGES):
+        return None
+    # For each rate, the price that applies above each number of input tokens.
+    steps: dict[str, dict[int, float]] = {}
+    for name, key in _RATES.items():
+        rate = getattr(prices, key)
+        if isinstance(rate, TieredPrices):
+            steps[name] = {0: float(rate.base)} | {t.start: float(t.price) for t in rate.tiers}
+        elif rate is not None:
+            steps[name] = {0: float(rate)}
+    if "input" not in steps or "output" not in steps:
+        return None
+
+    def above(tokens: int) -> Price:
+        return Price(
+            **{
+                name: rate[max(start for start in rate if start <= tokens)]
+                for name, rate in steps.items()
+            }
+        )
+
+    starts = sorted({start for rate in steps.values() for start in rate if start})
+    return Tariff(base=above(0), tiers=tuple((start, above(start)) for start in starts))
