@@ -1,5 +1,6 @@
 """Fills in the user's `args`."""
 
+import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
@@ -28,23 +29,30 @@ def fill(
             return expand(found[0], env) if found[0].startswith("$") else found[0][0]
         text = values[found[1]] or ""
         # A prompt that opens with a list would be taken for a flag.
-        return " " + text if found.start() == 0 and text.startswith("-") else text
+        return " " + text if text.startswith("-") else text
 
     filled: list[str] = []
     for before, arg in zip(["", *args], args, strict=False):
         names = placeholders([arg])
-        if all(values[name] is not None for name in names) or "prompt" in names:
+        known = {name for name in names if values[name] is not None}
+        if known == names or "prompt" in known:
             text = _FIELD.sub(value, arg)
             filled.append(text if names else _beside(text, base))
         elif before.startswith("-") and not arg.startswith("-") and not placeholders([before]):
             filled.pop()  # A flag goes with its missing value.
-    if (size := max((len(arg.encode()) for arg in filled), default=0)) > MAX_ARGUMENT_BYTES:
-        raise CallFailed(
-            "too_long",
-            f"The prompt makes an argument of {size:,} bytes, and the limit is "
-            f"{MAX_ARGUMENT_BYTES:,}. Take {{prompt}} out of `args` to send it by stdin.",
-        )
     return filled
+
+
+def check(argv: Sequence[str]) -> None:
+    """Refuse a command line that would not reach the program as it is."""
+    fix = "Take {prompt} out of `args` to send it by stdin."
+    if (size := max(len(os.fsencode(arg)) for arg in argv)) > MAX_ARGUMENT_BYTES:
+        limit = f"the limit is {MAX_ARGUMENT_BYTES:,}"
+        raise CallFailed("too_long", f"An argument has {size:,} bytes, and {limit}. {fix}")
+    # Windows runs a batch file through cmd.exe, where no quoting makes these characters safe.
+    if argv[0].lower().endswith((".cmd", ".bat")) and re.search(r"[&|<>^%\n]", " ".join(argv[1:])):
+        why = "A batch file cannot take & | < > ^ % or a new line in an argument."
+        raise CallFailed("error", f"{why} {fix}", lasting=True)
 
 
 def _beside(arg: str, base: Path | None) -> str:

@@ -22,7 +22,9 @@ class Job:
     """The user's own arguments, filled in."""
     env: Mapping[str, str]
     scratch: Path
-    """An empty folder that lasts as long as the call."""
+    """A folder that lasts as long as the call."""
+    base: Path | None
+    """The config file's folder."""
 
 
 @dataclass(frozen=True)

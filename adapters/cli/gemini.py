@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from ...models.base import one_line
 from ...models.call import CallFailed, Usage
 from .dialect import Job, Launch, Reply, count, dig, objects, option, words
 from .process import Exit
@@ -70,12 +71,9 @@ def read(job: Job, done: Exit) -> Reply | None:
     # A failure is reported at the end of stderr, after a stack trace.
     for report in [result] if result else reversed(objects(done.stderr)):
         if said := words(report, "error", "message"):
-            missing = "ModelNotFoundError" in done.stderr
-            return Reply(
-                usage=_usage(report),
-                error=f"{said} (code {dig(report, 'error', 'code')})",
-                reason="not_found" if missing else None,
-            )
+            # Only the trace shows that the model is unknown.
+            code = 404 if "ModelNotFoundError" in done.stderr else dig(report, "error", "code")
+            return Reply(usage=_usage(report), error=f"code {code}, {one_line(said)}")
     return Reply(words(result, "response"), _usage(result)) if result else None
 
 

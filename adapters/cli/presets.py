@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import claude, codex, droid, gemini
+from . import claude, codex, droid, gemini, llamacpp
 from .dialect import Job, Launch, Reply
 from .process import Exit
 
@@ -24,6 +24,8 @@ class Preset:
     """Variables that make it bill by the token. They reach it only through `pass_env`."""
     env: tuple[str, ...] = ()
     """Variables by which it finds its login and settings."""
+    local: bool = False
+    """It is llama.cpp: free, without tools, and run on a model file."""
 
 
 PRESETS = {
@@ -57,4 +59,11 @@ PRESETS = {
         env=("GEMINI_CLI_HOME", "GOOGLE_GENAI_USE_GCA", "GOOGLE_CLOUD_PROJECT"),
     ),
     "droid": Preset("droid", droid.launch, droid.read, sigil="@", keys=("FACTORY_API_KEY",)),
+    "llamacpp": Preset(
+        "llama-completion",
+        llamacpp.launch,
+        llamacpp.read,
+        env=("LLAMA_CPP_MODEL_PATH", "LLAMA_CACHE", "CUDA_VISIBLE_DEVICES"),
+        local=True,
+    ),
 }
