@@ -84,7 +84,9 @@ def _some(lines: list[str], listed: int, noun: str) -> list[str]:
 
 def _without_labels(text: str, participants: Sequence[str]) -> str:
     """In a debate that was not anonymous, seats name each other in their reasons."""
-    labels = "|".join(map(re.escape, sorted(filter(None, participants), key=len, reverse=True)))
+    # A seat called "a" or "b" cannot be told from a word, and gives nothing away.
+    names = sorted((name for name in participants if len(name) > 2), key=len, reverse=True)
+    labels = "|".join(map(re.escape, names))
     return re.sub(rf"(?<!\w)(?:{labels})(?!\w)", "[a seat]", text) if labels else text
 
 

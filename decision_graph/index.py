@@ -40,7 +40,7 @@ class Index:
         self._lock = Lock()
         self._items: list[_Item] = []
         # The matrix holds one embedder's vectors, for as many of the items as have been searched.
-        self._name = ""
+        self._name: str = ""
         self._matrix = np.empty((0, 0), _FLOAT)
 
     def nearest(self, text: str, limit: int, *, stand_ins: bool) -> list[Hit]:

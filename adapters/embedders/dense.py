@@ -55,4 +55,4 @@ def model_name(backend: str, source: Path | str, weights: Iterable[Path]) -> str
 
 
 def _unit(vector: Floats) -> Floats:
-    return vector / np.linalg.norm(vector)
+    return (vector / np.linalg.norm(vector)).astype(np.float32)

@@ -1,0 +1,38 @@
+import pytest
+
+from moot.decision_graph.journal import SqlJournal
+from moot.decision_graph.store import Store
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "decision_graph.db"
+
+
+@pytest.fixture
+def open_store(path):
+    opened = []
+
+    def open_(at=path):
+        opened.append(Store(at))
+        return opened[-1]
+
+    yield open_
+    for store in opened:
+        store.close()
+
+
+@pytest.fixture
+def store(open_store):
+    return open_store()
+
+
+@pytest.fixture
+def journal(store):
+    return SqlJournal(store)
+
+
+@pytest.fixture
+def other(open_store):
+    """A second journal on the same file."""
+    return SqlJournal(open_store())
