@@ -1,0 +1,97 @@
+"""Turn the fields of a VOTE object into a Ballot. Only the option can make that fail."""
+
+import re
+from typing import cast
+
+from ..models.ballot import MAX_OPTION_CHARS, Ballot, Condition
+from ..models.base import one_line, storable
+from .loose_json import Found
+
+_PLACEHOLDER = re.compile(
+    r"[<\[{( ]*(?:(?:your|the|my|insert|chosen|preferred|final)[ _])*"
+    r"(?:choice|option|answer|vote)(?:[ _](?:here|name|text))?[>\]}). ]*"
+    r"|<[a-z][^<>=]* [^<>=]*>|[<\[]?[.\u2026_? ]+[>\]]?",
+    re.IGNORECASE,
+)
+_NO_OPTION = {"", "null", "undefined", "n/a", "tbd"}
+_NO_CONDITION = {*_NO_OPTION, "none", "no", "na", "nil", "-", "false", "no conditions"}
+_TRUTH = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
+_SHARE = re.compile(r"~?([0-9]*[.,]?[0-9]+) ?(?:(%|percent)|/ ?([1-9][0-9]*))?(?: \(.*)?")
+_SWALLOWED_KEY = re.compile(r"[\"'\u201d](?:confidence|rationale|conditions|option)[\"'\u201d] ?:")
+
+
+class Bare(str):
+    """A value without quotes. It is kept as written, so that 3.10 does not become 3.1."""
+
+
+def bare(word: str) -> Bare | None:
+    return None if word.lower() in ("null", "none", "nan") else Bare(word)
+
+
+def fields_of(value: object) -> dict[str, object]:
+    fields = cast("dict[str, object]", value) if isinstance(value, dict) else {}
+    return {re.sub(r"[\W_]", "", key).lower(): item for key, item in fields.items()}
+
+
+def is_template(found: Found) -> bool:
+    return _is_placeholder(_text(fields_of(found.fields).get("option")))
+
+
+def to_ballot(found: Found) -> Ballot | None:
+    fields = fields_of(found.fields)
+    written = fields.get("option")
+    option = one_line(_text(written))
+    if len(option) > MAX_OPTION_CHARS or option.lower() in _NO_OPTION or _is_placeholder(option):
+        return None
+    # A quote that was left open takes in whatever follows, and a bare word may have gone on.
+    in_doubt = isinstance(written, Bare) or "\n" in _text(written)
+    if _SWALLOWED_KEY.search(option) or (in_doubt and not found.closed and len(fields) == 1):
+        return None
+    return Ballot(
+        option=option,
+        confidence=_confidence(_text(fields.get("confidence"))),
+        rationale=_filled(fields.get("rationale")),
+        conditions=_conditions(fields.get("conditions")),
+        continue_debate=_truth(fields.get("continuedebate"), default=True),
+    )
+
+
+def _text(value: object) -> str:
+    return storable(value).strip() if isinstance(value, str) else ""
+
+
+def _is_placeholder(text: str) -> bool:
+    return len(text) <= 100 and bool(_PLACEHOLDER.fullmatch(text))
+
+
+def _filled(value: object) -> str:
+    return "" if _is_placeholder(_text(value)) else _text(value)
+
+
+def _truth(value: object, default: bool) -> bool:
+    return _TRUTH.get(_text(value).lower(), default)
+
+
+def _confidence(text: str) -> float | None:
+    share = _SHARE.fullmatch(text[:40])
+    if not share:
+        return None
+    number = float(share[1].replace(",", "."))
+    if share[3]:
+        number /= int(share[3])
+    elif share[2] or number > 10:  # A bare 8 may be out of 10 or of 100, so it stays unknown.
+        number /= 100
+    return number if number <= 1 else None
+
+
+def _conditions(value: object) -> tuple[Condition, ...]:
+    conditions: list[Condition] = []
+    for item in cast("list[object]", value) if isinstance(value, list) else [value]:
+        fields = fields_of(item)
+        text = _filled(
+            fields.get("text") or fields.get("condition") or fields.get("description") or item
+        )
+        if text.lower().rstrip(".") not in _NO_CONDITION:
+            blocking = _truth(fields.get("blocking"), default=False)
+            conditions.append(Condition(text=text, blocking=blocking))
+    return tuple(conditions)
