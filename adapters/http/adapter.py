@@ -158,9 +158,10 @@ class HttpAdapter:
         data = Document.parse(response.body)
         if error := rejection(response, data):
             reply = wire.reply(data, endpoint.dialect)
-            partial = None
-            if reply.text or reply.usage or (error.reason == "timeout" and not error.passing):
-                partial = Completion(text=reply.text, usage=reply.usage)
+            # An error that came after a success status may have cut a billed answer short.
+            begun = response.status < 300 and error.reason in ("unavailable", "error")
+            billed = reply.text or reply.usage or begun
+            partial = Completion(text=reply.text, usage=reply.usage) if billed else None
             fix = advice.for_rejection(error, prompt, endpoint)
             failure = self._failure(
                 error.reason, error.label, error.words, fix, lasting=error.lasting, partial=partial

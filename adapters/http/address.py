@@ -20,7 +20,8 @@ def parse(text: str) -> SplitResult | None:
 
 def origin(url: SplitResult) -> str:
     """The scheme, host and port, which are safe to show: a password or a query is not."""
-    return f"{url.scheme}://{url.netloc.rpartition('@')[2].lower()}"
+    host = url.netloc.rpartition("@")[2].lower()
+    return f"{url.scheme}://{host.removesuffix(':443' if url.scheme == 'https' else ':80')}"
 
 
 def is_loopback(url: SplitResult) -> bool:

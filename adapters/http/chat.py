@@ -18,6 +18,7 @@ _ENDINGS: dict[str, Ending] = {
     "sensitive": "refused",
     "error": "error",
     "network_error": "error",
+    "aborted": "error",
     "insufficient_system_resource": "error",
 }
 _TICKS_PER_USD = 1e10

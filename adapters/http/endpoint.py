@@ -34,6 +34,11 @@ class Endpoint:
         vendor = None if self.local else next(owners, None)
         self.provider = vendor.provider if vendor else None
         dialect = vendor or self._preset
+        self._path = (
+            self._url.path.rstrip("/")
+            or dialect.api_path
+            or (urlsplit(vendor.base_url).path if vendor else "")
+        )
         self.dialect = replace(
             dialect,
             max_tokens_param=config.max_tokens_param or dialect.max_tokens_param,
@@ -65,7 +70,7 @@ class Endpoint:
         return self._config.protocol or "chat"
 
     def url(self, version: str, route: str, query: str = "") -> str:
-        root = api_root(self._url.path.rstrip("/") or self.dialect.api_path, version)
+        root = api_root(self._path, version)
         query = "&".join(part for part in (self._url.query, query) if part)
         return f"{self.origin}{root}{route}" + (f"?{query}" if query else "")
 

@@ -62,7 +62,7 @@ _SIGNS: list[tuple[Reason, tuple[int, ...], re.Pattern[str]]] = [
     (
         "refused",
         (400, 403),
-        _any(r"content[_ ](filter|policy)", r"invalid_prompt", r"flagged", r"_policy\b"),
+        _any(r"content[_ ]filter", r"(content|bio)_policy", r"invalid_prompt", r"flagged"),
     ),
     (
         "not_found",

@@ -41,11 +41,15 @@ def _window(prompt: Prompt) -> int:
 
 
 def reply(data: Document, dialect: Preset) -> Reply:
-    given, made = data["prompt_eval_count"].count, data["eval_count"].count
+    usage = Usage(
+        input_tokens=data["prompt_eval_count"].count,
+        output_tokens=data["eval_count"].count,
+        cache_read_tokens=data["prompt_eval_cached_count"].count,
+    )
     finish = "unfinished" if data["done"].value is False else data["done_reason"].text
     return Reply(
         text=data["message"]["content"].text,
-        usage=Usage(input_tokens=given, output_tokens=made) if given or made else None,
+        usage=usage if usage.input_tokens or usage.output_tokens else None,
         ending=_ENDINGS.get(finish, "error"),
         detail=finish,
     )

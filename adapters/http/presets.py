@@ -21,7 +21,7 @@ class Preset:
     domains: tuple[str, ...] = ()
     """Other domains that are the vendor's own, with their subdomains."""
     api_path: str = ""
-    """Completes an address that has no path."""
+    """Completes an address that has no path, where `base_url` cannot show it."""
 
     # Servers differ in these. The defaults are what nearly all of them accept.
     max_tokens_param: str = "max_tokens"

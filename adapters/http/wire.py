@@ -1,7 +1,7 @@
 """What a wire protocol must say. Each one is a module of pure functions."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Final, Literal, Protocol
 
 from ...models.call import Prompt, Usage
 from .document import Document
@@ -29,9 +29,9 @@ class Page:
 
 
 class Wire(Protocol):
-    VERSION: str
+    VERSION: Final[str]
     """Added to a base_url that names no version."""
-    MODELS_ROUTE: str
+    MODELS_ROUTE: Final[str]
 
     def headers(self, key: str) -> dict[str, str]:
         """Names in lower case. Those with an empty value are not sent."""
