@@ -85,7 +85,7 @@ class CliAdapter:
                 cwd = Path(prompt.working_directory or scratch / "empty")
                 job = self._job(prompt, scratch, cwd)
                 launch = self._launch(job)
-                argv, env = [program, *launch.args], {**launch.env, **job.env}
+                argv, env = [program, *launch.args], {**job.env, **launch.env}
                 arguments.check(argv)
                 done = await process.run(argv, launch.stdin, env, launch.cwd or cwd)
         except OSError as error:
@@ -104,7 +104,7 @@ class CliAdapter:
             raise self._unavailable(f"set {names} in the environment, or in .env beside the config")
         found = self._find(expand(self._command, self._env))
         if self._driver and found.stem == LLAMA_CHAT:
-            return shutil.which(found.with_stem(self._driver.command)) or str(found)
+            return shutil.which(str(found.with_stem(self._driver.command))) or str(found)
         return str(found)
 
     def _find(self, command: str) -> Path:
@@ -114,7 +114,7 @@ class CliAdapter:
             why = f"{command} is not on PATH. {fix}, or set `command` to a full path"
         else:
             path = (self._base or Path()) / os.path.expanduser(command)  # noqa: PTH111
-            found = shutil.which(path)
+            found = path.is_absolute() and shutil.which(str(path))
             why = (
                 f"{path} is not an executable file. "
                 "Set `command` to a full path, or to one relative to the config file"

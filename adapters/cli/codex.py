@@ -4,12 +4,17 @@ from ...models.call import Usage
 from .dialect import Job, Launch, Reply, count, dig, last, objects, option, words
 from .process import Exit
 
+# Codex refuses a name that it does not know, so this list is tied to its version.
+DISABLED = [
+    *("hooks", "apps", "plugins", "browser_use", "computer_use"),
+    # These would spend or wait on their own account.
+    *("multi_agent", "goals", "image_generation", "unbounded_connection_retries"),
+]
 READ_ONLY = [
     *("exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"),
     # Nothing less removes the user's MCP servers. The login is read all the same.
     *("--ignore-user-config", "--ignore-rules"),
-    *("--disable", "hooks", "--disable", "apps", "--disable", "plugins"),
-    *("--disable", "unbounded_connection_retries"),
+    *(arg for feature in DISABLED for arg in ("--disable", feature)),
     *("-c", "project_doc_max_bytes=0", "-c", 'approval_policy="never"'),
     *("-c", 'web_search="disabled"', "-c", "analytics.enabled=false"),
 ]
@@ -23,7 +28,11 @@ def launch(job: Job) -> Launch:
     return Launch(
         args=[
             *READ_ONLY,
-            *([] if prompt.working_directory else ["--disable", "shell_tool"]),
+            *(
+                []
+                if prompt.working_directory
+                else ["--disable", "shell_tool", "--disable", "view_image"]
+            ),
             *option("-m", prompt.model),
             *option("-c", effort and f'model_reasoning_effort="{effort}"'),
             *job.args,

@@ -59,6 +59,11 @@ def inert(text: str, sigil: str) -> str:
     return OPENING + "\n\n" + re.sub(sigil, rf"\g<0>{ZERO_WIDTH}", text)
 
 
+def restored(text: str) -> str:
+    """Undo `inert` in what a model quotes."""
+    return re.sub(rf"(?<=[@$]){ZERO_WIDTH}", "", text)
+
+
 def objects(output: str) -> list[Any]:
     """The JSON objects that begin a line, alone or in an array, whatever else was printed."""
     found: list[Any] = []

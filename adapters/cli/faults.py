@@ -46,6 +46,7 @@ _SIGNS: dict[Reason, tuple[str, str]] = {
         r"|connection.?(failed|refused|error)",
         "Check the network, or try again later.",
     ),
+    "empty": (r"empty response", "Try again."),
 }
 _STACK_FRAME = re.compile(r"\s+at .*:\d+\)?( \{)?")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

@@ -1,7 +1,10 @@
 """Google's Gemini CLI."""
 
 import json
+from pathlib import Path
 from typing import Any
+
+from dotenv import dotenv_values
 
 from ...models.base import one_line
 from ...models.call import CallFailed, Usage
@@ -16,6 +19,7 @@ toolName = ["read_file", "list_directory", "glob", "grep_search"]
 decision = "allow"
 priority = 950
 """
+WHERE = "\n\n(The project is the second workspace directory. Give tools its full path.)"
 THINKING_BUDGETS = {"none": 0, "minimal": 512, "low": 1024, "medium": 8192, "high": 24576}
 
 
@@ -27,17 +31,23 @@ def launch(job: Job) -> Launch:
     own.mkdir()
     (own / "settings.json").write_text(json.dumps(_settings(job)))
     (own / "policy.toml").write_text(DENY_ALL + (ALLOW_READING if project else ""))
+    # It loads the nearest .env above its workspace, and anyone can put one in /tmp.
+    # This one ends the search, so its own goes by the environment, where no tool can read it.
+    (own / ".env").touch()
+    users = Path(job.env.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / ".env"
+    env = {name: value for name, value in dotenv_values(users, interpolate=False).items() if value}
     return Launch(
         args=[
             *("-o", "json", "--approval-mode", "default", "-e", "none"),
             *("--allowed-mcp-server-names", "moot-none"),
             *("--policy", str(own / "policy.toml")),
-            *option("--include-directories", project),
             *option("-m", job.prompt.model),
             *job.args,
         ],
-        stdin=job.text,
-        env={"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"},
+        stdin=job.text + (WHERE if project else ""),
+        env=env
+        | dict(job.env)
+        | {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"},
         cwd=job.scratch,
     )
 
@@ -48,6 +58,9 @@ def _settings(job: Job) -> dict[str, Any]:
         "skills": {"enabled": False},
         "general": {"maxAttempts": 2},
     }
+    if project := job.prompt.working_directory:
+        # The flag for this would split the path at a comma.
+        settings["context"] = {"includeDirectories": [project]}
     if effort := job.prompt.reasoning_effort:
         if effort not in THINKING_BUDGETS or not job.prompt.model:
             raise CallFailed(
@@ -73,7 +86,9 @@ def read(job: Job, done: Exit) -> Reply | None:
         if said := words(report, "error", "message"):
             # Only the trace shows that the model is unknown.
             code = 404 if "ModelNotFoundError" in done.stderr else dig(report, "error", "code")
-            return Reply(usage=_usage(report), error=f"code {code}, {one_line(said)}")
+            return Reply(
+                usage=_usage(report), error=one_line(f"code {code}, {said}" if code else said)
+            )
     return Reply(words(result, "response"), _usage(result)) if result else None
 
 

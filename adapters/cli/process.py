@@ -4,7 +4,6 @@ import asyncio
 import marshal
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
@@ -25,7 +24,10 @@ class Exit(Value):
 class _Output(asyncio.SubprocessProtocol):
     def __init__(self) -> None:
         self.stdout, self.stderr = bytearray(), bytearray()
-        self.enough, self.exited, self.drained = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self.enough, self.closed = asyncio.Event(), asyncio.Event()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = transport
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 2:
@@ -38,10 +40,12 @@ class _Output(asyncio.SubprocessProtocol):
 
     def process_exited(self) -> None:
         self.enough.set()
-        self.exited.set()
+        # Outside Linux, a process that got away may hold the pipes open for ever.
+        asyncio.get_running_loop().call_later(1, self._transport.close)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.drained.set()
+        self._transport.close()
+        self.closed.set()
 
 
 async def run(argv: Sequence[str], stdin: str, env: Mapping[str, str], cwd: Path) -> Exit:
@@ -54,12 +58,9 @@ async def run(argv: Sequence[str], stdin: str, env: Mapping[str, str], cwd: Path
         lifeline.write(marshal.dumps((list(argv), dict(env), str(cwd), stdin.encode())))
         await output.enough.wait()
     finally:
+        # Closing the transport instead would kill the warden before it had done its work.
         lifeline.close()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(output.exited.wait(), 5)
-            # Outside Linux, a process that got away may hold the pipes open for ever.
-            await asyncio.wait_for(output.drained.wait(), 1)
-        transport.close()
+        await output.closed.wait()
     if len(output.stdout) > MAX_REPLY_BYTES:
         limit = MAX_REPLY_BYTES // 1_000_000
         raise CallFailed(

@@ -4,7 +4,7 @@ from ...models.base import storable
 from ...models.call import CallFailed, Completion
 from ...models.secrets import Redactor
 from . import faults
-from .dialect import ZERO_WIDTH, Job, Reply, dig, objects
+from .dialect import Job, Reply, dig, objects, restored
 from .process import Exit
 
 CANNOT_RUN = (126, 127)
@@ -25,7 +25,7 @@ def as_text(done: Exit) -> Reply | None:
 
 def judge(command: str, job: Job, done: Exit, reply: Reply | None, keys: Redactor) -> Completion:
     reply = reply or Reply(error=done.stderr.strip() or done.stdout.strip())
-    text = storable(reply.text).replace(ZERO_WIDTH, "").strip()
+    text = restored(storable(reply.text)).strip()
     answer = Completion(text=text, usage=reply.usage)
     if text and done.code == 0 and reply.error is None:
         return answer

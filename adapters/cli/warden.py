@@ -33,6 +33,7 @@ def main() -> int:
         return CANNOT_START
 
     over = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: over.set())
 
     def serve() -> None:
         child.wait()
