@@ -18,17 +18,18 @@ MAX_VOTE_CHARS = 20_000
 _CONTEXT_CHARS = 1_500
 
 _MARKER = re.compile(
-    r"(?<![^\W_])(?:(?P<word>vote|ballot)(?: is| was| \([^()\n]{0,20}\))?"
-    r"[\s*_:\uff1a`~>\u2013\u2014-]{0,40}+(?:json[c5]?\s{0,20}+)?(?=\{|[\"']option[\"'] ?:)"
+    r"(?:(?P<word>(?-i:VOTE)|(?<![^\W_])(?:vote|ballot))(?: is| was| \([^()\n]{0,20}\))?"
+    r"[\s*_:\uff1a`~>\u2013\u2014-]{0,40}+(?:json\s{0,20}+|\{(?=\{))?(?=\{|[\"']option[\"'] ?:)"
     r"|(?-i:VOTE)[*_]{0,2}:)",
     re.IGNORECASE,
 )
 _LINE_OF_VOTE = re.compile(rf"{_MARKER.pattern}(?:[^{{}}\n]*+\{{[^{{}}]*+\}})?.*", re.IGNORECASE)
 _ALONE = re.compile(r"(?:`{1,3}(?:json)?\s*+)?(?:\{\s*+\"(?:vote|ballot)\": ?)?(?=\{)", re.I)
+_SPEAKS_OF_TEMPLATE = re.compile(r"\bI\b.*\Z|\w [`\"]\Z")
 _DRESSING = " \t#*_`"
 _HOLE = "\0"  # Marks where a vote was. No reply holds one once it is storable.
 _LEFT_BY_VOTE = re.compile(
-    r"(?:^(?:```|~~~)\w*+\s*+\0\s*+(?:```|~~~)|^[ \t#*_`>-]*+\0[ \t*_`.]*+)$|\0", re.MULTILINE
+    r"(?:^(?:```|~~~)\w*+\s*+\0\s*+(?:```|~~~)|^[ \t#*_`>-]*+\0[ \t*_`.}]*+)$|\0", re.MULTILINE
 )
 
 
@@ -52,14 +53,15 @@ class _Vote:
 
 def read_reply(text: str, prompt: str = "") -> Reading:
     """Read any text at all. With the `prompt` that it answers, echoes are told more surely."""
-    echo = Echo(_clean(prompt))
-    text = without_material(without_thinking(echo.without_whole(_clean(text)))).strip()
+    echo, text = Echo(_clean(prompt)), _clean(text)
+    only_echo = echo.holds(text)
+    text = without_material(without_thinking(echo.without_whole(text))).strip()
     if alone := _object_alone(text):
-        return Reading(ballot=None if echo.holds(text) else to_ballot(alone), argument="")
+        return Reading(ballot=None if only_echo else to_ballot(alone), argument="")
     text = _without_surplus_votes(text)
     votes = _find_votes(text)
     return Reading(
-        ballot=_last_ballot(text, _own_votes(text, votes, echo)),
+        ballot=None if only_echo else _last_ballot(text, _own_votes(text, votes, echo)),
         argument=_argument(text, votes, echo),
     )
 
@@ -138,7 +140,7 @@ def _own_votes(text: str, votes: list[_Vote], echo: Echo) -> list[_Vote]:
             or (fence is not None and introduces_citation(text[max(fence - 300, 0) : fence]))
         )
         if vote.found and is_template(vote.found):
-            if not _starts_line(text, vote.start):
+            if _SPEAKS_OF_TEMPLATE.search(before[-80:]):
                 continue
             # The template comes from the prompt, and so may every vote above it.
             own = [earlier for earlier in own if not _may_be_echo(text, earlier, echo)]

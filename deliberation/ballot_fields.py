@@ -15,8 +15,10 @@ _PLACEHOLDER = re.compile(
 )
 _NO_OPTION = {"", "null", "undefined", "n/a", "tbd"}
 _NO_CONDITION = {*_NO_OPTION, "none", "no", "na", "nil", "-", "false", "no conditions"}
-_TRUTH = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
-_SHARE = re.compile(r"~?([0-9]*[.,]?[0-9]+) ?(?:(%|percent)|/ ?([1-9][0-9]*))?(?: \(.*)?")
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_SHARE = re.compile(
+    r"~?([0-9]*[.,]?[0-9]+(?:e-[0-9]+)?) ?(?:(%|percent)|/ ?([1-9][0-9]*))?(?: \(.*)?"
+)
 _SWALLOWED_KEY = re.compile(r"[\"'\u201d](?:confidence|rationale|conditions|option)[\"'\u201d] ?:")
 
 

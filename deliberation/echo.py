@@ -49,8 +49,7 @@ class Echo:
             return False
         before, after = _squeeze(before)[-_NEIGHBOURS:], _squeeze(after)[:_NEIGHBOURS]
         sides = [(before, before + passage), (after, passage + after)]
-        worded = [joined for side, joined in sides if any(map(str.isalnum, side))]
-        return not worded or any(map(self.holds, worded))
+        return any(self.holds(joined) for side, joined in sides if any(map(str.isalnum, side)))
 
     def without_whole(self, text: str) -> str:
         # A prompt of a few words, such as a bare question, may be part of an honest answer.

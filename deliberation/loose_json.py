@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..models.base import storable
+
 MAX_DEPTH = 20
 
 _CLOSERS = {'"': '"', "'": "'", "\u201c": '\u201d\u201c"', "\u201d": "\u201d", "\u2018": "\u2019'"}
@@ -33,7 +35,7 @@ _GAP = re.compile(rf"[\s,]*+(?:{_COMMENT}[\s,]*+){{0,20}}")
 _NAME = re.compile(_KEY + r"\s*+")
 _BARE = re.compile(r"(?:[^,{}\[\]\n/\"]|/(?!/)|(?<=\d),(?=\d+\s*[,}]\s*\D)){1,600}")
 _BARE_ITEM = re.compile(r"[^,{}\[\]\n]{1,600}")
-_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}){1,2}|\\["\\/bfnrt\']')
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt\']')
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class _Reader:
     def fields(self, depth: int) -> dict[str, object]:
         fields: dict[str, object] = {}
         while self._goes_on("}") and (name := self._take(_NAME, after_gap=True)):
-            key = name[1] or name[2] or name[3] or ""
+            key = _ESCAPES.sub(_unescape, name[1] or name[2] or name[3] or "")
             value = self._value("}", depth)
             # Two values for one key are no value: either may be the one that was meant.
             fields[key] = value if fields.get(key, value) == value else None
@@ -117,4 +119,4 @@ class _Reader:
 
 
 def _unescape(escape: re.Match[str]) -> str:
-    return "'" if escape[0] == "\\'" else json.loads(f'"{escape[0]}"')
+    return "'" if escape[0] == "\\'" else storable(json.loads(f'"{escape[0]}"'))

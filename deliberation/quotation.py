@@ -28,7 +28,8 @@ _REPORTS = _pattern(
     r"|\b(?:would have|could have|considered|tempted to)(?: \w+){0,2}\W*$"
 )
 _CLAIMS = _pattern(
-    rf"\bmy(?: (?!{_PAST})\w+){{0,2}} {_BALLOT}\b|\bmine\b|\bi(?:'ll| will| now| still)* "
+    rf"\bmy(?: (?!{_PAST})\w+){{0,2}} {_BALLOT}\b|\bmine\b|\bas i (?:said|argued)\b"
+    r"|\bi(?:'ll| will| now| still)* "
     r"(?:vote|cast|choose|pick|switch|change)\b"
     r"|(?:[,;\u2014]|\b(?:so|but|and|therefore))\s*(?:i|(?:the )?final)\b|\b(?:so|therefore)\W*$"
 )
@@ -38,7 +39,7 @@ _RESPONDS = _pattern(
     r"|convinc\w+|persuad\w+|(?:is|are) (?:right|correct|wrong)|i disagree)\b"
 )
 _LABEL = _pattern(rf"\W*(?:round \d+\W+|from )?{_PEER}[\w.@-]*(?: \([^()]*\))?\W*")
-_SPEECH = _pattern(rf"{_PEER}[^.:\n]{{0,40}}{_SAID}[^.:\n]{{0,20}}:")
+_SPEECH = _pattern(rf"{_PEER}[^.:\n]{{0,40}}{_SAID}[^.,:\n]{{0,20}}:")
 _SPEAKER = _pattern(rf"{_LABEL.pattern}:")
 _ANSWERS_BACK = _pattern(r"\b(?:i|my|but|however|that is|this is|final)\b|[\"\u201d>]")
 _POINTS_ON = _pattern(rf"(?:[:,]|{_SAID}|\b(?:was|is))$|\b(?:as follows|the following|here is)\b")
@@ -46,7 +47,7 @@ _CREDITED_AFTER = _pattern(
     rf"[ `*,]*(?:[-\u2013\u2014(]+ ?(?:from )?{_PEER}\)?\.?$"
     rf"|(?:is|was|came from|said|wrote) (?:what |how )?{_PEER})"
 )
-_SENTENCE_END = re.compile(r"(?<!e\.g)[.!?][\"\u201d)]?\s+(?=\S)")
+_SENTENCE_END = re.compile(r"(?<!e\.g)[.!?][\"\u201d)]?\s+")
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)[^`\n]*+$", re.MULTILINE)
 _QUOTE_MARK = re.compile(
     r"(?P<opens>(?<![^\s(:*])\"(?=\S)|[\u201c\u00ab]|^\"\"\"$)|[\"\u201d\u00bb]", re.MULTILINE
@@ -98,12 +99,10 @@ def _introduced(before: str, marker: str) -> bool:
     if _in_reported_speech(before.rpartition("\n\n")[2], line):
         return True
     if any(map(str.isalpha, line)):
-        if line.rstrip().endswith((".", "!", "?")) and not line.rstrip().endswith("e.g."):
-            return False
         # In "Peer B's vote: {", the marker is part of the sentence.
         sentence = _last_sentence(line)
         return _cites(sentence) if sentence.rstrip().endswith(":") else _cites(sentence, marker)
-    sentence = _last_sentence(above.rstrip().rpartition("\n")[2]).rstrip()
+    sentence = _last_sentence(above.rstrip().rpartition("\n")[2])
     if _LABEL.fullmatch(sentence):
         return not sentence.endswith(".")
     return bool(_POINTS_ON.search(sentence) or sentence.startswith("#")) and _cites(sentence)

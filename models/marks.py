@@ -19,7 +19,6 @@ _UNIT_ROWS = """ns nanosecond, \u03bcs us microsecond, ms millisecond, s sec sec
     gb, tb, kib, mib, gib, tib, mm, cm, m, km, mile, g, kg, lb, px, em, rem, hz, khz, mhz, ghz,
     kbps, mbps, gbps, dollar usd, euro eur, pound gbp, yen jpy, cent, x times, am, pm"""
 _UNITS = {stem(name): row.split()[0] for row in _UNIT_ROWS.split(",") for name in row.split()}
-_UNITS |= {name: name for name in _CURRENCIES.values()}
 
 
 class Mark(NamedTuple):

@@ -1,6 +1,6 @@
 """Whether two lists of words pull opposite ways: by negation, antonym or direction."""
 
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from .words import stems
@@ -19,30 +19,64 @@ _EMPTY = stems("do it this that of than be is are should we i use using any all 
 
 _AXES = [
     tuple(map(stems, axis.split("/")))
-    for axis in """yes true approve accept agree proceed endorse ship merge lgtm /
-        no false reject decline deny refuse oppose disapprove disagree veto abandon abort;
-    enable on activate allow permit / disable off deactivate disallow block forbid ban prohibit;
-    keep retain preserve add include / remove drop delete exclude omit scrap ditch retire;
-    keep retain stay remain / replace migrate switch move change rewrite leave;
-    increase raise more higher high grow expand up above maximum most larger large bigger big /
-        decrease lower reduce less fewer low shrink cut down below minimum least smaller small;
-    now immediately today / later defer postpone delay wait eventually tomorrow;
-    before / after; first / last; first / second; second / third; early earlier / late later;
-    start begin continue resume go / stop end halt pause cancel; open / close; over / under;
-    pass succeed success valid correct right / fail failure invalid incorrect wrong; left / right;
-    required mandatory must / optional; always / never sometimes; all every / some none;
-    major / minor; public / private; internal / external; local / remote global; build / buy;
-    fast faster quick / slow slower; long longer / short shorter; old older / new newer;
-    good better best / bad worse worst; safe / dangerous risky; strict tighten / loose loosen relax;
-    sequential serial / parallel concurrent; manual / automatic automate; static / dynamic;
-    push / pull; read / write; client / server; frontend / backend; horizontal / vertical;
-    eager / lazy; optimistic / pessimistic; positive / negative; buy / sell; show / hide;
-    merge combine join / split separate; monolith monolithic / microservice; forward / backward;
-    commit deploy / revert rollback; strong / weak; hot / cold; guilty / innocent; win / lose;
-    ascending / descending; allowlist whitelist / denylist blocklist blacklist""".split(";")
+    for axis in [
+        "yes true approve accept agree proceed endorse ship merge lgtm /\n        no false reject decline deny refuse oppose disapprove disagree veto abandon abort",
+        "\n    enable on activate allow permit / disable off deactivate disallow block forbid ban prohibit",
+        "\n    keep retain preserve add include / remove drop delete exclude omit scrap ditch retire",
+        "\n    keep retain stay remain / replace migrate switch move change rewrite leave",
+        "\n    increase raise more higher high grow expand up above maximum most larger large bigger big /\n        decrease lower reduce less fewer low shrink cut down below minimum least smaller small",
+        "\n    now immediately today / later defer postpone delay wait eventually tomorrow",
+        "\n    before / after",
+        " first / last",
+        " first / second",
+        " second / third",
+        " early earlier / late later",
+        "\n    start begin continue resume go / stop end halt pause cancel",
+        " open / close",
+        " over / under",
+        "\n    pass succeed success valid correct right / fail failure invalid incorrect wrong",
+        " left / right",
+        "\n    required mandatory must / optional",
+        " always / never sometimes",
+        " all every / some none",
+        "\n    major / minor",
+        " public / private",
+        " internal / external",
+        " local / remote global",
+        " build / buy",
+        "\n    fast faster quick / slow slower",
+        " long longer / short shorter",
+        " old older / new newer",
+        "\n    good better best / bad worse worst",
+        " safe / dangerous risky",
+        " strict tighten / loose loosen relax",
+        "\n    sequential serial / parallel concurrent",
+        " manual / automatic automate",
+        " static / dynamic",
+        "\n    push / pull",
+        " read / write",
+        " client / server",
+        " frontend / backend",
+        " horizontal / vertical",
+        "\n    eager / lazy",
+        " optimistic / pessimistic",
+        " positive / negative",
+        " buy / sell",
+        " show / hide",
+        "\n    merge combine join / split separate",
+        " monolith monolithic / microservice",
+        " forward / backward",
+        "\n    commit deploy / revert rollback",
+        " strong / weak",
+        " hot / cold",
+        " guilty / innocent",
+        " win / lose",
+        "\n    ascending / descending",
+        " allowlist whitelist / denylist blocklist blacklist",
+    ]
 ]
-_PREFIXES = ("", "un", "dis", "non", "anti", "no", "in", "im", "ir", "il", "a", "de", "en", "ex")
-_PREFIXES += ("up", "down", "over", "under", "pre", "post", "out", "min", "max", "mono", "multi")
+_PREFIXES = stems("un dis non anti no in im ir il a de en ex up down over under pre post out")
+_PARTICLES = stems("in out up down on off")
 
 _FORWARD = stems("to into over than instead before then beats -> => >")
 _BACKWARD = stems("from after replaces <")
@@ -97,29 +131,38 @@ def opposites(a: list[str], b: list[str]) -> bool:
     for poles_a, poles_b in zip(_poles(a), _poles(b), strict=True):
         if poles_a and poles_b and poles_a != poles_b:
             return True
-    return not _roots(set(a) - set(b)).isdisjoint(_roots(set(b) - set(a)))
+    # "Opt in" and "Opt out".
+    own_a, own_b = set(pairwise(a)) - set(pairwise(b)), set(pairwise(b)) - set(pairwise(a))
+    verbs_a, verbs_b = (
+        {verb for verb, then in own if then in _PARTICLES} for own in (own_a, own_b)
+    )
+    stance_a, stance_b = _stance(a), _stance(b)
+    return (
+        bool(verbs_a & verbs_b)
+        or _share_root(stance_a.affirmed, stance_b.affirmed)
+        or _share_root(stance_a.denied, stance_b.denied)
+    )
 
 
 def _poles(words: list[str]) -> list[set[bool]]:
     """Which ends of each axis the words take. "Do not enable" takes the end of "disable"."""
     denied = _stance(words).denied
     # Only a "no" that stands alone is an answer.
-    said = {w for w, then in zip(words, [*words, ","][1:], strict=True) if w != "no" or then == ","}
+    said = {w for w, then in pairwise([*words, ","]) if w != "no" or then == ","}
     return [
         {(word in one) != (word in denied) for word in said & (one ^ other)} for one, other in _AXES
     ]
 
 
-def _roots(words: set[str]) -> set[str]:
+def _share_root(a: set[str], b: set[str]) -> bool:
     """Two different words with one root are opposites: unsafe/safe, stateless/stateful."""
-    roots = {word.removeprefix(prefix) for word in words for prefix in _PREFIXES}
-    roots |= {root for word in words for root in _unsuffixed(word)}
-    return {root for root in roots if len(root) >= 3 and root.isalpha()}
+    return not _roots(a - b).isdisjoint(_roots(b - a))
 
 
-def _unsuffixed(word: str) -> set[str]:
-    root = word.removesuffix("less").removesuffix("ful")
-    return {root, root.removesuffix("e")} if root != word else set()
+def _roots(words: set[str]) -> set[str]:
+    roots = {word.removeprefix(prefix) for word in words for prefix in ("", *_PREFIXES)}
+    roots |= {word.removesuffix("less").removesuffix("ful") for word in words}
+    return {root.removesuffix("e") for root in roots if len(root) >= 3 and root.isalpha()}
 
 
 def reversal(a: list[str], b: list[str]) -> bool:

@@ -9,7 +9,8 @@ from .words import stems, tidy, words
 CLOSE = 0.7
 """The least cosine, by all-MiniLM-L6-v2, at which two `alike` wordings are joined."""
 
-_DECIDE_NOTHING = stems("please just simply approach option solution strategy it our")
+_IDLE_OPENERS = stems("please just simply")
+_IDLE_CLOSERS = stems("approach option solution strategy it")
 
 
 def canonical(text: str) -> str:
@@ -22,8 +23,15 @@ def alike(a: str, b: str) -> bool:
     """Whether they differ only in inflection, abbreviation or words that decide nothing."""
     if canonical(a) == canonical(b):
         return True
-    deciding_a, deciding_b = ([w for w in words(x) if w not in _DECIDE_NOTHING] for x in (a, b))
-    return bool(deciding_a) and deciding_a == deciding_b and not conflict(a, b)
+    deciding = _deciding_words(a)
+    return bool(deciding) and deciding == _deciding_words(b) and not conflict(a, b)
+
+
+def _deciding_words(text: str) -> list[str]:
+    said = words(text)
+    if said and said[0] in _IDLE_OPENERS:
+        del said[0]
+    return said[:-1] if said and said[-1] in _IDLE_CLOSERS else said
 
 
 def conflict(a: str, b: str) -> str | None:

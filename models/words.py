@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     r"|(?:(?<![\w.])\.)?[^\W\d_](?:[^\W_]|'(?=\w)|(?<=\d)\.(?=\d))*(?:\++(?!\w)|#)?"
     r"|->|=>|[<>!=]=|\S"
 )
+_SHORT = re.compile("[^aeiou]+[aeiouy][^aeiouwxy]")
 
 
 def _table(rows: str) -> dict[str, str]:
@@ -68,6 +69,7 @@ def words(text: str) -> list[str]:
     """Stems, numbers and signs, in order. Every pause is a comma, and articles are left out."""
     text = re.sub(r"(?i)\b(non|anti|un|de|pre|post)[- ](?=[^\W\d])", r"\1", tidy(text))
     text = re.sub(r"(?<=\w)-(?=[^\W\d])|(?<=[^\W\d])-(?=\d)", " ", text)
+    text = re.sub(r"(?i)\bdo(?:es)? (?=not\b)", "", text)
     text = re.sub(r" -+ (?!\d)|[;:.](?= )|[()]", " , ", text)
     tokens = [token for token in _TOKEN.findall(text) if token not in "\"'"]
     kept = [token for at, token in enumerate(tokens) if not _is_article(tokens, at)]
@@ -97,13 +99,18 @@ def stem(word: str) -> str:
     word = _SHORT_FORMS.get(word, word)
     if word in _UNINFLECTED or not word.isalpha():
         return word
-    for ending, replacement in (("(?<=..)ie[sd]", "y"), ("(?<![siu])s", ""), ("ly|ing|ed", "")):
-        shorter = re.sub(f"(?:{ending})$", replacement, word)
-        # The vowel keeps HTTPS from HTTP.
-        if len(shorter) >= 3 and re.search("[aeiouy]", shorter):
-            word = shorter
-    # Hence approve/approved and skip/skipped, though not note/not.
-    return re.sub(r"(?<=....)e$|(?<=..([bdgmnprt]))\1$", "", word)
+    word = _without(r"(?<![siu])s", re.sub(r"(?<=..)ie[sd]$", "y", word))
+    word = _without("ly", word)
+    if (root := _without("ing|(?<!e)ed", word)) != word:
+        word = root + "e" if _SHORT.fullmatch(root) else re.sub(r"(?<=..([bdgmnprt]))\1$", "", root)
+    # A silent e goes, as it does in "approved", unless it makes the word: plane, note.
+    return word if _SHORT.fullmatch(word[:-1]) else _without("e", word)
+
+
+def _without(ending: str, word: str) -> str:
+    root = re.sub(f"(?:{ending})$", "", word)
+    # The vowel keeps HTTPS from HTTP.
+    return root if len(root) >= 3 and re.search("[aeiouy]", root) else word
 
 
 def stems(listed: str) -> frozenset[str]:
