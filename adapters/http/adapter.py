@@ -35,6 +35,25 @@ LISTING_SECONDS = 30
 MOST_PAGES = 100
 LONGEST_QUOTE = 400
 
+_CAP = (
+    "max_tokens",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "maxOutputTokens",
+    "num_predict",
+)
+_EFFORT = ("reasoning_effort", "reasoning", "output_config", "thinkingConfig", "think")
+# What `omit_params` may name, and the fields that each stands for in the protocols.
+_OMITTABLE = {
+    "temperature": ("temperature",),
+    "store": ("store",),
+    "reasoning_effort": _EFFORT,
+    "reasoning": _EFFORT,
+    "max_tokens": _CAP,
+    "max_completion_tokens": _CAP,
+    "max_output_tokens": _CAP,
+}
+
 
 class _Passing(Exception):
     """A failure that cost nothing and may pass."""
@@ -192,7 +211,7 @@ class HttpAdapter:
 
 
 def _omitted(prompt: Prompt) -> set[str]:
-    return {wire for name in prompt.omit_params for wire in advice.WIRE_NAMES.get(name, (name,))}
+    return {field for name in prompt.omit_params for field in _OMITTABLE.get(name, ())}
 
 
 def _prune(body: Body, omitted: Collection[str]) -> Body:

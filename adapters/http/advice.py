@@ -7,25 +7,6 @@ from .endpoint import Endpoint
 from .errors import Rejection
 from .wire import Reply
 
-# A seat's settings, and what the protocols call them.
-WIRE_NAMES = {
-    "temperature": ("temperature",),
-    "reasoning_effort": (
-        "reasoning_effort",
-        "reasoning",
-        "output_config",
-        "thinkingConfig",
-        "think",
-    ),
-    "max_tokens": (
-        "max_tokens",
-        "max_completion_tokens",
-        "max_output_tokens",
-        "maxOutputTokens",
-        "num_predict",
-    ),
-}
-
 # Most words are a token or more. Chinese, Japanese and Korean take a token or so a character.
 _PIECE = re.compile(r"[\u3040-\ud7af]{1,2}|[^\W_]{1,8}")
 # Half of the smallest window in use. A lower count is a placeholder, or leaves out a cache.

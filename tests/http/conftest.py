@@ -1,11 +1,13 @@
 from contextlib import AsyncExitStack
 
 import pytest
+import yaml
 
 from moot.adapters.http.adapter import HttpAdapter
 from moot.adapters.http.pool import Pool
 from moot.models.call import CallFailed, Prompt
 from moot.models.config import AdapterConfig
+from moot.service.council import Council
 from support.http_server import serving
 
 
@@ -40,3 +42,20 @@ def connect(stack):
         return Probe(name, AdapterConfig(base_url=base_url, **config), env or {}, pool)
 
     return build
+
+
+@pytest.fixture
+def convene(tmp_path):
+    """Hold a one-round debate between these adapters."""
+
+    async def deliberate(adapters, participants):
+        config = tmp_path / "config.yaml"
+        config.write_text(yaml.safe_dump({"adapters": adapters, "embedding": {"backend": "tfidf"}}))
+        async with Council(config) as council:
+            return await council.deliberate(
+                "Should orders go through a queue, or be polled?",
+                participants=participants,
+                rounds=1,
+            )
+
+    return deliberate

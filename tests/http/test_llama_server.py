@@ -12,9 +12,9 @@ import pytest
 from support.gguf import tiny_model
 from support.needs import require
 
-ANSWER = 'A queue loses nothing. VOTE: {"option": "Queue", "confidence": 0.9}'
+ANSWER = 'A queue loses nothing.\nVOTE: {"option": "Queue", "confidence": 0.9}'
 KEY = "made-up-key-0123"
-WINDOW = 8192
+WINDOW = 16384
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +46,16 @@ def is_ready(url):
             return True
     except OSError:
         return False
+
+
+async def test_it_takes_a_seat_and_votes(llama, convene):
+    result = await convene(
+        {"llama-server": {"base_url": llama, "api_key": KEY}}, ["llama-server", "llama-server"]
+    )
+    assert (result.status, result.absent) == ("complete", [])
+    assert (result.verdict.outcome, result.verdict.option) == ("unanimous", "Queue")
+    assert result.usage.input_tokens > 0
+    assert result.usage.usd == 0
 
 
 @pytest.mark.parametrize("protocol", ["chat", "responses", "anthropic"])
