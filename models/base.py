@@ -35,3 +35,20 @@ def one_line(text: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def dollars(usd: float) -> str:
+    """Cents where they tell enough. A cost too small to show is not shown as nothing."""
+    if 0 < usd < 0.0001:
+        return "under $0.0001"
+    return f"${usd:.2f}" if usd >= 1 or round(usd, 2) == round(usd, 4) else f"${usd:.4f}"
+
+
+_UNPRINTABLE = dict.fromkeys(
+    [*range(9), *range(14, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+)
+
+
+def printable(text: str) -> str:
+    """Without the codes that would command a terminal or reorder what is shown."""
+    return text.translate(_UNPRINTABLE)

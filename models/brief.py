@@ -1,5 +1,7 @@
 """All that a debate is given. It is recorded, so a resumed debate ignores today's config."""
 
+from typing import Literal
+
 from .base import Text, Value
 from .seat import Seat
 
@@ -19,6 +21,7 @@ class StopRules(Value):
 
 
 class Brief(Value):
+    procedure: Literal["debate"] = "debate"
     question: Text
     context: Text = ""
     options: tuple[Text, ...] = ()
@@ -35,6 +38,11 @@ class Brief(Value):
     """None shows no earlier decisions."""
     remember: bool = True
     templates: dict[str, str]
+
+    @property
+    def called(self) -> list[Seat]:
+        """Every seat that the run may call."""
+        return [seat for seat in (*self.seats, self.synthesizer) if seat]
 
     @property
     def stand_in(self) -> bool:

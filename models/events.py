@@ -13,6 +13,8 @@ from .decision import Advice
 from .verdict import StopReason, Summary, Verdict
 
 Ending = Literal["complete", "partial", "failed", "stopped", "cancelled", "interrupted"]
+AnyBrief = Brief
+"""A brief for each procedure, told apart by `procedure`. Each has `called`."""
 Status = Ending | Literal["running"]
 
 
@@ -21,7 +23,7 @@ class Started(Value):
     title: Text
     fingerprint: str
     """Equal for equal requests, so that a repeat can join the run."""
-    brief: Brief
+    brief: AnyBrief
     max_usd: float | None = None
     max_concurrency: int = 8
 
@@ -58,7 +60,7 @@ class Called(Value):
     released_usd: float = 0
     """What goes back to the cap. Nothing does if the provider may have billed without saying."""
     unpriced: bool = False
-    """True when the call may have cost something that `usd` does not show."""
+    """True when the seat has no price, or answered without saying what it used."""
     latency_ms: int = 0
     prompt_chars: int = 0
 
@@ -86,6 +88,8 @@ class Spoke(Value):
     argument: Text = ""
     """The reply without its ballot, thinking or echo of the prompt."""
     ballot: Ballot | None = None
+    entry: str | None = None
+    """The slate's wording for the ballot, if the slate already had it."""
     fault: Fault | None = None
 
 

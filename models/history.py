@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from .events import Asked, Called, Ended, Entry, Event, Resumed, Started
+from .events import AnyBrief, Asked, Called, Ended, Entry, Event, Resumed, Started
 
 E = TypeVar("E", bound=Event)
+B = TypeVar("B", bound=AnyBrief)
 
 
 class History:
@@ -14,6 +15,7 @@ class History:
         self.entries: list[Entry] = []
         self.ended: Ended | None = None
         self.max_usd: float | None = None
+        self.spent_usd = 0.0
         self.committed_usd = 0.0
         """What was spent, plus the worst case of each call whose cost is not known."""
         self.outstanding: dict[str, Asked] = {}
@@ -38,6 +40,7 @@ class History:
                 self.committed_usd += event.held_usd
             case Called():
                 self.outstanding.pop(entry.key or "", None)
+                self.spent_usd += event.usd or 0
                 self.committed_usd -= event.released_usd
             case Ended():
                 self.ended = event
@@ -47,6 +50,15 @@ class History:
     @property
     def started(self) -> Started:
         return self.ever(Started)[0]
+
+    def brief(self, kind: type[B]) -> B:
+        brief = self.started.brief
+        assert isinstance(brief, kind)
+        return brief
+
+    @property
+    def unconfirmed_usd(self) -> float:
+        return max(round(self.committed_usd - self.spent_usd, 9), 0)
 
     @property
     def keys(self) -> list[str]:

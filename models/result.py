@@ -106,6 +106,10 @@ class Result(Value):
     omitted: list[str] = []
 
 
+AnyResult = Result
+"""A result for each procedure. Each has `run_id`, `status`, `message` and `transcript_path`."""
+
+
 class Stage(Value):
     name: str
     calls: int

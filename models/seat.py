@@ -68,8 +68,8 @@ class Seat(Value):
     adapter: str
     model: str | None = None
     role: str | None = None
+    role_text: str = ""
     system: str = ""
-    """The seat's `system` text and its role's, joined."""
     reasoning_effort: str | None = None
     temperature: float | None = None
     max_tokens: int = DEFAULT_MAX_TOKENS

@@ -1,0 +1,91 @@
+"""Counting a round: placing each ballot on the slate, with the clerk's help where needed."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from ..models.ballot import Join, SlateEntry
+from ..models.base import Value, one_line
+from ..models.brief import Brief
+from ..models.call import Prompt
+from ..models.events import Counted
+from ..models.rounds import Round
+from ..models.seat import Seat
+from . import slate as slates
+from .calls import Call, prompt_for
+from .json_reply import Unreadable, read_json
+from .run import Run
+from .similarity import close_pairs
+from .templates import fill, material
+
+
+class Groups(Value):
+    same: list[list[int]]
+
+
+async def count_round(
+    run: Run, brief: Brief, round_: Round, slate: Sequence[SlateEntry], clerk: Seat | None
+) -> Counted:
+    placed = {seat: turn.entry for seat, turn in round_.turns.items() if turn.entry}
+    fresh = [ballot.option for seat, ballot in round_.ballots.items() if seat not in placed]
+    close = await close_pairs(run, combinations(sorted(set(fresh)), 2))
+    positions = slates.gather(slate, fresh, close)
+    if clerk and can_clerk(clerk) and slates.worth_a_clerk(positions):
+        groups = await _ask_clerk(run, brief, round_.number, clerk, [p.text for p in positions])
+        positions = slates.join(positions, groups)
+
+    entry_of = {wording: position.text for position in positions for wording in position.all}
+    votes = {
+        seat: placed.get(seat) or entry_of[ballot.option] for seat, ballot in round_.ballots.items()
+    }
+    joins = [
+        Join(
+            wording=ballot.option,
+            entry=placed[seat],
+            how="spelling" if slates.named(slate, ballot.option) else "near",
+        )
+        for seat, ballot in round_.ballots.items()
+        if seat in placed and ballot.option != placed[seat]
+    ]
+    joins += [join for position in positions for join in position.joins]
+    return Counted(
+        round=round_.number,
+        slate=slates.finish(positions),
+        joins=tuple(dict.fromkeys(joins)),
+        votes=votes,
+    )
+
+
+def can_clerk(seat: Seat) -> bool:
+    """The embedded model would join wordings at random."""
+    return seat.stand_in != "embedded"
+
+
+def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
+    lines = "\n".join(f"{n}. {one_line(wording)}" for n, wording in enumerate(wordings, 1))
+    text = fill(
+        brief.templates["clerk"], question=brief.question, wordings=material("wordings", lines)
+    )
+    return prompt_for(clerk, text, form="json", shape=Groups.model_json_schema(), in_role=False)
+
+
+async def _ask_clerk(
+    run: Run, brief: Brief, number: int, clerk: Seat, wordings: Sequence[str]
+) -> list[list[int]]:
+    # Positions are in order of support, which the clerk must not be able to tell.
+    order = sorted(range(len(wordings)), key=lambda index: wordings[index].casefold())
+    prompt = clerk_prompt(brief, clerk, [wordings[index] for index in order])
+    key = f"round/{number}/clerk"
+    called = await run.ask(Call(key, f"round {number} clerk", clerk, prompt))
+    try:
+        if not called.fault:
+            groups = read_json(called.text, Groups).same
+            return [[order[n - 1] for n in group if 1 <= n <= len(order)] for group in groups]
+        problem = called.fault.message
+    except Unreadable as error:
+        problem = f"Its reply was unreadable: {error}"
+    run.warn(
+        key,
+        f"In round {number} the clerk ({clerk.label}) could not compare the seats' wordings, "
+        f"so they were counted apart. {problem}",
+    )
+    return []

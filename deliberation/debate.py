@@ -1,0 +1,154 @@
+"""The debate procedure: rounds until a stop, then the verdict and the summary."""
+
+from ..models.brief import Brief
+from ..models.decision import Advice
+from ..models.errors import StoreError
+from ..models.events import (
+    Compared,
+    Concluded,
+    Counted,
+    Ended,
+    Recalled,
+    Resumed,
+    RoundClosed,
+    RoundOpened,
+    Spoke,
+    Summarised,
+)
+from ..models.history import History
+from ..models.rounds import Round, rounds_of
+from ..models.verdict import StopReason
+from .calls import Call
+from .count import count_round
+from .prompting import turn_prompt
+from .run import Run
+from .similarity import compare_rounds
+from .slate import slate_of
+from .stop import still_invited, stop_reason
+from .summary import summarise, synthesizers
+from .turn import take_turn
+from .verdict import conclude
+
+
+async def debate(run: Run) -> Ended:
+    brief = run.history.brief(Brief)
+    rounds: list[Round] = []
+    while not rounds or rounds[-1].stop is None:
+        rounds.append(await _hold_round(run, brief, rounds))
+
+    recalled = run.history.latest(Recalled)
+    advised = bool(recalled and recalled.advice.precedents)
+    end = run.decide("end/verdict", Concluded, lambda: conclude(brief, rounds, advised))
+
+    async def summary() -> Summarised:
+        return Summarised(summary=await summarise(run, brief, rounds, end.verdict))
+
+    if end.status != "failed":
+        await run.step("end/summary", Summarised, summary)
+    return Ended(status=end.status)
+
+
+async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
+    number = len(earlier) + 1
+    key = f"round/{number}"
+    previous = next((round_ for round_ in reversed(earlier) if round_.answers), None)
+    slate = (
+        earlier[-1].counted.slate if earlier and earlier[-1].counted else slate_of(brief.options)
+    )
+    advice = await _advice(run, brief, number)
+
+    def so_far() -> list[Round]:
+        return rounds_of(run.history)[:number]
+
+    def opening() -> RoundOpened:
+        return RoundOpened(round=number, invited=_invitations(run.history, brief, earlier))
+
+    async def turn(call: Call) -> Spoke:
+        return await run.step(
+            f"{call.key}/turn", Spoke, lambda: take_turn(run, brief, number, slate, call)
+        )
+
+    async def count() -> Counted:
+        clerk = next(iter(synthesizers(brief, so_far())), None)
+        return await count_round(run, brief, so_far()[-1], slate, clerk)
+
+    async def compare() -> Compared:
+        current = so_far()[-1]
+        return await run.with_embedder(lambda embedder: compare_rounds(embedder, current, previous))
+
+    invited = run.decide(f"{key}/open", RoundOpened, opening).invited
+    calls = [
+        Call(
+            _seat_key(number, place),
+            f"round {number}",
+            seat,
+            turn_prompt(brief, seat, number, slate, previous, advice),
+        )
+        for place, seat in enumerate(brief.seats)
+        if seat.label in invited
+    ]
+    await run.reserve(calls)
+    await run.together(turn(call) for call in calls)
+    await run.step(f"{key}/count", Counted, count)
+    await run.step(f"{key}/compare", Compared, compare)
+    run.decide(
+        f"{key}/close", RoundClosed, lambda: RoundClosed(round=number, stop=_stop(brief, so_far()))
+    )
+    return so_far()[-1]
+
+
+def _seat_key(number: int, place: int) -> str:
+    return f"round/{number}/seat/{place}"
+
+
+def _invitations(history: History, brief: Brief, earlier: list[Round]) -> tuple[str, ...]:
+    # A resumed run has today's keys, so it gives every seat another chance.
+    reopened = {resumed.reopened_round for resumed in history.ever(Resumed)}
+    if not earlier or len(earlier) + 1 in reopened:
+        return tuple(seat.label for seat in brief.seats)
+    return tuple(still_invited(earlier[-1]))
+
+
+def _stop(brief: Brief, rounds: list[Round]) -> StopReason | None:
+    if brief.require_all and len(rounds[-1].ballots) < len(brief.seats):
+        return "too_few_seats"
+    return stop_reason(rounds, len(brief.seats), brief.rules)
+
+
+async def _advice(run: Run, brief: Brief, number: int) -> str:
+    if brief.advice_from_round is None or number < brief.advice_from_round:
+        return ""
+    # The embedded model is shown no advice, so the result must not say that it was.
+    if all(seat.stand_in == "embedded" for seat in brief.seats):
+        return ""
+
+    async def recall() -> Recalled:
+        try:
+            advice = await run.with_memory(
+                lambda memory: memory.advise(brief.question, stand_in=brief.stand_in)
+            )
+        except StoreError as error:
+            run.warn("advice", f"The seats were shown no earlier decisions. {error}")
+            advice = Advice()
+        return Recalled(advice=advice)
+
+    return (await run.step("advice", Recalled, recall)).advice.text
+
+
+def reopening(history: History) -> Resumed:
+    """How a run goes on. One that ended short of seats holds its last round again, for those."""
+    end = history.latest(Concluded)
+    if end is None or history.ended != Ended(status=end.status):
+        return Resumed()
+    last = rounds_of(history)[-1]
+    kept = tuple(
+        f"{_seat_key(last.number, place)}/"
+        for place, seat in enumerate(history.brief(Brief).seats)
+        if seat.label in last.ballots
+    )
+    superseded = tuple(
+        key
+        for key in history.keys
+        if key.startswith((f"round/{last.number}/", "end/")) and not f"{key}/".startswith(kept)
+    )
+    return Resumed(reopened_round=last.number, superseded=superseded)

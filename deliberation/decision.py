@@ -1,0 +1,53 @@
+"""The decision that a finished debate leaves in memory."""
+
+from ..models.brief import Brief
+from ..models.decision import Decision, Stance
+from ..models.events import Concluded, Exported, Summarised
+from ..models.history import History
+from ..models.rounds import Round, rounds_of
+from .verdict import reason_of
+
+
+def decision_of(history: History) -> Decision | None:
+    """None for a run that failed or did not finish. Its id is the run's, so a resume updates it."""
+    brief, end, written = (
+        history.brief(Brief),
+        history.latest(Concluded),
+        history.latest(Summarised),
+    )
+    if not (brief.remember and end and written and end.verdict.outcome):
+        return None
+    verdict, rounds = end.verdict, rounds_of(history)
+    counted = rounds[(verdict.round or len(rounds)) - 1]
+    exported = history.latest(Exported)
+    return Decision(
+        id=history.run_id,
+        run_id=history.run_id,
+        question=brief.question,
+        timestamp=history.entries[0].at,
+        headline=verdict.headline,
+        outcome=end.verdict.outcome,
+        winning_option=verdict.option,
+        consensus=written.summary.consensus,
+        participants=[seat.label for seat in brief.seats],
+        rounds=len(rounds),
+        status=end.status,
+        options=[entry.text for entry in counted.counted.slate] if counted.counted else [],
+        stances=[_stance(counted, seat.label) for seat in brief.seats],
+        conditions=verdict.conditions,
+        dissent=verdict.dissent,
+        working_directory=brief.working_directory,
+        transcript_path=exported.path if exported else None,
+        stand_in=brief.stand_in,
+    )
+
+
+def _stance(round_: Round, seat: str) -> Stance:
+    if seat not in round_.ballots:
+        return Stance(participant=seat, option=None)
+    return Stance(
+        participant=seat,
+        option=round_.votes[seat],
+        confidence=round_.ballots[seat].confidence,
+        rationale=reason_of(round_.turns[seat]),
+    )

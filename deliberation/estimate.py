@@ -1,0 +1,84 @@
+"""A dry run: the debate's own prompts, built on the longest replies that seats could give."""
+
+from collections.abc import Iterator, Sequence
+
+from ..models.ballot import MAX_OPTION_CHARS, Ballot, Condition, SlateEntry
+from ..models.brief import Brief
+from ..models.call import Prompt
+from ..models.events import Counted, Spoke
+from ..models.result import Estimate, Stage
+from ..models.rounds import Round
+from ..models.seat import Seat
+from ..models.verdict import Verdict
+from .budget import worst_case
+from .count import can_clerk, clerk_prompt
+from .prompting import ARGUMENT_BYTES, BALLOT_BYTES, ballot_prompt, turn_prompt
+from .slate import slate_of
+from .summary import SEATS_TRIED, TRIES, summary_prompt
+from .turn import ballot_retries
+
+Asks = Sequence[tuple[Seat, Prompt]]
+
+_LONGEST = "x" * ARGUMENT_BYTES
+
+
+def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
+    writers = [seat for seat in dict.fromkeys((brief.synthesizer, *brief.seats)) if seat]
+    slate, rounds = slate_of(brief.options), list[Round]()
+    for number in range(1, brief.rules.rounds + 1):
+        advised = brief.advice_from_round is not None and number >= brief.advice_from_round
+        advice = "x" * advice_bytes if advised else ""
+        previous = rounds[-1] if rounds else None
+        turns = [(s, turn_prompt(brief, s, number, slate, previous, advice)) for s in brief.seats]
+        repairs = [
+            (seat, ballot_prompt(brief, seat, slate, _LONGEST))
+            for seat, prompt in turns
+            for _ in range(ballot_retries(brief, prompt))
+        ]
+        yield f"round {number}", turns
+        yield f"round {number} retries and ballot repairs", turns + repairs
+        if not brief.options:
+            count = len(slate) + len(brief.seats)
+            slate = slate_of([f"{n:x<{MAX_OPTION_CHARS}}" for n in range(count)])
+            wordings = [entry.text for entry in slate]
+            clerks = [(s, clerk_prompt(brief, s, wordings)) for s in writers if can_clerk(s)]
+            yield f"round {number} clerk", _dearest(clerks, 1)
+        rounds.append(_longest_round(brief, number, slate))
+    verdict = Verdict(headline="", outcome="plurality", leading=_LONGEST, seats=len(brief.seats))
+    summaries = [(s, summary_prompt(brief, s, rounds, verdict)) for s in writers if can_clerk(s)]
+    yield "summary", _dearest(summaries, SEATS_TRIED) * TRIES
+
+
+def estimate(
+    stages: Iterator[tuple[str, Asks]], max_usd: float | None, warnings: Sequence[str]
+) -> Estimate:
+    named = [(name, asks) for name, asks in stages if asks]
+    every = [ask for _, asks in named for ask in asks]
+    return Estimate(
+        worst_case_usd=_price(every),
+        calls=len(every),
+        stages=[Stage(name=n, calls=len(asks), worst_case_usd=_price(asks)) for n, asks in named],
+        unpriced=list(dict.fromkeys(seat.label for seat, _ in every if seat.tariff is None)),
+        max_usd=max_usd,
+        warnings=list(warnings),
+    )
+
+
+def _price(asks: Asks) -> float | None:
+    usd = round(sum(worst_case(*ask) for ask in asks), 6)
+    return None if not usd and any(seat.tariff is None for seat, _ in asks) else usd
+
+
+def _dearest(asks: Asks, count: int) -> list[tuple[Seat, Prompt]]:
+    return sorted(asks, key=lambda ask: -worst_case(*ask))[:count]
+
+
+def _longest_round(brief: Brief, number: int, slate: Sequence[SlateEntry]) -> Round:
+    ballot = Ballot(option="x", conditions=(Condition(text="x" * BALLOT_BYTES),))
+    labels = tuple(seat.label for seat in brief.seats)
+    turns = {
+        label: Spoke(round=number, seat=label, answered=True, argument=_LONGEST, ballot=ballot)
+        for label in labels
+    }
+    votes = {label: slate[place % len(slate)].text for place, label in enumerate(labels)}
+    return Round(number, labels, turns, Counted(round=number, slate=tuple(slate), votes=votes))

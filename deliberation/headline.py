@@ -1,0 +1,59 @@
+"""The verdict in a few sentences. What is missing comes before what was decided."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from ..models.base import clip, one_line, plural
+from ..models.brief import Brief
+from ..models.rounds import Round
+from ..models.verdict import Basis, Verdict
+
+_BASIS: dict[Basis, str] = {
+    "blind": "agreed blind",
+    "precedent": "agreed with precedent in hand",
+    "debate": "agreed after debate",
+}
+
+
+def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
+    parts = [missing(brief, rounds), finding(verdict)]
+    if verdict.round and verdict.round != rounds[-1].number:
+        parts.append(f"This is round {verdict.round}'s count, the last with a quorum.")
+    if blocking := sum(condition.blocking for condition in verdict.conditions):
+        parts.append(f"Subject to {plural(blocking, 'blocking condition')}.")
+    if brief.stand_in:
+        parts.append("A demonstration, not advice.")
+    return " ".join(part for part in parts if part)
+
+
+def missing(brief: Brief, rounds: Sequence[Round]) -> str:
+    """Who cast no ballot in the last round, and why."""
+    last = rounds[-1]
+    absent = [seat.label for seat in brief.seats if seat.label not in last.ballots]
+    if not absent:
+        return ""
+    reasons = {seat: t.fault.reason for r in rounds for seat, t in r.turns.items() if t.fault}
+    verb = "answered" if len(last.answers) == len(last.ballots) else "voted"
+    when = f" in round {last.number}" if last.number > 1 else ""
+    names = ", ".join(f"{seat} ({reasons[seat]})" for seat in absent)
+    return f"{len(last.ballots)} of {len(brief.seats)} seats {verb}{when}; missing: {names}."
+
+
+def finding(verdict: Verdict) -> str:
+    """The count in a sentence that names no seat."""
+    share = f"{verdict.votes} of {verdict.seats} seats"
+    option = clip(one_line(verdict.option or verdict.leading or ""), 160)
+    basis = _BASIS[verdict.basis or "debate"]
+    match verdict.outcome:
+        case "unanimous":
+            return f'Unanimous for "{option}": {share} {basis}.'
+        case "majority":
+            return f'Majority for "{option}": {share} {basis}.'
+        case "plurality":
+            return f'No winner: "{option}" leads with {share}, short of a majority.'
+        case "tie":
+            return f"No winner: a tie, with {share} for each leading option."
+        case "no_quorum" | None:
+            return "No verdict: no round had a quorum."
+        case _:
+            assert_never(verdict.outcome)

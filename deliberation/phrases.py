@@ -1,0 +1,25 @@
+"""Sentences that the transcript and the terminal share."""
+
+from ..models.base import dollars, plural
+from ..models.result import Totals
+from ..models.verdict import StopReason
+
+STOPS: dict[StopReason, str] = {
+    "agreed": "the panel agreed",
+    "settled": "the seats had stopped moving",
+    "seats_done": "the seats saw no use in going on",
+    "max_rounds": "that was the last round",
+    "too_few_seats": "too few seats were left",
+}
+
+
+def price(usd: float | None) -> str:
+    return "unknown" if usd is None else dollars(usd)
+
+
+def cost_line(usage: Totals) -> str:
+    tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    line = f"{plural(usage.calls, 'call')}, {tokens}. Cost: {price(usage.usd)}"
+    if not usage.unpriced:
+        return f"{line}."
+    return f"{line}{' and more' if usage.usd else ''} (unpriced: {', '.join(usage.unpriced)})."

@@ -1,0 +1,200 @@
+"""Renders a debate's journal as the result that callers get."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from ..models.base import clip, dollars, one_line, plural
+from ..models.brief import Brief, StopRules
+from ..models.decision import Precedent
+from ..models.events import (
+    Called,
+    Compared,
+    Concluded,
+    Ended,
+    Exported,
+    Recalled,
+    Remembered,
+    Status,
+    Summarised,
+    Warned,
+)
+from ..models.history import History
+from ..models.result import (
+    Absence,
+    CastVote,
+    Convergence,
+    ConvergenceStatus,
+    Progress,
+    Reply,
+    Result,
+    RoundScores,
+    Totals,
+    VotingResult,
+)
+from ..models.rounds import Round, rounds_of, tally
+from ..models.verdict import Verdict
+
+
+def result_of(history: History, ending: Ended | None) -> Result:
+    """`ending` is None while the run is going."""
+    status = ending.status if ending else "running"
+    brief, rounds = history.brief(Brief), rounds_of(history)
+    # A run that was cut short after its count still names no winner: it is not on record yet.
+    end = history.latest(Concluded) if status in ("complete", "partial", "failed") else None
+    progress = None if end else _progress(history, rounds, status)
+    verdict = end.verdict if end else _no_verdict(history, rounds, status)
+    turns = [turn for round_ in rounds for turn in round_.turns.values()]
+    written, exported = history.latest(Summarised), history.latest(Exported)
+    recalled, remembered = history.latest(Recalled), history.latest(Remembered)
+    precedents = recalled.advice.precedents if recalled else []
+    counted = rounds[verdict.round - 1].tally if verdict.round else {}
+    return Result(
+        run_id=history.run_id,
+        status=status,
+        verdict=verdict,
+        message=next_step(history.run_id, ending),
+        progress=progress,
+        absent=[
+            Absence(
+                participant=t.seat, round=t.round, reason=t.fault.reason, message=t.fault.message
+            )
+            for t in turns
+            if t.fault
+        ],
+        warnings=warnings_of(history, status),
+        usage=totals_of(history),
+        summary=written.summary if written and end else None,
+        mode=brief.mode,
+        rounds_completed=sum(round_.counted is not None for round_ in rounds),
+        participants=[seat.label for seat in brief.seats],
+        transcript_path=exported.path if exported else None,
+        decision_id=remembered.decision_id if remembered else None,
+        voting_result=VotingResult(
+            final_tally=progress.tally if progress else counted,
+            consensus_reached=verdict.option is not None,
+            winning_option=verdict.option,
+            votes_by_round=[
+                CastVote(round=t.round, participant=t.seat, vote=t.ballot)
+                for t in turns
+                if t.ballot
+            ],
+        ),
+        convergence_info=_convergence(rounds, verdict, brief.rules),
+        graph_context_summary=_context_summary(precedents),
+        precedents=precedents,
+        full_debate=[
+            Reply(round=t.round, participant=t.seat, response=t.reply) for t in turns if t.answered
+        ],
+    )
+
+
+def totals_of(history: History) -> Totals:
+    calls = history.ever(Called)
+    usages = [called.usage for called in calls if called.usage]
+    spent = round(history.spent_usd, 8)
+    unknown = any(called.usd is None for called in calls) or history.unconfirmed_usd > 0
+    return Totals(
+        calls=len(calls),
+        input_tokens=sum(usage.input_tokens for usage in usages),
+        output_tokens=sum(usage.output_tokens for usage in usages),
+        usd=None if unknown and not spent else spent,
+        unpriced=list(dict.fromkeys(called.seat for called in calls if called.unpriced)),
+    )
+
+
+def warnings_of(history: History, status: Status) -> list[str]:
+    warnings = [warned.message for warned in history.standing(Warned)]
+    if status != "running" and history.unconfirmed_usd:
+        warnings.append(
+            f"Up to {dollars(history.unconfirmed_usd)} more may have been billed, for calls that "
+            "timed out, were cut off or reported no usage. The cap counts it as spent."
+        )
+    return warnings
+
+
+def next_step(run_id: str, ending: Ended | None) -> str | None:
+    if ending is None:
+        return f"Still running. Call run_status with run_id {run_id} to collect it."
+    resume = f"resume_run or `moot resume {run_id}`"
+    match ending.status:
+        case "stopped":
+            return f"{ending.message} To go on, give a higher max_usd (--max-usd) to {resume}."
+        case "cancelled" | "interrupted":
+            return f"To go on with every recorded answer, use {resume}."
+        case "partial" | "failed":
+            return f"{ending.message} To ask again for what is missing, use {resume}.".strip()
+        case "complete":
+            return None
+
+
+def _progress(history: History, rounds: Sequence[Round], status: Status) -> Progress:
+    counts = [round_.tally for round_ in rounds if round_.tally]
+    # Until a round is counted its wordings are not joined, so its ballots are a last resort.
+    cast = (
+        turn.entry or turn.ballot.option
+        for turn in (rounds[-1].turns.values() if rounds else ())
+        if turn.ballot
+    )
+    waiting = history.outstanding.values() if status == "running" else ()
+    return Progress(
+        round=len(rounds),
+        outstanding=[asked.seat for asked in waiting],
+        tally=counts[-1] if counts else tally(cast),
+    )
+
+
+def _no_verdict(history: History, rounds: Sequence[Round], status: Status) -> Verdict:
+    state = {"running": "is still going", "stopped": "was stopped by its cap", "failed": "failed"}
+    where = f" in round {len(rounds)}" if rounds else ""
+    return Verdict(
+        headline=f"No verdict: the run {state.get(status, f'was {status}')}{where}.",
+        seats=len(history.brief(Brief).seats),
+        blind_tally=rounds[0].tally if rounds else {},
+    )
+
+
+def _convergence(rounds: Sequence[Round], verdict: Verdict, rules: StopRules) -> Convergence:
+    scores = [round_.compared for round_ in rounds if round_.compared]
+    last = scores[-1] if scores else Compared(round=0, backend="")
+    stability = round(fmean(last.stability.values()), 4) if last.stability else None
+    status = _status(verdict, stability, last.likeness, rules)
+    detected = verdict.option is not None or status == "converged"
+    return Convergence(
+        detected=detected,
+        detection_round=(verdict.round or len(rounds)) if detected else None,
+        final_similarity=last.likeness if stability is None else stability,
+        status=status,
+        scores_by_round=[
+            RoundScores(round=s.round, stability=s.stability, likeness=s.likeness) for s in scores
+        ],
+        per_participant_similarity=last.stability,
+        backend=last.backend or None,
+    )
+
+
+def _status(
+    verdict: Verdict, stability: float | None, likeness: float | None, rules: StopRules
+) -> ConvergenceStatus:
+    settled = verdict.stop_reason == "settled"
+    match verdict.outcome:
+        case "unanimous":
+            return "unanimous_consensus"
+        case "majority":
+            return "majority_decision"
+        case "tie":
+            return "tie"
+        case "plurality":
+            return "impasse" if settled else "max_rounds"
+        case "no_quorum" | None:
+            if settled:
+                return "converged" if (likeness or 0) >= rules.similarity else "impasse"
+            if stability is None:
+                return "unknown"
+            return "diverging" if stability < rules.divergence else "refining"
+
+
+def _context_summary(precedents: Sequence[Precedent]) -> str | None:
+    if not precedents:
+        return None
+    named = "; ".join(f'{p.id} "{clip(one_line(p.question), 100)}"' for p in precedents)
+    return f"The seats were shown {plural(len(precedents), 'earlier decision')}: {named}"

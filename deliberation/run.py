@@ -1,0 +1,179 @@
+"""Run: a procedure's only door to effects.
+
+Each effect is a step with a key. Its result is journalled before it is used, so running the
+procedure again from the top replays what is recorded and pays only for what is not.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from ..models.errors import StoreError
+from ..models.events import Asked, Called, Entry, Event, Warned
+from ..models.history import History
+from ..models.protocols import Adapter, Embedder, Journal, Memory
+from ..models.seat import Seat
+from ..models.secrets import Redactor
+from .budget import CapReached, cost_of, worst_case
+from .calls import Call, attempt
+
+E = TypeVar("E", bound=Event)
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class World:
+    """What a run can reach."""
+
+    adapter: Callable[[str], Adapter]
+    embedder: Callable[[], Embedder]
+    memory: Memory
+    redactor: Redactor
+
+
+class Run:
+    def __init__(self, history: History, journal: Journal | None, world: World) -> None:
+        self.history = history
+        self.journal = journal
+        """None once the store has failed. The run then goes on in memory."""
+        self._world = world
+        self._slots = asyncio.Semaphore(history.started.max_concurrency)
+        self._settled = asyncio.Event()
+
+    @property
+    def id(self) -> str:
+        return self.history.run_id
+
+    def record(self, *events: Event, key: str | None = None) -> None:
+        """Append events, all or none."""
+        first, now = len(self.history.entries), datetime.now(UTC)
+        entries = [Entry(seq=first + i, at=now, key=key, event=e) for i, e in enumerate(events)]
+        for entry in entries:
+            self.history.add(entry)
+        try:
+            if self.journal:
+                self.journal.append(self.id, entries)
+        except StoreError as error:
+            self.lose_journal(error)
+
+    def lose_journal(self, error: StoreError) -> None:
+        self.journal = None
+        self.warn("journal", f"This run is not journalled, so it cannot be resumed. {error}")
+
+    def warn(self, key: str, message: str) -> None:
+        self.decide(f"{key}/warning", Warned, lambda: Warned(message=message))
+
+    def decide(self, key: str, kind: type[E], make: Callable[[], E]) -> E:
+        """A step that only computes. It is recorded so that newer code cannot change it."""
+        if (event := self.history.get(key, kind)) is None:
+            self.record(event := make(), key=key)
+        return event
+
+    async def step(self, key: str, kind: type[E], make: Callable[[], Awaitable[E]]) -> E:
+        if (event := self.history.get(key, kind)) is None:
+            self.record(event := await make(), key=key)
+        return event
+
+    async def with_memory(self, use: Callable[[Memory], T]) -> T:
+        """For use inside a step."""
+        return await asyncio.to_thread(use, self._world.memory)
+
+    async def with_embedder(self, use: Callable[[Embedder], T]) -> T:
+        """For use inside a step."""
+        embedder = await asyncio.to_thread(self._world.embedder)
+        if embedder.notice:
+            self.warn("embedder", embedder.notice)
+        return await asyncio.to_thread(use, embedder)
+
+    async def together(self, work: Iterable[Awaitable[T]]) -> list[T]:
+        """Do all at once. If one part raises, the others finish first: they are paid for."""
+        results = await asyncio.gather(*work, return_exceptions=True)
+        for result in results:
+            if isinstance(result, BaseException):
+                raise result
+        return [result for result in results if not isinstance(result, BaseException)]
+
+    async def reserve(self, calls: Sequence[Call]) -> None:
+        """Hold the worst case of all these calls against the cap, or raise CapReached."""
+        history = self.history
+        holds = [
+            Asked(
+                call=call.key,
+                seat=call.seat.label,
+                stage=call.stage,
+                held_usd=worst_case(call.seat, call.prompt),
+            )
+            for call in calls
+            if call.key not in history.outstanding and not history.get(call.key, Called)
+        ]
+        if not holds:
+            return
+        needed = sum(hold.held_usd for hold in holds)
+        cap = history.max_usd
+        while cap is not None and needed and history.committed_usd + needed > cap + 1e-12:
+            if not history.outstanding:
+                spent, held = history.spent_usd, history.unconfirmed_usd
+                raise CapReached(holds[0].stage, needed, spent, held, cap)
+            # Calls under way nearly always give back most of what they hold.
+            self._settled.clear()
+            await self._settled.wait()
+        self.record(*holds)
+
+    async def ask(self, call: Call) -> Called:
+        """Make one call. A failure is a `Called` with a fault, never an exception."""
+        await self.reserve([call])
+        called = await self.step(call.key, Called, lambda: self._call(call))
+        self._settled.set()
+        return called
+
+    async def ask_for_text(self, call: Call) -> Called:
+        """As `ask`, but a reply that is empty for no stated cause is asked for once more."""
+        called = await self.ask(call)
+        if called.fault and called.fault.reason == "empty":
+            return await self.ask(replace(call, key=f"{call.key}/again"))
+        return called
+
+    async def _call(self, call: Call) -> Called:
+        seat, redactor = call.seat, self._world.redactor
+        async with self._slots:
+            began = time.monotonic()
+            reply, fault = await attempt(self._world.adapter(seat.adapter), seat, call.prompt)
+            latency_ms = round((time.monotonic() - began) * 1000)
+        if fault:
+            fault = fault.model_copy(update={"message": redactor.error(fault.message)})
+        cost = cost_of(seat, reply, fault)
+        held = self.history.outstanding[call.key].held_usd
+        called = Called(
+            seat=seat.label,
+            model=seat.model,
+            stage=call.stage,
+            text=redactor.prose(reply.text) if reply else "",
+            fault=fault,
+            usage=reply.usage if reply else None,
+            usd=cost.usd,
+            released_usd=0 if cost.usd is None else held - cost.usd,
+            unpriced=cost.unpriced,
+            latency_ms=latency_ms,
+            prompt_chars=len(call.prompt.system) + len(call.prompt.text),
+        )
+        _log_call(seat, called)
+        return called
+
+
+def _log_call(seat: Seat, called: Called) -> None:
+    usage = called.usage
+    log.info(
+        "%s: seat=%s role=%s latency=%dms tokens=%s status=%s",
+        called.stage,
+        seat.label,
+        seat.role or "-",
+        called.latency_ms,
+        f"{usage.input_tokens}+{usage.output_tokens}" if usage else "unknown",
+        called.fault.reason if called.fault else "ok",
+    )

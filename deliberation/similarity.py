@@ -1,0 +1,44 @@
+"""How alike arguments and wordings are. Likeness may end a debate, and never names a winner."""
+
+from collections.abc import Iterable
+from itertools import combinations
+from statistics import fmean
+
+from ..models.events import Compared
+from ..models.protocols import Embedder
+from ..models.rounds import Round
+from ..models.wording import CLOSE, alike
+from .prompting import case_of
+from .run import Run
+
+
+def compare_rounds(embedder: Embedder, current: Round, previous: Round | None) -> Compared:
+    now = {seat: case_of(turn) for seat, turn in current.answers.items()}
+    answers = previous.answers if previous else {}
+    before = {seat: case_of(answers[seat]) for seat in now if seat in answers}
+    if not now:
+        return Compared(round=current.number, backend=embedder.name)
+    scores = embedder.compare([*now.values()], [*now.values(), *before.values()])
+    rows = {seat: row for row, seat in enumerate(now)}
+    between = [float(scores[a, b]) for a, b in combinations(range(len(now)), 2)]
+    return Compared(
+        round=current.number,
+        backend=embedder.name,
+        stability={
+            seat: round(float(scores[rows[seat], column]), 4)
+            for column, seat in enumerate(before, len(now))
+        },
+        likeness=round(fmean(between), 4) if between else None,
+    )
+
+
+async def close_pairs(run: Run, pairs: Iterable[tuple[str, str]]) -> set[frozenset[str]]:
+    """Embeddings score opposites as high as synonyms, so the words must be alike as well."""
+    candidates = [(a, b) for a, b in pairs if alike(a, b)]
+    if not candidates:
+        return set()
+    return await run.with_embedder(
+        lambda embedder: {
+            frozenset((a, b)) for a, b in candidates if embedder.compare([a], [b])[0, 0] >= CLOSE
+        }
+    )

@@ -1,0 +1,117 @@
+"""The summary. It is written from the finished count, which it cannot change."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from ..models.base import Text, Value
+from ..models.brief import Brief
+from ..models.call import Prompt
+from ..models.rounds import Round
+from ..models.seat import Seat
+from ..models.verdict import Summary, Verdict
+from .budget import CapReached
+from .calls import Call, prompt_for
+from .headline import finding
+from .json_reply import Unreadable, read_json
+from .prompting import arguments
+from .run import Run
+from .templates import fill, material
+
+SEATS_TRIED = 2
+TRIES = 2
+
+
+class Draft(Value):
+    consensus: Annotated[Text, Field(min_length=1)]
+    key_agreements: list[Text] = []
+    key_disagreements: list[Text] = []
+    final_recommendation: Annotated[Text, Field(min_length=1)]
+
+
+def synthesizers(brief: Brief, rounds: Sequence[Round]) -> list[Seat]:
+    """Who may write for the panel, in order: the one named, then seats that answered last."""
+    by_label = {seat.label: seat for seat in brief.seats}
+    answered = [by_label[label] for round_ in reversed(rounds) for label in round_.answers]
+    faults = {seat: turn.fault for round_ in rounds for seat, turn in round_.turns.items()}
+    gone = {seat for seat, fault in faults.items() if fault and fault.permanent}
+    seats = {seat.label: seat for seat in (brief.synthesizer, *answered) if seat}
+    return [seat for label, seat in seats.items() if label not in gone]
+
+
+async def summarise(run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> Summary:
+    # The embedded model contradicts the count too often to be allowed to describe it.
+    seats = [seat for seat in synthesizers(brief, rounds) if seat.stand_in != "embedded"]
+    try:
+        for place, seat in enumerate(seats[:SEATS_TRIED]):
+            prompt = summary_prompt(brief, seat, rounds, verdict)
+            if draft := await _write(
+                run, Call(f"end/summary/{place}", "the summary", seat, prompt)
+            ):
+                return _adopt(draft, seat, verdict)
+    except Unreadable as error:
+        run.warn("end/summary", f"The summary is mechanical. {error}")
+    except CapReached as cap:
+        run.warn("end/summary", f"The summary is mechanical, to stay under the cap. {cap}")
+    return mechanical(verdict)
+
+
+async def _write(run: Run, call: Call) -> Draft | None:
+    """None if the seat cannot be reached. Raises Unreadable if it answers, but badly."""
+    seat, prompt, problem = call.seat, call.prompt, ""
+    for attempt in range(TRIES):
+        called = await run.ask(Call(f"{call.key}/{attempt}", call.stage, seat, prompt))
+        if called.fault and called.fault.reason != "empty":
+            run.warn(
+                call.key,
+                f"{seat.label} (model {seat.model or 'default'}) could not write the summary. "
+                f"{called.fault.message} Change that seat, or name another as `synthesizer` "
+                "(defaults.synthesizer in the config).",
+            )
+            return None
+        try:
+            return read_json(called.text, Draft)
+        except Unreadable as error:
+            problem = str(error)
+            retry = f"{call.prompt.text}\n\nYour last reply was unusable ({problem}). Only JSON."
+            prompt = call.prompt.model_copy(update={"text": retry})
+    raise Unreadable(f"{seat.label} twice gave no usable JSON: {problem}")
+
+
+def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: Verdict) -> Prompt:
+    heard = [round_ for round_ in rounds if round_.answers]
+    shown = next((round_ for round_ in heard if round_.number == verdict.round), heard[-1])
+    tallies = [
+        f"Round {r.number}: " + "; ".join(f"{option} ({n})" for option, n in r.tally.items())
+        for r in rounds
+        if r.tally
+    ]
+    text = fill(
+        brief.templates["summary"],
+        question=brief.question,
+        count=material("count", "\n".join([*tallies, finding(verdict)])),
+        arguments=arguments(brief, shown),
+    )
+    return prompt_for(seat, text, form="json", shape=Draft.model_json_schema(), in_role=False)
+
+
+def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
+    written = draft.model_dump()
+    if verdict.option is None:
+        # Whatever the model wrote, a field called consensus must not suggest that there was one.
+        written["consensus"] = f"{finding(verdict)} {draft.consensus}"
+    return Summary(**written, written_by=seat.label)
+
+
+def mechanical(verdict: Verdict) -> Summary:
+    blocking = "; ".join(c.text for c in verdict.conditions if c.blocking)
+    recommendation = verdict.option or "None: the panel did not reach a majority."
+    if verdict.option and blocking:
+        recommendation += f", provided that: {blocking}"
+    return Summary(
+        consensus=finding(verdict),
+        key_disagreements=[f"{d.option}: {d.rationale}".rstrip(": ") for d in verdict.dissent],
+        final_recommendation=recommendation,
+        degraded=True,
+    )

@@ -1,0 +1,81 @@
+"""One seat's turn in a debate: its answer, and its ballot."""
+
+from collections.abc import Sequence
+
+from ..models.ballot import Ballot, SlateEntry
+from ..models.base import clip
+from ..models.brief import Brief
+from ..models.call import Fault, Prompt
+from ..models.events import Spoke
+from .ballot import read_reply
+from .calls import Call
+from .prompting import ballot_prompt
+from .run import Run
+from .similarity import close_pairs
+from .slate import named, nearly_named
+
+
+async def take_turn(
+    run: Run, brief: Brief, number: int, slate: Sequence[SlateEntry], call: Call
+) -> Spoke:
+    seat = call.seat
+    called = await run.ask_for_text(call)
+    turn = Spoke(round=number, seat=seat.label, answered=not called.fault, reply=called.text)
+    if called.fault:
+        return turn.model_copy(update={"fault": called.fault})
+
+    reading = read_reply(called.text, call.prompt.text)
+    turn = turn.model_copy(update={"argument": reading.argument})
+    ballot, failure = reading.ballot, None
+    entry = await _place(run, slate, ballot)
+    for attempt in range(ballot_retries(brief, call.prompt)):
+        if failure or _counts(brief, ballot, entry):
+            break
+        said = f"{reading.argument}\nVoted for: {ballot.option}" if ballot else reading.argument
+        if not said:
+            # Only an echo or private thinking came back, so there is no answer to take a vote from.
+            break
+        prompt = ballot_prompt(brief, seat, slate, said)
+        again = await run.ask(
+            Call(f"{call.key}/ballot/{attempt}", f"round {number} ballot repair", seat, prompt)
+        )
+        if not (failure := again.fault):
+            ballot = read_reply(again.text, prompt.text).ballot or ballot
+            entry = await _place(run, slate, ballot)
+
+    if _counts(brief, ballot, entry):
+        return turn.model_copy(update={"ballot": ballot, "entry": entry.text if entry else None})
+    return turn.model_copy(update={"fault": _no_ballot(ballot, failure)})
+
+
+def ballot_retries(brief: Brief, prompt: Prompt) -> int:
+    """A seat that was asked for prose alone is always asked for its ballot afterwards."""
+    return max(brief.ballot_retries, 1 if prompt.form == "prose" else 0)
+
+
+def _counts(brief: Brief, ballot: Ballot | None, entry: SlateEntry | None) -> bool:
+    return ballot is not None and (entry is not None or not brief.options)
+
+
+async def _place(run: Run, slate: Sequence[SlateEntry], ballot: Ballot | None) -> SlateEntry | None:
+    if ballot is None:
+        return None
+    if entry := named(slate, ballot.option):
+        return entry
+    close = await close_pairs(run, ((entry.text, ballot.option) for entry in slate))
+    return nearly_named(slate, ballot.option, close)
+
+
+def _no_ballot(stray: Ballot | None, failure: Fault | None) -> Fault:
+    message = (
+        f"It voted for {clip(stray.option, 120)!r}, which is not one of the options."
+        if stray
+        else "Its reply had no vote of its own."
+    )
+    if failure is None:
+        return Fault(reason="no_ballot", message=message)
+    return Fault(
+        reason="no_ballot",
+        message=f"{message} Asking again failed ({failure.reason}): {failure.message}",
+        lasting=failure.permanent,
+    )

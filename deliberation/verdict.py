@@ -1,0 +1,99 @@
+"""From finished rounds to the verdict."""
+
+from collections.abc import Sequence
+
+from ..models.base import clip, one_line
+from ..models.brief import Brief
+from ..models.events import Concluded, Spoke
+from ..models.rounds import Round
+from ..models.verdict import Basis, Change, Dissent, RaisedCondition, Verdict
+from ..models.wording import canonical
+from .headline import headline, missing
+from .tally import count, counted_round
+
+
+def conclude(brief: Brief, rounds: Sequence[Round], advised: bool) -> Concluded:
+    """`advised` says whether any seat was shown earlier decisions."""
+    seats, last = len(brief.seats), rounds[-1]
+    whole = len(last.ballots) == seats
+    if brief.require_all and not whole:
+        text = f"{missing(brief, rounds)} No verdict: require_all asks for every seat."
+        verdict = Verdict(headline=text, seats=seats, stop_reason=last.stop)
+        return Concluded(verdict=verdict, status="failed")
+
+    verdict = _verdict(brief, rounds, advised)
+    verdict = verdict.model_copy(update={"headline": headline(brief, rounds, verdict)})
+    if len({seat for round_ in rounds for seat in round_.answers}) < 2:
+        return Concluded(verdict=verdict, status="failed")
+    return Concluded(verdict=verdict, status="complete" if whole else "partial")
+
+
+def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool) -> Verdict:
+    seats = len(brief.seats)
+    # If nobody answered at first, the next round was still blind.
+    blind = next((round_ for round_ in rounds if round_.answers), rounds[0])
+    verdict = Verdict(
+        headline="",
+        outcome="no_quorum",
+        seats=seats,
+        stop_reason=rounds[-1].stop,
+        blind_tally=blind.tally,
+    )
+    if (counted := counted_round(rounds, seats)) is None:
+        return verdict
+    result = count(counted.tally, seats)
+    advised_blind = advised and (brief.advice_from_round or 1) <= blind.number
+    found = {
+        "outcome": result.outcome,
+        "option": result.winner,
+        "leading": None if result.winner else result.leader,
+        "votes": result.votes,
+        "round": counted.number,
+        "basis": _basis(blind, counted, result.winner, advised_blind) if result.winner else None,
+        "changed": _changes(rounds, counted),
+        "dissent": [
+            Dissent(participant=seat, option=option, rationale=reason_of(counted.turns[seat]))
+            for seat, option in counted.votes.items()
+            if option != result.leader
+        ],
+        "conditions": _conditions(counted),
+    }
+    return verdict.model_copy(update=found)
+
+
+def reason_of(turn: Spoke) -> str:
+    """The ballot's rationale, or else how the argument began."""
+    return (turn.ballot and turn.ballot.rationale) or clip(one_line(turn.argument), 300)
+
+
+def _basis(blind: Round, counted: Round, winner: str, advised: bool) -> Basis:
+    voters = [seat for seat, option in counted.votes.items() if option == winner]
+    if any(blind.votes.get(seat) != winner for seat in voters):
+        return "debate"
+    return "precedent" if advised else "blind"
+
+
+def _changes(rounds: Sequence[Round], counted: Round) -> list[Change]:
+    first = {seat: option for round_ in reversed(rounds) for seat, option in round_.votes.items()}
+    return [
+        Change(participant=seat, before=first[seat], after=option)
+        for seat, option in counted.votes.items()
+        if option != first[seat]
+    ]
+
+
+def _conditions(counted: Round) -> list[RaisedCondition]:
+    """Each once, with everyone who raised it. It blocks if anyone said so, and those come first."""
+    merged: dict[str, RaisedCondition] = {}
+    for seat, ballot in counted.ballots.items():
+        for condition in ballot.conditions:
+            key = canonical(condition.text)
+            known = merged.get(key) or RaisedCondition(
+                text=condition.text, blocking=False, raised_by=[]
+            )
+            merged[key] = RaisedCondition(
+                text=known.text,
+                blocking=known.blocking or condition.blocking,
+                raised_by=list(dict.fromkeys([*known.raised_by, seat])),
+            )
+    return sorted(merged.values(), key=lambda condition: not condition.blocking)

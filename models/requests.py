@@ -1,0 +1,151 @@
+"""The arguments of each call, whichever door it comes through.
+
+The descriptions are what an agent reads, and it pays for them in every conversation.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationError,
+    WithJsonSchema,
+)
+
+from .base import Text
+from .config import Cap, Folded, Mode, Section, Share, Word
+from .errors import BadRequest
+from .validation import explain
+
+MAX_SEATS = 32
+MAX_OPTIONS = 50
+MAX_QUESTION_BYTES = 100_000
+MAX_CONTEXT_BYTES = 2 * 1024 * 1024
+
+
+def _from_json(value: object) -> object:
+    """Some hosts pass on a list or an object as the JSON text that their model wrote."""
+    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{")):
+        return value
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        raise ValueError("this text is not valid JSON") from None
+
+
+Json = BeforeValidator(_from_json)
+_CAP_SCHEMA = {"anyOf": [{"type": "number"}, {"type": "string"}]}
+RunId = Annotated[str, Field(description="From an earlier result, or from list_runs.")]
+
+
+class Participant(Section):
+    cli: str = Field(description="A seat or an adapter.")
+    model: Word | None = None
+    reasoning_effort: Annotated[str, Folded] | None = None
+    role: str | None = None
+
+
+class Capped(Section):
+    max_usd: Annotated[Cap, WithJsonSchema(_CAP_SCHEMA)] = Field(
+        default=None, description='Spending cap in USD (default 5), or "none" to lift it.'
+    )
+
+    def cap(self, otherwise: float | None) -> float | None:
+        return self.max_usd if "max_usd" in self.model_fields_set else otherwise
+
+
+class Spending(Capped):
+    """The arguments of every call that pays for models."""
+
+    allow_unpriced: bool | None = Field(
+        default=None, description="Seat a paid model of unknown price, which the cap cannot cover."
+    )
+    dry_run: bool = Field(default=False, description="Price the worst case, and call nobody.")
+
+
+class Deliberate(Spending):
+    question: Text = Field(description="The decision to make, complete in itself.")
+    participants: Annotated[list[Annotated[str | Participant, Json]], Json] | None = Field(
+        default=None,
+        description='Two or more of "seat", "seat:role" or "model@adapter" (see list_models). '
+        "Default: the configured panel.",
+    )
+    options: Annotated[list[Word], Json] = Field(
+        default=[], description="The choices to vote on. Give them if known: the count is surer."
+    )
+    context: Text = Field(default="", description="Facts, constraints or code. Up to 2 MB.")
+    mode: Mode | None = Field(default=None, description="quick is one blind round, and cheapest.")
+    rounds: PositiveInt | None = Field(
+        default=None, description="The most rounds (default 3). A panel that agrees stops early."
+    )
+    min_rounds: PositiveInt | None = Field(
+        default=None, description="Debate this many rounds even if the panel agrees (default 1)."
+    )
+    working_directory: str | None = Field(
+        default=None, description="Absolute path of the project. CLI seats may read it."
+    )
+    synthesizer: str | None = Field(
+        default=None, description="The seat that writes the summary. Default: the first to answer."
+    )
+    use_memory: bool = Field(
+        default=True, description="Show the seats similar earlier decisions (default true)."
+    )
+    require_all: bool = Field(default=False, description="Fail the run if any seat is absent.")
+    kind: Annotated[Literal["decide"], Folded] = "decide"
+
+
+class QueryDecisions(Section):
+    query_text: Text = Field(
+        default="",
+        validation_alias=AliasChoices("query_text", "query"),
+        description="A question or topic, matched by meaning.",
+    )
+    threshold: Share = Field(default=0.6, description="Least similarity, 0 to 1 (default 0.6).")
+    limit: Annotated[int, Field(ge=1, le=100)] = Field(default=5, description="Default 5.")
+    format: Annotated[Literal["summary", "detailed", "json"], Folded] = Field(
+        default="summary", description="detailed and json add reasons, conditions and dissent."
+    )
+    operation: Annotated[Literal["search"], Folded] = "search"
+
+
+class ListModels(Section):
+    adapter: str | None = Field(default=None, description="Only this adapter.")
+    provider: str | None = Field(default=None, description="As adapter, and implies live.")
+    live: bool = Field(default=False, description="Ask the providers what they serve.")
+
+
+class SetSessionModels(Section):
+    models: Annotated[dict[str, Word | None], Json] = Field(
+        default={}, description="{adapter: model}, or {adapter: null} to clear it."
+    )
+
+
+class AboutRun(Section):
+    run_id: RunId
+
+
+class Resume(Capped):
+    run_id: RunId
+
+
+class ListRuns(Section):
+    limit: Annotated[int, Field(ge=1, le=200)] = Field(default=20, description="Default 20.")
+
+
+class ReadRunFile(AboutRun):
+    file: str | None = Field(default=None, description="Default: the transcript.")
+    offset: Annotated[int, Field(ge=0)] = Field(default=0, description="The last next_offset.")
+
+
+S = TypeVar("S", bound=Section)
+
+
+def parse(kind: type[S], arguments: Mapping[str, Any]) -> S:
+    try:
+        return kind.model_validate(dict(arguments))
+    except ValidationError as error:
+        raise BadRequest(explain(error, kind, "argument")) from None
