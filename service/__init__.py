@@ -1,1 +1,23 @@
-"""Wires the parts into one Council, and opens its doors."""
+"""Wires the parts into one `Council`, and opens its doors.
+
+The names in `__all__` are moot's Python API. Everything else may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..models.errors import BadRequest, ConfigError, MootError, StoreError
+    from ..models.result import Estimate, Result
+    from .council import Council
+
+__all__ = ["BadRequest", "ConfigError", "Council", "Estimate", "MootError", "Result", "StoreError"]
+
+_HOMES = {"Council": ".council", "Estimate": "..models.result", "Result": "..models.result"}
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on demand, so that `moot --help` and the MCP handshake do not wait for the engine.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, "..models.errors"), __name__), name)

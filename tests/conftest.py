@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from support.panel import Panel
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -33,3 +35,10 @@ def home(_scrubbed, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("MOOT_HOME", str(folder / "moot"))
     return folder
+
+
+@pytest.fixture
+def panel(tmp_path_factory):
+    scripted = Panel(tmp_path_factory.mktemp("config"))
+    yield scripted
+    scripted.close()

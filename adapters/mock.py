@@ -1,0 +1,54 @@
+"""A deterministic offline seat, for trying moot and for testing what is built on it."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from ..models.call import Completion, Fault, Prompt, Usage
+from ..models.seat import Traits
+
+_DEFAULT = "mock"
+_TEXT = "This is a canned answer from a mock seat."
+
+
+class MockAdapter:
+    """It votes for its model's name. Where that cannot be chosen, it takes the first option."""
+
+    traits = Traits(billing="free", default_model=_DEFAULT, stand_in="mock")
+    secrets: Sequence[str] = ()
+
+    def problem(self) -> Fault | None:
+        return None
+
+    async def list_models(self) -> list[str]:
+        return [_DEFAULT]
+
+    async def complete(self, prompt: Prompt) -> Completion:
+        text = _reply(prompt)
+        usage = Usage(input_tokens=len(prompt.text) // 4, output_tokens=len(text) // 4)
+        return Completion(text=text, usage=usage)
+
+
+def _reply(prompt: Prompt) -> str:
+    shape = prompt.shape or {}
+    match prompt.form:
+        case "prose":
+            return _TEXT
+        case "json":
+            return json.dumps(_least(shape))
+        case "ballot":
+            wish = prompt.model or _DEFAULT
+            choices: list[str] = shape["properties"]["option"].get("enum", [wish])
+            option = next((c for c in choices if c.casefold() == wish.casefold()), choices[0])
+            return f"{_TEXT}\nVOTE: {json.dumps({'option': option, 'rationale': _TEXT})}"
+
+
+def _least(shape: dict[str, Any]) -> object:
+    """The smallest value that fits a JSON Schema."""
+    match shape.get("type"):
+        case "object":
+            return {name: _least(shape["properties"][name]) for name in shape.get("required", [])}
+        case "array":
+            return []
+        case _:
+            return _TEXT

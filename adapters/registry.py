@@ -1,0 +1,83 @@
+"""Every adapter by name: the config's entries, over the presets."""
+
+import re
+from collections.abc import AsyncGenerator, Iterable, Mapping
+from contextlib import asynccontextmanager, nullcontext
+from pathlib import Path
+
+from ..models.config import AdapterConfig
+from ..models.errors import BadRequest, ConfigError, unknown
+from ..models.protocols import Adapter
+from ..models.seat import Seat
+from ..models.secrets import Redactor
+from .cli.adapter import CliAdapter
+from .cli.presets import PRESETS as CLI_PRESETS
+from .embedded.adapter import EmbeddedAdapter
+from .http.adapter import HttpAdapter
+from .http.pool import Pool
+from .http.presets import PRESETS as HTTP_PRESETS
+from .mock import MockAdapter
+
+_PRESET_TYPES = {
+    **dict.fromkeys(CLI_PRESETS, "cli"),
+    **dict.fromkeys(HTTP_PRESETS, "http"),
+    "embedded": "embedded",
+    "mock": "mock",
+}
+_SECRET_NAME = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+
+
+class Adapters:
+    def __init__(
+        self, configured: Mapping[str, AdapterConfig], env: Mapping[str, str], base: Path
+    ) -> None:
+        self._env, self._base = env, base
+        self._pool = Pool(env)
+        self._embedded = EmbeddedAdapter()
+        entries = dict(configured) | {
+            name: AdapterConfig() for name in _PRESET_TYPES if name not in configured
+        }
+        self._all = {name: self._build(name, entry) for name, entry in entries.items()}
+        held = [key for adapter in self._all.values() for key in adapter.secrets]
+        self.redactor = Redactor([*held, *(v for k, v in env.items() if _SECRET_NAME.search(k))])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._all)
+
+    def get(self, name: str) -> Adapter:
+        if name not in self._all:
+            raise BadRequest(unknown("adapter", name, self._all))
+        return self._all[name]
+
+    def warnings(self, name: str) -> list[str]:
+        adapter = self.get(name)
+        return adapter.warnings if isinstance(adapter, CliAdapter) else []
+
+    @asynccontextmanager
+    async def ready(self, seats: Iterable[Seat]) -> AsyncGenerator[None]:
+        """Load what these seats need for the length of a run."""
+        models = [seat.model for seat in seats if seat.stand_in == "embedded"]
+        async with self._embedded.loaded(models[0]) if models else nullcontext():
+            yield
+
+    async def aclose(self) -> None:
+        await self._embedded.aclose()
+        await self._pool.aclose()
+
+    def _build(self, name: str, entry: AdapterConfig) -> Adapter:
+        implied = "cli" if entry.command else "http" if entry.base_url else _PRESET_TYPES.get(name)
+        match entry.type or implied:
+            case "http" | "openai":
+                return HttpAdapter(name, entry, self._env, self._pool)
+            case "cli":
+                return CliAdapter(name, entry, self._env, self._base)
+            case "embedded":
+                return self._embedded
+            case "mock":
+                return MockAdapter()
+            case _:
+                raise ConfigError(
+                    f"adapters.{name} is not a preset, so it needs a `type` (http, cli or mock) "
+                    "with its `base_url` or `command`."
+                )

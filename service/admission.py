@@ -1,0 +1,74 @@
+"""What is checked of any run's seats before money is spent."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+from ..models.base import dollars
+from ..models.errors import BadRequest
+from ..models.events import AnyBrief, Started
+from ..models.requests import Spending
+from ..models.seat import FREE, Seat
+from .parts import Parts
+
+_STAND_INS = {
+    "embedded": "This is a demonstration: the embedded model is far too small to give advice. "
+    "To seat real models, run `moot init`, or name them, as in `--seat claude --seat codex`.",
+    "mock": "Mock seats gave canned answers, so this is a demonstration and not advice.",
+}
+_OUTPUT_LIMITS = {"max_tokens", "max_completion_tokens", "max_output_tokens"}
+
+
+def admit(
+    brief: AnyBrief, title: str, request: Spending, warnings: Sequence[str], parts: Parts
+) -> tuple[Started, list[str]]:
+    """A run's first event and its warnings, or a refusal."""
+    defaults = parts.settings.config.defaults
+    cap, allowed = request.cap(defaults.max_usd), request.allow_unpriced
+    if not (defaults.allow_unpriced if allowed is None else allowed):
+        refuse_unpriced(brief.called, cap, parts)
+    started = Started(
+        title=title,
+        fingerprint=sha256(f"{cap}{brief.model_dump_json()}".encode()).hexdigest(),
+        brief=brief,
+        max_usd=cap,
+        max_concurrency=defaults.max_concurrency,
+    )
+    return started, [*seat_warnings(brief.called, parts), *warnings]
+
+
+def refuse_lost_adapters(seats: Sequence[Seat], parts: Parts) -> None:
+    for seat in seats:
+        if seat.adapter not in parts.adapters.names:
+            raise BadRequest(
+                f"Seat {seat.label} needs the adapter {seat.adapter}, which today's config "
+                "lacks. Put it back under `adapters`: a run records no address or key."
+            )
+
+
+def refuse_unpriced(seats: Sequence[Seat], cap: float | None, parts: Parts) -> None:
+    """A cap means nothing for a seat whose cost is unknown."""
+    unpriced = [
+        f"{seat.label} (model {seat.model})"
+        for seat in seats
+        # A seat that cannot be reached cannot spend, and is better reported for its real fault.
+        if seat.billing == "metered"
+        and seat.tariff is None
+        and not parts.adapters.get(seat.adapter).problem()
+    ]
+    if cap is not None and unpriced:
+        raise BadRequest(
+            f"No price is known for {', '.join(dict.fromkeys(unpriced))}, so the {dollars(cap)} "
+            "cap cannot hold. Give the seat a `price: {input: ..., output: ...}` (USD per million "
+            "tokens) in the config, or accept the risk with allow_unpriced (--allow-unpriced)."
+        )
+
+
+def seat_warnings(seats: Sequence[Seat], parts: Parts) -> list[str]:
+    warnings = [_STAND_INS[seat.stand_in] for seat in seats if seat.stand_in]
+    warnings += [warning for seat in seats for warning in parts.adapters.warnings(seat.adapter)]
+    warnings += [
+        f"{seat.label} omits its output limit, so one of its calls may pass the cap."
+        for seat in seats
+        if seat.tariff not in (None, FREE) and _OUTPUT_LIMITS.intersection(seat.omit_params)
+    ]
+    return list(dict.fromkeys(warnings))

@@ -1,0 +1,149 @@
+"""Checks a call to `deliberate`, and joins it with the config into a brief."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..models.ballot import MAX_OPTION_CHARS
+from ..models.base import clip, one_line, storable
+from ..models.brief import Brief, StopRules
+from ..models.config import Config
+from ..models.errors import BadRequest
+from ..models.requests import (
+    MAX_CONTEXT_BYTES,
+    MAX_OPTIONS,
+    MAX_QUESTION_BYTES,
+    MAX_SEATS,
+    Deliberate,
+)
+from ..models.seat import Seat
+from ..models.wording import canonical
+from .parts import Parts
+from .texts import templates
+
+DEMO_ROUNDS = 2
+
+
+def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
+    """The brief, and warnings for the caller. Raises before any model is called."""
+    config, clean = parts.settings.config, parts.adapters.redactor.prose
+    _check_texts(request)
+    seats = _panel(request, parts)
+    demo = request.participants is None and parts.roster.is_demo
+    rounds, warnings = _rounds(request, config, demo)
+    graph, retry = config.decision_graph, config.deliberation.vote_retry
+    brief = Brief(
+        question=clean(request.question.strip()),
+        context=clean(request.context.strip()),
+        options=tuple(clean(option) for option in _options(request.options)),
+        working_directory=working_directory(request.working_directory),
+        mode="quick" if rounds == 1 else "conference",
+        seats=tuple(seats),
+        synthesizer=_synthesizer(request, parts, seats),
+        rules=_rules(request, config, rounds),
+        require_all=request.require_all,
+        anonymize=config.deliberation.anonymize_peers,
+        ballot_retries=retry.max_retries if retry.enabled else 0,
+        advice_from_round=graph.advice_from_round if graph.enabled and request.use_memory else None,
+        remember=graph.enabled,
+        templates=templates(parts.settings.base),
+    )
+    return brief, warnings
+
+
+def _check_texts(request: Deliberate) -> None:
+    if not request.question.strip():
+        raise BadRequest("The question is empty. Say what the panel is to decide.")
+    if len(request.question.encode()) > MAX_QUESTION_BYTES:
+        raise BadRequest("The question is over 100 kB. Move the background into `context`.")
+    if len(request.context.encode()) > MAX_CONTEXT_BYTES:
+        raise BadRequest("The context is over the limit of 2 MB. Send only the parts that matter.")
+
+
+def _panel(request: Deliberate, parts: Parts) -> list[Seat]:
+    given = request.participants
+    names = parts.roster.enabled if given is None else given
+    count = f"{'the config enables' if given is None else 'the call names'} {len(names)}"
+    if len(names) > MAX_SEATS:
+        raise BadRequest(f"A panel has at most {MAX_SEATS} seats, and {count}. Name fewer.")
+    if len(names) < 2:
+        raise BadRequest(
+            f"A panel needs at least two participants, and {count}. "
+            "Name two or more (`participants`, or --seat), or enable them under `seats`."
+        )
+    return parts.roster.panel(names)
+
+
+def _synthesizer(request: Deliberate, parts: Parts, seats: Sequence[Seat]) -> Seat | None:
+    if not (name := request.synthesizer or parts.settings.config.defaults.synthesizer):
+        return None
+    try:
+        return next((seat for seat in seats if seat.label == name), None) or parts.roster.seat(name)
+    except BadRequest as error:
+        source = "synthesizer" if request.synthesizer else "defaults.synthesizer"
+        raise BadRequest(f"{source}: {error}") from None
+
+
+def _options(given: Sequence[str]) -> list[str]:
+    if len(given) == 1 or len(given) > MAX_OPTIONS:
+        raise BadRequest(f"Give from 2 to {MAX_OPTIONS} options, or none for an open vote.")
+    seen: dict[str, str] = {}
+    for option in (one_line(storable(text)) for text in given):
+        if not option or len(option) > MAX_OPTION_CHARS:
+            raise BadRequest(
+                f"An option must have from 1 to {MAX_OPTION_CHARS} characters. "
+                "Put the detail in `context`."
+            )
+        if (key := canonical(option)) in seen:
+            pair = f"{clip(seen[key], 60)!r} and {clip(option, 60)!r}"
+            raise BadRequest(f"The options {pair} are the same choice. Remove or reword one.")
+        seen[key] = option
+    return list(seen.values())
+
+
+def working_directory(given: str | None) -> str | None:
+    if not given:
+        return None
+    try:
+        folder = Path(given).expanduser().resolve(strict=True)
+    except (OSError, ValueError, RuntimeError):
+        folder = None
+    if folder is None or not folder.is_dir():
+        raise BadRequest(f"working_directory {clip(given, 200)} is not a folder. Check the path.")
+    return str(folder)
+
+
+def _rounds(request: Deliberate, config: Config, demo: bool) -> tuple[int, list[str]]:
+    defaults = config.defaults
+    for name, asked in (("rounds", request.rounds), ("min_rounds", request.min_rounds)):
+        if asked and asked > defaults.max_rounds:
+            raise BadRequest(
+                f"{name} is {asked}, above the maximum of {defaults.max_rounds}. "
+                "Ask for fewer, or raise defaults.max_rounds (or MAX_ROUNDS)."
+            )
+    least = request.min_rounds or 1
+    wanted = request.rounds or max(min(defaults.rounds, defaults.max_rounds), least)
+    if least > wanted:
+        raise BadRequest(f"min_rounds ({least}) is above rounds ({wanted}). Lower it.")
+    implied = "conference" if max(request.rounds or 1, least) > 1 else defaults.mode
+    if (request.mode or implied) == "quick":
+        most, why = 1, "Mode quick is one round"
+    else:
+        most, why = DEMO_ROUNDS if demo else wanted, f"The demonstration has {DEMO_ROUNDS} rounds"
+    overruled = max(request.rounds or 1, least) > most
+    return min(wanted, most), [f"{why}, so the rounds asked for were not held."] * overruled
+
+
+def _rules(request: Deliberate, config: Config, rounds: int) -> StopRules:
+    detection = config.deliberation.convergence_detection
+    early = config.deliberation.early_stopping
+    return StopRules(
+        rounds=rounds,
+        min_rounds=min(request.min_rounds or detection.min_rounds_before_check, rounds),
+        convergence=detection.enabled,
+        agreement=detection.agreement,
+        similarity=detection.semantic_similarity_threshold,
+        divergence=detection.divergence_threshold,
+        stable_rounds=detection.consecutive_stable_rounds,
+        done_share=early.threshold if early.enabled else None,
+        done_from_round=config.defaults.rounds if early.respect_min_rounds else 2,
+    )

@@ -1,0 +1,184 @@
+"""Commands that hold a debate, or act on a run."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Awaitable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ...models.errors import BadRequest
+from ...models.requests import MAX_CONTEXT_BYTES
+from ...models.result import Estimate, Result
+from .common import (
+    FAILED,
+    RESUMABLE,
+    AllowUnpriced,
+    AsJson,
+    ConfigFile,
+    DryRun,
+    MaxUsd,
+    RunId,
+    given,
+    on_signal,
+    print_json,
+    with_council,
+)
+from .screen import console, grid, say
+from .verdict import show_estimate, show_result
+
+if TYPE_CHECKING:
+    from ..council import Council
+
+_EXIT_CODES = {"complete": 0, "partial": 0, "failed": FAILED}
+
+Seats = Annotated[
+    list[str] | None,
+    typer.Option("--seat", help="seat, seat:role or model@adapter. Repeat it for each seat."),
+]
+
+
+def deliberate(
+    question: Annotated[str, typer.Argument(help="The decision to make.")],
+    seats: Seats = None,
+    options: Annotated[
+        list[str] | None, typer.Option("--option", help="A choice. Repeat it for each.")
+    ] = None,
+    rounds: Annotated[int | None, typer.Option(help="The most rounds to hold.")] = None,
+    min_rounds: Annotated[int | None, typer.Option(help="Rounds to hold even if agreed.")] = None,
+    mode: Annotated[str | None, typer.Option(help="quick (one round) or conference.")] = None,
+    context: Annotated[
+        str | None, typer.Option(metavar="FILE|-", help="Background for the seats.")
+    ] = None,
+    folder: Annotated[str | None, typer.Option("--dir", help="The project's folder.")] = None,
+    synthesizer: Annotated[str | None, typer.Option(help="Who writes the summary.")] = None,
+    memory: Annotated[bool, typer.Option(help="Show the seats earlier decisions.")] = True,
+    require_all: Annotated[
+        bool, typer.Option("--require-all", help="Fail if any seat is absent.")
+    ] = False,
+    max_usd: MaxUsd = None,
+    allow_unpriced: AllowUnpriced = False,
+    dry_run: DryRun = False,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put a question to the panel, and count its votes."""
+    arguments = given(
+        participants=seats,
+        options=options,
+        rounds=rounds,
+        min_rounds=min_rounds,
+        mode=mode,
+        context=context and read_context(context),
+        working_directory=folder,
+        synthesizer=synthesizer,
+        require_all=require_all,
+        max_usd=max_usd,
+        allow_unpriced=allow_unpriced,
+    ) | {"use_memory": memory}
+
+    async def hold(council: "Council") -> Result | Estimate:
+        if dry_run:
+            return await council.estimate(question, **arguments)
+        run_id = await council.start(question, **arguments)
+        return await follow(council, run_id, council.status(run_id, wait=None, on_progress=_tell))
+
+    finish(with_council(config, hold), as_json)
+
+
+def resume(
+    run: RunId,
+    max_usd: MaxUsd = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a run. Recorded answers are not paid for again."""
+
+    async def go_on(council: "Council") -> Result:
+        resuming = council.resume(run, on_progress=_tell, **given(max_usd=max_usd))
+        return await follow(council, run, resuming)
+
+    finish(with_council(config, go_on), as_json)
+
+
+def cancel(run: RunId, config: ConfigFile = None, as_json: AsJson = False) -> None:
+    """Stop a run, whichever process is driving it."""
+    result = with_council(config, lambda council: council.cancel(run))
+    if as_json:
+        print_json(result.model_dump(mode="json"))
+    else:
+        say(f"Run {result.run_id} is {result.status}. {result.message or ''}".rstrip())
+
+
+def show(run: RunId, config: ConfigFile = None, as_json: AsJson = False) -> None:
+    """Print a run's transcript."""
+    if as_json:
+        print_json(with_council(config, lambda c: c.status(run)).model_dump(mode="json"))
+        return
+    text = with_council(config, lambda council: council.transcript(run))
+    if sys.stdout.isatty():
+        from rich.markdown import Markdown
+
+        console().print(Markdown(text, hyperlinks=False), soft_wrap=False)
+    else:
+        sys.stdout.buffer.write(text.encode())
+
+
+def runs(
+    limit: Annotated[int, typer.Option(help="How many.")] = 20,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the latest runs."""
+    answer = with_council(config, lambda council: council.runs(limit=limit))
+    rows: list[dict[str, Any]] = answer["runs"]
+    if as_json:
+        print_json(answer)
+    elif rows:
+        grid(
+            ["Run", "Status", "Question"], ([r["run_id"], r["status"], r["question"]] for r in rows)
+        )
+    else:
+        say("No run is stored yet. Start one with `moot deliberate`.")
+
+
+def read_context(source: str) -> str:
+    try:
+        with sys.stdin.buffer if source == "-" else Path(source).expanduser().open("rb") as file:
+            data = file.read(MAX_CONTEXT_BYTES + 1)
+        if len(data) > MAX_CONTEXT_BYTES:
+            raise BadRequest(f"--context {source} is over the limit of 2 MB. Send a part of it.")
+        if b"\0" not in data:
+            return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except OSError as error:
+        raise BadRequest(
+            f"Cannot read --context {source[:200]}: {error.strerror}. Give a file, or - for stdin."
+        ) from None
+    except UnicodeDecodeError:
+        pass
+    raise BadRequest(f"--context {source} is not UTF-8 text. Save it as UTF-8.")
+
+
+async def follow(council: "Council", run_id: str, waiting: Awaitable[Result]) -> Result:
+    """Wait for a run. Ctrl-C cancels it, and the wait then ends with what it has."""
+    cancels: list[asyncio.Task[Result]] = []
+    on_signal(signal.SIGINT, lambda: cancels.append(asyncio.create_task(council.cancel(run_id))))
+    return await waiting
+
+
+async def _tell(line: str) -> None:
+    say(line, "dim", stderr=True)
+
+
+def finish(answer: Result | Estimate, as_json: bool) -> None:
+    if as_json:
+        print_json(answer.model_dump(mode="json"))
+    elif isinstance(answer, Estimate):
+        show_estimate(answer)
+    else:
+        say(stderr=True)
+        show_result(answer)
+    if isinstance(answer, Result):
+        raise typer.Exit(_EXIT_CODES.get(answer.status, RESUMABLE))

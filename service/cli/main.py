@@ -1,0 +1,101 @@
+"""The `moot` command."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Generator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...models.errors import BadRequest, ConfigError, MootError
+from . import debates, records, seats
+from .common import BAD_CALL, FAILED, ConfigFile, settings_of
+from .screen import say
+
+app = typer.Typer(
+    help="Put a hard question to a panel of models, and get a verdict that is counted in code.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Its tracebacks can print local variables, which may hold keys.
+    pretty_exceptions_enable=False,
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"moot {version('moot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    config: ConfigFile = None,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    # So that --config means the same before the command as after it.
+    if config:
+        os.environ["MOOT_CONFIG"] = str(config)
+
+
+def serve(
+    toolsets: Annotated[str | None, typer.Option(help="Separated by commas.")] = None,
+    config: ConfigFile = None,
+) -> None:
+    """Serve MCP over stdio."""
+    _serve(config, toolsets)
+
+
+def _serve(config: Path | None, toolsets: str | None, fallback: Path | None = None) -> None:
+    from ..mcp.server import Server
+
+    settings = settings_of(config, fallback)
+    names = toolsets.replace(",", " ").lower().split() if toolsets else settings.config.mcp.toolsets
+    asyncio.run(Server(settings, names).serve_stdio())
+
+
+for command in (
+    debates.deliberate,
+    records.search,
+    debates.show,
+    debates.runs,
+    debates.resume,
+    debates.cancel,
+    records.spend,
+    seats.init,
+    seats.doctor,
+    seats.models,
+    serve,
+):
+    app.command()(command)
+
+
+@contextmanager
+def _plain_errors() -> Generator[None]:
+    try:
+        yield
+    except MootError as error:
+        say(f"moot: {error}", "red", stderr=True)
+        sys.exit(BAD_CALL if isinstance(error, BadRequest | ConfigError) else FAILED)
+
+
+def main() -> None:
+    with _plain_errors():
+        app(prog_name="moot")
+
+
+def serve_beside(fallback: Path) -> None:
+    """`moot serve`, with `fallback` as the config unless another is named."""
+
+    def serve(toolsets: str | None = None, config: Path | None = None) -> None:
+        _serve(config, toolsets, fallback)
+
+    single = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    single.command()(serve)
+    with _plain_errors():
+        single()

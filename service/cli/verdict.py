@@ -1,0 +1,70 @@
+"""A debate's result, for a person at a terminal."""
+
+from ...deliberation.phrases import STOPS, cost_line, price
+from ...models.base import clip, dollars, plural
+from ...models.result import Estimate, Result
+from .screen import grid, listing, say
+
+
+def show_result(result: Result) -> None:
+    verdict = result.verdict
+    say(verdict.headline, "bold green" if verdict.option else "bold yellow")
+    if verdict.stop_reason:
+        rounds = plural(result.rounds_completed, "round")
+        say(f"It ended after {rounds}: {STOPS[verdict.stop_reason]}.")
+    if result.voting_result.votes_by_round or result.absent:
+        say()
+        _votes(result)
+    if result.progress:
+        listing(
+            "Tally so far", (f"{n} for {option}" for option, n in result.progress.tally.items())
+        )
+    listing("Dissent", (f"{d.participant} ({d.option}): {d.rationale}" for d in verdict.dissent))
+    listing(
+        "Conditions",
+        (
+            f"{'[blocking] ' * c.blocking}{c.text} ({', '.join(c.raised_by)})"
+            for c in verdict.conditions
+        ),
+    )
+    listing(
+        "Absent",
+        (f"{a.participant}, round {a.round} ({a.reason}): {a.message}" for a in result.absent),
+        "yellow",
+    )
+    if (summary := result.summary) and not summary.degraded:
+        advice = f"Recommendation: {summary.final_recommendation}"
+        listing(f"Summary, by {summary.written_by}", (summary.consensus, advice))
+    listing("Warnings", result.warnings, "yellow")
+    say()
+    for line in (result.graph_context_summary, cost_line(result.usage)):
+        if line:
+            say(line)
+    say(f"Run: {result.run_id} ({result.status})")
+    if result.transcript_path:
+        say(f"Transcript: {result.transcript_path}")
+    if result.message:
+        say(result.message, "yellow")
+
+
+def _votes(result: Result) -> None:
+    cells = {(a.participant, a.round): f"(absent: {a.reason})" for a in result.absent}
+    for cast in result.voting_result.votes_by_round:
+        cells[cast.participant, cast.round] = clip(cast.vote.option, 50)
+    rounds = range(1, max(number for _, number in cells) + 1)
+    grid(
+        ["Seat", *(f"Round {number}" for number in rounds)],
+        ([seat, *(cells.get((seat, n), "-") for n in rounds)] for seat in result.participants),
+    )
+
+
+def show_estimate(estimate: Estimate) -> None:
+    grid(
+        ["Stage", "Calls", "At worst"],
+        ([stage.name, stage.calls, price(stage.worst_case_usd)] for stage in estimate.stages),
+    )
+    cap = "no cap" if estimate.max_usd is None else f"a cap of {dollars(estimate.max_usd)}"
+    total = f"{plural(estimate.calls, 'call')} and {price(estimate.worst_case_usd)}"
+    say(f"\nAt worst {total}, under {cap}. Nobody was called.", "bold")
+    listing("Not included, because no price is known", estimate.unpriced, "yellow")
+    listing("Warnings", estimate.warnings, "yellow")

@@ -1,0 +1,139 @@
+"""Council: everything that moot does, behind one object. The other doors are built on it."""
+
+import asyncio
+from pathlib import Path
+from typing import Any, Self
+
+from ..deliberation.estimate import debate_stages, estimate
+from ..deliberation.procedures import procedure_of
+from ..models.errors import BadRequest
+from ..models.requests import (
+    Deliberate,
+    ListModels,
+    ListRuns,
+    QueryDecisions,
+    Resume,
+    SetSessionModels,
+    parse,
+)
+from ..models.result import AnyResult, Estimate, Result
+from . import accounts, catalogue, doctor, queries
+from .admission import admit, refuse_lost_adapters, seat_warnings
+from .briefing import brief_for
+from .parts import Parts
+from .runs import OnProgress, Runs
+from .settings import Settings, load_settings
+
+_CANCEL_SECONDS = 10
+
+
+class Council:
+    """Use it as `async with Council() as council`. Arguments are named as in the MCP tools.
+
+    A bad call raises BadRequest and a bad config ConfigError, before any model is called.
+    """
+
+    def __init__(self, config: str | Path | Settings | None = None) -> None:
+        self._parts = Parts(config if isinstance(config, Settings) else load_settings(config))
+        self._runs = Runs(self._parts)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        """Stop the runs that this Council drives. They can be resumed."""
+        await self._runs.aclose()
+        await self._parts.aclose()
+
+    async def deliberate(
+        self,
+        question: str,
+        *,
+        wait: float | None = None,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> Result:
+        """Hold a debate. After `wait` seconds, return it as `running` and let it go on."""
+        run_id = await self.start(question, **arguments)
+        return await self.status(run_id, wait=wait, on_progress=on_progress)
+
+    async def start(self, question: str, **arguments: Any) -> str:
+        """Begin a debate and return its id. A request that is already under way is joined."""
+        request = parse(Deliberate, {"question": question, **arguments})
+        if request.dry_run:
+            raise BadRequest("For a dry run, call Council.estimate.")
+        brief, warnings = brief_for(request, self._parts)
+        return self._runs.start(*admit(brief, brief.question, request, warnings, self._parts))
+
+    async def estimate(self, question: str, **arguments: Any) -> Estimate:
+        """Price the worst case of a debate, stage by stage, and call nobody."""
+        request = parse(Deliberate, {"question": question, **arguments})
+        config = self._parts.settings.config
+        brief, warnings = brief_for(request, self._parts)
+        stages = debate_stages(brief, advice_bytes=4 * config.decision_graph.context_token_budget)
+        warnings = seat_warnings(brief.called, self._parts) + warnings
+        return estimate(stages, request.cap(config.defaults.max_usd), warnings)
+
+    async def status(
+        self, run_id: str, *, wait: float | None = 0, on_progress: OnProgress | None = None
+    ) -> AnyResult:
+        """A run's result so far, after waiting up to `wait` seconds (None: until it ends)."""
+        state = await self._runs.wait(run_id.strip(), wait, on_progress)
+        return procedure_of(state.history).result(state.history, state.ending)
+
+    async def resume(
+        self,
+        run_id: str,
+        *,
+        wait: float | None = None,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> AnyResult:
+        """Go on with a run, reusing every recorded answer. It keeps its cap unless given one."""
+        request = parse(Resume, {"run_id": run_id.strip(), **arguments})
+        state = self._runs.state(request.run_id)
+        if state.ending and state.ending.status != "complete":
+            refuse_lost_adapters(state.history.started.brief.called, self._parts)
+            self._runs.resume(request.run_id, request.cap(state.history.max_usd))
+        return await self.status(run_id, wait=wait, on_progress=on_progress)
+
+    async def cancel(self, run_id: str) -> AnyResult:
+        """Stop a run's calls, whichever process is making them. It can be resumed."""
+        self._runs.cancel(run_id.strip())
+        return await self.status(run_id, wait=_CANCEL_SECONDS)
+
+    async def transcript(self, run_id: str) -> str:
+        """A run's transcript, as Markdown."""
+        state = self._runs.state(run_id.strip())
+        return procedure_of(state.history).transcript(state.history, state.ending)
+
+    async def runs(self, **arguments: Any) -> dict[str, Any]:
+        """The latest runs, newest first."""
+        return accounts.list_runs(self._parts.journal, parse(ListRuns, arguments).limit)
+
+    async def spend(self, days: int = 30) -> dict[str, Any]:
+        """What was spent, by day, seat and run."""
+        return accounts.spend(self._parts.journal, days)
+
+    async def search(self, query_text: str | None = None, **arguments: Any) -> dict[str, Any]:
+        """Stored decisions, by meaning."""
+        given = arguments if query_text is None else {"query_text": query_text, **arguments}
+        return await asyncio.to_thread(queries.search, self._parts, parse(QueryDecisions, given))
+
+    async def models(self, **arguments: Any) -> dict[str, Any]:
+        """The seats, models and roles that a call may name."""
+        return await catalogue.list_models(self._parts, parse(ListModels, arguments))
+
+    async def set_models(self, models: dict[str, str | None]) -> dict[str, Any]:
+        """Choose each adapter's default model, for as long as this Council is open."""
+        updates = parse(SetSessionModels, {"models": models}).models
+        roster = self._parts.roster
+        roster.set_session(updates)
+        return {"status": "updated", "updates": updates, "session_defaults": roster.session}
+
+    async def doctor(self, *, live: bool = False) -> dict[str, Any]:
+        """The seats that a run would use, and what is wrong with each. `live` calls them."""
+        return await doctor.examine(self._parts, live)

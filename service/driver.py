@@ -1,0 +1,69 @@
+"""Drives one run in the background, from its claim to its ending."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Literal
+
+from ..deliberation.budget import CapReached
+from ..deliberation.procedures import procedure_of
+from ..deliberation.run import Run
+from ..models.errors import StoreError
+from ..models.events import Ended
+from .filing import file_run
+from .parts import Parts
+
+POLL_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
+
+
+class Driver:
+    """The run belongs to this task and not to a caller, who may give up without ending it."""
+
+    def __init__(self, run: Run, parts: Parts) -> None:
+        self.run, self._parts = run, parts
+        self._halted: Literal["cancelled", "interrupted"] | None = None
+        self._work = asyncio.create_task(self._procedure())
+        self.task = asyncio.create_task(self._drive())
+
+    def halt(self, status: Literal["cancelled", "interrupted"]) -> None:
+        # Only once: a second cancel would cut short the ending of the seats' processes.
+        if self._halted is None:
+            self._halted = status
+            self._work.cancel()
+
+    async def _procedure(self) -> Ended:
+        history = self.run.history
+        async with self._parts.adapters.ready(history.started.brief.called):
+            # The embedder loads while the seats think.
+            asyncio.get_running_loop().run_in_executor(None, self._parts.embedder)
+            return await procedure_of(history).perform(self.run)
+
+    async def _drive(self) -> None:
+        try:
+            while not self._work.done():
+                await asyncio.wait([self._work], timeout=POLL_SECONDS)
+                with suppress(StoreError):
+                    if self.run.journal and self.run.journal.cancel_requested(self.run.id):
+                        self.halt("cancelled")
+            ending = self._ending()
+            await file_run(self.run, ending, self._parts)
+            # Last, so that a run killed at any earlier point is interrupted and can be finished.
+            self.run.record(ending)
+        finally:
+            self._parts.journal.release(self.run.id)
+
+    def _ending(self) -> Ended:
+        try:
+            return self._work.result()
+        except asyncio.CancelledError:
+            return Ended(status=self._halted or "interrupted")
+        except CapReached as cap:
+            return Ended(status="stopped", message=str(cap))
+        except (
+            Exception
+        ) as error:  # The answers are paid for, so even a bug leaves a resumable run.
+            log.exception("Run %s failed", self.run.id)
+            cause = self._parts.adapters.redactor.error(f"{type(error).__name__}: {error}")
+            return Ended(status="failed", message=f"moot itself failed ({cause}).")

@@ -1,0 +1,46 @@
+"""Files a finished run: its transcript and its decision. Neither may cost the verdict."""
+
+import re
+
+from ..deliberation.procedures import procedure_of
+from ..deliberation.run import Run
+from ..models.errors import StoreError
+from ..models.events import Ended, Exported, Remembered
+from .parts import Parts
+
+KEYS = "filed/"
+"""The prefix of these steps' keys. A resumed run is filed anew."""
+
+
+async def file_run(run: Run, ending: Ended, parts: Parts) -> None:
+    if parts.settings.config.storage.auto_export:
+        _export(run, ending, parts)
+    if ending.status in ("complete", "partial"):
+        await _remember(run)
+
+
+def _export(run: Run, ending: Ended, parts: Parts) -> None:
+    words = re.findall(r"[a-z0-9]+", run.history.started.title.lower())
+    path = parts.transcripts_dir / f"{'-'.join([run.id, *words])[:80].rstrip('-')}.md"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(procedure_of(run.history).transcript(run.history, ending), encoding="utf-8")
+    except OSError as error:
+        run.warn(
+            f"{KEYS}transcript",
+            f"The transcript could not be written to {path.parent}: {error.strerror}. "
+            "Check storage.transcripts_dir. read_run_file and `moot show` can still give it.",
+        )
+    else:
+        run.record(Exported(path=str(path)), key=f"{KEYS}transcript")
+
+
+async def _remember(run: Run) -> None:
+    if (decision := procedure_of(run.history).decision(run.history)) is None:
+        return
+    try:
+        await run.with_memory(lambda memory: memory.remember(decision))
+    except StoreError as error:
+        run.warn(f"{KEYS}decision", f"The decision was not stored. {error}")
+    else:
+        run.record(Remembered(decision_id=decision.id), key=f"{KEYS}decision")

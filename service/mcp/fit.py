@@ -1,0 +1,125 @@
+"""Keeps a result small enough that every host shows all of it to its model."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, cast
+
+from ...models.base import clip
+
+LIMIT = 8_000
+
+Json = dict[str, Any]
+Cut = tuple[str, Callable[[], object]]
+
+_PROSE = {
+    "rationale",
+    "consensus",
+    "final_recommendation",
+    "message",
+    "question",
+    "description",
+    "key_agreements",
+    "key_disagreements",
+    "warnings",
+    "graph_context_summary",
+}
+_WORDINGS = {"text", "option", "before", "after", "headline"}
+
+
+def compact(result: Json) -> str:
+    return json.dumps(result, separators=(",", ":"), ensure_ascii=False)
+
+
+def fit(result: Json, cuts: Callable[[Json], Iterator[Cut]]) -> Json:
+    """Make the cuts in order until it fits, and list in `omitted` those that took something."""
+    for name, cut in cuts(result):
+        if (before := _size(result)) <= LIMIT:
+            break
+        cut()
+        if _size(result) < before and name not in result.setdefault("omitted", []):
+            result["omitted"].append(name)
+    return result
+
+
+def _size(result: Json) -> int:
+    # Escaped, which is the larger of the two ways in which a host may write it.
+    return len(json.dumps(result, separators=(",", ":")))
+
+
+def debate_cuts(result: Json) -> Iterator[Cut]:
+    """The outcome, the blocking conditions and who dissented are never dropped."""
+    voting, verdict = result["voting_result"], result["verdict"]
+    kept = verdict["round"] or result["rounds_completed"]
+    votes = [vote for vote in voting["votes_by_round"] if vote["round"] == kept]
+    yield "full_debate", partial(_drop_debate, result)
+    yield "earlier rounds' votes", partial(voting.update, votes_by_round=votes)
+    for limit in (600, 300, 150):
+        yield "prose (clipped)", partial(_clip, result, _PROSE, limit)
+    convergence = result["convergence_info"]
+    yield "similarity scores", partial(convergence.update, scores_by_round=[])
+    yield "votes_by_round", partial(voting.update, votes_by_round=[])
+    yield "precedents", partial(result.update, precedents=[])
+    yield "summary points (clipped)", partial(_shorten_lists, result["summary"] or {})
+    yield "repeated absences", partial(_last_absences, result)
+    yield "similarity scores", partial(convergence.update, per_participant_similarity={})
+    yield "prose (clipped)", partial(_clip, result, _PROSE, 80)
+    blocking = [condition for condition in verdict["conditions"] if condition["blocking"]]
+    yield "conditions that do not block", partial(verdict.update, conditions=blocking)
+    yield "changed votes", partial(verdict.update, changed=[])
+    yield "blind_tally", partial(verdict.update, blind_tally={})
+    yield "prose (clipped)", partial(_clip, result, _PROSE, 20)
+    for limit in (200, 80, 40, 20):
+        yield "wordings (clipped)", partial(_clip, verdict["conditions"], _WORDINGS, limit)
+        yield "wordings (clipped)", partial(_clip, verdict["dissent"], _WORDINGS, limit)
+        yield "wordings (clipped)", partial(_clip_keys, voting["final_tally"], limit)
+
+
+def list_cuts(result: Json, key: str = "results") -> Iterator[Cut]:
+    """For an answer that is a list, best first."""
+    for limit in (600, 300, 150):
+        yield "prose (clipped)", partial(_clip, result, _PROSE, limit)
+    rows: list[Json] = result.get(key, [])
+    yield "stances", lambda: [row.pop("stances", None) for row in rows]
+    while len(rows) > 1:
+        yield f"the last {key}", partial(_drop_last, result, rows)
+    for limit in (80, 20):
+        yield "prose (clipped)", partial(_clip, result, _PROSE | _WORDINGS, limit)
+
+
+def _drop_last(result: Json, rows: list[Json]) -> None:
+    rows.pop()
+    result["count"] = len(rows)
+
+
+def _drop_debate(result: Json) -> None:
+    result.update(full_debate_truncated=bool(result["full_debate"]), full_debate=[])
+
+
+def _shorten_lists(summary: Json) -> None:
+    for points in ("key_agreements", "key_disagreements"):
+        del summary.get(points, [])[3:]
+
+
+def _last_absences(result: Json) -> None:
+    result["absent"] = list({row["participant"]: row for row in result["absent"]}.values())
+
+
+def _clip_keys(tally: dict[str, int], limit: int) -> None:
+    clipped = {clip(option, limit): votes for option, votes in tally.items()}
+    if len(clipped) == len(tally):  # Two options must never become one.
+        tally.clear()
+        tally.update(clipped)
+
+
+def _clip(node: Any, keys: set[str], limit: int, key: str = "") -> Any:
+    """In place, so that the cuts which follow see it."""
+    if isinstance(node, dict):
+        fields = cast(Json, node)
+        fields.update({name: _clip(value, keys, limit, name) for name, value in fields.items()})
+    elif isinstance(node, list):
+        items = cast(list[Any], node)
+        items[:] = [_clip(item, keys, limit, key) for item in items]
+    elif isinstance(node, str) and key in keys:
+        return clip(node, limit)
+    return cast(Any, node)

@@ -1,0 +1,67 @@
+"""Builds the MCP server, and serves it over stdio."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from fastmcp import FastMCP
+
+from ...models.errors import ConfigError, unknown
+from ..settings import Settings
+from .core import CORE
+from .tool import MootTool
+
+if TYPE_CHECKING:
+    from ..council import Council
+
+TOOLSETS = {"core": CORE}
+INSTRUCTIONS = (
+    "moot puts a hard decision to a panel of models and counts their votes in code. Model calls "
+    "cost the user money. Pass on a verdict with its dissent, conditions and absences, and never "
+    "call it a consensus if it has no winner."
+)
+
+
+class Server:
+    def __init__(self, settings: Settings, toolsets: Sequence[str]) -> None:
+        self._settings = settings
+        self._council: Council | None = None
+        self.mcp = FastMCP("moot", instructions=INSTRUCTIONS, version=version("moot"))
+        for name in toolsets:
+            if name not in TOOLSETS:
+                raise ConfigError(unknown("toolset", name, TOOLSETS))
+        for spec in {spec.name: spec for name in toolsets for spec in TOOLSETS[name]}.values():
+            self.mcp.add_tool(MootTool.of(spec, self.council, settings.config.mcp.wait_seconds))
+
+    def council(self) -> "Council":
+        if self._council is None:
+            # Most conversations list the tools and call none, so the engine loads on first use.
+            from ..council import Council
+
+            self._council = Council(self._settings)
+        return self._council
+
+    async def aclose(self) -> None:
+        if self._council:
+            await self._council.aclose()
+
+    async def serve_stdio(self) -> None:
+        """Until the host closes stdin or sends a signal. Runs under way are left resumable."""
+        signalled = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            with suppress(NotImplementedError):  # Windows
+                asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+        serving = asyncio.create_task(
+            self.mcp.run_stdio_async(show_banner=False, log_level="WARNING")
+        )
+        stopping = asyncio.create_task(signalled.wait())
+        await asyncio.wait([serving, stopping], return_when=asyncio.FIRST_COMPLETED)
+        await self.aclose()
+        if not serving.done():
+            # The thread that reads stdin cannot be cancelled, and a normal exit would wait for it.
+            os._exit(0)
+        await serving

@@ -1,0 +1,26 @@
+"""A line of progress for each event that a waiting caller cares about."""
+
+from ..models.base import clip, one_line, plural
+from ..models.events import Asked, Counted, Event, RoundOpened, Spoke
+from ..models.rounds import tally
+
+
+def describe(event: Event) -> str | None:
+    match event:
+        case RoundOpened():
+            return f"Round {event.round}: asking {plural(len(event.invited), 'seat')}"
+        case Spoke(ballot=ballot) if ballot:
+            return f"Round {event.round}: {event.seat} votes {_short(event.entry or ballot.option)}"
+        case Spoke(fault=fault) if fault:
+            return f"Round {event.round}: {event.seat} is absent ({fault.reason})"
+        case Counted() if event.votes:
+            counts = tally(event.votes.values()).items()
+            return f"Round {event.round}: " + ", ".join(f"{n} for {_short(o)}" for o, n in counts)
+        case Asked(stage="the summary"):
+            return f"{event.seat} is writing the summary"
+        case _:
+            return None
+
+
+def _short(option: str) -> str:
+    return f'"{clip(one_line(option), 60)}"'

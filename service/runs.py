@@ -1,0 +1,136 @@
+"""Starts, finds, waits for, resumes and cancels runs, in this process or another."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from ..deliberation.procedures import procedure_of
+from ..deliberation.run import Run
+from ..models.base import clip
+from ..models.errors import BadRequest, StoreError
+from ..models.events import Ended, Entry, Started
+from ..models.history import History
+from . import filing
+from .driver import POLL_SECONDS, Driver
+from .parts import Parts
+from .progress import describe
+
+OnProgress = Callable[[str], Awaitable[None]]
+
+_INTERRUPTED = Ended(status="interrupted")
+
+
+@dataclass(frozen=True)
+class State:
+    history: History
+    ending: Ended | None
+    """None while some process is driving the run."""
+
+
+class Runs:
+    def __init__(self, parts: Parts) -> None:
+        self._parts, self._journal = parts, parts.journal
+        self._drivers: dict[str, Driver] = {}
+        self._unjournalled: dict[str, History] = {}
+        """Finished runs that the store could not take. They last as long as this process."""
+
+    def start(self, started: Started, warnings: Sequence[str]) -> str:
+        """The new run's id, or that of a live run for the same request."""
+        for run_id, driver in self._drivers.items():
+            if driver.run.history.started.fingerprint == started.fingerprint:
+                return run_id
+        now = datetime.now(UTC)
+        run_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        first = Entry(seq=0, at=now, event=started)
+        run = Run(History(run_id, [first]), self._journal, self._parts.world)
+        try:
+            if (live := self._journal.begin(run_id, first)) != run_id:
+                return live
+        except StoreError as error:
+            run.lose_journal(error)
+        for number, warning in enumerate(warnings):
+            run.warn(f"start/{number}", warning)
+        self._drive(run)
+        return run_id
+
+    def resume(self, run_id: str, cap: float | None) -> None:
+        """Nothing happens to a run that is complete, or that some process is driving."""
+        if run_id in self._unjournalled:
+            raise BadRequest(f"Run {run_id} was not journalled, so it cannot be resumed.")
+        ending = self.state(run_id).ending
+        if ending is None or ending.status == "complete" or not self._journal.claim(run_id):
+            return
+        try:
+            # Read under the claim: another process may have driven it since.
+            history = History(run_id, self._journal.read(run_id))
+        except StoreError:
+            self._journal.release(run_id)
+            raise
+        if history.ended and history.ended.status == "complete":
+            self._journal.release(run_id)
+            return
+        reopened = procedure_of(history).reopening(history)
+        again = (*reopened.superseded, *(k for k in history.keys if k.startswith(filing.KEYS)))
+        run = Run(history, self._journal, self._parts.world)
+        run.record(reopened.model_copy(update={"max_usd": cap, "superseded": again}))
+        self._drive(run)
+
+    def cancel(self, run_id: str) -> None:
+        if driver := self._drivers.get(run_id):
+            driver.halt("cancelled")
+        elif self.state(run_id).ending is None:
+            self._journal.request_cancel(run_id)
+
+    def state(self, run_id: str, known: History | None = None) -> State:
+        """`known` is an earlier reading, of which only the rest is read."""
+        if driver := self._drivers.get(run_id):
+            return State(driver.run.history, None)
+        if history := self._unjournalled.get(run_id):
+            return State(history, history.ended or _INTERRUPTED)
+        # In this order, a run that ends in between is seen as running and never as interrupted.
+        live = self._journal.is_live(run_id)
+        history = known or History(run_id)
+        for entry in self._journal.read(run_id, after=len(history.entries) - 1):
+            history.add(entry)
+        if not history.entries:
+            raise BadRequest(
+                f"No run has the id {clip(run_id, 60)!r}. See list_runs or `moot runs`."
+            )
+        return State(history, None if live else history.ended or _INTERRUPTED)
+
+    async def wait(self, run_id: str, seconds: float | None, report: OnProgress | None) -> State:
+        """Until the run ends, or for `seconds`. The run goes on if the caller is cancelled."""
+        clock = asyncio.get_running_loop().time
+        deadline = float("inf") if seconds is None else clock() + seconds
+        state = self.state(run_id)
+        told = len(state.history.entries)
+        if report and state.ending is None:
+            await report(f"Run {run_id}")
+        while state.ending is None and (left := deadline - clock()) > 0:
+            pause = min(left, POLL_SECONDS)
+            driver = self._drivers.get(run_id)
+            await (asyncio.wait([driver.task], timeout=pause) if driver else asyncio.sleep(pause))
+            state = self.state(run_id, state.history)
+            news, told = state.history.entries[told:], len(state.history.entries)
+            for entry in news:
+                if report and (line := describe(entry.event)):
+                    await report(line)
+        return state
+
+    async def aclose(self) -> None:
+        """Stop the calls under way. Their runs are left interrupted, and can be resumed."""
+        drivers = list(self._drivers.values())
+        for driver in drivers:
+            driver.halt("interrupted")
+        await asyncio.gather(*(d.task for d in drivers), return_exceptions=True)
+
+    def _drive(self, run: Run) -> None:
+        driver = self._drivers[run.id] = Driver(run, self._parts)
+        driver.task.add_done_callback(lambda _: self._finished(run))
+
+    def _finished(self, run: Run) -> None:
+        del self._drivers[run.id]
+        if run.journal is None:
+            self._unjournalled[run.id] = run.history

@@ -1,0 +1,1 @@
+"""`moot init`: finds the models that a user has, and writes a config."""

@@ -1,0 +1,114 @@
+"""Proposes a panel from different labs, and writes it as a config."""
+
+import json
+import sys
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ...adapters.registry import Adapters
+from ...models.errors import ConfigError
+from ..roster import DEMO_ROLES
+from ..settings import environment, user_config
+from .discovery import Found, discover
+from .registration import registrations
+
+_PANEL = 3
+_HEAD = """\
+# moot's config. Check it with `moot doctor`. Keys stay in the environment, or in a .env beside it.
+
+seats:  # the default panel; a seat may also have a role, a reasoning_effort or a price
+"""
+_TAIL = """
+defaults:
+  rounds: 3   # at most; a panel that agrees stops sooner
+  max_usd: 5  # the cap on each run; `none` lifts it
+"""
+
+
+async def initialise(path: Path) -> dict[str, Any]:
+    env = environment(path.parent)
+    adapters = Adapters({}, env, path.parent)
+    try:
+        found = await discover(adapters, env)
+    finally:
+        await adapters.aclose()
+    seats = propose(found)
+    notes = _notes(found, seats)
+    if backup := write(path, config_text(found, seats)):
+        notes.append(f"The old config is now {backup}.")
+    return {
+        "config": str(path),
+        "found": [f"{each.adapter} ({each.how})" for each in found],
+        "seats": list(seats),
+        "notes": notes,
+        "registration": registrations(_serve_command(path), [f.key for f in found if f.key]),
+    }
+
+
+def propose(found: Sequence[Found]) -> dict[str, tuple[Found, str | None]]:
+    """Each seat's source and role. Models of one lab tend to share their mistakes."""
+    labs: dict[str, Found] = {}
+    for each in found:
+        if not each.lacks:
+            labs.setdefault(each.lab, each)
+    chosen = list(labs.values())[:_PANEL]
+    if len(chosen) == 1:
+        return {role: (chosen[0], role) for role in DEMO_ROLES}
+    return {each.adapter: (each, None) for each in chosen}
+
+
+def config_text(found: Sequence[Found], seats: dict[str, tuple[Found, str | None]]) -> str:
+    seated = [source for source, _ in seats.values()]
+    lines = [f"  {_entry(name, source, role)}" for name, (source, role) in seats.items()]
+    lines += [
+        f"  # {_entry(each.adapter, each, None)}"
+        + (f"  # needs {each.lacks}" if each.lacks else "")
+        for each in found
+        if each not in seated
+    ]
+    lines = lines or ["  # claude: {adapter: claude, model: sonnet}", "  # codex: {adapter: codex}"]
+    return _HEAD + "\n".join(lines) + "\n" + _TAIL
+
+
+def _entry(name: str, source: Found, role: str | None) -> str:
+    # A local server chooses its models' names, so they are quoted.
+    model = f", model: {json.dumps(source.model)}" if source.model else ""
+    return f"{name}: {{adapter: {source.adapter}{model}{f', role: {role}' if role else ''}}}"
+
+
+def _notes(found: Sequence[Found], seats: dict[str, tuple[Found, str | None]]) -> list[str]:
+    sources = list(dict.fromkeys(source for source, _ in seats.values()))
+    notes = [f"{f.adapter} is not seated: it needs {f.lacks}." for f in found if f.lacks]
+    notes += [f"{f.adapter} is billed by the token, through {f.key}." for f in sources if f.key]
+    if not sources:
+        notes.append(
+            "No model is ready to be seated, so moot will run its demonstration. Install a coding "
+            "CLI, set an API key or start a local server, and run `moot init --force`."
+        )
+    elif len(sources) == 1:
+        notes.append("One model holds all three seats. Add another lab's for a second opinion.")
+    elif len(sources) == 2:
+        notes.append("Two seats can tie. Add a third to settle their disagreements.")
+    return notes
+
+
+def write(path: Path, text: str) -> Path | None:
+    """Returns where the file that was there has been moved."""
+    names = (path.with_name(f"{path.name}.old{n or ''}") for n in count())
+    backup = next(name for name in names if not name.exists()) if path.is_file() else None
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if backup:
+            path.rename(backup)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise ConfigError(f"Cannot write {path}: {error.strerror}. Try --config.") from None
+    return backup
+
+
+def _serve_command(path: Path) -> list[str]:
+    # By its full path, since a host's PATH is seldom the shell's.
+    program = str(Path(sys.argv[0]).absolute())
+    return [program, "serve", *([] if path == user_config() else ["--config", str(path)])]

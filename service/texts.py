@@ -1,0 +1,44 @@
+"""Roles and prompt templates: the user's files, over the bundled ones."""
+
+from pathlib import Path
+
+from ..deliberation import templates as bundle
+from ..deliberation.templates import placeholders
+from ..models.errors import BadRequest, ConfigError, unknown
+from .settings import read_text
+
+_BUNDLED = Path(bundle.__file__).parent
+
+
+def role_files(base: Path) -> dict[str, Path]:
+    return _files(_BUNDLED / "roles") | _files(base / "roles")
+
+
+def role_text(base: Path, name: str) -> str:
+    files = role_files(base)
+    if (path := files.get(name.strip().casefold())) is None:
+        raise BadRequest(f"{unknown('role', name, files)} Or add a Markdown file to {base}/roles.")
+    return _text(path)
+
+
+def templates(base: Path) -> dict[str, str]:
+    texts = {name: _text(path) for name, path in _files(_BUNDLED / "prompts").items()}
+    for name, path in _files(base / "prompts").items():
+        if name not in texts:
+            raise ConfigError(f"{path}: {unknown('template', name, texts)}")
+        text, known = _text(path), sorted(placeholders(texts[name]))
+        if strange := sorted(placeholders(text).difference(known)):
+            raise ConfigError(f"{path}: {unknown('placeholder', strange[0], known)}")
+        texts[name] = text
+    return texts
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    found = sorted(folder.glob("[!.]*.[mM][dD]"))
+    return {path.stem.casefold(): path for path in found if path.stem.casefold() != "readme"}
+
+
+def _text(path: Path) -> str:
+    if not (text := "\n".join(line.rstrip() for line in read_text(path).split("\n")).strip()):
+        raise ConfigError(f"{path} is empty. Write in it, or remove it.")
+    return text

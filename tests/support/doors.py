@@ -1,0 +1,54 @@
+"""moot as users reach it: the installed command, a real MCP client, and the Python API."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from fastmcp import Client
+from fastmcp.client.transports import StdioTransport
+
+from moot.service import Council
+
+MOOT = str(Path(sys.executable).with_name("moot"))
+QUESTION = "Should the worker use a queue or poll the table?"
+
+
+def moot(*arguments, env=None, **options):
+    return subprocess.run(
+        [MOOT, *map(str, arguments)],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        timeout=options.pop("timeout", 120),
+        **options,
+    )
+
+
+def moot_json(*arguments, code=0, **options):
+    done = moot(*arguments, "--json", **options)
+    assert done.returncode == code, done.stderr
+    return json.loads(done.stdout)
+
+
+def mcp(config, *arguments, **options):
+    """A client of `moot serve`, for `async with`."""
+    command = ["serve", "--config", str(config), *arguments]
+    return Client(StdioTransport(MOOT, command, env=dict(os.environ), keep_alive=False), **options)
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    return result.structured_content
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments, raise_on_error=False)
+    assert result.is_error
+    return result.content[0].text
+
+
+async def deliberate(config, question=QUESTION, **arguments):
+    async with Council(config) as council:
+        return await council.deliberate(question, **arguments)

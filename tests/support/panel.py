@@ -1,0 +1,162 @@
+"""A scripted panel: a real Chat Completions server on loopback, and a config that seats it.
+
+    panel.script(ada=["Queue", "Poll"], bo=[Http(401, "bad key")])
+
+gives each model its replies in order, and the last one repeats. A bare string is a vote for it.
+"""
+
+import json
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import yaml
+
+SUMMARY = {
+    "consensus": "What the panel made of it.",
+    "key_agreements": ["It matters."],
+    "key_disagreements": [],
+    "final_recommendation": "Act on the count.",
+}
+
+
+@dataclass
+class Say:
+    text: str
+    delay: float = 0
+    gate: threading.Event | None = None
+    """The reply waits until this is set."""
+    usage: tuple[int, int] | None = (100, 20)
+    finish: str = "stop"
+
+
+@dataclass
+class Http:
+    status: int
+    message: str = "It went wrong."
+
+
+def vote(option, argument=None, *, delay=0, gate=None, usage=(100, 20), **ballot):
+    argument = f"My case is for {option}." if argument is None else argument
+    line = json.dumps({"option": option, "rationale": f"Because of {option}.", **ballot})
+    return Say(f"{argument}\n\nVOTE: {line}", delay, gate, usage)
+
+
+@dataclass
+class Seen:
+    model: str
+    kind: str
+    prompt: str
+    body: dict = field(repr=False)
+    headers: dict = field(repr=False)
+
+
+def kind_of(prompt):
+    if prompt.startswith("You are the clerk"):
+        return "clerk"
+    if prompt.startswith("Summarise"):
+        return "summary"
+    return "ballot" if prompt.startswith("You answered this question") else "turn"
+
+
+class Panel:
+    def __init__(self, folder):
+        self.folder = folder
+        self.seen = []
+        self._scripts = {}
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.panel = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def close(self):
+        self._closed.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def script(self, kind="turn", /, **replies):
+        """Replies by model, for one kind of prompt. A reply may be a function of the request."""
+        for model, each in replies.items():
+            self._scripts[kind, model] = list(each) if isinstance(each, list) else [each]
+
+    def calls(self, kind=None, model=None):
+        return [s for s in self.seen if kind in (None, s.kind) and model in (None, s.model)]
+
+    def wait_for(self, count, kind=None):
+        deadline = time.monotonic() + 60
+        while len(self.calls(kind)) < count:
+            assert time.monotonic() < deadline, f"only {len(self.calls(kind))} of {count} calls"
+            time.sleep(0.01)
+
+    def config(self, seat=None, adapter=None, **sections):
+        """Writes a config that seats each scripted model under its own name."""
+        models = [model for kind, model in self._scripts if kind == "turn"]
+        local = {"type": "http", "base_url": self.url, "max_retries": 0, **(adapter or {})}
+        config = {
+            "seats": {m: {"adapter": "local", "model": m, **(seat or {})} for m in models},
+            # It needs no download. Tests of meaning ask for the real model.
+            "embedding": {"backend": "tfidf"},
+            **sections,
+            "adapters": {"local": local, **sections.get("adapters", {})},
+        }
+        path = self.folder / "config.yaml"
+        path.write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
+        return path
+
+    def answer(self, body, headers):
+        prompt = body["messages"][-1]["content"]
+        seen = Seen(body["model"], kind_of(prompt), prompt, body, headers)
+        unscripted = {"summary": json.dumps(SUMMARY), "clerk": '{"same": []}'}
+        with self._lock:
+            self.seen.append(seen)
+            replies = self._scripts.get((seen.kind, seen.model))
+            if replies is None:
+                reply = Say(unscripted.get(seen.kind, "I have nothing to add."))
+            else:
+                reply = replies.pop(0) if len(replies) > 1 else replies[0]
+        reply = reply(seen) if callable(reply) else reply
+        if isinstance(reply, Http):
+            return reply.status, {"error": {"message": reply.message}}
+        reply = vote(reply) if isinstance(reply, str) else reply
+        self._closed.wait(reply.delay)
+        while reply.gate and not reply.gate.wait(0.05) and not self._closed.is_set():
+            pass
+        choice = {"message": {"content": reply.text}, "finish_reason": reply.finish}
+        if reply.usage is None:
+            return 200, {"choices": [choice]}
+        usage = dict(zip(("prompt_tokens", "completion_tokens"), reply.usage, strict=True))
+        return 200, {"choices": [choice], "usage": usage}
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 1024
+
+    def handle_error(self, request, client_address):
+        """A caller that has timed out or been killed has hung up, which is no fault of ours."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self._send(*self.server.panel.answer(body, dict(self.headers)))
+
+    def do_GET(self):
+        models = dict.fromkeys(model for _, model in self.server.panel._scripts)
+        self._send(200, {"data": [{"id": model} for model in models]})
+
+    def _send(self, status, payload):
+        data = json.dumps(payload).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
