@@ -23,19 +23,24 @@ _NAMES_PEER = _pattern(_PEER)
 _REPORTS = _pattern(
     rf"{_SAID}|(?:{_PEER}'s?|\btheir|\bhis|\bher)(?: [\w-]+){{0,2}} {_BALLOT}\b"
     rf"|\b{_PAST} (?:panel's )?(?:vote|ballot)\b|\b(?:for example|for instance|such as|e\.g)\W*$"
-    r"|\b(?:example|sample)(?: \w+){0,3}\W*$|\blooks? like\b"
-    r"|(?<!required )(?<!requested )\b(?:format|template)(?: \w+){0,2}\W*$"
+    r"|\b(?:example|sample)(?: of a| is| vote| ballot| output)*\W*$"
+    r"|\blooks? like\b|\b(?:(?:the|this|following) format|^format|template)(?: \w+){0,2}\W*$"
     r"|\b(?:would have|could have|considered|tempted to)(?: \w+){0,2}\W*$"
 )
 _CLAIMS = _pattern(
     rf"\bmy(?: (?!{_PAST})\w+){{0,2}} {_BALLOT}\b|\bmine\b|\bas i (?:said|argued)\b"
     r"|\bi(?:'ll| will| now| still)* "
     r"(?:vote|cast|choose|pick|switch|change)\b"
-    r"|(?:[,;\u2014]|\b(?:so|but|and|therefore))\s*(?:i|(?:the )?final)\b|\b(?:so|therefore)\W*$"
+    r"|(?:[,;\u2014]|\b(?:so|but|and|which|therefore))\s*(?:i|(?:the )?final)\b"
+    r"|\b(?:so|therefore)\W*$"
 )
-_OWN_FORMAT = _pattern(rf"\b(?:my(?: final)? {_BALLOT}|voting|i vote)\b.{{0,30}}\bformat")
+# These name a format or an earlier vote, yet introduce the present one.
+_OWN = _pattern(
+    rf"\b(?:my(?: final)? {_BALLOT}|voting|i vote)\b.{{0,30}}\bformat|\bmy \w+ {_BALLOT} stands"
+    r"|\b(?:keep|maintain|stand by|repeat|chang|revis|updat)\w{0,3} (?:from )?my\b"
+)
 _RESPONDS = _pattern(
-    r"\b(?:agree\w*|concur\w*|sid(?:e|ing) with|join\w*|(?:un)?like|despite|after|having"
+    r"\b(?:agree\w*|concur\w*|sid(?:e|ing) with|join\w*|(?:un)?like|(?:response|reply) to|despite|after|having"
     r"|convinc\w+|persuad\w+|(?:is|are) (?:right|correct|wrong)|i disagree)\b"
 )
 _LABEL = _pattern(rf"\W*(?:round \d+\W+|from )?{_PEER}[\w.@-]*(?: \([^()]*\))?\W*")
@@ -117,7 +122,7 @@ def _in_reported_speech(paragraph: str, line: str) -> bool:
 def _cites(lead_in: str, marker: str = "") -> bool:
     """Whoever is named last owns the vote."""
     sentence = lead_in + marker
-    if _OWN_FORMAT.search(sentence):
+    if _OWN.search(sentence):
         return False
     claim = _last(_CLAIMS, sentence)
     if max(_last(_REPORTS, lead_in), _last(_REPORTS, sentence)) > claim:

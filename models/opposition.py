@@ -10,71 +10,36 @@ _NEGATORS = stems("not no never without avoid none neither nor nothing against")
 _REFUSALS = stems(
     """reject decline deny refuse oppose disapprove veto disable disallow forbid ban prohibit
     remove drop delete skip omit exclude stop cancel abandon abort ditch scrap retire deprecate
-    revert defer postpone delay except"""
+    revert undo defer postpone delay except"""
 )
 _CONTRASTS = stems("instead rather")
 _PAUSES = stems(", but and because so until unless if then just")
 _PREPOSITIONS = stems("for to with in on from as by at before after")
-_EMPTY = stems("do it this that of than be is are should we i use using any all or") | {"us"}
+_EMPTY = stems("do it this that of than be is are should we i use using any all or")
 
-_AXES = [
-    tuple(map(stems, axis.split("/")))
-    for axis in [
-        "yes true approve accept agree proceed endorse ship merge lgtm /\n        no false reject decline deny refuse oppose disapprove disagree veto abandon abort",
-        "\n    enable on activate allow permit / disable off deactivate disallow block forbid ban prohibit",
-        "\n    keep retain preserve add include / remove drop delete exclude omit scrap ditch retire",
-        "\n    keep retain stay remain / replace migrate switch move change rewrite leave",
-        "\n    increase raise more higher high grow expand up above maximum most larger large bigger big /\n        decrease lower reduce less fewer low shrink cut down below minimum least smaller small",
-        "\n    now immediately today / later defer postpone delay wait eventually tomorrow",
-        "\n    before / after",
-        " first / last",
-        " first / second",
-        " second / third",
-        " early earlier / late later",
-        "\n    start begin continue resume go / stop end halt pause cancel",
-        " open / close",
-        " over / under",
-        "\n    pass succeed success valid correct right / fail failure invalid incorrect wrong",
-        " left / right",
-        "\n    required mandatory must / optional",
-        " always / never sometimes",
-        " all every / some none",
-        "\n    major / minor",
-        " public / private",
-        " internal / external",
-        " local / remote global",
-        " build / buy",
-        "\n    fast faster quick / slow slower",
-        " long longer / short shorter",
-        " old older / new newer",
-        "\n    good better best / bad worse worst",
-        " safe / dangerous risky",
-        " strict tighten / loose loosen relax",
-        "\n    sequential serial / parallel concurrent",
-        " manual / automatic automate",
-        " static / dynamic",
-        "\n    push / pull",
-        " read / write",
-        " client / server",
-        " frontend / backend",
-        " horizontal / vertical",
-        "\n    eager / lazy",
-        " optimistic / pessimistic",
-        " positive / negative",
-        " buy / sell",
-        " show / hide",
-        "\n    merge combine join / split separate",
-        " monolith monolithic / microservice",
-        " forward / backward",
-        "\n    commit deploy / revert rollback",
-        " strong / weak",
-        " hot / cold",
-        " guilty / innocent",
-        " win / lose",
-        "\n    ascending / descending",
-        " allowlist whitelist / denylist blocklist blacklist",
-    ]
-]
+_ANTONYMS = """
+    yes true approve accept agree proceed endorse ship merge lgtm / no false reject decline deny
+    refuse oppose disapprove disagree veto abandon abort; enable on activate allow permit /
+    disable off deactivate disallow deny block forbid ban prohibit; keep retain preserve add
+    include / remove drop delete exclude omit scrap ditch retire; keep retain stay remain /
+    replace migrate switch move change rewrite leave; increase raise more higher high grow expand
+    up above maximum most larger large bigger big / decrease lower reduce less fewer low shrink
+    cut down below minimum least smaller small; now immediately today / later defer postpone delay
+    wait eventually tomorrow; before / after; first / last; first / second; second / third; early
+    earlier / late later; start begin continue resume go / stop end halt pause cancel; open /
+    close; over / under; pass succeed success valid correct right / fail failure invalid incorrect
+    wrong; left / right; required mandatory must / optional; always / never sometimes; all every /
+    some none; major / minor; public / private; internal / external; local / remote global; build
+    / buy; fast faster quick / slow slower; long longer / short shorter; old older / new newer;
+    good better best / bad worse worst; safe / dangerous risky; strict tighten / loose loosen
+    relax; sequential serial / parallel concurrent; manual / automatic automate; static / dynamic;
+    push / pull; read / write; client / server; frontend / backend; horizontal / vertical; eager /
+    lazy; optimistic / pessimistic; positive / negative; buy / sell; show / hide; merge combine
+    join / split separate; monolith monolithic / microservice; forward / backward; commit deploy /
+    revert rollback; strong / weak; hot / cold; guilty / innocent; win / lose; ascending /
+    descending; allowlist whitelist / denylist blocklist blacklist; merge / close; do / undo
+"""
+_AXES = [tuple(map(stems, axis.split("/"))) for axis in _ANTONYMS.split(";")]
 _PREFIXES = stems("un dis non anti no in im ir il a de en ex up down over under pre post out")
 _PARTICLES = stems("in out up down on off")
 
@@ -92,7 +57,9 @@ class _Stance(NamedTuple):
 
 def negation(a: list[str], b: list[str]) -> bool:
     """One side denies what the other affirms, or only one says no."""
-    return _denies(_stance(a), _stance(b)) or _denies(_stance(b), _stance(a))
+    # "Migrate later" says not to migrate now.
+    put_off = {*a} ^ {*b} in ({"later"}, {"later", ","})
+    return put_off or _denies(_stance(a), _stance(b)) or _denies(_stance(b), _stance(a))
 
 
 def _denies(one: _Stance, other: _Stance) -> bool:

@@ -68,7 +68,7 @@ def tidy(text: str) -> str:
 def words(text: str) -> list[str]:
     """Stems, numbers and signs, in order. Every pause is a comma, and articles are left out."""
     text = re.sub(r"(?i)\b(non|anti|un|de|pre|post)[- ](?=[^\W\d])", r"\1", tidy(text))
-    text = re.sub(r"(?<=\w)-(?=[^\W\d])|(?<=[^\W\d])-(?=\d)", " ", text)
+    text = re.sub(r"(?<=\w)-(?=[^\W\d])|(?<=[^\W\d])-(?=\d)|(?<=[^\W\d]{2})(?=\d)", " ", text)
     text = re.sub(r"(?i)\bdo(?:es)? (?=not\b)", "", text)
     text = re.sub(r" -+ (?!\d)|[;:.](?= )|[()]", " , ", text)
     tokens = [token for token in _TOKEN.findall(text) if token not in "\"'"]

@@ -69,6 +69,7 @@ def test_not_alike(a, b):
     Increase the pool | Decrease the pool ; Migrate now | Migrate later ; Keep it | Remove it
     Test before merging | Test after merging ; Turn caching on | Turn caching off ; true | false
     Enable logs, disable traces | Disable logs, enable traces ; Opt in | Opt out
+    Allow | Deny ; Migrate | Migrate later ; Do it | Undo it ; Python3.11 | Python 3.12
     Scale up | Scale out ; At least 5 | At most 5 ; For the plan | Against the plan
     MySQL to Postgres | Postgres to MySQL ; A over B | B over A ; Tea > coffee | Coffee > tea
     Move from MySQL to Postgres | Migrate to MySQL from PostgreSQL ; Move to Go | Move from Go
