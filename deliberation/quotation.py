@@ -40,7 +40,8 @@ _OWN = _pattern(
     r"|\b(?:keep|maintain|stand by|repeat|chang|revis|updat)\w{0,3} (?:from )?my\b"
 )
 _RESPONDS = _pattern(
-    r"\b(?:agree\w*|concur\w*|sid(?:e|ing) with|join\w*|(?:un)?like|(?:response|reply) to|despite|after|having"
+    r"\b(?:agree\w*|concur\w*|sid(?:e|ing) with|join\w*|(?:un)?like|(?:response|reply) to"
+    r"|despite|after|having"
     r"|convinc\w+|persuad\w+|(?:is|are) (?:right|correct|wrong)|i disagree)\b"
 )
 _LABEL = _pattern(rf"\W*(?:round \d+\W+|from )?{_PEER}[\w.@-]*(?: \([^()]*\))?\W*")
