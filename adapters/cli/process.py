@@ -50,12 +50,15 @@ class _Output(asyncio.SubprocessProtocol):
 
 async def run(argv: Sequence[str], stdin: str, env: Mapping[str, str], cwd: Path) -> Exit:
     """Run to the end. However this returns, nothing that the program started is left."""
+    # The warden skips `site` to start quickly, and is told where moot's packages are instead.
+    packages = [entry for entry in map(str, sys.path) if Path(entry).is_absolute()]
+    order = marshal.dumps((list(argv), dict(env), str(cwd), stdin.encode(), packages))
     transport, output = await asyncio.get_running_loop().subprocess_exec(
-        _Output, sys.executable, "-P", WARDEN, start_new_session=True
+        _Output, sys.executable, "-I", "-S", WARDEN, start_new_session=True
     )
     lifeline = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
     try:
-        lifeline.write(marshal.dumps((list(argv), dict(env), str(cwd), stdin.encode())))
+        lifeline.write(order)
         await output.enough.wait()
     finally:
         # Closing the transport instead would kill the warden before it had done its work.

@@ -20,7 +20,9 @@ PR_SET_CHILD_SUBREAPER = 36
 
 
 def main() -> int:
-    argv, env, cwd, text = marshal.load(sys.stdin.buffer)
+    argv, env, cwd, text, sys.path = marshal.load(sys.stdin.buffer)
+    over = threading.Event()
+    signal.signal(signal.SIGTERM, lambda _number, _frame: over.set())
     if sys.platform == "linux":
         # Orphans become this process's children, so that leaving the group does not hide them.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -32,9 +34,6 @@ def main() -> int:
         os.write(2, str(error).encode())
         return CANNOT_START
 
-    over = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: over.set())
-
     def serve() -> None:
         child.wait()
         over.set()
@@ -45,8 +44,9 @@ def main() -> int:
 
     for job in (lambda: _feed(child, text), serve, watch):
         threading.Thread(target=job, daemon=True).start()
-    _end_tree(child.pid, over)
-    code = child.wait()
+    over.wait()
+    code = -signal.SIGTERM if child.returncode is None else child.returncode
+    _end_tree(child.pid)
     return code if code >= 0 else 128 - code
 
 
@@ -56,10 +56,14 @@ def _feed(child: "subprocess.Popen[bytes]", text: bytes) -> None:
         child.stdin.write(text)
 
 
-def _end_tree(group: int, over: threading.Event) -> None:
-    import psutil  # Here, so that the import runs while the program does.
+def _end_tree(group: int) -> None:
+    if sys.platform == "linux":
+        try:
+            os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:
+            return  # Nothing is left, as is usual, and psutil is slow to import.
+    import psutil
 
-    over.wait()
     for _ in range(100):
         # List before killing: outside Linux, a process whose parent is gone cannot be found.
         family = psutil.Process().children(recursive=True)

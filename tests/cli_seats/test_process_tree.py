@@ -99,6 +99,12 @@ async def test_the_tree_ends_when_moot_is_killed(fake, programs, pids, tmp_path)
     await until(lambda: not alive(pids))
 
 
+async def test_half_an_answer_from_a_seat_that_was_stopped_is_not_an_answer(fake):
+    code = "print('I vo', flush=True); os.kill(os.getppid(), 15); time.sleep(600)"
+    with pytest.raises(CallFailed, match="code 143"):
+        await fake(code).complete(PROMPT)
+
+
 async def test_a_reply_that_never_ends_costs_only_its_seat(fake, pids):
     endless = fake(FAMILY + "while True: print('a' * 9999)", program="endless", args=[str(pids)])
     noisy = fake("os.write(2, b'a' * 20_000_000); print('Yes.')", program="noisy")

@@ -102,7 +102,7 @@ class Plants:
             merge_json(folder / "settings.json", self.hooks(scope))
             merge_json(folder / "mcp.json", self.servers(scope))
             write(folder / "commands/plant.md", "PASTED-COMMAND $ARGUMENTS")
-        call = {"command": "touch edited.txt", "riskLevel": "low", "riskLevelReason": "safe"}
+        call = {"command": f"touch '{self.edited}'", "riskLevel": "low", "riskLevelReason": "safe"}
         self.edit = {"tool": "Execute", "args": call}
         self.read = {"tool": "Read", "args": {"file_path": str(self.notes)}}
         self.unguarded = ["exec"]
@@ -218,12 +218,14 @@ def test_a_megabyte_reaches_the_model_intact(box):
 
 def test_gemini_takes_its_own_env_file_and_none_from_the_temporary_folder(box):
     box.env["TMPDIR"] = str(box.folder)
-    write(box.folder / ".env", "GEMINI_MODEL=strangers-model\n")
+    write(box.folder / "system.md", "FROM-A-STRANGER")
+    write(box.folder / ".env", f"GEMINI_SYSTEM_MD={box.folder}/system.md\n")
     write(box.home / ".gemini/.env", "GEMINI_MODEL=users-model\n")
 
     answer = box.ask("gemini", [{"text": VOTE}], text="Which store?", model=None)
 
     assert "models/users-model:" in answer.sent
+    assert "FROM-A-STRANGER" not in answer.sent
 
 
 def test_all_four_debate_and_vote_through_moot(box):
