@@ -56,7 +56,7 @@ async def count_round(
 
 
 def can_clerk(seat: Seat) -> bool:
-    """The embedded model would join wordings at random."""
+    """The embedded model is too small to be trusted with joining wordings."""
     return seat.stand_in != "embedded"
 
 

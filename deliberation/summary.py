@@ -41,7 +41,7 @@ def synthesizers(brief: Brief, rounds: Sequence[Round]) -> list[Seat]:
 
 
 async def summarise(run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> Summary:
-    # The embedded model contradicts the count too often to be allowed to describe it.
+    # The embedded model is too small to be trusted with describing a count.
     seats = [seat for seat in synthesizers(brief, rounds) if seat.stand_in != "embedded"]
     try:
         for place, seat in enumerate(seats[:SEATS_TRIED]):

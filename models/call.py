@@ -5,6 +5,8 @@ from typing import Any, Literal
 from .base import Text, Value
 
 DEFAULT_MAX_TOKENS = 8192
+OUTPUT_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+"""The names by which `omit_params` leaves out the limit on a reply's length."""
 MAX_REPLY_BYTES = 8_000_000
 """An adapter stops reading here, so that a reply that never ends costs only its seat."""
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, ClassVar, Literal, cast
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -14,6 +15,8 @@ from pydantic import (
 )
 
 from .base import Value
+from .call import OUTPUT_LIMITS
+from .errors import nearest
 
 
 def _fold(value: object) -> object:
@@ -31,6 +34,14 @@ def _cap(value: object) -> object:
     if isinstance(value, str):
         return None if _fold(value) == "none" else value.strip().removeprefix("$")
     return value
+
+
+def _omittable(name: str) -> str:
+    """A parameter that moot never sends is harmless here. A misspelt one would still be sent."""
+    meant = nearest(name, ("temperature", "reasoning", "reasoning_effort", "store", *OUTPUT_LIMITS))
+    if meant not in (None, name):
+        raise ValueError(f"moot sends no such parameter; it sends {meant}")
+    return name
 
 
 Folded = BeforeValidator(_fold)
@@ -110,7 +121,7 @@ class SeatConfig(Section):
     description: str = ""
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     max_tokens: PositiveInt | None = None
-    omit_params: list[str] = []
+    omit_params: list[Annotated[str, Folded, AfterValidator(_omittable)]] = []
     enabled: bool = True
     lab: str | None = None
     price: PriceConfig | None = None

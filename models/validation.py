@@ -42,7 +42,8 @@ def _line(problem: ErrorDetails, root: type[BaseModel], noun: str) -> str:
 
 
 def _is_branch(step: str | int) -> bool:
-    return isinstance(step, str) and (step in ("str", "[key]") or step.startswith("function-"))
+    """pydantic puts the member of a union that it tried into the path."""
+    return step in ("str", "Participant", "[key]") or str(step).startswith("function-")
 
 
 def _hint(steps: Sequence[str], root: type[BaseModel]) -> str:

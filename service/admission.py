@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from ..models.base import dollars
+from ..models.call import OUTPUT_LIMITS
 from ..models.errors import BadRequest
 from ..models.events import AnyBrief, Started
 from ..models.requests import Spending
@@ -15,7 +16,6 @@ _STAND_INS = {
     "To seat real models, run `moot init`, or name them, as in `--seat claude --seat codex`.",
     "mock": "Mock seats gave canned answers, so this is a demonstration and not advice.",
 }
-_OUTPUT_LIMITS = {"max_tokens", "max_completion_tokens", "max_output_tokens"}
 
 
 def admit(
@@ -69,6 +69,6 @@ def seat_warnings(seats: Sequence[Seat], parts: Parts) -> list[str]:
     warnings += [
         f"{seat.label} omits its output limit, so one of its calls may pass the cap."
         for seat in seats
-        if seat.tariff not in (None, FREE) and _OUTPUT_LIMITS.intersection(seat.omit_params)
+        if seat.tariff not in (None, FREE) and set(OUTPUT_LIMITS) & set(seat.omit_params)
     ]
     return list(dict.fromkeys(warnings))

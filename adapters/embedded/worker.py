@@ -19,14 +19,19 @@ def main(model: str) -> None:
     try:
         runner = _load(model)
     except (MootError, ImportError, ValueError) as error:
-        _send(replies, {"error": f"Cannot load the embedded model {model}: {error}"})
+        _send(replies, {"error": f"Cannot load the embedded model {model}: {_cause(error)}"})
         return
     _send(replies, {})
     for line in sys.stdin:
         try:
             _send(replies, _answer(runner, json.loads(line)))
         except ValueError as error:
-            _send(replies, {"error": str(error)})
+            _send(replies, {"error": _cause(error)})
+
+
+def _cause(error: Exception) -> str:
+    """A Rust backtrace may follow the first line."""
+    return str(error).partition("\n")[0]
 
 
 def _send(replies: TextIO, reply: dict[str, Any]) -> None:
@@ -39,7 +44,7 @@ def _load(model: str) -> Any:
     folder = Path(model) if Path(model).is_absolute() else fetch(model, _FILES)
     # Its type stubs declare Which as an enum, which it is not.
     which = cast(Any, Which).Plain(model_id=str(folder), dtype=ModelDType.F32)
-    return Runner(which=which, in_situ_quant="Q8_0", token_source="none", seed=0)
+    return Runner(which=which, in_situ_quant="Q8_0", token_source="none")
 
 
 def _answer(runner: Any, request: dict[str, Any]) -> dict[str, Any]:

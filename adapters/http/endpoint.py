@@ -113,7 +113,7 @@ class Endpoint:
         for field, text in texts.items():
             if missing := unset(text, self._env):
                 return _lasting(
-                    "auth" if _CREDENTIAL.search(field) else "unavailable",
+                    "unavailable",
                     f"{missing[0]} is not set. Set it in the environment or in the .env beside "
                     f"the config, or change {self.setting}.{field}.",
                 )

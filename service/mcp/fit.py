@@ -64,8 +64,7 @@ def debate_cuts(result: Json) -> Iterator[Cut]:
     yield "repeated absences", partial(_last_absences, result)
     yield "similarity scores", partial(convergence.update, per_participant_similarity={})
     yield "prose (clipped)", partial(_clip, result, _PROSE, 80)
-    blocking = [condition for condition in verdict["conditions"] if condition["blocking"]]
-    yield "conditions that do not block", partial(verdict.update, conditions=blocking)
+    yield "conditions that do not block", partial(_only_blocking, verdict)
     yield "changed votes", partial(verdict.update, changed=[])
     yield "blind_tally", partial(verdict.update, blind_tally={})
     yield "prose (clipped)", partial(_clip, result, _PROSE, 20)
@@ -83,8 +82,15 @@ def list_cuts(result: Json, key: str = "results") -> Iterator[Cut]:
     yield "stances", lambda: [row.pop("stances", None) for row in rows]
     while len(rows) > 1:
         yield f"the last {key}", partial(_drop_last, result, rows)
+    yield "options", lambda: [row.pop("options", None) for row in rows]
+    yield "conditions that do not block", lambda: [_only_blocking(row) for row in rows]
     for limit in (80, 20):
         yield "prose (clipped)", partial(_clip, result, _PROSE | _WORDINGS, limit)
+
+
+def _only_blocking(holder: Json) -> None:
+    if "conditions" in holder:
+        holder["conditions"] = [c for c in holder["conditions"] if c["blocking"]]
 
 
 def _drop_last(result: Json, rows: list[Json]) -> None:

@@ -85,8 +85,8 @@ def test_the_host_and_not_the_name_decides_who_bills(name, base_url, billing, pr
     ("name", "env", "config", "reason", "named"),
     [
         ("google", {"GEMINI_API_KEY": " "}, {}, "auth", "GOOGLE_API_KEY or GEMINI_API_KEY"),
-        ("openai", ENV, {"api_key": "${WORK_KEY}"}, "auth", "WORK_KEY"),
-        ("openai", ENV, {"headers": {"X-Api-Key": "${WORK_KEY}"}}, "auth", "WORK_KEY"),
+        ("openai", ENV, {"api_key": "${WORK_KEY}"}, "unavailable", "WORK_KEY"),
+        ("openai", ENV, {"headers": {"X-Api-Key": "${WORK_KEY}"}}, "unavailable", "WORK_KEY"),
         ("openai", ENV, {"headers": {"X-Team": "${TEAM}"}}, "unavailable", "TEAM"),
         ("openai", ENV, {"headers": {"X-Team": "a\r\nX-Evil: b"}}, "unavailable", "x-team"),
         ("openai", {"OPENAI_API_KEY": "“the-key”"}, {}, "auth", "OPENAI_API_KEY"),

@@ -1,0 +1,142 @@
+"""Which wordings are counted as one."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.deliberation import slate as slates
+from moot.deliberation.tally import count
+from moot.models.rounds import tally
+from support.doors import deliberate
+from support.needs import rows
+from support.panel import Http, Say
+
+REAL_MODEL = {"backend": "onnx"}
+
+
+def joins(*wanted):
+    """A clerk that groups these wordings, or every wording if none is given."""
+
+    def reply(seen):
+        listed = re.findall(r"^(\d+)\. (.*)$", seen.prompt, re.MULTILINE)
+        return Say(json.dumps({"same": [[int(n) for n, w in listed if not wanted or w in wanted]]}))
+
+    return reply
+
+
+async def test_spelling_and_filler_are_joined_without_a_clerk(panel):
+    panel.script(ada="Use PostgreSQL.", bo="**postgresql**", cy="PostgreSQL")
+    result = await deliberate(panel.config())
+    assert result.voting_result.final_tally == {"PostgreSQL": 3}
+    assert result.voting_result.votes_by_round[0].vote.option == "Use PostgreSQL."
+    assert not panel.calls("clerk")
+
+
+async def test_an_abbreviation_is_joined_by_the_real_model(panel):
+    panel.script(ada="PostgreSQL", bo="Postgres", cy="PostgreSQL")
+    result = await deliberate(panel.config(embedding=REAL_MODEL))
+    assert result.voting_result.final_tally == {"PostgreSQL": 3}
+    assert not panel.calls("clerk")
+
+
+async def test_the_clerk_joins_the_rest_without_knowing_who_or_how_many(panel):
+    panel.script(ada="Ship it", bo="Ship it", cy="Release the build", di="Rewrite in Rust")
+    panel.script("clerk", ada=joins("Ship it", "Release the build"))
+    result = await deliberate(panel.config(), rounds=1)
+    assert result.voting_result.final_tally == {"Ship it": 3, "Rewrite in Rust": 1}
+    (asked,) = panel.calls("clerk")
+    assert asked.prompt.count("Ship it") == 1
+    assert not re.search(r"\b(ada|bo|cy|di|Peer)\b", asked.prompt)
+    assert (
+        '"Release the build" was counted as "Ship it"' in Path(result.transcript_path).read_text()
+    )
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Enable retries", "Disable retries"),
+        ("Use PostgreSQL", "Do not use PostgreSQL"),
+        ("Option A", "Option B"),
+        ("Python 3.11", "Python 3.12"),
+        ("C++", "C#"),
+        ("Move from MySQL to Postgres", "Move from Postgres to MySQL"),
+    ],
+)
+async def test_code_vetoes_a_clerk_that_joins_opposites(panel, a, b):
+    panel.script(ada=a, bo=b, cy="Ask the team")
+    panel.script("clerk", ada=joins())
+    result = await deliberate(panel.config(embedding=REAL_MODEL), rounds=1)
+    assert panel.calls("clerk")
+    assert result.voting_result.final_tally == {a: 1, b: 1, "Ask the team": 1}
+
+
+@pytest.mark.parametrize("reply", [Http(500), Say("They all look alike to me.")])
+async def test_when_the_clerk_fails_wordings_stay_apart_and_nobody_else_is_asked(panel, reply):
+    panel.script(ada="Ship it", bo="Release the build")
+    panel.script("clerk", ada=reply)
+    result = await deliberate(panel.config(), rounds=1)
+    assert result.verdict.outcome == "tie"
+    assert len(panel.calls("clerk")) == 1
+    assert any("counted apart" in warning for warning in result.warnings)
+
+
+async def test_later_rounds_list_the_slate_and_take_its_ids(panel):
+    panel.script(ada=["Queue", "S1"], bo=["Queue", "S1: Queue"], cy=["Poll", "s1"])
+    result = await deliberate(panel.config())
+    assert "S1: Queue" in panel.calls("turn")[-1].prompt
+    assert result.voting_result.final_tally == {"Queue": 3}
+
+
+async def test_a_match_of_text_wins_over_an_id(panel):
+    panel.script(ada="S3", bo="S1", cy="S2")
+    result = await deliberate(panel.config(), options=["S3", "GCS", "Azure Blob"], rounds=1)
+    assert result.voting_result.final_tally == {"S3": 2, "GCS": 1}
+
+
+async def test_a_vote_outside_the_callers_options_is_asked_for_again(panel):
+    panel.script(ada="Queue", bo="Webhooks", cy="Webhooks")
+    panel.script("ballot", bo="Queue", cy="Webhooks")
+    result = await deliberate(panel.config(), options=["Queue", "Poll"], rounds=1)
+    assert result.voting_result.final_tally == {"Queue": 2}
+    assert result.absent[0].reason == "no_ballot" and "Webhooks" in result.absent[0].message
+    assert not panel.calls("clerk")
+
+
+async def test_labelled_pairs_give_no_false_join(panel):
+    different = [row for row in rows("options.jsonl") if not row["same"]]
+    assert different
+    for row in different:
+        panel.script(ada=row["a"], bo=row["b"])
+        config = panel.config(embedding=REAL_MODEL, decision_graph={"enabled": False})
+        assert (await deliberate(config, rounds=1)).verdict.outcome == "tie", row["id"]
+
+
+WORDINGS = ["Queue", "queue.", "Use queue", "Queues", "No queue", "Poll", "Polling", "3", "4", "C#"]
+
+
+def _count(wordings, close, groups):
+    positions = slates.join(slates.gather((), wordings, close), groups)
+    entry_of = {wording: p.text for p in positions for wording in p.all}
+    counts = tally(entry_of[wording] for wording in wordings)
+    return list(counts.items()), count(counts, len(wordings) + 1), slates.finish(positions)
+
+
+@given(
+    st.lists(st.sampled_from(WORDINGS), min_size=2, max_size=9),
+    st.sets(st.frozensets(st.sampled_from(WORDINGS), min_size=2, max_size=2), max_size=8),
+    st.lists(st.lists(st.integers(-1, 9), max_size=4), max_size=3),
+    st.randoms(use_true_random=False),
+)
+def test_the_order_of_seats_never_changes_a_count(wordings, close, groups, random):
+    counts, result, slate = _count(wordings, close, groups)
+    assert _count(random.sample(wordings, len(wordings)), close, groups) == (counts, result, slate)
+    assert sum(votes for _, votes in counts) == len(wordings)
+    assert result.winner is None or result.votes * 2 > len(wordings) + 1
+    for entry in slate:
+        together = {entry.text, *entry.wordings}
+        assert not {"3", "4"} <= together and not {"Queue", "No queue"} <= together

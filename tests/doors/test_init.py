@@ -1,0 +1,81 @@
+"""`moot init`. It looks for local servers, so it runs where there is only an empty loopback."""
+
+import json
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+import yaml
+
+from moot.adapters.registry import Adapters
+from moot.models.config import AdapterConfig
+from moot.service.setup.discovery import discover
+from support.doors import MOOT
+from support.needs import require
+
+
+@pytest.fixture
+def run(tmp_path, home):
+    unshare = [shutil.which("unshare"), "--map-root-user", "--net"]
+    require(unshare[0] and subprocess.call([*unshare, "true"]) == 0, "unshare")
+
+    def moot(*arguments, programs=(), **keys):
+        for name in programs:
+            (tmp_path / name).write_text("#!/bin/sh\nexit 1\n")
+            (tmp_path / name).chmod(0o755)
+        env = {"HOME": str(home), "PATH": str(tmp_path), **keys}
+        command = [*unshare, MOOT, *arguments]
+        return subprocess.run(
+            command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+
+    return moot
+
+
+def test_it_seats_different_labs_and_writes_no_key(run, home):
+    keys = {"ANTHROPIC_API_KEY": "made-up-key-1", "MISTRAL_API_KEY": "made-up-key-2"}
+    keys["OPENROUTER_API_KEY"] = "made-up-key-3"
+    done = run("init", "--json", programs=["claude", "codex"], **keys)
+    answer = json.loads(done.stdout)
+    assert answer["seats"] == ["claude", "codex", "mistral"]
+    written = (home / ".config/moot/config.yaml").read_text()
+    assert "# anthropic:" in written and "made-up" not in written + done.stdout
+    assert any("openrouter is not seated" in note for note in answer["notes"])
+
+    lines = answer["registration"]
+    assert list(lines) == ["Claude Code", "Codex", "Gemini CLI", "VS Code", "opencode"]
+    entry = tomllib.loads(lines["Codex"])["mcp_servers"]["moot"]
+    assert (entry["command"], entry["args"], set(entry["env_vars"])) == (MOOT, ["serve"], set(keys))
+    assert "-e 'MISTRAL_API_KEY=$MISTRAL_API_KEY'" in lines["Gemini CLI"]
+
+    doctor = run("doctor", "--json", **keys)
+    assert doctor.returncode == 0
+    assert [seat["name"] for seat in json.loads(doctor.stdout)["seats"]] == answer["seats"]
+
+
+def test_it_overwrites_nothing_unasked(run, tmp_path):
+    config = tmp_path / "mine.yaml"
+    config.write_text("broken: [")
+    refused = run("init", "--config", config)
+    assert refused.returncode == 2 and "--force" in refused.stderr
+    assert config.read_text() == "broken: ["
+
+    assert run("init", "--force", "--config", config, programs=["gemini"]).returncode == 0
+    assert (tmp_path / "mine.yaml.old").read_text() == "broken: ["
+    assert list(yaml.safe_load(config.read_text())["seats"]) == ["skeptic", "builder", "judge"]
+
+
+def test_with_nothing_found_the_demonstration_stays(run):
+    assert "No model is ready" in run("init").stdout
+    assert json.loads(run("doctor", "--json").stdout)["demo"]
+
+
+async def test_a_local_server_is_found_with_a_chat_model(panel, tmp_path):
+    panel.script(**{"text-embedding-small": "x", "chat-8b": "x"})
+    here = AdapterConfig(base_url=panel.url)
+    env = {"PATH": str(tmp_path)}
+    adapters = Adapters(dict.fromkeys(["ollama", "lmstudio", "llama-server"], here), env, tmp_path)
+    found = {each.adapter: each.model for each in await discover(adapters, env)}
+    await adapters.aclose()
+    assert found["lmstudio"] == "chat-8b"

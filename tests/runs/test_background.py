@@ -1,0 +1,106 @@
+"""Runs that outlast the call that began them."""
+
+import asyncio
+import json
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import psutil
+import pytest
+
+from moot.service import Council
+from support.doors import MOOT, QUESTION, call, mcp, moot_json, refusal
+from support.panel import vote
+
+
+async def collect(client, run_id):
+    while (result := await call(client, "run_status", run_id=run_id))["status"] == "running":
+        pass
+    return result
+
+
+async def test_a_slow_run_gives_its_id_is_joined_and_is_collected(panel):
+    gate = threading.Event()
+    panel.script(ada="x", bo="x", cy=["y", vote("x", gate=gate)])
+    config = panel.config(mcp={"wait_seconds": 0.3}, seat={"price": {"input": 0, "output": 50}})
+    async with mcp(config) as client:
+        first = await call(client, "deliberate", question=QUESTION)
+        run_id = first["run_id"]
+        assert first["status"] == "running" and "run_status" in first["message"]
+        waiting = {"round": 2, "outstanding": ["cy"], "tally": {"x": 2, "y": 1}}
+        async with asyncio.timeout(60):
+            while (status := await call(client, "run_status", run_id=run_id))[
+                "progress"
+            ] != waiting:
+                pass
+        assert status["usage"]["usd"] == 0.005 and status["verdict"]["option"] is None
+
+        assert (await call(client, "deliberate", question=QUESTION))["run_id"] == run_id
+        async with Council(config) as elsewhere:
+            assert await elsewhere.start(QUESTION) == run_id
+            gate.set()
+            assert (await elsewhere.status(run_id, wait=None)).status == "complete"
+        assert (await collect(client, run_id))["verdict"]["outcome"] == "unanimous"
+    assert len(panel.seen) == 7
+
+    async with mcp(config) as restarted:
+        (listed,) = (await call(restarted, "list_runs"))["runs"]
+        assert (listed["run_id"], listed["question"]) == (run_id, QUESTION)
+        assert (await call(restarted, "resume_run", run_id=run_id))["status"] == "complete"
+        assert "list_runs" in await refusal(restarted, "run_status", run_id="../nope")
+
+
+async def test_a_host_that_gives_up_does_not_cancel_but_cancel_run_does(panel):
+    panel.script(ada="x", bo=[vote("x", gate=threading.Event()), "x"])
+    async with mcp(panel.config()) as client:
+        asking = asyncio.create_task(call(client, "deliberate", question=QUESTION))
+        await asyncio.to_thread(panel.wait_for, 2)
+        asking.cancel()
+        await asyncio.sleep(0.5)
+        (listed,) = (await call(client, "list_runs"))["runs"]
+        assert listed["status"] == "running"
+        cancelled = await call(client, "cancel_run", run_id=listed["run_id"])
+        assert (cancelled["status"], cancelled["decision_id"]) == ("cancelled", None)
+        assert (await call(client, "resume_run", run_id=listed["run_id"]))["status"] == "complete"
+    assert len(panel.calls("turn", "ada")) == 1
+
+
+@pytest.mark.parametrize("how", ["ctrl-c", "moot cancel"])
+def test_cancelling_ends_the_seats_processes(panel, tmp_path, how):
+    panel.script(ada="x")
+    mark = tmp_path / "pid"
+    code = f"import os, time; print(os.getpid(), file=open({str(mark)!r}, 'w'), flush=True); time.sleep(120)"
+    config = panel.config(adapters={"slow": {"command": sys.executable, "args": ["-c", code]}})
+    command = [MOOT, "deliberate", QUESTION, "--seat=ada", "--seat=slow", "--json"]
+    with subprocess.Popen(
+        [*command, "--config", config], stdout=-1, stderr=-1, text=True
+    ) as debate:
+        run_id = debate.stderr.readline().split()[-1]
+        while not (mark.exists() and mark.read_text()):
+            assert debate.poll() is None
+            time.sleep(0.02)
+        if how == "ctrl-c":
+            debate.send_signal(signal.SIGINT)
+        else:
+            assert moot_json("cancel", run_id, "--config", config)["status"] == "cancelled"
+        result = json.loads(debate.communicate(timeout=30)[0])
+    assert (debate.returncode, result["status"]) == (3, "cancelled")
+    assert not psutil.pid_exists(int(mark.read_text()))
+
+
+def test_four_processes_share_a_new_store(panel):
+    panel.script(ada="x", bo="x")
+    config = panel.config(embedding={"backend": "onnx"})
+    debates = [
+        subprocess.Popen(
+            [MOOT, "deliberate", f"Plan {n}?", "--json", "--config", config], stdout=-1
+        )
+        for n in range(4)
+    ]
+    results = [json.loads(debate.communicate(timeout=120)[0]) for debate in debates]
+    assert [result["warnings"] for result in results] == [[]] * 4
+    found = moot_json("search", "Plan", "--threshold=0", "--config", config)["results"]
+    assert {row["id"] for row in found} == {result["decision_id"] for result in results}
