@@ -1,6 +1,5 @@
 """What each seat is shown."""
 
-import os
 import re
 
 import pytest
@@ -59,7 +58,8 @@ async def test_options_rotate_by_reader_and_keep_their_ids(panel):
 
 async def test_what_stays_the_same_comes_first(panel):
     await deliberate(split_panel(panel), context="THE BACKGROUND")
-    shared = os.path.commonprefix([call.prompt for call in panel.calls("turn", "ada")])
+    shared = panel.calls("turn", "ada")[0].prompt.partition("Round 1")[0]
+    assert all(call.prompt.startswith(shared) for call in panel.calls("turn", "ada"))
     assert QUESTION in shared and "THE BACKGROUND" in shared and "VOTE:" in shared
 
 

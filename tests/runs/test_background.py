@@ -72,7 +72,7 @@ async def test_a_host_that_gives_up_does_not_cancel_but_cancel_run_does(panel):
 def test_cancelling_ends_the_seats_processes(panel, tmp_path, how):
     panel.script(ada="x")
     mark = tmp_path / "pid"
-    code = f"import os, time; print(os.getpid(), file=open({str(mark)!r}, 'w'), flush=True); time.sleep(120)"
+    code = f"import os, time; open({str(mark)!r}, 'w').write(str(os.getpid())); time.sleep(120)"
     config = panel.config(adapters={"slow": {"command": sys.executable, "args": ["-c", code]}})
     command = [MOOT, "deliberate", QUESTION, "--seat=ada", "--seat=slow", "--json"]
     with subprocess.Popen(
