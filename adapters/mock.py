@@ -12,7 +12,10 @@ _TEXT = "This is a canned answer from a mock seat."
 
 
 class MockAdapter:
-    """It votes for its model's name. Where that cannot be chosen, it takes the first option."""
+    """It votes for its model's name. Where that cannot be chosen, it takes the first option.
+
+    Where the shape of the reply has `examples`, it gives the first.
+    """
 
     traits = Traits(billing="free", default_model=_DEFAULT, stand_in="mock")
     secrets: Sequence[str] = ()
@@ -31,6 +34,8 @@ class MockAdapter:
 
 def _reply(prompt: Prompt) -> str:
     shape = prompt.shape or {}
+    if examples := shape.get("examples"):
+        return examples[0] if prompt.form == "prose" else json.dumps(examples[0])
     match prompt.form:
         case "prose":
             return _TEXT

@@ -42,7 +42,10 @@ def _describe(decision: Decision, width: int, listed: int) -> str:
         f"{side}: {brief(vote.option)}" + (f" ({reason(vote.rationale)})" if vote.rationale else "")
         for vote in decision.dissent
     ]
-    if decision.winning_option:
+    if decision.is_plan:
+        review = "passed" if decision.outcome == "plan_passed" else "DID NOT PASS"
+        verdict = f"a plan, which {review} its review: {reason(decision.consensus)}"
+    elif decision.winning_option:
         verdict = f"{brief(decision.winning_option)} ({_vote(decision)})"
     else:
         verdict = f"UNDECIDED ({_vote(decision)})"

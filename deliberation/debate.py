@@ -1,8 +1,6 @@
 """The debate procedure: rounds until a stop, then the verdict and the summary."""
 
 from ..models.brief import Brief
-from ..models.decision import Advice
-from ..models.errors import StoreError
 from ..models.events import (
     Compared,
     Concluded,
@@ -21,6 +19,7 @@ from ..models.verdict import StopReason
 from .calls import Call
 from .count import count_round
 from .prompting import turn_prompt
+from .recall import recall
 from .run import Run
 from .similarity import compare_rounds
 from .slate import slate_of
@@ -121,18 +120,7 @@ async def _advice(run: Run, brief: Brief, number: int) -> str:
     # The embedded model is shown no advice, so the result must not say that it was.
     if all(seat.stand_in == "embedded" for seat in brief.seats):
         return ""
-
-    async def recall() -> Recalled:
-        try:
-            advice = await run.with_memory(
-                lambda memory: memory.advise(brief.question, stand_in=brief.stand_in)
-            )
-        except StoreError as error:
-            run.warn("advice", f"The seats were shown no earlier decisions. {error}")
-            advice = Advice()
-        return Recalled(advice=advice)
-
-    return (await run.step("advice", Recalled, recall)).advice.text
+    return await recall(run, brief.question, stand_in=brief.stand_in)
 
 
 def reopening(history: History) -> Resumed:

@@ -40,8 +40,24 @@ def quoted(text: str) -> str:
     lines = printable(text).strip().splitlines()
     if len(text) <= _PARSED_CHARS and _is_inert(quote := _quote(_disarmed(lines))):
         return quote
+    return _quote(fenced(text).splitlines())
+
+
+def document(text: str) -> str:
+    """A model's own page, to end a file with. It keeps its headings, but no HTML or images."""
+    text = printable(text).strip()
+    if len(text) <= _PARSED_CHARS:
+        for page in (text, "\n".join(_disarmed(text.splitlines(), headings=True))):
+            if _is_inert(page, _ACTIVE - {"heading_open"}):
+                return page
+    return fenced(text)
+
+
+def fenced(text: str) -> str:
+    """Letter for letter."""
+    text = printable(text).strip()
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return _quote([f"{fence}text", *lines, fence])
+    return "\n".join([f"{fence}text", *text.splitlines(), fence])
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -63,7 +79,7 @@ def _quote(lines: Iterable[str]) -> str:
     return "\n".join(f"> {line}".rstrip() for line in lines)
 
 
-def _disarmed(lines: Iterable[str]) -> Iterable[str]:
+def _disarmed(lines: Iterable[str], *, headings: bool = False) -> Iterable[str]:
     fence = ""
     for line in lines:
         mark = found[1] if (found := _FENCE.match(line)) else ""
@@ -73,7 +89,9 @@ def _disarmed(lines: Iterable[str]) -> Iterable[str]:
             yield line
             continue
         line = _CODE_OR_ACTIVE.sub(lambda found: found[1] or _ENTITIES[found[0]], line)
-        if heading := _HEADING.fullmatch(line):
+        if headings:
+            yield line
+        elif heading := _HEADING.fullmatch(line):
             yield from ("", f"**{heading[1].strip('#* ')}**", "")
         elif _RULE.fullmatch(line):  # Straight under a line, it would make that a heading.
             yield from ("", line)
@@ -81,9 +99,9 @@ def _disarmed(lines: Iterable[str]) -> Iterable[str]:
             yield line
 
 
-def _is_inert(markdown: str) -> bool:
+def _is_inert(markdown: str, active: set[str] = _ACTIVE) -> bool:
     """The parser has the last word, since Markdown has more corners than `_disarmed` knows."""
     found: dict[str, object] = {}
     blocks = _PARSER.parse(markdown, found)
     tokens = [*blocks, *(child for block in blocks for child in block.children or [])]
-    return not found.get("references") and not any(token.type in _ACTIVE for token in tokens)
+    return not found.get("references") and not any(token.type in active for token in tokens)

@@ -4,11 +4,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from ..models.decision import Decision
-from ..models.events import Ended, Resumed
+from ..models.events import Awaited, Ended, Resumed
 from ..models.history import History
 from ..models.result import AnyResult
 from . import debate
 from .decision import decision_of
+from .planning import folder, procedure, report
 from .result import result_of
 from .run import Run
 from .transcript import transcript_of
@@ -25,10 +26,23 @@ class Procedure:
     transcript: Callable[[History, Ended | None], str]
     decision: Callable[[History], Decision | None]
     """What to remember of a run that has finished."""
+    files: Callable[[History, Ended | None], dict[str, str]] = lambda history, ending: {}
+    """The run's folder by file name, with its transcript first. Empty if it has no folder."""
+    check: Callable[[History, Awaited, str], None] = lambda history, awaited, text: None
+    """Raises Unreadable for an answer that a paused run could not use."""
 
 
 _PROCEDURES = {
     "debate": Procedure(debate.debate, debate.reopening, result_of, transcript_of, decision_of),
+    "plan": Procedure(
+        procedure.plan,
+        procedure.reopening,
+        folder.result_of,
+        folder.transcript_of,
+        report.decision_of,
+        folder.files_of,
+        procedure.check,
+    ),
 }
 
 

@@ -119,6 +119,12 @@ def next_step(run_id: str, ending: Ended | None) -> str | None:
     match ending.status:
         case "stopped":
             return f"{ending.message} To go on, give a higher max_usd (--max-usd) to {resume}."
+        case "paused":
+            return (
+                "The run waits for an answer. Read external_prompt and reply with submit_stage, "
+                "or read the NEEDS file in the run's folder, write answers.md beside it, and run "
+                f"`moot resume {run_id}`."
+            )
         case "cancelled" | "interrupted":
             return f"To go on with every recorded answer, use {resume}."
         case "partial" | "failed":

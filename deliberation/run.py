@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from ..models.errors import StoreError
-from ..models.events import Asked, Called, Entry, Event, Warned
+from ..models.events import Answered, Asked, Awaited, Called, Entry, Event, Warned
 from ..models.history import History
 from ..models.protocols import Adapter, Embedder, Journal, Memory
 from ..models.seat import Seat
@@ -25,6 +25,10 @@ E = TypeVar("E", bound=Event)
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
+
+
+class Paused(Exception):
+    """The run can go no further until it is given `History.awaited`."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,14 @@ class Run:
         if (event := self.history.get(key, kind)) is None:
             self.record(event := await make(), key=key)
         return event
+
+    def hear(self, key: str, stage: str, seat: str, prompt: str) -> str:
+        """A step that a person or the calling agent takes. Until then it raises Paused."""
+        if answered := self.history.get(key, Answered):
+            return answered.text
+        wanted = Awaited(answer=key, stage=stage, seat=seat, prompt=prompt)
+        self.decide(f"{key}/awaited", Awaited, lambda: wanted)
+        raise Paused
 
     async def with_memory(self, use: Callable[[Memory], T]) -> T:
         """For use inside a step."""

@@ -34,7 +34,7 @@ def transcript_of(history: History, ending: Ended | None) -> str:
         section("Dissent", _dissent(result)),
         section("Conditions", _conditions(result)),
         section("Absences", _absences(result)),
-        section("Cost", inline(cost_line(result.usage)), _costs(history)),
+        section("Cost", inline(cost_line(result.usage)), costs_table(history)),
         _summary(result.summary) if result.summary else "",
         _asked(brief, result),
         *(_round(round_) for round_ in rounds),
@@ -109,7 +109,7 @@ def _absences(result: Result) -> str:
     return lines or "None."
 
 
-def _costs(history: History) -> str:
+def costs_table(history: History) -> str:
     calls = history.ever(Called)
     rows: list[list[str]] = []
     for seat in dict.fromkeys(called.seat for called in calls):

@@ -152,6 +152,7 @@ class Storage(Section):
     ignored = ("format",)
 
     transcripts_dir: str | None = None
+    runs_dir: str | None = None
     auto_export: bool = True
 
 

@@ -1,9 +1,13 @@
 """What is remembered of a debate, and how it is found again."""
 
 from datetime import datetime
+from typing import Literal
 
 from .base import Value
 from .verdict import Dissent, Outcome, RaisedCondition
+
+PlanOutcome = Literal["plan_passed", "plan_not_passed"]
+"""A plan is reviewed and not voted on, so it has no winner, stances or dissent."""
 
 
 class Stance(Value):
@@ -21,7 +25,7 @@ class Decision(Value):
     question: str
     timestamp: datetime
     headline: str
-    outcome: Outcome
+    outcome: Outcome | PlanOutcome
     winning_option: str | None
     """None marks the decision as undecided."""
     consensus: str
@@ -37,6 +41,10 @@ class Decision(Value):
     transcript_path: str | None = None
     stand_in: bool = False
     """Made by mock or demonstration seats, so never given to a real panel as advice."""
+
+    @property
+    def is_plan(self) -> bool:
+        return self.outcome in ("plan_passed", "plan_not_passed")
 
 
 class Match(Value):

@@ -10,10 +10,11 @@ from .base import Text, Value
 from .brief import Brief
 from .call import Fault, Usage
 from .decision import Advice
+from .plan import PlanBrief, PlanStage, Proposal, Work
 from .verdict import StopReason, Summary, Verdict
 
-Ending = Literal["complete", "partial", "failed", "stopped", "cancelled", "interrupted"]
-AnyBrief = Brief
+Ending = Literal["complete", "partial", "failed", "stopped", "paused", "cancelled", "interrupted"]
+AnyBrief = Brief | PlanBrief
 """A brief for each procedure, told apart by `procedure`. Each has `called`."""
 Status = Ending | Literal["running"]
 
@@ -63,6 +64,22 @@ class Called(Value):
     """True when the seat has no price, or answered without saying what it used."""
     latency_ms: int = 0
     prompt_chars: int = 0
+
+
+class Awaited(Value):
+    """The run needs an answer from a person or the calling agent, and pauses for it."""
+
+    kind: Literal["awaited"] = "awaited"
+    answer: str
+    """The key that its `Answered` will have."""
+    stage: str
+    seat: str
+    prompt: Text
+
+
+class Answered(Value):
+    kind: Literal["answered"] = "answered"
+    text: Text
 
 
 class Recalled(Value):
@@ -129,6 +146,36 @@ class Summarised(Value):
     summary: Summary
 
 
+class Contributed(Value):
+    """One seat's turn in a stage of a plan. It has work or a fault."""
+
+    kind: Literal["contributed"] = "contributed"
+    stage: PlanStage
+    round: int = 0
+    """Of a review, and of the revision that answers it. A handoff has that of its draft."""
+    seat: str
+    lab: str
+    model: str | None = None
+    attempt: int = 1
+    work: Work | None = None
+    flaw: Text = ""
+    """What was still wrong with the work after asking again."""
+    fault: Fault | None = None
+
+
+class Tabled(Value):
+    """The proposals, under the ids that the seats know them by."""
+
+    kind: Literal["tabled"] = "tabled"
+    proposals: tuple[Proposal, ...]
+
+
+class Reviewed(Value):
+    kind: Literal["reviewed"] = "reviewed"
+    round: int
+    passed: bool
+
+
 class Remembered(Value):
     kind: Literal["remembered"] = "remembered"
     decision_id: str
@@ -137,6 +184,8 @@ class Remembered(Value):
 class Exported(Value):
     kind: Literal["exported"] = "exported"
     path: str
+    files: tuple[str, ...] = ()
+    """For a run that has a folder: what was written there, of which `path` is the first."""
 
 
 class Warned(Value):
@@ -156,6 +205,8 @@ Event = (
     | Resumed
     | Asked
     | Called
+    | Awaited
+    | Answered
     | Recalled
     | RoundOpened
     | Spoke
@@ -164,6 +215,9 @@ Event = (
     | RoundClosed
     | Concluded
     | Summarised
+    | Contributed
+    | Tabled
+    | Reviewed
     | Remembered
     | Exported
     | Warned

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from .events import AnyBrief, Asked, Called, Ended, Entry, Event, Resumed, Started
+from .events import AnyBrief, Asked, Awaited, Called, Ended, Entry, Event, Resumed, Started
 
 E = TypeVar("E", bound=Event)
 B = TypeVar("B", bound=AnyBrief)
@@ -59,6 +59,11 @@ class History:
     @property
     def unconfirmed_usd(self) -> float:
         return max(round(self.committed_usd - self.spent_usd, 9), 0)
+
+    @property
+    def awaited(self) -> Awaited | None:
+        """The first thing that the run has asked of the outside and not been told."""
+        return next((a for a in self.standing(Awaited) if a.answer not in self._steps), None)
 
     @property
     def keys(self) -> list[str]:

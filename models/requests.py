@@ -137,8 +137,67 @@ class ListRuns(Section):
 
 
 class ReadRunFile(AboutRun):
-    file: str | None = Field(default=None, description="Default: the transcript.")
+    file: str | None = Field(
+        default=None, description="Default: the transcript. A plan lists its files."
+    )
     offset: Annotated[int, Field(ge=0)] = Field(default=0, description="The last next_offset.")
+
+
+class WriteTask(Section):
+    name: Word = Field(description="Letters, digits, - and _.")
+    text: Text = Field(
+        description="Plain prose, with the constraints that matter. To limit the acceptance tests "
+        "to some tools, end with a list headed `## Available tools`."
+    )
+
+
+_TASK = "A name from write_task, or the path of a .md or .txt file."
+
+
+class _Chained(Section):
+    chain: str = Field(default="verify", description="Default: verify.")
+
+
+class PricePlan(_Chained):
+    task: Word | None = Field(default=None, description=_TASK)
+
+
+class PlanOutline(_Chained):
+    task: Word
+
+
+class StartPlan(Capped, _Chained):
+    task: Word = Field(description=_TASK)
+    allow_unpriced: bool | None = None
+
+
+class Plan(Spending, PricePlan):
+    """All that the Council takes for a plan. Each tool offers a part of it."""
+
+    outline: bool = False
+    use_memory: bool = True
+
+
+class ExternalPrompt(Section):
+    run_id: str
+    offset: Annotated[int, Field(ge=0)] = Field(default=0, description="The last next_offset.")
+
+
+def _as_json(value: object) -> object:
+    """Some hosts parse an argument that looks like JSON before they pass it on."""
+    return json.dumps(value) if isinstance(value, dict) else value
+
+
+class SubmitStage(Section):
+    run_id: str
+    text: Annotated[Text, BeforeValidator(_as_json)]
+    stage: Annotated[str, Folded] | None = Field(
+        default=None, description="Refuse the text unless this stage is the one that waits."
+    )
+
+
+class SpendReport(Section):
+    days: int = Field(default=30, description="Default 30.")
 
 
 S = TypeVar("S", bound=Section)

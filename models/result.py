@@ -7,6 +7,7 @@ from .base import Value
 from .call import Reason
 from .decision import Precedent
 from .events import Status
+from .report import Report
 from .verdict import Summary, Verdict
 
 
@@ -106,7 +107,34 @@ class Result(Value):
     omitted: list[str] = []
 
 
-AnyResult = Result
+class Budget(Value):
+    spent_usd: float | None
+    left_usd: float | None
+    """None without a cap."""
+
+
+class PlanResult(Report):
+    """The report so far, and where the run stands."""
+
+    run_id: str
+    status: Status
+    message: str | None
+    stage: str | None
+    """The stage reached, which for a paused run is the one that waits."""
+    outline: str | None
+    """The skeleton, for a run that stops there."""
+    budget: Budget
+    usage: Totals
+    folder: str | None
+    files: list[str]
+    transcript_path: str | None
+    decision_id: str | None
+    precedents: list[Precedent]
+    warnings: list[str]
+    omitted: list[str] = []
+
+
+AnyResult = Result | PlanResult
 """A result for each procedure. Each has `run_id`, `status`, `message` and `transcript_path`."""
 
 

@@ -54,6 +54,8 @@ class Traits(Value):
     billing: Billing
     provider: str | None = None
     """The vendor's id in the price library."""
+    lab: str | None = None
+    """Who makes its models. None for a gateway or a local server."""
     needs_model: bool = True
     default_model: str | None = None
     default_reasoning_effort: str | None = None
@@ -67,6 +69,7 @@ class Seat(Value):
     label: str
     adapter: str
     model: str | None = None
+    lab: str = ""
     role: str | None = None
     role_text: str = ""
     system: str = ""

@@ -8,12 +8,26 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..models.errors import BadRequest, ConfigError, MootError, StoreError
-    from ..models.result import Estimate, Result
+    from ..models.result import Estimate, PlanResult, Result
     from .council import Council
 
-__all__ = ["BadRequest", "ConfigError", "Council", "Estimate", "MootError", "Result", "StoreError"]
+__all__ = [
+    "BadRequest",
+    "ConfigError",
+    "Council",
+    "Estimate",
+    "MootError",
+    "PlanResult",
+    "Result",
+    "StoreError",
+]
 
-_HOMES = {"Council": ".council", "Estimate": "..models.result", "Result": "..models.result"}
+_HOMES = {
+    "Council": ".council",
+    "Estimate": "..models.result",
+    "PlanResult": "..models.result",
+    "Result": "..models.result",
+}
 
 
 def __getattr__(name: str) -> object:

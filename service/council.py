@@ -2,25 +2,31 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from ..deliberation.estimate import debate_stages, estimate
+from ..deliberation.planning.pages import title_of
 from ..deliberation.procedures import procedure_of
 from ..models.errors import BadRequest
 from ..models.requests import (
     Deliberate,
     ListModels,
     ListRuns,
+    Plan,
     QueryDecisions,
     Resume,
     SetSessionModels,
+    SubmitStage,
+    WriteTask,
     parse,
 )
-from ..models.result import AnyResult, Estimate, Result
-from . import accounts, catalogue, doctor, queries
+from ..models.result import AnyResult, Estimate, PlanResult, Result
+from . import accounts, catalogue, doctor, pauses, queries
 from .admission import admit, refuse_lost_adapters, seat_warnings
 from .briefing import brief_for
 from .parts import Parts
+from .plans import briefing as plans
+from .plans import tasks
 from .runs import OnProgress, Runs
 from .settings import Settings, load_settings
 
@@ -58,7 +64,7 @@ class Council:
     ) -> Result:
         """Hold a debate. After `wait` seconds, return it as `running` and let it go on."""
         run_id = await self.start(question, **arguments)
-        return await self.status(run_id, wait=wait, on_progress=on_progress)
+        return cast(Result, await self.status(run_id, wait=wait, on_progress=on_progress))
 
     async def start(self, question: str, **arguments: Any) -> str:
         """Begin a debate and return its id. A request that is already under way is joined."""
@@ -76,6 +82,64 @@ class Council:
         stages = debate_stages(brief, advice_bytes=4 * config.decision_graph.context_token_budget)
         warnings = seat_warnings(brief.called, self._parts) + warnings
         return estimate(stages, request.cap(config.defaults.max_usd), warnings)
+
+    async def plan(
+        self,
+        task: str | Path,
+        *,
+        wait: float | None = None,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> PlanResult:
+        """Make a plan for a task file, or a name from `write_task`. `wait` is as in a debate."""
+        run_id = await self.start_plan(task, **arguments)
+        return cast(PlanResult, await self.status(run_id, wait=wait, on_progress=on_progress))
+
+    async def start_plan(self, task: str | Path, **arguments: Any) -> str:
+        """Begin a plan and return its id. A request that is already under way is joined."""
+        request = parse(Plan, {"task": str(task), **arguments})
+        if request.dry_run:
+            raise BadRequest("For a dry run, call Council.estimate_plan.")
+        brief, warnings = plans.plan_brief(request, self._parts)
+        if problem := plans.unreachable(brief, self._parts):
+            raise BadRequest(problem)
+        return self._runs.start(*admit(brief, title_of(brief.task), request, warnings, self._parts))
+
+    async def estimate_plan(self, task: str | Path | None = None, **arguments: Any) -> Estimate:
+        """Price the worst case of a chain, stage by stage, and call nobody."""
+        request = parse(Plan, {"task": task and str(task), **arguments})
+        return plans.estimate_plan(request, self._parts)
+
+    async def chains(self) -> dict[str, Any]:
+        """The planning chains, each priced on a task of one page."""
+        return plans.list_chains(self._parts)
+
+    async def write_task(self, name: str, text: str) -> dict[str, Any]:
+        """Save a task under a name that `plan` accepts."""
+        request = parse(WriteTask, {"name": name, "text": text})
+        return tasks.write_task(request, self._parts.settings)
+
+    async def external_prompt(self, run_id: str) -> dict[str, Any]:
+        """The `stage` and `seat` that a paused run waits for, and the `text` to answer."""
+        awaited = pauses.awaited_by(self._runs.state(run_id.strip()))
+        return {"stage": awaited.stage, "seat": awaited.seat, "text": awaited.prompt}
+
+    async def submit(
+        self,
+        run_id: str,
+        text: str,
+        *,
+        wait: float | None = None,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> AnyResult:
+        """Answer a paused run, which goes on. An answer that it cannot use leaves it paused."""
+        request = parse(SubmitStage, {"run_id": run_id.strip(), "text": text, **arguments})
+        state = self._runs.state(request.run_id)
+        awaited, answer = pauses.checked(state, request.text, request.stage, self._parts)
+        refuse_lost_adapters(state.history.started.brief.called, self._parts)
+        self._runs.answer(request.run_id, awaited, answer, state.history.max_usd)
+        return await self.status(run_id, wait=wait, on_progress=on_progress)
 
     async def status(
         self, run_id: str, *, wait: float | None = 0, on_progress: OnProgress | None = None
@@ -97,7 +161,11 @@ class Council:
         state = self._runs.state(request.run_id)
         if state.ending and state.ending.status != "complete":
             refuse_lost_adapters(state.history.started.brief.called, self._parts)
-            self._runs.resume(request.run_id, request.cap(state.history.max_usd))
+            cap = request.cap(state.history.max_usd)
+            if answer := pauses.written_answer(state, self._parts):
+                self._runs.answer(request.run_id, *answer, cap)
+            else:
+                self._runs.resume(request.run_id, cap)
         return await self.status(run_id, wait=wait, on_progress=on_progress)
 
     async def cancel(self, run_id: str) -> AnyResult:
@@ -109,6 +177,11 @@ class Council:
         """A run's transcript, as Markdown."""
         state = self._runs.state(run_id.strip())
         return procedure_of(state.history).transcript(state.history, state.ending)
+
+    async def files(self, run_id: str) -> dict[str, str]:
+        """The text of each file in a plan's folder, rendered from the journal."""
+        state = self._runs.state(run_id.strip())
+        return procedure_of(state.history).files(state.history, state.ending)
 
     async def runs(self, **arguments: Any) -> dict[str, Any]:
         """The latest runs, newest first."""

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..deliberation.budget import CapReached
 from ..deliberation.procedures import procedure_of
-from ..deliberation.run import Run
+from ..deliberation.run import Paused, Run
 from ..models.errors import StoreError
 from ..models.events import Ended
 from .filing import file_run
@@ -59,6 +59,8 @@ class Driver:
             return self._work.result()
         except asyncio.CancelledError:
             return Ended(status=self._halted or "interrupted")
+        except Paused:
+            return Ended(status="paused")
         except CapReached as cap:
             return Ended(status="stopped", message=str(cap))
         except (

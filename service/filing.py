@@ -6,6 +6,7 @@ from ..deliberation.procedures import procedure_of
 from ..deliberation.run import Run
 from ..models.errors import StoreError
 from ..models.events import Ended, Exported, Remembered
+from .folders import write_folder
 from .parts import Parts
 
 KEYS = "filed/"
@@ -13,7 +14,9 @@ KEYS = "filed/"
 
 
 async def file_run(run: Run, ending: Ended, parts: Parts) -> None:
-    if parts.settings.config.storage.auto_export:
+    if files := procedure_of(run.history).files(run.history, ending):
+        write_folder(run, files, parts.settings, f"{KEYS}folder")
+    elif parts.settings.config.storage.auto_export:
         _export(run, ending, parts)
     if ending.status in ("complete", "partial"):
         await _remember(run)

@@ -1,7 +1,8 @@
 """A line of progress for each event that a waiting caller cares about."""
 
+from ..deliberation.planning.board import stage_name
 from ..models.base import clip, one_line, plural
-from ..models.events import Asked, Counted, Event, RoundOpened, Spoke
+from ..models.events import Asked, Contributed, Counted, Event, RoundOpened, Spoke
 from ..models.rounds import tally
 
 
@@ -18,8 +19,18 @@ def describe(event: Event) -> str | None:
             return f"Round {event.round}: " + ", ".join(f"{n} for {_short(o)}" for o, n in counts)
         case Asked(stage="the summary"):
             return f"{event.seat} is writing the summary"
+        case Contributed():
+            return f"{stage_name(event.stage, event.round).capitalize()}: {_did(event)}"
         case _:
             return None
+
+
+def _did(turn: Contributed) -> str:
+    if turn.work is None:
+        return f"{turn.lab} dropped out"
+    if turn.stage != "review":
+        return f"{turn.lab} answered"
+    return f"{turn.lab} {'objects' if turn.work.objections else 'signs off'}"
 
 
 def _short(option: str) -> str:

@@ -1,5 +1,6 @@
 """Turns the names that a caller gives into seats."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -81,6 +82,7 @@ class Roster:
             label=name or (f"{model}@{adapter}" if model else adapter),
             adapter=adapter,
             model=model,
+            lab=entry.lab or traits.lab or _maker(model) or adapter,
             role=entry.role,
             role_text=role_text(self._settings.base, entry.role) if entry.role else "",
             system=entry.system,
@@ -129,6 +131,15 @@ class Roster:
             others = f", or choose from: {', '.join(enabled)}" if enabled else ""
             raise BadRequest(f"Model {model!r} is disabled. Enable it in {where}{others}.")
         raise BadRequest(f"{unknown(f'{adapter} model', model, enabled)} Or add it to {where}.")
+
+
+def _maker(model: str | None) -> str | None:
+    """A guess for gateways and local servers: qwen, from qwen/qwen3-14b or from qwen3:14b."""
+    name = (model or "").lower().replace("\\", "/")
+    if name.endswith(".gguf") or name.count("/") > 1:
+        name = name.rpartition("/")[2]
+    found = re.match(r"[\w.-]+(?=/)|[a-z]+", name)
+    return found[0] if found else None
 
 
 def _find(name: str, names: Sequence[str] | Mapping[str, object]) -> str | None:

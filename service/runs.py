@@ -10,10 +10,11 @@ from ..deliberation.procedures import procedure_of
 from ..deliberation.run import Run
 from ..models.base import clip
 from ..models.errors import BadRequest, StoreError
-from ..models.events import Ended, Entry, Started
+from ..models.events import Answered, Awaited, Ended, Entry, Started
 from ..models.history import History
 from . import filing
 from .driver import POLL_SECONDS, Driver
+from .folders import clear_folder, retire_answers
 from .parts import Parts
 from .progress import describe
 
@@ -57,11 +58,27 @@ class Runs:
 
     def resume(self, run_id: str, cap: float | None) -> None:
         """Nothing happens to a run that is complete, or that some process is driving."""
+        if history := self._claim(run_id):
+            self._go_on(Run(history, self._journal, self._parts.world), cap)
+
+    def answer(self, run_id: str, awaited: Awaited, text: str, cap: float | None) -> None:
+        """Give a paused run what it waits for, and go on with it."""
+        history = self._claim(run_id)
+        if history is None or history.awaited != awaited:
+            if history:
+                self._journal.release(run_id)
+            raise BadRequest(f"Run {run_id} has just gone on without this answer. See run_status.")
+        run = Run(history, self._journal, self._parts.world)
+        run.record(Answered(text=text), key=awaited.answer)
+        retire_answers(history, self._parts.settings)
+        self._go_on(run, cap)
+
+    def _claim(self, run_id: str) -> History | None:
         if run_id in self._unjournalled:
             raise BadRequest(f"Run {run_id} was not journalled, so it cannot be resumed.")
         ending = self.state(run_id).ending
         if ending is None or ending.status == "complete" or not self._journal.claim(run_id):
-            return
+            return None
         try:
             # Read under the claim: another process may have driven it since.
             history = History(run_id, self._journal.read(run_id))
@@ -70,10 +87,14 @@ class Runs:
             raise
         if history.ended and history.ended.status == "complete":
             self._journal.release(run_id)
-            return
+            return None
+        return history
+
+    def _go_on(self, run: Run, cap: float | None) -> None:
+        history = run.history
+        clear_folder(history, self._parts.settings)
         reopened = procedure_of(history).reopening(history)
         again = (*reopened.superseded, *(k for k in history.keys if k.startswith(filing.KEYS)))
-        run = Run(history, self._journal, self._parts.world)
         run.record(reopened.model_copy(update={"max_usd": cap, "superseded": again}))
         self._drive(run)
 

@@ -43,6 +43,14 @@ class Settings:
     def transcripts_dir(self) -> Path:
         return self._data(self.config.storage.transcripts_dir, "transcripts")
 
+    @property
+    def runs_dir(self) -> Path:
+        return self._data(self.config.storage.runs_dir, "runs")
+
+    @property
+    def tasks_dir(self) -> Path:
+        return self._data(None, "tasks")
+
     def _data(self, configured: str | None, default: str) -> Path:
         if configured is None:
             home = self.env.get("MOOT_HOME")

@@ -1,4 +1,4 @@
-"""Roles and prompt templates: the user's files, over the bundled ones."""
+"""Roles, prompt templates and chains: the user's files, over the bundled ones."""
 
 from pathlib import Path
 
@@ -21,9 +21,14 @@ def role_text(base: Path, name: str) -> str:
     return _text(path)
 
 
-def templates(base: Path) -> dict[str, str]:
-    texts = {name: _text(path) for name, path in _files(_BUNDLED / "prompts").items()}
-    for name, path in _files(base / "prompts").items():
+def chain_files(base: Path) -> dict[str, Path]:
+    kinds = (".yaml", ".yml", ".json")
+    return _files(_BUNDLED / "chains", kinds) | _files(base / "chains", kinds)
+
+
+def templates(base: Path, folder: str = "prompts") -> dict[str, str]:
+    texts = {name: _text(path) for name, path in _files(_BUNDLED / folder).items()}
+    for name, path in _files(base / folder).items():
         if name not in texts:
             raise ConfigError(f"{path}: {unknown('template', name, texts)}")
         text, known = _text(path), sorted(placeholders(texts[name]))
@@ -33,9 +38,15 @@ def templates(base: Path) -> dict[str, str]:
     return texts
 
 
-def _files(folder: Path) -> dict[str, Path]:
-    found = sorted(folder.glob("[!.]*.[mM][dD]"))
-    return {path.stem.casefold(): path for path in found if path.stem.casefold() != "readme"}
+def _files(folder: Path, suffixes: tuple[str, ...] = (".md",)) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!.]*")):
+        name = path.stem.casefold()
+        if path.suffix.lower() in suffixes and name != "readme":
+            if name in files:
+                raise ConfigError(f"{files[name]} and {path.name} have one name. Remove either.")
+            files[name] = path
+    return files
 
 
 def _text(path: Path) -> str:

@@ -50,6 +50,7 @@ class CliAdapter:
         return Traits(
             billing="free" if self._local else "metered" if metered else "subscription",
             provider=preset.lab if preset and metered else None,
+            lab=preset.lab if preset else None,
             needs_model="model" in arguments.placeholders(self._args)
             or (self._local and llamacpp.needs_model(self._args)),
             default_reasoning_effort=self._config.default_reasoning_effort,

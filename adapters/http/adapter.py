@@ -78,6 +78,7 @@ class HttpAdapter:
         return Traits(
             billing="free" if self._endpoint.local else "metered",
             provider=self._endpoint.provider,
+            lab=self._endpoint.dialect.lab,
             needs_model=self._endpoint.dialect.needs_model,
             default_reasoning_effort=config.default_reasoning_effort,
             max_tokens=max(config.max_output_tokens or 0, config.max_completion_tokens or 0)

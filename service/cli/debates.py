@@ -11,7 +11,8 @@ import typer
 
 from ...models.errors import BadRequest
 from ...models.requests import MAX_CONTEXT_BYTES
-from ...models.result import Estimate, Result
+from ...models.result import AnyResult, Estimate, PlanResult
+from .board import show_plan
 from .common import (
     FAILED,
     RESUMABLE,
@@ -79,11 +80,11 @@ def deliberate(
         allow_unpriced=allow_unpriced,
     ) | {"use_memory": memory}
 
-    async def hold(council: "Council") -> Result | Estimate:
+    async def hold(council: "Council") -> AnyResult | Estimate:
         if dry_run:
             return await council.estimate(question, **arguments)
         run_id = await council.start(question, **arguments)
-        return await follow(council, run_id, council.status(run_id, wait=None, on_progress=_tell))
+        return await follow(council, run_id, council.status(run_id, wait=None, on_progress=tell))
 
     finish(with_council(config, hold), as_json)
 
@@ -94,10 +95,10 @@ def resume(
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on with a run. Recorded answers are not paid for again."""
+    """Go on with a run. Recorded answers are not paid for again; a paused one reads answers.md."""
 
-    async def go_on(council: "Council") -> Result:
-        resuming = council.resume(run, on_progress=_tell, **given(max_usd=max_usd))
+    async def go_on(council: "Council") -> AnyResult:
+        resuming = council.resume(run, on_progress=tell, **given(max_usd=max_usd))
         return await follow(council, run, resuming)
 
     finish(with_council(config, go_on), as_json)
@@ -161,24 +162,27 @@ def read_context(source: str) -> str:
     raise BadRequest(f"--context {source} is not UTF-8 text. Save it as UTF-8.")
 
 
-async def follow(council: "Council", run_id: str, waiting: Awaitable[Result]) -> Result:
+async def follow(council: "Council", run_id: str, waiting: Awaitable[AnyResult]) -> AnyResult:
     """Wait for a run. Ctrl-C cancels it, and the wait then ends with what it has."""
-    cancels: list[asyncio.Task[Result]] = []
+    cancels: list[asyncio.Task[AnyResult]] = []
     on_signal(signal.SIGINT, lambda: cancels.append(asyncio.create_task(council.cancel(run_id))))
     return await waiting
 
 
-async def _tell(line: str) -> None:
+async def tell(line: str) -> None:
     say(line, "dim", stderr=True)
 
 
-def finish(answer: Result | Estimate, as_json: bool) -> None:
+def finish(answer: AnyResult | Estimate, as_json: bool) -> None:
     if as_json:
         print_json(answer.model_dump(mode="json"))
     elif isinstance(answer, Estimate):
         show_estimate(answer)
     else:
         say(stderr=True)
-        show_result(answer)
-    if isinstance(answer, Result):
+        if isinstance(answer, PlanResult):
+            show_plan(answer)
+        else:
+            show_result(answer)
+    if not isinstance(answer, Estimate):
         raise typer.Exit(_EXIT_CODES.get(answer.status, RESUMABLE))

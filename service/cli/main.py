@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
-from . import debates, records, seats
+from . import debates, plans, records, seats
 from .common import BAD_CALL, FAILED, ConfigFile, settings_of
 from .screen import say
 
@@ -61,6 +61,8 @@ def _serve(config: Path | None, toolsets: str | None, fallback: Path | None = No
 
 for command in (
     debates.deliberate,
+    plans.plan,
+    plans.chains,
     records.search,
     debates.show,
     debates.runs,

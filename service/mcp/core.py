@@ -12,21 +12,27 @@ from ...models.requests import (
     SetSessionModels,
     parse,
 )
-from ...models.result import Result
-from .fit import Json, debate_cuts, fit, list_cuts
+from ...models.result import AnyResult, PlanResult
+from .fit import Json, debate_cuts, fit, list_cuts, plan_cuts
 from .tool import Request, Spec
 
 PAGE_CHARS = 16_000
 
 
-def _fitted(result: Result) -> Json:
-    return fit(result.model_dump(mode="json"), debate_cuts)
+def fitted(result: AnyResult) -> Json:
+    cuts = plan_cuts if isinstance(result, PlanResult) else debate_cuts
+    return fit(result.model_dump(mode="json"), cuts)
+
+
+def page_of(text: str, offset: int) -> Json:
+    end = offset + PAGE_CHARS
+    return {"text": text[offset:end], "next_offset": end if end < len(text) else None}
 
 
 async def _deliberate(call: Request) -> Json:
     if parse(Deliberate, call.arguments).dry_run:
         return (await call.council.estimate(**call.arguments)).model_dump(mode="json")
-    return _fitted(
+    return fitted(
         await call.council.deliberate(**call.arguments, wait=call.wait, on_progress=call.report)
     )
 
@@ -47,18 +53,18 @@ async def _set_session_models(call: Request) -> Json:
 
 async def _run_status(call: Request) -> Json:
     run_id = parse(AboutRun, call.arguments).run_id
-    return _fitted(await call.council.status(run_id, wait=call.wait, on_progress=call.report))
+    return fitted(await call.council.status(run_id, wait=call.wait, on_progress=call.report))
 
 
 async def _resume_run(call: Request) -> Json:
     parse(Resume, call.arguments)
-    return _fitted(
+    return fitted(
         await call.council.resume(**call.arguments, wait=call.wait, on_progress=call.report)
     )
 
 
 async def _cancel_run(call: Request) -> Json:
-    return _fitted(await call.council.cancel(parse(AboutRun, call.arguments).run_id))
+    return fitted(await call.council.cancel(parse(AboutRun, call.arguments).run_id))
 
 
 async def _list_runs(call: Request) -> Json:
@@ -69,11 +75,13 @@ async def _read_run_file(call: Request) -> Json:
     request = parse(ReadRunFile, call.arguments)
     path = (await call.council.status(request.run_id)).transcript_path or ""
     names = ("transcript.md", "transcript", path, path.replace("\\", "/").rpartition("/")[2])
+    files = await call.council.files(request.run_id)
+    for name, text in files.items():
+        if name.casefold() == (request.file or "").strip().casefold():
+            return page_of(text, request.offset)
     if request.file and request.file not in names:
-        raise BadRequest(unknown("file", request.file, names[:1]))
-    text = await call.council.transcript(request.run_id)
-    end = request.offset + PAGE_CHARS
-    return {"text": text[request.offset : end], "next_offset": end if end < len(text) else None}
+        raise BadRequest(unknown("file", request.file, files or names[:1]))
+    return page_of(await call.council.transcript(request.run_id), request.offset)
 
 
 RUN_TOOLS = (

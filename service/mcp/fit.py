@@ -74,6 +74,44 @@ def debate_cuts(result: Json) -> Iterator[Cut]:
         yield "wordings (clipped)", partial(_clip_keys, voting["final_tally"], limit)
 
 
+def plan_cuts(result: Json) -> Iterator[Cut]:
+    """The headline, who signed off, the dropouts and each lab's score are never dropped."""
+    prose = _PROSE | {"reason", "problem", "fix", "why", "default", "criterion", "criteria"}
+    yield "debate", partial(result.update, debate={"posts": [], "replies": []})
+    yield "proposals", partial(result.update, proposals=[])
+    yield "scoreboard rows", partial(result["scoreboard"].update, rows=[])
+    yield "precedents", partial(result.update, precedents=[])
+    yield "outline (clipped)", partial(_clip, result, {"outline"}, 4000)
+    for limit in (600, 300, 150):
+        yield "prose (clipped)", partial(_clip, result, prose, limit)
+    yield "lastCritique failures", partial(result["lastCritique"].update, failures=[])
+    objections: list[list[Json]] = [critic["objections"] or [] for critic in result["signoff"]]
+    for kept in (3, 1):
+        yield "later objections", partial(_keep_first, objections, kept)
+    yield "repeated dropouts", partial(_last_dropouts, result)
+    yield "later warnings", partial(_keep_first, [result["warnings"]], 5)
+    for limit in (80, 20):
+        yield "outline (clipped)", partial(_clip, result, {"outline"}, limit * 10)
+        yield "prose (clipped)", partial(_clip, result, prose, limit)
+
+
+def chain_cuts(result: Json) -> Iterator[Cut]:
+    for limit in (300, 150, 80, 40):
+        yield "prose (clipped)", partial(_clip, result, {"description", "problem"}, limit)
+    yield from list_cuts(result, "chains")
+
+
+def spend_cuts(result: Json) -> Iterator[Cut]:
+    """The total stays whole."""
+    for key, which in (
+        ("by_run", "earlier runs"),
+        ("by_day", "earlier days"),
+        ("by_seat", "seats"),
+    ):
+        while len(result[key]) > 10:
+            yield which, partial(result[key].__delitem__, slice(len(result[key]) // 4))
+
+
 def list_cuts(result: Json, key: str = "results") -> Iterator[Cut]:
     """For an answer that is a list, best first."""
     for limit in (600, 300, 150):
@@ -109,6 +147,15 @@ def _shorten_lists(summary: Json) -> None:
 
 def _last_absences(result: Json) -> None:
     result["absent"] = list({row["participant"]: row for row in result["absent"]}.values())
+
+
+def _keep_first(lists: list[list[Any]], count: int) -> None:
+    for items in lists:
+        del items[count:]
+
+
+def _last_dropouts(result: Json) -> None:
+    result["dropouts"] = list({row["lab"]: row for row in result["dropouts"]}.values())
 
 
 def _clip_keys(tally: dict[str, int], limit: int) -> None:

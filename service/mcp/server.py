@@ -13,12 +13,13 @@ from fastmcp import FastMCP
 from ...models.errors import ConfigError, unknown
 from ..settings import Settings
 from .core import CORE
+from .plans import PLANS
 from .tool import MootTool
 
 if TYPE_CHECKING:
     from ..council import Council
 
-TOOLSETS = {"core": CORE}
+TOOLSETS = {"core": CORE, "plans": PLANS}
 INSTRUCTIONS = (
     "moot puts a hard decision to a panel of models and counts their votes in code. Model calls "
     "cost the user money. Pass on a verdict with its dissent, conditions and absences, and never "

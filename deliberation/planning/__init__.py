@@ -1,0 +1,1 @@
+"""The plan procedure: from a task to a plan that several labs have argued over."""

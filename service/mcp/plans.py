@@ -1,0 +1,112 @@
+"""The `plans` toolset. Each tool translates arguments and results, and decides nothing."""
+
+from ...models.config import Section
+from ...models.requests import (
+    ExternalPrompt,
+    PlanOutline,
+    PricePlan,
+    SpendReport,
+    StartPlan,
+    SubmitStage,
+    WriteTask,
+    parse,
+)
+from .core import RUN_TOOLS, fitted, page_of
+from .fit import Json, chain_cuts, fit, spend_cuts
+from .tool import Request, Spec
+
+
+async def _list_chains(call: Request) -> Json:
+    return fit(await call.council.chains(), chain_cuts)
+
+
+async def _write_task(call: Request) -> Json:
+    request = parse(WriteTask, call.arguments)
+    return await call.council.write_task(request.name, request.text)
+
+
+async def _dry_run(call: Request) -> Json:
+    parse(PricePlan, call.arguments)
+    return (await call.council.estimate_plan(**call.arguments)).model_dump(mode="json")
+
+
+async def _start_run(call: Request) -> Json:
+    parse(StartPlan, call.arguments)
+    return await _plan(call, outline=False)
+
+
+async def _plan_outline(call: Request) -> Json:
+    parse(PlanOutline, call.arguments)
+    return await _plan(call, outline=True)
+
+
+async def _plan(call: Request, outline: bool) -> Json:
+    return fitted(
+        await call.council.plan(
+            **call.arguments, outline=outline, wait=call.wait, on_progress=call.report
+        )
+    )
+
+
+async def _external_prompt(call: Request) -> Json:
+    request = parse(ExternalPrompt, call.arguments)
+    wanted = await call.council.external_prompt(request.run_id)
+    return wanted | page_of(wanted["text"], request.offset)
+
+
+async def _submit_stage(call: Request) -> Json:
+    parse(SubmitStage, call.arguments)
+    return fitted(
+        await call.council.submit(**call.arguments, wait=call.wait, on_progress=call.report)
+    )
+
+
+async def _spend_report(call: Request) -> Json:
+    return fit(await call.council.spend(parse(SpendReport, call.arguments).days), spend_cuts)
+
+
+PLANS = (
+    Spec(
+        "list_chains",
+        "The planning chains, with their calls and worst-case price. Free.",
+        Section,
+        _list_chains,
+        read_only=True,
+    ),
+    Spec(
+        "write_task",
+        "Save a task for start_run, in place of any of that name. Free.",
+        WriteTask,
+        _write_task,
+    ),
+    Spec("dry_run", "Price a chain's worst case, by stage. Free.", PricePlan, _dry_run, True),
+    Spec(
+        "start_run",
+        "Have several labs' models draft, argue over and review a plan for a task. It costs the "
+        "user many model calls and minutes. If status is `running`, call run_status; if `paused`, "
+        "external_prompt. Report the headline, and read deliverable.md with read_run_file.",
+        StartPlan,
+        _start_run,
+    ),
+    Spec(
+        "plan_outline",
+        "As start_run, but stop at the criteria and an outline: two or three model calls.",
+        PlanOutline,
+        _plan_outline,
+    ),
+    Spec(
+        "external_prompt",
+        "What a paused run waits for, a page at a time. Stage `answers` is for the user. Free.",
+        ExternalPrompt,
+        _external_prompt,
+        read_only=True,
+    ),
+    Spec(
+        "submit_stage",
+        "Answer external_prompt, in the form that it asks for. The run goes on.",
+        SubmitStage,
+        _submit_stage,
+    ),
+    Spec("spend_report", "Spend by day, seat and run. Free.", SpendReport, _spend_report, True),
+    *RUN_TOOLS,
+)

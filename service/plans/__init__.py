@@ -1,0 +1,1 @@
+"""Turns a task and a chain into the brief of a plan."""
