@@ -15,6 +15,7 @@ from .settings import Settings
 from .texts import role_text
 
 DEMO_ROLES = ("skeptic", "builder", "judge")
+_MAKERS = {"gpt": "openai", "claude": "anthropic", "gemini": "google", "gemma": "google"}
 
 
 class Roster:
@@ -139,7 +140,7 @@ def _maker(model: str | None) -> str | None:
     if name.endswith(".gguf") or name.count("/") > 1:
         name = name.rpartition("/")[2]
     found = re.match(r"[\w.-]+(?=/)|[a-z]+", name)
-    return found[0] if found else None
+    return _MAKERS.get(found[0], found[0]) if found else None
 
 
 def _find(name: str, names: Sequence[str] | Mapping[str, object]) -> str | None:

@@ -15,7 +15,7 @@ from ...models.plan import (
     Work,
 )
 from ...models.seat import Seat
-from .paths import without_folders
+from .paths import without_folders, without_paths
 
 ANSWERS = "answers"
 """The key and the stage of the pause for the user's answers."""
@@ -136,6 +136,10 @@ class Board:
                 else (turn.stage, turn.round) not in done
             )
         ]
+
+    def model_of(self, seat: Seat) -> str | None:
+        """A local model may be named by its file."""
+        return seat.model and without_paths(seat.model, self.brief.folders)
 
     def invited(self, stage: PlanStage) -> list[Seat]:
         """Who is to be asked next in a stage. For one seat's work, in order of preference."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 _START = r"(?:file://|(?<![\w/\\.~…-]))"
-_ANY_FOLDER = re.compile(rf"{_START}(?:[A-Za-z]:)?[\\/](?:[^\s\\/'\"`:]+[\\/]+)+")
+_ANY_FOLDER = re.compile(rf"{_START}(?:[A-Za-z]:|~)?[\\/](?:[^\s\\/'\"`:]+[\\/]+)+")
 
 
 def without_folders(text: str, folders: Mapping[str, str]) -> str:
@@ -17,5 +17,5 @@ def without_folders(text: str, folders: Mapping[str, str]) -> str:
 
 
 def without_paths(message: str, folders: Mapping[str, str]) -> str:
-    """For a fault or a warning, where any path is this machine's. Its last name stays."""
+    """For a fault, a warning or a model's name, where any path is this machine's."""
     return _ANY_FOLDER.sub("…/", without_folders(message, folders))

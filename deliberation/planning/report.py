@@ -121,7 +121,7 @@ def _scoreboard(board: Board) -> Scoreboard:
         labs.append(
             LabScore(
                 lab=seat.lab,
-                model=seat.model,
+                model=board.model_of(seat),
                 proposed=fates.total(),
                 accepted=fates["accepted"],
                 cut=fates["cut"],

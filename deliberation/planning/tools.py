@@ -19,7 +19,7 @@ def listed_tools(task: str) -> tuple[str, ...] | None:
     *before, section = _HEADING.split(task)
     if not before:
         return None
-    lines = re.split(r"(?m)^\s*#", section)[0].splitlines()
+    lines = re.split(r"(?m)^[ \t]*#", section)[0].splitlines()
     bullets = [found for line in lines if (found := _BULLET.fullmatch(line))]
     margin = min((len(found[1]) for found in bullets), default=0)
     items = [found[2] for found in bullets if len(found[1]) <= margin + 1] or lines

@@ -71,7 +71,7 @@ class Turn:
             round=self._number,
             seat=self.seat.label,
             lab=self.seat.lab,
-            model=self.seat.model,
+            model=self._board.model_of(self.seat),
             attempt=attempt,
             work=work,
             flaw=flaw,

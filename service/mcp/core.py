@@ -105,7 +105,7 @@ RUN_TOOLS = (
     Spec("list_runs", "The latest runs, to find a lost id. Free.", ListRuns, _list_runs, True),
     Spec(
         "read_run_file",
-        "Read a run's transcript, a page at a time: every argument in full. Free, but long.",
+        "Read a run's transcript, or one of a plan's files, a page at a time. Free, but long.",
         ReadRunFile,
         _read_run_file,
         read_only=True,

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ...deliberation.planning.paths import without_paths
 from ...models.base import plural
 from ...models.chain import Chain, ChainSeat, Labs
 from ...models.errors import BadRequest, ConfigError, unknown
@@ -66,21 +67,26 @@ def cast_of(chain: Chain, roster: Roster, *, outline: bool) -> Cast:
     if chain.debate and len(proposers) < 2:
         raise BadRequest("A debate needs two labs, and it has one. Add to its seats.proposers.")
     # Where the chain names nobody, a second lab stands by for the first.
-    models = [seat for seat in critics if seat.adapter != EXTERNAL] or critics
-    builders = solo(named.builder, tuple(models[:2]))
+    leads = _models(critics)[:2] or critics[:1]
+    builders = solo(named.builder, leads)
+    aides = _models(builders) or leads
     cast: Cast = {
-        "questions": solo(named.questions or named.criteria, builders) if chain.questions else (),
-        "criteria": solo(named.criteria, builders),
-        "skeleton": solo(named.skeleton, builders) if chain.proposals or outline else (),
+        "questions": solo(named.questions or named.criteria, aides) if chain.questions else (),
+        "criteria": solo(named.criteria, aides),
+        "skeleton": solo(named.skeleton, aides) if chain.proposals or outline else (),
         "proposals": _limited(proposers, chain) if chain.proposals else (),
         "debate": proposers if chain.debate else (),
         "replies": proposers if chain.debate else (),
         "build": builders,
         "review": critics,
         "revise": solo(named.reviser, builders) if chain.max_rounds > 1 else (),
-        "handoff": solo(named.handoff, builders) if chain.handoff else (),
+        "handoff": solo(named.handoff, aides) if chain.handoff else (),
     }
     return {s: seats for s, seats in cast.items() if seats and (s in _OUTLINE or not outline)}
+
+
+def _models(seats: tuple[Seat, ...]) -> tuple[Seat, ...]:
+    return tuple(seat for seat in seats if seat.adapter != EXTERNAL)
 
 
 def _seat(wanted: ChainSeat, roster: Roster) -> Seat:
@@ -125,10 +131,11 @@ def _limited(seats: tuple[Seat, ...], chain: Chain) -> tuple[Seat, ...]:
 
 
 def _distinct(seats: Iterable[Seat]) -> tuple[Seat, ...]:
-    """Within a stage, a label or a lab names one seat."""
+    """Within a stage, a label or a lab names one seat. Neither holds the path of a model."""
     seen = Counter[tuple[str, str]]()
 
     def numbered(field: str, name: str) -> str:
+        name = without_paths(name, {})
         seen[field, name] += 1
         return f"{name}#{seen[field, name]}" if seen[field, name] > 1 else name
 

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import jsonschema
-import pytest
 
 from moot.service import Council
 from moot.service.mcp.core import RUN_TOOLS
@@ -62,10 +61,9 @@ async def test_mock_budget_finishes_under_the_default_cap_on_the_longest_task(ta
 
 
 def test_answers_md_lets_a_paused_run_go_on(panel, task):
-    config = labs(panel, {"questions": True, "seats": {"builder": "external"}}, ada={}, bo={})
+    config = labs(panel, {"questions": True, "seats": {"questions": "external"}}, ada={}, bo={})
     env = {"MOOT_CONFIG": str(config)}
     paused = moot_json("plan", task, "--chain", "own", code=3, env=env)
-    # The builder also asks the questions, so the first pause is for those.
     assert (paused["status"], paused["stage"]) == ("paused", "questions")
     folder, run = Path(paused["folder"]), paused["run_id"]
     assert names(folder) == {"BOARD.md", "NEEDS-questions.md"}
@@ -80,7 +78,11 @@ def test_answers_md_lets_a_paused_run_go_on(panel, task):
     again = moot("resume", run, env=env)
     assert again.returncode == 3 and "How many notes? Default: A thousand." in again.stdout
     assert names(folder) == {"BOARD.md", "NEEDS-answers.md", "answers-1.md"}
-    assert "How many notes?" in moot("show", run, env=env).stdout
+
+    (folder / "Answers.MD").write_text("1. Ten million.", encoding="utf-8")
+    assert moot_json("resume", run, env=env)["passed"]
+    assert "Ten million." in prompts(panel, "build")[0]
+    assert not list(folder.glob("NEEDS-*"))
 
 
 async def test_a_whole_plan_over_mcp(panel):
@@ -94,9 +96,8 @@ async def test_a_whole_plan_over_mcp(panel):
         "proposals": True,
         "debate": True,
         "handoff": True,
-        "seats": {"criteria": "ada", "skeleton": "ada", "builder": "external"},
+        "seats": {"builder": "external", "reviser": "ada"},
     }
-    chain["seats"] |= {"reviser": "ada", "handoff": "ada"}
     config = labs(
         panel,
         chain,
@@ -207,7 +208,7 @@ async def test_the_toolset_is_small_and_refuses_bad_calls(panel):
         assert [critic["signedOff"] for critic in run["signoff"]] == [False] * 5
 
 
-@pytest.mark.parametrize("module", ["moot.service.mcp.server", "moot.service.cli.main"])
-def test_listing_tools_and_commands_loads_no_planning(module):
-    code = f"import sys, {module}; print([m for m in sys.modules if '.planning' in m])"
+def test_listing_tools_and_commands_loads_no_planning():
+    doors = "moot.service.mcp.server, moot.service.cli.main"
+    code = f"import sys, {doors}; print([m for m in sys.modules if '.planning' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

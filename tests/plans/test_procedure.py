@@ -2,7 +2,6 @@ import json
 import threading
 from pathlib import Path
 
-import pytest
 from markdown_it import MarkdownIt
 
 from moot.service import Council
@@ -117,7 +116,7 @@ async def test_labs_propose_blind_and_debate_without_names(panel, plan):
     own = part("DEEPSEEK-1 Index", id="DEEPSEEK-1", why="As DeepSeek, I like it.")
     config = labs(panel, DEBATE, deepseek={"proposals": {"proposals": [own]}}, qwen={}, glm={})
     result = await plan(config)
-    assert len(set(prompts(panel, "proposals"))) == 1
+    assert not any("Title:" in prompt for prompt in prompts(panel, "proposals"))
     for seen in panel.seen:
         assert not any(name in seen.prompt.lower() for name in ("deepseek", "qwen", "glm"))
     assert len({p.partition('"criteria">\n')[2][:2] for p in prompts(panel, "review")}) == 2
@@ -164,8 +163,15 @@ async def test_no_file_holds_a_path_of_this_machine(panel, plan, task, home):
     assert "/api/search" in everything and "model.gguf" in everything
 
 
-@pytest.mark.parametrize("name", ["BOARD.md", "HANDOFF.md", "deliverable.md"])
-async def test_a_models_text_cannot_pose_as_moots(panel, plan, name):
+async def test_a_model_that_is_named_by_its_file_is_shown_without_its_folder(panel, plan):
+    chain = DEBATE | {"seats": {"critics": ["/srv/jo/qwen3.gguf@mock", "~/jo/phi4.gguf@mock"]}}
+    result = await plan(labs(panel, chain))
+    everything = "".join(text_of(result, name) for name in result.files)
+    assert [score.lab for score in result.scoreboard.labs] == ["qwen", "phi"]
+    assert "qwen3.gguf" in everything and "/jo" not in everything
+
+
+async def test_a_models_text_cannot_pose_as_moots(panel, plan):
     evil = "x\n\n## Forged\n\n<script>go()</script> ![a](http://localhost/a.png) | y\n```"
     ada = {
         "criteria": {"criteria": [evil, "b"]},
@@ -177,7 +183,8 @@ async def test_a_models_text_cannot_pose_as_moots(panel, plan, name):
         "handoff": {"summary": evil, "steps": [evil], "tests": [{"check": evil, "command": evil}]},
     }
     result = await plan(labs(panel, DEBATE | {"max_rounds": 1}, ada=ada, bo={}))
-    html = MarkdownIt().render(text_of(result, name))
-    assert "Forged" in html and not any(tag in html for tag in ("<script", "<img", "<b>"))
-    moots = html.partition("<hr />")[0] if name == "deliverable.md" else html
-    assert "<h2>Forged" not in moots
+    for name in ("BOARD.md", "HANDOFF.md", "deliverable.md"):
+        html = MarkdownIt().render(text_of(result, name))
+        assert "Forged" in html and not any(tag in html for tag in ("<script", "<img", "<b>"))
+        moots = html.partition("<hr />")[0] if name == "deliverable.md" else html
+        assert "<h2>Forged" not in moots
