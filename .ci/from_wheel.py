@@ -21,4 +21,7 @@ result = moot("deliberate", "Tabs or spaces?", *seats)
 assert result["voting_result"]["final_tally"] == {"Tabs": 2, "Spaces": 1}, result
 assert "Majority" in Path(result["transcript_path"]).read_text(encoding="utf-8")
 assert moot("search", "Tabs or spaces?")["results"][0]["id"] == result["decision_id"]
+
+Path("task.md").write_text("Move from tabs to spaces.", encoding="utf-8")
+assert moot("plan", "task.md", "--chain=mock-budget")["passed"]
 print(result["verdict"]["headline"])
