@@ -6,12 +6,15 @@ from ..models.ballot import MAX_OPTION_CHARS, Ballot, Condition, SlateEntry
 from ..models.brief import Brief
 from ..models.call import Prompt
 from ..models.events import Counted, Spoke
+from ..models.evidence import Cited, Lookup, ToolRequest
 from ..models.result import Estimate, Stage
 from ..models.rounds import Round
 from ..models.seat import Seat
 from ..models.verdict import Verdict
 from .budget import worst_case
 from .count import can_clerk, clerk_prompt
+from .evidence import EXCHANGES, MARKS_BYTES, SHOWN_BYTES, with_results
+from .lookups import has_tools
 from .prompting import ARGUMENT_BYTES, BALLOT_BYTES, ballot_prompt, turn_prompt
 from .slate import slate_of
 from .summary import SEATS_TRIED, TRIES, summary_prompt
@@ -20,6 +23,7 @@ from .turn import ballot_retries
 Asks = Sequence[tuple[Seat, Prompt]]
 
 _LONGEST = "x" * ARGUMENT_BYTES
+_LOOKUPS = [Lookup(request=ToolRequest(name="x"), output="x" * SHOWN_BYTES)]
 
 
 def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
@@ -36,7 +40,11 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
             for _ in range(ballot_retries(brief, prompt))
         ]
         yield f"round {number}", turns
-        yield f"round {number} retries and ballot repairs", turns + repairs
+        exchanges = [(s, _exchanges(brief, prompt)) for s, prompt in turns]
+        yield f"round {number} tool exchanges", [(s, p) for s, own in exchanges for p in own[1:]]
+        # A turn has one retry, which may come at its longest prompt.
+        retries = [(seat, own[-1]) for seat, own in exchanges]
+        yield f"round {number} retries and ballot repairs", retries + repairs
         if not brief.options:
             count = len(slate) + len(brief.seats)
             slate = slate_of([f"{n:x<{MAX_OPTION_CHARS}}" for n in range(count)])
@@ -47,6 +55,13 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
     verdict = Verdict(headline="", outcome="plurality", leading=_LONGEST, seats=len(brief.seats))
     summaries = [(s, summary_prompt(brief, s, rounds, verdict)) for s in writers if can_clerk(s)]
     yield "summary", _dearest(summaries, SEATS_TRIED) * TRIES
+
+
+def _exchanges(brief: Brief, first: Prompt) -> list[Prompt]:
+    prompts = [first]
+    for _ in range(EXCHANGES if has_tools(brief, first) else 0):
+        prompts.append(with_results(brief, prompts[-1], _LONGEST, _LOOKUPS, EXCHANGES))
+    return prompts
 
 
 def estimate(
@@ -76,9 +91,11 @@ def _dearest(asks: Asks, count: int) -> list[tuple[Seat, Prompt]]:
 def _longest_round(brief: Brief, number: int, slate: Sequence[SlateEntry]) -> Round:
     ballot = Ballot(option="x", conditions=(Condition(text="x" * BALLOT_BYTES),))
     labels = tuple(seat.label for seat in brief.seats)
-    turns = {
-        label: Spoke(round=number, seat=label, answered=True, argument=_LONGEST, ballot=ballot)
-        for label in labels
-    }
+    citations = (Cited(path="x" * MARKS_BYTES, line=1),) if brief.project else ()
+    turn = Spoke(
+        round=number, seat="", answered=True, argument=_LONGEST, ballot=ballot, citations=citations
+    )
+    turns = {label: turn.model_copy(update={"seat": label}) for label in labels}
     votes = {label: slate[place % len(slate)].text for place, label in enumerate(labels)}
-    return Round(number, labels, turns, Counted(round=number, slate=tuple(slate), votes=votes))
+    counted = Counted(round=number, slate=tuple(slate), votes=votes)
+    return Round(number, labels, turns, counted, lookups={labels[0]: _LOOKUPS})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from ..models.base import clip, one_line, plural
-from ..models.brief import Brief
+from ..models.brief import APPROVE, APPROVE_WITH_CHANGES, Brief
 from ..models.rounds import Round
 from ..models.verdict import Basis, Verdict
 
@@ -17,13 +17,31 @@ _BASIS: dict[Basis, str] = {
 
 def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
     parts = [missing(brief, rounds), finding(verdict)]
+    review = brief.kind == "review"
+    if review and verdict.round:
+        parts.insert(1, _split_approval(rounds[verdict.round - 1].tally, verdict.seats))
     if verdict.round and verdict.round != rounds[-1].number:
         parts.append(f"This is round {verdict.round}'s count, the last with a quorum.")
     if blocking := sum(condition.blocking for condition in verdict.conditions):
-        parts.append(f"Subject to {plural(blocking, 'blocking condition')}.")
+        parts.append(
+            f"{plural(blocking, 'blocking finding')}."
+            if review
+            else f"Subject to {plural(blocking, 'blocking condition')}."
+        )
     if brief.stand_in:
         parts.append("A demonstration, not advice.")
     return " ".join(part for part in parts if part)
+
+
+def _split_approval(tally: dict[str, int], seats: int) -> str:
+    """A tie between the two approvals must not read as doubt about approving."""
+    plain, changed = tally.get(APPROVE, 0), tally.get(APPROVE_WITH_CHANGES, 0)
+    if not (plain and changed):
+        return ""
+    return (
+        f"{plain + changed} of {seats} seats approve, split between "
+        f'"{APPROVE}" ({plain}) and "{APPROVE_WITH_CHANGES}" ({changed}).'
+    )
 
 
 def missing(brief: Brief, rounds: Sequence[Round]) -> str:

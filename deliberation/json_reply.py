@@ -55,12 +55,12 @@ def read_json(text: str, kind: type[M]) -> M:
 def _objects(text: str) -> Iterator[Found]:
     at = 0
     while opening := _OPENING.search(text, at):
-        found = read_object(text, opening.start(), len(text), _literal)
+        found = read_object(text, opening.start(), len(text), literal)
         yield found
         at = found.end
 
 
-def _literal(word: str) -> object:
+def literal(word: str) -> object:
     return json.loads(word) if _NUMBER.fullmatch(word) else _LITERALS.get(word.lower(), word)
 
 

@@ -40,6 +40,11 @@ def quoted(text: str) -> str:
     lines = printable(text).strip().splitlines()
     if len(text) <= _PARSED_CHARS and _is_inert(quote := _quote(_disarmed(lines))):
         return quote
+    return verbatim(text)
+
+
+def verbatim(text: str) -> str:
+    """Quoted, in a fence that the text cannot close."""
     return _quote(fenced(text).splitlines())
 
 

@@ -1,8 +1,9 @@
 """Sentences that the transcript and the terminal share."""
 
 from ..models.base import dollars, plural
-from ..models.result import Totals
-from ..models.verdict import StopReason
+from ..models.result import Result, Totals
+from ..models.verdict import RaisedCondition, StopReason
+from .evidence import cited
 
 STOPS: dict[StopReason, str] = {
     "agreed": "the panel agreed",
@@ -15,6 +16,22 @@ STOPS: dict[StopReason, str] = {
 
 def price(usd: float | None) -> str:
     return "unknown" if usd is None else dollars(usd)
+
+
+def evidence_line(result: Result) -> str:
+    if not (result.tool_executions and (marks := result.citations)):
+        return ""
+    return (
+        f"{plural(result.tool_executions.total_tools_executed, 'tool request')}. Citations: "
+        f"{marks.verified} verified, {marks.refuted} refuted, {marks.unchecked} unchecked."
+    )
+
+
+def condition_details(condition: RaisedCondition) -> list[str]:
+    return [
+        *(f"{cited(citation)}: {citation.finding}" for citation in condition.citations),
+        *(f"Also: {wording}" for wording in condition.also),
+    ]
 
 
 def cost_line(usage: Totals) -> str:

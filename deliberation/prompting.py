@@ -12,6 +12,7 @@ from ..models.rounds import Round
 from ..models.seat import Seat
 from .anonymity import anonymise
 from .calls import prompt_for
+from .evidence import found, given, marks
 from .templates import excerpt, fill, material
 
 T = TypeVar("T")
@@ -42,16 +43,17 @@ def turn_prompt(
     templates = brief.templates
     listing = _listing(brief, seat, slate)
     peers = arguments(brief, previous, reader=seat) if previous else ""
+    news = (found(brief, previous), peers and fill(templates["peers"], arguments=peers))
     text = fill(
         templates["turn"],
         question=brief.question,
-        context=material("context", brief.context),
+        context=given(brief),
         options=listing if brief.options else "",
         vote=templates["vote"],
         advice=advice and fill(templates["advice"], advice=material("earlier decisions", advice)),
         round=number,
         rounds=brief.rules.rounds,
-        peers=peers and fill(templates["peers"], arguments=peers),
+        peers="\n\n".join(filter(None, news)),
         slate="" if brief.options else listing,
     )
     return prompt_for(
@@ -102,6 +104,7 @@ def _statement(brief: Brief, round_: Round, turn: Spoke) -> str:
             for condition in turn.ballot.conditions
         ]
     text = f"{excerpt(case_of(turn), ARGUMENT_BYTES)}\n{excerpt(chr(10).join(vote), BALLOT_BYTES)}"
+    text += f"\n{marks(turn.citations)}"
     if not brief.anonymize:
         return text.strip()
     topic = " ".join((brief.question, *brief.options, *round_.votes.values()))
@@ -141,9 +144,11 @@ def _small_turn_prompt(
     turns = rotated(list(previous.answers.values()), reader + 1) if previous else []
     heard = [f"- {excerpt(one_line(case_of(turn)), _SMALL_MODEL_BYTES)}" for turn in turns]
     choices = " or ".join(entry.text for entry in rotated(slate, reader)) if brief.options else ""
+    attached = brief.project.attached.attachments if brief.project else ()
+    context = "\n".join([brief.context, *(one.text for one in attached)]).strip()
     text = fill(
         brief.templates["demo_turn"],
-        context=excerpt(brief.context, _SMALL_MODEL_CONTEXT_BYTES),
+        context=excerpt(context, _SMALL_MODEL_CONTEXT_BYTES),
         peers="\n".join(["The panel said:", *heard]) if heard else "",
         question=brief.question,
         options=choices and f"Choose {choices}. ",

@@ -1,5 +1,6 @@
 """Renders a debate's journal as the result that callers get."""
 
+from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -18,16 +19,19 @@ from ..models.events import (
     Summarised,
     Warned,
 )
+from ..models.evidence import TOOLS
 from ..models.history import History
 from ..models.result import (
     Absence,
     CastVote,
+    CitationCounts,
     Convergence,
     ConvergenceStatus,
     Progress,
     Reply,
     Result,
     RoundScores,
+    ToolExecutions,
     Totals,
     VotingResult,
 )
@@ -48,6 +52,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
     recalled, remembered = history.latest(Recalled), history.latest(Remembered)
     precedents = recalled.advice.precedents if recalled else []
     counted = rounds[verdict.round - 1].tally if verdict.round else {}
+    marks = Counter[str](citation.mark for round_ in rounds for citation in round_.citations)
     return Result(
         run_id=history.run_id,
         status=status,
@@ -64,6 +69,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
         warnings=warnings_of(history, status),
         usage=totals_of(history),
         summary=written.summary if written and end else None,
+        kind=brief.kind,
         mode=brief.mode,
         rounds_completed=sum(round_.counted is not None for round_ in rounds),
         participants=[seat.label for seat in brief.seats],
@@ -82,9 +88,23 @@ def result_of(history: History, ending: Ended | None) -> Result:
         convergence_info=_convergence(rounds, verdict, brief.rules),
         graph_context_summary=_context_summary(precedents),
         precedents=precedents,
+        tool_executions=_tool_executions(rounds) if brief.project else None,
+        citations=CitationCounts(**marks) if brief.project else None,
         full_debate=[
             Reply(round=t.round, participant=t.seat, response=t.reply) for t in turns if t.answered
         ],
+    )
+
+
+def _tool_executions(rounds: Sequence[Round]) -> ToolExecutions:
+    used = [
+        (r.number, one.request.name) for r in rounds for own in r.lookups.values() for one in own
+    ]
+    return ToolExecutions(
+        total_tools_executed=len(used),
+        tools_by_round=Counter(str(number) for number, _ in used),
+        # A seat can make up any number of names.
+        tools_by_type=Counter(name if name in TOOLS else "unknown" for _, name in used),
     )
 
 

@@ -12,10 +12,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from ..models.brief import Brief
 from ..models.errors import StoreError
 from ..models.events import Answered, Asked, Awaited, Called, Entry, Event, Warned
+from ..models.evidence import Guard
 from ..models.history import History
-from ..models.protocols import Adapter, Embedder, Journal, Memory
+from ..models.protocols import Adapter, Embedder, Journal, Memory, Workspace
 from ..models.seat import Seat
 from ..models.secrets import Redactor
 from .budget import CapReached, cost_of, worst_case
@@ -39,6 +41,7 @@ class World:
     embedder: Callable[[], Embedder]
     memory: Memory
     redactor: Redactor
+    workspace: Callable[[str, Guard], Workspace]
 
 
 class Run:
@@ -102,6 +105,12 @@ class Run:
         if embedder.notice:
             self.warn("embedder", embedder.notice)
         return await asyncio.to_thread(use, embedder)
+
+    async def with_workspace(self, brief: Brief, use: Callable[[Workspace], T]) -> T:
+        """For use inside a step of a run that has a project."""
+        root, project = brief.working_directory, brief.project
+        assert root and project
+        return await asyncio.to_thread(lambda: use(self._world.workspace(root, project.guard)))
 
     async def together(self, work: Iterable[Awaitable[T]]) -> list[T]:
         """Do all at once. If one part raises, the others finish first: they are paid for."""

@@ -35,9 +35,10 @@ def _agreed(last: Round, seats: int, invited: int, rules: StopRules) -> bool:
     result = count(last.tally, seats)
     if result.winner is None or result.votes / invited < rules.agreement:
         return False
-    # Peers have not yet heard a blocking condition that was raised blind.
+    # Peers have not yet heard a blocking condition that was raised blind, or of a false quote.
     conditions = (condition for ballot in last.ballots.values() for condition in ballot.conditions)
-    return last.number > 1 or not any(condition.blocking for condition in conditions)
+    refuted = any(citation.mark == "refuted" for citation in last.citations)
+    return last.number > 1 or not (refuted or any(condition.blocking for condition in conditions))
 
 
 def _settled(rounds: Sequence[Round], seats: int, rules: StopRules) -> bool:

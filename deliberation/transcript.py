@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from ..models.base import clip, one_line, plural
 from ..models.brief import Brief
 from ..models.events import Called, Ended, Spoke
+from ..models.evidence import Citation, Lookup, Project
 from ..models.history import History
 from ..models.result import Result
 from ..models.rounds import Round, rounds_of
 from ..models.seat import Seat
 from ..models.verdict import Summary
-from .markdown import bullets, inline, quoted, section, table
-from .phrases import STOPS, cost_line, price
+from .evidence import cited
+from .markdown import bullets, inline, quoted, section, table, verbatim
+from .phrases import STOPS, condition_details, cost_line, evidence_line, price
 from .result import result_of
 from .templates import excerpt
+from .tool_requests import label
 
 _TITLE_CHARS = 150
 _CONTEXT_BYTES = 4_000
@@ -32,7 +35,8 @@ def transcript_of(history: History, ending: Ended | None) -> str:
         _verdict(history, result),
         section("Votes", _votes(brief, rounds, result) if rounds else "", _changes(result)),
         section("Dissent", _dissent(result)),
-        section("Conditions", _conditions(result)),
+        section("Findings" if brief.kind == "review" else "Conditions", _conditions(result)),
+        section("Evidence", evidence_line(result), _refuted(rounds)),
         section("Absences", _absences(result)),
         section("Cost", inline(cost_line(result.usage)), costs_table(history)),
         _summary(result.summary) if result.summary else "",
@@ -96,9 +100,24 @@ def _dissent(result: Result) -> str:
 def _conditions(result: Result) -> str:
     lines = bullets(
         f"{'**Blocking:** ' * c.blocking}{inline(c.text)} ({inline(', '.join(c.raised_by))})"
+        + "".join(f"\n  - {inline(detail)}" for detail in condition_details(c))
         for c in result.verdict.conditions
     )
     return lines or ("None." if result.verdict.round else "")
+
+
+def _refuted(rounds: Sequence[Round]) -> str:
+    return bullets(
+        f"**{inline(seat)}**, round {round_.number}: {_mark(citation)}"
+        for round_ in rounds
+        for seat, turn in round_.turns.items()
+        for citation in turn.citations
+        if citation.mark == "refuted"
+    )
+
+
+def _mark(citation: Citation) -> str:
+    return inline(f"{cited(citation)}: {citation.finding}")
 
 
 def _absences(result: Result) -> str:
@@ -154,7 +173,18 @@ def _asked(brief: Brief, result: Result) -> str:
         options and f"Options:\n\n{options}",
         brief.context and f"Context:\n\n{quoted(excerpt(brief.context, _CONTEXT_BYTES))}",
         advice and f"Earlier decisions, as advice:\n\n{advice}",
+        *(_project(brief.project) if brief.project else ()),
     )
+
+
+def _project(project: Project) -> list[str]:
+    return [
+        project.tree and f"File tree:\n\n{verbatim(project.tree)}",
+        *(
+            f"Attached: {inline(one.name)}\n\n{verbatim(excerpt(one.text, _CONTEXT_BYTES))}"
+            for one in project.attached.attachments
+        ),
+    ]
 
 
 def _round(round_: Round) -> str:
@@ -162,7 +192,15 @@ def _round(round_: Round) -> str:
         f'"{inline(join.wording)}" was counted as "{inline(join.entry)}": {_JOINED[join.how]}.'
         for join in (round_.counted.joins if round_.counted else ())
     )
-    turns = (_turn(turn) for turn in round_.turns.values())
+    turns = (
+        section(
+            inline(seat),
+            *map(_lookup, round_.lookups.get(seat, ())),
+            *(_turn(round_.turns[seat]) if seat in round_.turns else ()),
+            level=3,
+        )
+        for seat in round_.invited
+    )
     return section(f"Round {round_.number}", joins, _similarity(round_), *turns)
 
 
@@ -175,19 +213,26 @@ def _similarity(round_: Round) -> str:
     return inline(f"Similarity between the arguments: {scores.likeness:.2f}.{stability}")
 
 
-def _turn(turn: Spoke) -> str:
+def _lookup(lookup: Lookup) -> str:
+    asked = f"**Asked:** {inline(label(lookup.request))}"
+    if lookup.refused:
+        return f"{asked}. **Refused:** {inline(lookup.output)}"
+    return f"{asked}\n\n{verbatim(lookup.output)}"
+
+
+def _turn(turn: Spoke) -> list[str]:
+    marks = bullets(f"Citation {_mark(citation)}" for citation in turn.citations)
     said = turn.argument if turn.answered else turn.reply
     if (ballot := turn.ballot) is None:
         absent = f"**No ballot.** {inline(turn.fault.message if turn.fault else '')}"
-        return section(inline(turn.seat), said and quoted(said), absent, level=3)
+        return [said and quoted(said), absent, marks]
     sure = "" if ballot.confidence is None else f" (its confidence: {ballot.confidence:g})"
-    return section(
-        inline(turn.seat),
+    return [
         said and quoted(said),
         f'**Vote:** "{inline(ballot.option)}"{sure}. {inline(ballot.rationale)}'.rstrip(),
         bullets(
             f"{'Blocking condition' if c.blocking else 'Condition'}: {inline(c.text)}"
             for c in ballot.conditions
         ),
-        level=3,
-    )
+        marks,
+    ]

@@ -9,6 +9,8 @@ from ..models.call import Fault, Prompt
 from ..models.events import Spoke
 from .ballot import read_reply
 from .calls import Call
+from .citations import check_all, escape_citations
+from .lookups import hear
 from .prompting import ballot_prompt
 from .run import Run
 from .similarity import close_pairs
@@ -18,13 +20,27 @@ from .slate import named, nearly_named
 async def take_turn(
     run: Run, brief: Brief, number: int, slate: Sequence[SlateEntry], call: Call
 ) -> Spoke:
+    turn = await _speak(run, brief, number, slate, call)
+    if not (brief.project and turn.answered):
+        return turn
+    commits, ballot = brief.project.attached.versions, turn.ballot
+    said = f"{turn.argument}\n{ballot.rationale}" if ballot else turn.argument
+    conditions = [condition.text for condition in ballot.conditions] if ballot else []
+    citations = await run.with_workspace(
+        brief, lambda workspace: check_all(workspace, commits, said, conditions)
+    )
+    return turn.model_copy(update={"citations": citations})
+
+
+async def _speak(
+    run: Run, brief: Brief, number: int, slate: Sequence[SlateEntry], call: Call
+) -> Spoke:
     seat = call.seat
-    called = await run.ask_for_text(call)
+    called, reading = await hear(run, brief, number, call)
     turn = Spoke(round=number, seat=seat.label, answered=not called.fault, reply=called.text)
-    if called.fault:
+    if reading is None:
         return turn.model_copy(update={"fault": called.fault})
 
-    reading = read_reply(called.text, call.prompt.text)
     turn = turn.model_copy(update={"argument": reading.argument})
     ballot, failure = reading.ballot, None
     entry = await _place(run, slate, ballot)
@@ -40,7 +56,7 @@ async def take_turn(
             Call(f"{call.key}/ballot/{attempt}", f"round {number} ballot repair", seat, prompt)
         )
         if not (failure := again.fault):
-            ballot = read_reply(again.text, prompt.text).ballot or ballot
+            ballot = read_reply(escape_citations(again.text), prompt.text).ballot or ballot
             entry = await _place(run, slate, ballot)
 
     if _counts(brief, ballot, entry):

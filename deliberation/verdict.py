@@ -6,8 +6,8 @@ from ..models.base import clip, one_line
 from ..models.brief import Brief
 from ..models.events import Concluded, Spoke
 from ..models.rounds import Round
-from ..models.verdict import Basis, Change, Dissent, RaisedCondition, Verdict
-from ..models.wording import canonical
+from ..models.verdict import Basis, Change, Dissent, Verdict
+from .findings import conditions_of
 from .headline import headline, missing
 from .tally import count, counted_round
 
@@ -56,7 +56,7 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool) -> Verdict:
             for seat, option in counted.votes.items()
             if option != result.leader
         ],
-        "conditions": _conditions(counted),
+        "conditions": conditions_of(counted, review=brief.kind == "review"),
     }
     return verdict.model_copy(update=found)
 
@@ -80,20 +80,3 @@ def _changes(rounds: Sequence[Round], counted: Round) -> list[Change]:
         for seat, option in counted.votes.items()
         if option != first[seat]
     ]
-
-
-def _conditions(counted: Round) -> list[RaisedCondition]:
-    """Each once, with everyone who raised it. It blocks if anyone said so, and those come first."""
-    merged: dict[str, RaisedCondition] = {}
-    for seat, ballot in counted.ballots.items():
-        for condition in ballot.conditions:
-            key = canonical(condition.text)
-            known = merged.get(key) or RaisedCondition(
-                text=condition.text, blocking=False, raised_by=[]
-            )
-            merged[key] = RaisedCondition(
-                text=known.text,
-                blocking=known.blocking or condition.blocking,
-                raised_by=list(dict.fromkeys([*known.raised_by, seat])),
-            )
-    return sorted(merged.values(), key=lambda condition: not condition.blocking)

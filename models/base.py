@@ -1,5 +1,6 @@
 """What every value in moot is built on."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -27,6 +28,15 @@ Text = Annotated[str, BeforeValidator(_storable_if_text)]
 def clip(text: str, limit: int) -> str:
     """Shorten to `limit` characters, and show that something was cut."""
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def shares(sizes: Sequence[int], budget: int) -> list[int]:
+    """Divide a budget evenly. What a small item does not need goes to the larger ones."""
+    given = [0] * len(sizes)
+    for done, index in enumerate(sorted(range(len(sizes)), key=lambda index: sizes[index])):
+        given[index] = min(sizes[index], budget // (len(sizes) - done))
+        budget -= given[index]
+    return given
 
 
 def one_line(text: str) -> str:

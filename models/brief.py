@@ -3,7 +3,14 @@
 from typing import Literal
 
 from .base import Text, Value
+from .evidence import Project
 from .seat import Seat
+
+APPROVE, APPROVE_WITH_CHANGES, REJECT = REVIEW_OPTIONS = (
+    "approve",
+    "approve with changes",
+    "reject",
+)
 
 
 class StopRules(Value):
@@ -22,10 +29,12 @@ class StopRules(Value):
 
 class Brief(Value):
     procedure: Literal["debate"] = "debate"
+    kind: Literal["decide", "review"] = "decide"
     question: Text
     context: Text = ""
     options: tuple[Text, ...] = ()
     working_directory: str | None = None
+    project: Project | None = None
     mode: str = "conference"
     seats: tuple[Seat, ...]
     synthesizer: Seat | None = None

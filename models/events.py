@@ -10,6 +10,7 @@ from .base import Text, Value
 from .brief import Brief
 from .call import Fault, Usage
 from .decision import Advice
+from .evidence import Cited, Lookup
 from .plan import PlanBrief, PlanStage, Proposal, Work
 from .verdict import StopReason, Summary, Verdict
 
@@ -93,6 +94,15 @@ class RoundOpened(Value):
     invited: tuple[str, ...]
 
 
+class Looked(Value):
+    """One exchange of a seat's turn: what it asked of the project, and the answers."""
+
+    kind: Literal["looked"] = "looked"
+    round: int
+    seat: str
+    lookups: tuple[Lookup, ...]
+
+
 class Spoke(Value):
     """One seat's turn. It has a ballot or a fault, and with a fault it may have an argument."""
 
@@ -108,6 +118,7 @@ class Spoke(Value):
     entry: str | None = None
     """The slate's wording for the ballot, if the slate already had it."""
     fault: Fault | None = None
+    citations: tuple[Cited, ...] = ()
 
 
 class Counted(Value):
@@ -209,6 +220,7 @@ Event = (
     | Answered
     | Recalled
     | RoundOpened
+    | Looked
     | Spoke
     | Counted
     | Compared

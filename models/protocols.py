@@ -1,12 +1,13 @@
 """The seams between the parts. A procedure sees the outside world only through these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
 from .call import Completion, Fault, Prompt
 from .decision import Advice, Decision, Match
 from .events import Charge, Entry, RunRow
+from .evidence import Attached, ToolRequest
 from .seat import Traits
 
 if TYPE_CHECKING:
@@ -57,6 +58,29 @@ class Embedder(Protocol):
 
     def compare(self, left: Sequence[str], right: Sequence[str]) -> "NDArray[np.float32]":
         """The cosine of each text on the left (rows) with each on the right (columns)."""
+        ...
+
+
+class Workspace(Protocol):
+    """A project's folder, behind the guard. It blocks, writes nothing, and may raise Refused."""
+
+    @property
+    def commands(self) -> list[str]:
+        """What `run_command` offers."""
+        ...
+
+    def tree(self, depth: int, most: int) -> tuple[str, list[str]]:
+        """An outline of up to `most` entries, and warnings that name what it withholds."""
+        ...
+
+    def attach(self, files: Sequence[str], diff: str | None) -> Attached: ...
+
+    def use(self, request: ToolRequest, limit: int) -> str:
+        """A tool's answer, in at most `limit` bytes."""
+        ...
+
+    def versions(self, path: str, commits: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+        """A cited file's full path and lines: as it is now, then in each commit that has it."""
         ...
 
 

@@ -23,6 +23,7 @@ from .validation import explain
 
 MAX_SEATS = 32
 MAX_OPTIONS = 50
+MAX_FILES = 1_000
 MAX_QUESTION_BYTES = 100_000
 MAX_CONTEXT_BYTES = 2 * 1024 * 1024
 
@@ -35,6 +36,16 @@ def _from_json(value: object) -> object:
         return json.loads(value)
     except (ValueError, RecursionError):
         raise ValueError("this text is not valid JSON") from None
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) and not value.lstrip().startswith("[") else value
+
+
+def _diff(value: object) -> object:
+    if isinstance(value, bool):
+        return "uncommitted" if value else None
+    return value.strip() if isinstance(value, str) else value
 
 
 Json = BeforeValidator(_from_json)
@@ -86,7 +97,14 @@ class Deliberate(Spending):
         default=None, description="Debate this many rounds even if the panel agrees (default 1)."
     )
     working_directory: str | None = Field(
-        default=None, description="Absolute path of the project. CLI seats may read it."
+        default=None,
+        description="Absolute path of the project. Seats read it, and their quotes are checked.",
+    )
+    files: Annotated[list[Word], Json, BeforeValidator(_listed), Field(max_length=MAX_FILES)] = (
+        Field(default=[], description="Files, folders or globs in working_directory to attach.")
+    )
+    diff: Annotated[Word | None, BeforeValidator(_diff)] = Field(
+        default=None, description='Attach "uncommitted", "staged" or a git range (main...HEAD).'
     )
     synthesizer: str | None = Field(
         default=None, description="The seat that writes the summary. Default: the first to answer."
@@ -95,7 +113,11 @@ class Deliberate(Spending):
         default=True, description="Show the seats similar earlier decisions (default true)."
     )
     require_all: bool = Field(default=False, description="Fail the run if any seat is absent.")
-    kind: Annotated[Literal["decide"], Folded] = "decide"
+    kind: Annotated[Literal["decide", "review"], Folded] = Field(
+        default="decide",
+        description="review: vote on a diff (default uncommitted) or files. "
+        "The findings come back as conditions.",
+    )
 
 
 class QueryDecisions(Section):

@@ -75,6 +75,18 @@ class Reply(Value):
     response: str
 
 
+class ToolExecutions(Value):
+    total_tools_executed: int
+    tools_by_round: dict[str, int]
+    tools_by_type: dict[str, int]
+
+
+class CitationCounts(Value):
+    verified: int = 0
+    refuted: int = 0
+    unchecked: int = 0
+
+
 class Progress(Value):
     round: int
     outstanding: list[str]
@@ -93,6 +105,7 @@ class Result(Value):
     warnings: list[str]
     usage: Totals
     summary: Summary | None
+    kind: str = "decide"
     mode: str
     rounds_completed: int
     participants: list[str]
@@ -102,6 +115,9 @@ class Result(Value):
     convergence_info: Convergence
     graph_context_summary: str | None
     precedents: list[Precedent]
+    tool_executions: ToolExecutions | None = None
+    citations: CitationCounts | None = None
+    """Both cover every round, and are None without a working directory."""
     full_debate: list[Reply]
     full_debate_truncated: bool = False
     omitted: list[str] = []

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .ballot import Ballot
-from .events import Compared, Counted, RoundClosed, RoundOpened, Spoke
+from .events import Compared, Counted, Looked, RoundClosed, RoundOpened, Spoke
+from .evidence import Citation, Lookup
 from .history import History
 from .verdict import StopReason
 
@@ -24,6 +25,12 @@ class Round:
     counted: Counted | None = None
     compared: Compared | None = None
     stop: StopReason | None = None
+    lookups: dict[str, list[Lookup]] = field(default_factory=dict[str, list[Lookup]])
+    """By seat."""
+
+    @property
+    def citations(self) -> list[Citation]:
+        return [citation for turn in self.turns.values() for citation in turn.citations]
 
     @property
     def votes(self) -> dict[str, str]:
@@ -54,4 +61,7 @@ def rounds_of(history: History) -> list[Round]:
         spoken = {seat: turns[n, seat] for seat in opened.invited if (n, seat) in turns}
         stop = closings[n].stop if n in closings else None
         rounds.append(Round(n, opened.invited, spoken, counts.get(n), comparisons.get(n), stop))
+    by_number = {round_.number: round_ for round_ in rounds}
+    for looked in history.standing(Looked):
+        by_number[looked.round].lookups.setdefault(looked.seat, []).extend(looked.lookups)
     return rounds

@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from .base import Text, Value
+from .evidence import Citation
 
 Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum"]
 StopReason = Literal["agreed", "settled", "seats_done", "max_rounds", "too_few_seats"]
@@ -19,6 +22,9 @@ class RaisedCondition(Value):
     text: str
     blocking: bool
     raised_by: list[str]
+    citations: list[Citation] = Field(default=[], exclude_if=lambda value: not value)
+    also: list[str] = Field(default=[], exclude_if=lambda value: not value)
+    """In a review, other seats' words for a finding about the same line."""
 
 
 class Change(Value):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..models.ballot import MAX_OPTION_CHARS
 from ..models.base import clip, one_line, storable
-from ..models.brief import Brief, StopRules
+from ..models.brief import REVIEW_OPTIONS, Brief, StopRules
 from ..models.config import Config
 from ..models.errors import BadRequest
 from ..models.requests import (
@@ -31,10 +31,16 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
     demo = request.participants is None and parts.roster.is_demo
     rounds, warnings = _rounds(request, config, demo)
     graph, retry = config.decision_graph, config.deliberation.vote_retry
+    review = request.kind == "review"
+    if review and request.options:
+        raise BadRequest(f"A review votes on {', '.join(REVIEW_OPTIONS)}. Leave out `options`.")
+    # Reviews are asked in like words about unlike code, so one is no precedent for another.
+    advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
     brief = Brief(
+        kind=request.kind,
         question=clean(request.question.strip()),
         context=clean(request.context.strip()),
-        options=tuple(clean(option) for option in _options(request.options)),
+        options=REVIEW_OPTIONS if review else tuple(map(clean, _options(request.options))),
         working_directory=working_directory(request.working_directory),
         mode="quick" if rounds == 1 else "conference",
         seats=tuple(seats),
@@ -43,7 +49,7 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         require_all=request.require_all,
         anonymize=config.deliberation.anonymize_peers,
         ballot_retries=retry.max_retries if retry.enabled else 0,
-        advice_from_round=graph.advice_from_round if graph.enabled and request.use_memory else None,
+        advice_from_round=graph.advice_from_round if graph.enabled and advised else None,
         remember=graph.enabled,
         templates=templates(parts.settings.base),
     )

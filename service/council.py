@@ -7,6 +7,7 @@ from typing import Any, Self, cast
 from ..deliberation.estimate import debate_stages, estimate
 from ..deliberation.planning.pages import title_of
 from ..deliberation.procedures import procedure_of
+from ..models.brief import Brief
 from ..models.errors import BadRequest
 from ..models.requests import (
     Deliberate,
@@ -27,6 +28,7 @@ from .briefing import brief_for
 from .parts import Parts
 from .plans import briefing as plans
 from .plans import tasks
+from .project import with_project
 from .runs import OnProgress, Runs
 from .settings import Settings, load_settings
 
@@ -71,14 +73,14 @@ class Council:
         request = parse(Deliberate, {"question": question, **arguments})
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate.")
-        brief, warnings = brief_for(request, self._parts)
+        brief, warnings = await self._brief(request)
         return self._runs.start(*admit(brief, brief.question, request, warnings, self._parts))
 
     async def estimate(self, question: str, **arguments: Any) -> Estimate:
         """Price the worst case of a debate, stage by stage, and call nobody."""
         request = parse(Deliberate, {"question": question, **arguments})
         config = self._parts.settings.config
-        brief, warnings = brief_for(request, self._parts)
+        brief, warnings = await self._brief(request)
         stages = debate_stages(brief, advice_bytes=4 * config.decision_graph.context_token_budget)
         warnings = seat_warnings(brief.called, self._parts) + warnings
         return estimate(stages, request.cap(config.defaults.max_usd), warnings)
@@ -140,6 +142,11 @@ class Council:
         refuse_lost_adapters(state.history.started.brief.called, self._parts)
         self._runs.answer(request.run_id, awaited, answer, state.history.max_usd)
         return await self.status(run_id, wait=wait, on_progress=on_progress)
+
+    async def _brief(self, request: Deliberate) -> tuple[Brief, list[str]]:
+        brief, warnings = brief_for(request, self._parts)
+        brief, more = await asyncio.to_thread(with_project, brief, request, self._parts)
+        return brief, warnings + more
 
     async def status(
         self, run_id: str, *, wait: float | None = 0, on_progress: OnProgress | None = None

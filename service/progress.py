@@ -2,7 +2,7 @@
 
 from ..deliberation.planning.board import stage_name
 from ..models.base import clip, one_line, plural
-from ..models.events import Asked, Contributed, Counted, Event, RoundOpened, Spoke
+from ..models.events import Asked, Contributed, Counted, Event, Looked, RoundOpened, Spoke
 from ..models.rounds import tally
 
 
@@ -10,6 +10,9 @@ def describe(event: Event) -> str | None:
     match event:
         case RoundOpened():
             return f"Round {event.round}: asking {plural(len(event.invited), 'seat')}"
+        case Looked():
+            requests = plural(len(event.lookups), "request")
+            return f"Round {event.round}: {event.seat} reads the project ({requests})"
         case Spoke(ballot=ballot) if ballot:
             return f"Round {event.round}: {event.seat} votes {_short(event.entry or ballot.option)}"
         case Spoke(fault=fault) if fault:

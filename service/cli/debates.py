@@ -39,6 +39,14 @@ Seats = Annotated[
     list[str] | None,
     typer.Option("--seat", help="seat, seat:role or model@adapter. Repeat it for each seat."),
 ]
+Files = Annotated[
+    list[str] | None,
+    typer.Option("--file", help="A file, folder or glob of the project to attach. Repeat it."),
+]
+Diff = Annotated[
+    str | None,
+    typer.Option(metavar="RANGE", help="Attach uncommitted, staged, or a range like main...HEAD."),
+]
 
 
 def deliberate(
@@ -54,6 +62,8 @@ def deliberate(
         str | None, typer.Option(metavar="FILE|-", help="Background for the seats.")
     ] = None,
     folder: Annotated[str | None, typer.Option("--dir", help="The project's folder.")] = None,
+    files: Files = None,
+    diff: Diff = None,
     synthesizer: Annotated[str | None, typer.Option(help="Who writes the summary.")] = None,
     memory: Annotated[bool, typer.Option(help="Show the seats earlier decisions.")] = True,
     require_all: Annotated[
@@ -73,20 +83,27 @@ def deliberate(
         min_rounds=min_rounds,
         mode=mode,
         context=context and read_context(context),
-        working_directory=folder,
+        working_directory=folder or ("." if files or diff else None),
+        files=files,
+        diff=diff,
         synthesizer=synthesizer,
         require_all=require_all,
         max_usd=max_usd,
         allow_unpriced=allow_unpriced,
     ) | {"use_memory": memory}
+    finish(hold(question, arguments, config, dry_run=dry_run), as_json)
 
-    async def hold(council: "Council") -> AnyResult | Estimate:
+
+def hold(
+    question: str, arguments: dict[str, Any], config: Path | None, *, dry_run: bool
+) -> AnyResult | Estimate:
+    async def debate(council: "Council") -> AnyResult | Estimate:
         if dry_run:
             return await council.estimate(question, **arguments)
         run_id = await council.start(question, **arguments)
         return await follow(council, run_id, council.status(run_id, wait=None, on_progress=tell))
 
-    finish(with_council(config, hold), as_json)
+    return with_council(config, debate)
 
 
 def resume(
@@ -173,7 +190,7 @@ async def tell(line: str) -> None:
     say(line, "dim", stderr=True)
 
 
-def finish(answer: AnyResult | Estimate, as_json: bool) -> None:
+def finish(answer: AnyResult | Estimate, as_json: bool, code: int | None = None) -> None:
     if as_json:
         print_json(answer.model_dump(mode="json"))
     elif isinstance(answer, Estimate):
@@ -185,4 +202,4 @@ def finish(answer: AnyResult | Estimate, as_json: bool) -> None:
         else:
             show_result(answer)
     if not isinstance(answer, Estimate):
-        raise typer.Exit(_EXIT_CODES.get(answer.status, RESUMABLE))
+        raise typer.Exit(code or _EXIT_CODES.get(answer.status, RESUMABLE))

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
-from . import debates, plans, records, seats
+from . import debates, plans, records, review, seats
 from .common import BAD_CALL, FAILED, ConfigFile, settings_of
 from .screen import say
 
@@ -61,6 +61,7 @@ def _serve(config: Path | None, toolsets: str | None, fallback: Path | None = No
 
 for command in (
     debates.deliberate,
+    review.review,
     plans.plan,
     plans.chains,
     records.search,

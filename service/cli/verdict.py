@@ -1,7 +1,7 @@
 """A debate's result, for a person at a terminal."""
 
-from ...deliberation.phrases import STOPS, cost_line, price
-from ...models.base import clip, dollars, plural
+from ...deliberation.phrases import STOPS, condition_details, cost_line, evidence_line, price
+from ...models.base import clip, dollars, one_line, plural
 from ...models.result import Estimate, Result
 from .screen import grid, listing, say
 
@@ -20,13 +20,7 @@ def show_result(result: Result) -> None:
             "Tally so far", (f"{n} for {option}" for option, n in result.progress.tally.items())
         )
     listing("Dissent", (f"{d.participant} ({d.option}): {d.rationale}" for d in verdict.dissent))
-    listing(
-        "Conditions",
-        (
-            f"{'[blocking] ' * c.blocking}{c.text} ({', '.join(c.raised_by)})"
-            for c in verdict.conditions
-        ),
-    )
+    _conditions(result)
     listing(
         "Absent",
         (f"{a.participant}, round {a.round} ({a.reason}): {a.message}" for a in result.absent),
@@ -37,7 +31,7 @@ def show_result(result: Result) -> None:
         listing(f"Summary, by {summary.written_by}", (summary.consensus, advice))
     listing("Warnings", result.warnings, "yellow")
     say()
-    for line in (result.graph_context_summary, cost_line(result.usage)):
+    for line in (result.graph_context_summary, evidence_line(result), cost_line(result.usage)):
         if line:
             say(line)
     say(f"Run: {result.run_id} ({result.status})")
@@ -45,6 +39,15 @@ def show_result(result: Result) -> None:
         say(f"Transcript: {result.transcript_path}")
     if result.message:
         say(result.message, "yellow")
+
+
+def _conditions(result: Result) -> None:
+    if conditions := result.verdict.conditions:
+        say("\nFindings" if result.kind == "review" else "\nConditions", "bold")
+    for c in conditions:
+        say(f"  - {'[blocking] ' * c.blocking}{one_line(c.text)} ({', '.join(c.raised_by)})")
+        for detail in condition_details(c):
+            say(f"      {one_line(detail)}", "dim")
 
 
 def _votes(result: Result) -> None:

@@ -23,6 +23,9 @@ _PROSE = {
     "key_disagreements",
     "warnings",
     "graph_context_summary",
+    "also",
+    "quote",
+    "note",
 }
 _WORDINGS = {"text", "option", "before", "after", "headline"}
 
@@ -65,10 +68,13 @@ def debate_cuts(result: Json) -> Iterator[Cut]:
     yield "similarity scores", partial(convergence.update, per_participant_similarity={})
     yield "prose (clipped)", partial(_clip, result, _PROSE, 80)
     yield "conditions that do not block", partial(_only_blocking, verdict)
+    yield "other wordings of findings", partial(_drop_field, verdict["conditions"], "also")
     yield "changed votes", partial(verdict.update, changed=[])
     yield "blind_tally", partial(verdict.update, blind_tally={})
     yield "prose (clipped)", partial(_clip, result, _PROSE, 20)
     for limit in (200, 80, 40, 20):
+        if limit == 40:
+            yield "citations", partial(_drop_field, verdict["conditions"], "citations")
         yield "wordings (clipped)", partial(_clip, verdict["conditions"], _WORDINGS, limit)
         yield "wordings (clipped)", partial(_clip, verdict["dissent"], _WORDINGS, limit)
         yield "wordings (clipped)", partial(_clip_keys, voting["final_tally"], limit)
@@ -134,6 +140,11 @@ def _only_blocking(holder: Json) -> None:
 def _drop_last(result: Json, rows: list[Json]) -> None:
     rows.pop()
     result["count"] = len(rows)
+
+
+def _drop_field(rows: list[Json], name: str) -> None:
+    for row in rows:
+        row.pop(name, None)
 
 
 def _drop_debate(result: Json) -> None:

@@ -1,0 +1,118 @@
+"""The files and the diff that a caller attaches, with word of all that was left out."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from ...models.base import clip, plural, shares
+from ...models.evidence import Attached, Attachment, Missing, Refused
+from .changes import History
+from .clock import Deadline
+from .files import Files, Withheld
+from .git import open_git
+from .reading import glob, numbered
+
+MAX_BYTES = 200_000
+MAX_FILES = 200
+_TIMEOUTS = 6
+"""Attaching is many reads, so it has this many times a tool's timeout."""
+_NAMED = 20
+
+
+class _Bundle:
+    def __init__(self, files: Files) -> None:
+        self.files, self.deadline = files, Deadline(_TIMEOUTS * files.guard.timeout)
+        self.texts: dict[str, str] = {}
+        self.withheld: dict[str, str] = {}
+        self.surplus: list[str] = []
+        self.notes: list[str] = []
+
+    def add(self, path: str, name: str, read: Callable[[], str]) -> None:
+        if len(self.texts) >= MAX_FILES:
+            self.surplus.append(path)
+            return
+        try:
+            self.texts[name] = read()
+        except Withheld as refusal:
+            self.withheld[path] = refusal.reason
+
+    def add_diff(self, diff: str) -> tuple[str, ...]:
+        word = diff.strip().lower()
+        staged = word in ("staged", "--staged", "--cached")
+        with open_git(self.files, self.deadline) as git:
+            history = History(git)
+            span = history.span(
+                [] if staged or word == "uncommitted" else diff.split(), staged=staged
+            )
+            changes, outside = history.changes(span)
+            for change in changes:
+                name = f"diff of {history.title(change)}"
+                self.add(change.path, name, partial(history.patch, change))
+        if outside:
+            count = plural(outside, "changed file")
+            self.notes.append(f"The diff leaves out {count} outside the working directory.")
+        if not changes:
+            self.notes.append(f"The diff ({diff}) is empty.")
+        return tuple(version for version in (span.new, span.old) if version is not None)
+
+    def add_files(self, given: str) -> None:
+        files = self.files
+        path = files.relative(given)
+        try:
+            paths = self._matching(path)
+        except Withheld as refusal:
+            self.withheld[path] = refusal.reason
+            return
+        for path in paths:
+            self.add(path, path, lambda path=path: "\n".join(numbered(path, files.read(path))))
+
+    def _matching(self, path: str) -> list[str]:
+        withheld: dict[str, str] = {}
+        walk = partial(self.files.walk, deadline=self.deadline, on_withheld=withheld.__setitem__)
+        found: list[str] | None = None
+        # A file or folder of that very name wins, as `[id].tsx` must.
+        with suppress(Missing, *([Withheld] if "*" in path else [])):
+            found = [p.prefix + name for p, name in walk(path) if p.kinds[name] == "file"]
+        if found is None and set(path) & set("*?["):
+            found = [place.prefix + name for place, name in walk("", wanted=glob([path]))]
+        if not found and not withheld:
+            raise Refused(f"No readable file in {self.files.root} matches {clip(path, 200)!r}.")
+        self.withheld |= withheld
+        return found or []
+
+    def finish(self, versions: tuple[str, ...]) -> Attached:
+        attachments: list[Attachment] = []
+        cut: list[str] = []
+        sizes = [len(text.encode()) for text in self.texts.values()]
+        for (name, text), size, share in zip(
+            self.texts.items(), sizes, shares(sizes, MAX_BYTES), strict=True
+        ):
+            if size > share:
+                kept = text.encode()[:share].decode(errors="ignore").rpartition("\n")[0]
+                text = f"{kept}\n(Cut for length. The tools can read the rest.)"
+                cut.append(name)
+            attachments.append(Attachment(name=self.files.clean(name), text=text))
+        warnings = [
+            listed("Withheld from the seats", [f"{p} ({why})" for p, why in self.withheld.items()]),
+            listed(f"Cut to keep the attachments within {MAX_BYTES // 1000} kB", cut),
+            listed(f"Not attached, since {MAX_FILES} files is the most", self.surplus),
+            *self.notes,
+        ]
+        return Attached(
+            attachments=tuple(attachments),
+            versions=versions,
+            warnings=tuple(self.files.clean(warning) for warning in warnings if warning),
+        )
+
+
+def attach(files: Files, patterns: Sequence[str], diff: str | None) -> Attached:
+    bundle = _Bundle(files)
+    versions = bundle.add_diff(diff) if diff else ()
+    for pattern in patterns:
+        bundle.add_files(pattern)
+    return bundle.finish(versions)
+
+
+def listed(title: str, names: Sequence[str]) -> str:
+    more = f", and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
+    return f"{title}: {', '.join(names[:_NAMED])}{more}." if names else ""

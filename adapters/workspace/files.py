@@ -1,0 +1,219 @@
+"""The files under the working directory that may be read. Nothing else opens them."""
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ...models.base import clip
+from ...models.evidence import Guard, Missing, Refused
+from .clock import Deadline
+from .folder import Folder, Kind, open_folder
+from .repository import Repository, find_repository
+from .rules import Rules
+from .secrets import SECRET_FOLDERS, fold, holds_private_key
+
+MAX_DEPTH = 64
+_MAX_PATH_CHARS = 1_000
+_IGNORE_BYTES = 500_000
+_UNREADABLE = {"link": "a symbolic link", "special": "not a regular file"}
+
+
+class Withheld(Refused):
+    def __init__(self, path: str, reason: str) -> None:
+        super().__init__(f"{path} is withheld: it is {reason}. Go on without it.")
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Place:
+    """An open folder that is not withheld."""
+
+    folder: Folder
+    prefix: str
+    """Its path, ending in a slash unless it is the root."""
+    kinds: dict[str, Kind]
+    rules: Rules
+
+    def withholds(self, name: str) -> str | None:
+        kind = self.kinds[name]
+        reason = self.rules.withholds(self.prefix + name, folder=kind == "folder")
+        return reason or _UNREADABLE.get(kind)
+
+    def spelt(self, name: str) -> str | None:
+        """Only a listed name is ever opened, so no alias that a file system accepts gets by."""
+        if name in self.kinds:
+            return name
+        forms = (unicodedata.normalize(form, name) for form in ("NFC", "NFD"))
+        return next((form for form in forms if form in self.kinds), None)
+
+
+class Files:
+    def __init__(self, root: Path, guard: Guard, clean: Callable[[str], str]) -> None:
+        self.root, self.guard, self.clean = root, guard, clean
+        self._rules_in: dict[str, Rules] = {}
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        return find_repository(self.root, Deadline(self.guard.timeout))
+
+    def relative(self, given: str) -> str:
+        """The path from the root, which is "". It is not yet known to exist or to be allowed."""
+        given = given.strip().replace(os.sep, "/")
+        if len(given) > _MAX_PATH_CHARS or not given.isprintable():
+            raise Refused(f"{clip(given, 60)!r} is not a usable path.")
+        path = Path(posixpath.normpath(given))
+        if path.is_absolute():
+            # The caller may know the root by another name, as /tmp is on a Mac.
+            folders = (*reversed(path.parents), path)
+            root = next((f for f in folders if Path(os.path.realpath(f)) == self.root), None)
+            path = path.relative_to(root) if root else path
+        if path.anchor or ".." in path.parts:
+            raise Refused(f"{given} is outside the working directory. Give a path inside it.")
+        return "/".join(path.parts)
+
+    @contextmanager
+    def place(self, path: str) -> Generator[tuple[Place, str]]:
+        """The folder `path` and "", or the folder that holds the file `path` and its name."""
+        try:
+            with ExitStack() as stack:
+                folder = stack.enter_context(open_folder(self.root))
+                place, parts = _place(folder, "", self._outer_rules), path.split("/")
+                for depth, part in enumerate(filter(None, parts), 1):
+                    last = depth == len(parts)
+                    if (name := place.spelt(part)) is None:
+                        raise self._absent(path)
+                    if reason := place.withholds(name):
+                        raise Withheld(path, reason)
+                    if place.kinds[name] == "folder":
+                        place = stack.enter_context(enter(place, name))
+                    elif last:
+                        yield place, name
+                        return
+                    else:
+                        raise self._absent(path)
+                yield place, ""
+        except OSError as error:
+            raise Refused(f"{path or '.'} cannot be read: {error.strerror}.") from None
+
+    def _absent(self, path: str) -> Refused:
+        """A withheld name gets the same answer whether or not it exists."""
+        if reason := self.withholds(path):
+            return Withheld(path, reason)
+        return Missing(f"There is no file {path}. Paths start at the working directory.")
+
+    def withholds(self, path: str) -> str | None:
+        """Why a file's path is withheld, by today's rules, whether or not it exists today."""
+        prefix, parts = "", path.split("/")
+        if len(parts) > MAX_DEPTH or {"", ".", ".."} & set(parts):
+            return "an unusable path"
+        for depth, part in enumerate(parts, 1):
+            if reason := self._rules(prefix).withholds(prefix + part, folder=depth < len(parts)):
+                return reason
+            prefix += f"{part}/"
+        return None
+
+    def _rules(self, prefix: str) -> Rules:
+        if prefix not in self._rules_in:
+            parts = prefix.split("/")[:-1]
+            above = "".join(f"{part}/" for part in parts[:-1])
+            rules = self._rules(above) if parts else self._outer_rules
+            with suppress(OSError), ExitStack() as stack:
+                folder = stack.enter_context(open_folder(self.root))
+                for part in parts:
+                    folder = stack.enter_context(folder.enter(part))
+                rules = _place(folder, prefix, rules).rules
+            self._rules_in[prefix] = rules
+        return self._rules_in[prefix]
+
+    @cached_property
+    def _outer_rules(self) -> Rules:
+        if inside := SECRET_FOLDERS.intersection(map(fold, self.root.parts)):
+            raise Refused(f"The working directory is in {min(inside)}, which is never read.")
+        repository = self.repository
+        rules = Rules.of(self.guard.exclude_patterns, bool(repository and repository.ignore_case))
+        for prefix, data in repository.ignore_files if repository else ():
+            rules = rules.ignoring(data, prefix=prefix)
+        return rules
+
+    def read(self, path: str) -> str:
+        with self.place(path) as (place, name):
+            if not name:
+                raise Refused(f"{path or '.'} is a folder. Use list_files.")
+            return self.screen(path, place.folder.read(name, self.guard.max_file_bytes))
+
+    def screen(self, path: str, data: bytes | None) -> str:
+        """A file's bytes, from disk or from git, as text that may be shown."""
+        if data is None:
+            limit = self.guard.max_file_bytes
+            raise Withheld(path, f"over {limit:,} bytes (tool_security.max_file_size_bytes)")
+        if b"\0" in data:
+            raise Withheld(path, "binary")
+        text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        if holds_private_key(text):
+            raise Withheld(path, "holding a private key")
+        # Before anything is searched or cut, so that no part of a key can be had.
+        return self.clean(text)
+
+    def walk(
+        self,
+        path: str,
+        deadline: Deadline,
+        wanted: Callable[[Place, str], object] = lambda place, name: True,
+        *,
+        depth: int = MAX_DEPTH,
+        on_withheld: Callable[[str, str], object] = lambda path, reason: None,
+    ) -> Iterator[tuple[Place, str]]:
+        """Each allowed file and folder under `path` that is `wanted`, in order of name.
+
+        `wanted` is asked first because it rules out most files, and the rules are slower.
+        """
+
+        def under(place: Place, depth: int) -> Iterator[tuple[Place, str]]:
+            for name in sorted(place.kinds):
+                deadline.check()
+                is_folder, is_wanted = place.kinds[name] == "folder", wanted(place, name)
+                if not (is_wanted or is_folder):
+                    continue
+                if reason := place.withholds(name):
+                    if is_wanted:
+                        on_withheld(place.prefix + name + "/" * is_folder, reason)
+                    continue
+                if is_wanted:
+                    yield place, name
+                if is_folder and depth > 1:
+                    with suppress(OSError), enter(place, name) as inner:
+                        yield from under(inner, depth - 1)
+
+        with self.place(path) as (place, name):
+            if not name:
+                yield from under(place, min(depth, MAX_DEPTH))
+            elif wanted(place, name):
+                yield place, name
+
+
+@contextmanager
+def enter(place: Place, name: str) -> Generator[Place]:
+    with place.folder.enter(name) as folder:
+        yield _place(folder, f"{place.prefix}{name}/", place.rules)
+
+
+def _place(folder: Folder, prefix: str, rules: Rules) -> Place:
+    kinds = folder.kinds()
+    if prefix and kinds.get(".git") == "folder":  # A repository within the project.
+        with suppress(OSError), folder.enter(".git") as git, git.enter("info") as info:
+            rules = rules.ignoring(info.read("exclude", _IGNORE_BYTES) or b"", at=prefix)
+    if kinds.get(".gitignore") == "file":
+        if (data := folder.read(".gitignore", _IGNORE_BYTES)) is None:
+            data = b"*"  # What it protects cannot be told, so all of it is withheld.
+        rules = rules.ignoring(data, at=prefix)
+    return Place(folder, prefix, kinds, rules)
+
+
+def lines_of(text: str) -> list[str]:
+    """As an editor numbers them. `splitlines` would also break at a form feed."""
+    return text.removesuffix("\n").split("\n") if text else []

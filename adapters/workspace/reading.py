@@ -1,0 +1,112 @@
+"""Reading, listing and searching. Each gives lines as they are wanted, so that a caller can stop."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ...models.base import clip, plural
+from ...models.evidence import Refused
+from .clock import Deadline
+from .files import MAX_DEPTH, Files, Place, lines_of
+from .patterns import MAX_PATTERN_CHARS, Globs, Regex
+from .rules import SECRET
+from .secrets import is_secret
+
+_MATCH_CHARS = 300
+_NAMES_EXAMINED = 5_000
+"""In one folder of the tree."""
+
+
+def numbered(path: str, text: str, first: int = 1, last: int | None = None) -> Iterator[str]:
+    lines = lines_of(text)
+    if first > max(len(lines), 1):
+        raise Refused(f"{path} has only {plural(len(lines), 'line')}.")
+    yield f"{path} ({plural(len(lines), 'line')})"
+    for number, line in enumerate(lines[first - 1 : last], first):
+        yield f"{number} {line}"
+
+
+def tree(files: Files, depth: int, most: int) -> tuple[str, list[str]]:
+    """Up to `most` entries, the shallowest first, and the secret files that were passed over."""
+    shown: list[tuple[str, ...]] = []
+    secrets: list[str] = []
+    cut = False
+    folders = deque([""] if depth and most else [])
+    while folders and not cut:
+        path = folders.popleft()
+        with suppress(*([Refused] if path else [])), files.place(path) as (place, _):
+            for name in sorted(place.kinds)[:_NAMES_EXAMINED]:
+                is_folder = place.kinds[name] == "folder"
+                if cut and not is_secret(name, folder=is_folder):
+                    continue
+                if reason := place.withholds(name):
+                    secrets += [place.prefix + name + "/" * is_folder] * (reason == SECRET)
+                elif not (cut := len(shown) >= most):
+                    shown.append((*place.prefix.split("/")[:-1], name + "/" * is_folder))
+                    if is_folder and len(shown[-1]) < min(depth, MAX_DEPTH):
+                        folders.append(place.prefix + name)
+    shown.sort(key=lambda parts: [part.rstrip("/") for part in parts])
+    lines = ["  " * (len(parts) - 1) + parts[-1] for parts in shown]
+    return "\n".join(lines + ["(There is more: use list_files.)"] * cut), secrets
+
+
+def glob(patterns: Iterable[str], under: str = "") -> Callable[[Place, str], bool]:
+    """Picks files as a .gitignore would: a pattern with no slash fits at any depth."""
+    lines = [pattern.strip().replace("./", "/", pattern.startswith("./")) for pattern in patterns]
+    if any(len(line) > MAX_PATTERN_CHARS or ".." in line.split("/") for line in lines):
+        raise Refused("A glob must be short, and stay inside the working directory.")
+    globs = Globs(lines)
+
+    def picks(place: Place, name: str) -> bool:
+        path = (place.prefix + name).removeprefix(f"{under}/") if name.isprintable() else ""
+        return place.kinds[name] != "folder" and bool(globs.decide(path))
+
+    return picks
+
+
+@dataclass(frozen=True)
+class Search:
+    pattern: Regex
+    include: Sequence[str] = ()
+    before: int = 0
+    after: int = 0
+    invert: bool = False
+
+    def matches(
+        self, files: Files, path: str, deadline: Deadline
+    ) -> Iterator[tuple[str, list[str], list[int]]]:
+        """Each file that has a match, with its lines and the indexes of those that match."""
+        included = glob(self.include) if self.include else None
+        limit, search = files.guard.max_file_bytes, self.pattern.search
+        data: bytes | None = None
+
+        def may_match(place: Place, name: str) -> object:
+            nonlocal data
+            if place.kinds[name] != "file" or (included and not included(place, name)):
+                return False
+            try:
+                data = place.folder.read(name, limit)
+            except OSError:
+                return False
+            return data and (self.invert or search(data.replace(b"\r\n", b"\n")))
+
+        with files.place(path) as (_, name):
+            if name:
+                files.read(path)  # A file that is asked for by name is refused aloud.
+        for place, name in files.walk(path, deadline, may_match):
+            try:
+                lines = lines_of(files.screen(name, data))
+            except Refused:
+                continue
+            hits = [n for n, line in enumerate(lines) if bool(search(line.encode())) != self.invert]
+            if hits:
+                yield place.prefix + name, lines, hits
+
+    def lines(self, files: Files, path: str, deadline: Deadline) -> Iterator[str]:
+        for found, lines, hits in self.matches(files, path, deadline):
+            matched, done = set(hits), 0
+            for hit in hits:
+                for n in range(max(hit - self.before, done), min(hit + self.after + 1, len(lines))):
+                    mark, done = ":" if n in matched else "-", n + 1
+                    yield f"{found}{mark}{n + 1}{mark} {clip(lines[n], _MATCH_CHARS)}"

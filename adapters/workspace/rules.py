@@ -1,0 +1,66 @@
+"""Which paths are withheld. Every route asks here: files, listings, searches and git."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from .patterns import Globs
+from .secrets import fold, is_secret
+
+SECRET = "a secret file"
+EXCLUDED = "in exclude_patterns"
+IGNORED = "ignored by git"
+_EXCLUDED_BY_DEFAULT = ("node_modules/", "transcripts/")
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """One ignore file. It sees a path without its first `skip` characters, under `prefix`."""
+
+    globs: Globs
+    skip: int
+    prefix: str
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The rules that hold in one folder. Paths are relative to the working directory."""
+
+    excluded: Globs
+    ignore_case: bool = False
+    layers: tuple[_Layer, ...] = ()
+    """The nearest first."""
+
+    @classmethod
+    def of(cls, exclude_patterns: Sequence[str], ignore_case: bool) -> Self:
+        patterns = (fold(p.strip()).removeprefix("./") for p in exclude_patterns)
+        return cls(Globs([*_EXCLUDED_BY_DEFAULT, *patterns]), ignore_case)
+
+    def ignoring(self, data: bytes, *, at: str = "", prefix: str = "") -> Self:
+        """With an ignore file of the folder `at`, or of one that is `prefix` above the root."""
+        text = self._spelt(data.decode("utf-8-sig", "replace"))
+        layer = _Layer(Globs(text.splitlines()), len(self._spelt(at)), self._spelt(prefix))
+        return replace(self, layers=(layer, *self.layers))
+
+    def withholds(self, path: str, *, folder: bool) -> str | None:
+        """Why, given that the folder which holds `path` is not withheld."""
+        name = path.rpartition("/")[2]
+        if not name.isprintable():
+            return "named with unprintable characters"
+        if is_secret(name, folder=folder):
+            return EXCLUDED if name == ".git" else SECRET
+        path += "/" * folder
+        if self.excluded.decide(fold(path)):
+            return EXCLUDED
+        return IGNORED if self.ignores(path) else None
+
+    def ignores(self, path: str) -> bool:
+        path = self._spelt(path)
+        for layer in self.layers:
+            if (ignored := layer.globs.decide(layer.prefix + path[layer.skip :])) is not None:
+                return ignored
+        return False
+
+    def _spelt(self, text: str) -> str:
+        return fold(text) if self.ignore_case else unicodedata.normalize("NFC", text)

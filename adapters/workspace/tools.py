@@ -1,0 +1,105 @@
+"""The four tools that a seat can ask for."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import AliasChoices, BeforeValidator, Field, PositiveInt
+
+from ...models.base import clip
+from ...models.config import Section, Word
+from ...models.errors import BadRequest, unknown
+from ...models.evidence import TOOLS, Guard, Refused, ToolRequest
+from ...models.requests import parse
+from .clock import Deadline, TooSlow
+from .commands import COMMANDS
+from .files import Files
+from .patterns import regex
+from .reading import Search, glob, numbered
+
+_LINE_CHARS = 2_000
+_CUT = "(Cut for length. Ask for a later start_line, or for something narrower.)"
+
+
+def _words(value: object) -> object:
+    return shlex.split(value) if isinstance(value, str) else value
+
+
+class ReadFile(Section):
+    path: Word
+    start_line: Annotated[int, Field(ge=0)] = Field(
+        default=1, validation_alias=AliasChoices("start_line", "start")
+    )
+    end_line: PositiveInt | None = Field(
+        default=None, validation_alias=AliasChoices("end_line", "end")
+    )
+
+    def lines(self, files: Files, _: Deadline) -> Iterator[str]:
+        if self.end_line and self.end_line < self.start_line:
+            raise Refused("end_line comes before start_line.")
+        path = files.relative(self.path)
+        return numbered(path, files.read(path), max(self.start_line, 1), self.end_line)
+
+
+class SearchCode(Section):
+    pattern: Word
+    path: Word = "."
+
+    def lines(self, files: Files, deadline: Deadline) -> Iterator[str]:
+        # Models write \b in JSON without doubling the backslash, which makes it a backspace.
+        search = Search(regex(self.pattern.replace("\b", r"\b")))
+        return search.lines(files, files.relative(self.path), deadline)
+
+
+class ListFiles(Section):
+    pattern: Word = "*"
+    path: Word = "."
+
+    def lines(self, files: Files, deadline: Deadline) -> Iterator[str]:
+        path = files.relative(self.path)
+        for place, name in files.walk(path, deadline, glob([self.pattern], path)):
+            yield place.prefix + name
+
+
+class RunCommand(Section):
+    command: Annotated[list[Word], BeforeValidator(_words), Field(min_length=1)]
+    args: Annotated[list[Word], BeforeValidator(_words)] = []
+
+    def lines(self, files: Files, deadline: Deadline) -> Iterator[str]:
+        name, *args = *self.command, *self.args
+        if name not in (allowed := commands(files.guard)):
+            raise Refused(unknown("command", name, allowed))
+        if not all(arg.replace("\t", " ").isprintable() for arg in args):
+            raise Refused("An argument holds an unprintable character.")
+        return COMMANDS[name](files, args, deadline)
+
+
+_TOOLS = dict(zip(TOOLS, (ReadFile, SearchCode, ListFiles, RunCommand), strict=True))
+
+
+def commands(guard: Guard) -> list[str]:
+    wanted = {name.strip().lower() for name in guard.commands}
+    return [name for name in COMMANDS if name in wanted or not wanted]
+
+
+def use(files: Files, request: ToolRequest, limit: int) -> str:
+    """At most `limit` bytes, in whole lines."""
+    if request.name not in _TOOLS:
+        raise Refused(unknown("tool", request.name, _TOOLS))
+    try:
+        tool = parse(_TOOLS[request.name], request.arguments)
+    except BadRequest as error:
+        raise Refused(str(error)) from None
+    kept: list[str] = []
+    room = limit - 2 * len(_CUT)
+    try:
+        for line in tool.lines(files, Deadline(files.guard.timeout)):
+            line = clip(files.clean(line), min(_LINE_CHARS, limit // 5))
+            if (room := room - len(line.encode(errors="replace")) - 1) < 0:
+                return "\n".join([*kept, _CUT])
+            kept.append(line)
+    except TooSlow as late:
+        if not kept:
+            raise
+        kept.append(f"({late})")
+    return "\n".join(kept) or "(Nothing found.)"

@@ -1,0 +1,61 @@
+"""The Workspace of a folder on this machine."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from ...models.evidence import Attached, Guard, Missing, Refused, ToolRequest
+from . import reading, tools
+from .attach import attach, listed
+from .changes import History
+from .clock import Deadline
+from .files import Files, Place, lines_of
+from .git import open_git
+from .rules import SECRET
+
+
+class LocalWorkspace:
+    """Make one for each step: it remembers the ignore files that it has read."""
+
+    def __init__(self, root: str, guard: Guard, clean: Callable[[str], str]) -> None:
+        """`root` is a resolved path. `clean` removes known keys from a text."""
+        self._files = Files(Path(root), guard, clean)
+        self._deadline = Deadline(guard.timeout)
+
+    @property
+    def commands(self) -> list[str]:
+        return tools.commands(self._files.guard)
+
+    def tree(self, depth: int, most: int) -> tuple[str, list[str]]:
+        text, secrets = reading.tree(self._files, depth, most)
+        warning = listed("Withheld from the seats", [f"{path} ({SECRET})" for path in secrets])
+        return self._files.clean(text), [self._files.clean(warning)] if warning else []
+
+    def attach(self, files: Sequence[str], diff: str | None) -> Attached:
+        return attach(self._files, files, diff)
+
+    def use(self, request: ToolRequest, limit: int) -> str:
+        return tools.use(self._files, request, limit)
+
+    def versions(self, path: str, commits: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+        files, found = self._files, False
+        path = files.relative(path)
+        with suppress(Missing):
+            yield path, lines_of(files.read(path))
+            found = True
+        for commit in commits:
+            with suppress(Missing), open_git(files, self._deadline) as git:
+                yield path, lines_of(History(git).read(commit, path))
+                found = True
+        if found:
+            return
+
+        def ends_so(place: Place, name: str) -> bool:
+            return place.kinds[name] == "file" and (place.prefix + name).endswith(f"/{path}")
+
+        longer = [p.prefix + name for p, name in islice(files.walk("", self._deadline, ends_so), 2)]
+        if len(longer) > 1:
+            raise Refused(f"Several files are called {path}.")
+        if longer:
+            yield from self.versions(longer[0], commits)

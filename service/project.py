@@ -1,0 +1,41 @@
+"""Reads a call's working directory, files and diff into its brief, before any model is called."""
+
+from ..models.brief import Brief
+from ..models.errors import BadRequest
+from ..models.evidence import Guard, Project, Refused
+from ..models.requests import Deliberate
+from .parts import Parts
+
+
+def with_project(brief: Brief, request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
+    """It blocks. What it reads is recorded with the brief, so a resumed run reads none again."""
+    review, diff = request.kind == "review", request.diff
+    if review and not (diff or request.files or brief.context):
+        diff = "uncommitted"
+    if brief.working_directory is None:
+        if diff or request.files:
+            raise BadRequest("files, diff and a review need working_directory: the project's path.")
+        return brief, []
+
+    config = parts.settings.config.deliberation
+    security, outline = config.tool_security, config.file_tree
+    guard = Guard(
+        exclude_patterns=tuple(security.exclude_patterns),
+        max_file_bytes=security.max_file_size_bytes,
+        commands=tuple(security.command_whitelist),
+        timeout=security.tool_timeout,
+    )
+    workspace = parts.workspace(brief.working_directory, guard)
+    try:
+        tree, withheld = workspace.tree(outline.max_depth * outline.enabled, outline.max_files)
+        attached = workspace.attach(request.files, diff)
+    except Refused as refusal:
+        raise BadRequest(parts.adapters.redactor.prose(str(refusal))) from None
+    if review and (diff or request.files) and not attached.attachments:
+        raise BadRequest(
+            f"There is nothing to review. {' '.join(attached.warnings)} "
+            "Name other files, or a range such as main...HEAD."
+        )
+    project = Project(guard=guard, commands=tuple(workspace.commands), tree=tree, attached=attached)
+    warnings = list(dict.fromkeys([*attached.warnings, *withheld]))
+    return brief.model_copy(update={"project": project}), warnings
