@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from ..models.base import clip, plural
@@ -22,7 +22,7 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(r"\\?[\"'`\u201d\u2019] ?\]")
 _BARE = re.compile(rf"(?<![\w./\\:@-])(?P<path>[\w./-]{{1,300}}+){_LINES}(?!\w|\.\d)")
-# Without brackets, `localhost:8080` and `redis:7` have the same shape, so the name must be a file's.
+# Without brackets, `localhost:8080` and `redis:7` look the same, so the name must be a file's.
 _FILE_NAME = re.compile(
     r"(?!node\.js$).*(?:\w\.(?:py|pyi|[cm]?js|jsx|tsx?|go|rs|java|kt|scala|rb|php|cs|swift|c|h|cc"
     r"|[ch]pp|sh|sql|md|rst|txt|json|ya?ml|toml|ini|cfg|xml|html|s?css|vue|svelte|tf|proto|lua|exs?)"
@@ -125,7 +125,9 @@ def _check(workspace: Workspace, commits: Sequence[str], claim: Claim) -> Citati
     except Refused as refusal:
         # Any other mark would tell a seat what a withheld file says.
         note = clip(str(refusal).partition(". ")[0], 200)
-        return refuted[0] if refuted else _marked(claim, claim.path, "unchecked", note)
+        return _marked(claim, claim.path, "unchecked", note)
+    if not refuted and " " in claim.path:  # As in [see a.py:3].
+        return _check(workspace, commits, replace(claim, path=claim.path.split()[-1]))
     return refuted[0] if refuted else _marked(claim, claim.path, "refuted", "there is no such file")
 
 

@@ -19,7 +19,8 @@ _MAX_CHARS = 2_000
 _MAX_MARKERS = 100
 # Not in a quotation, and not a mere mention of the word.
 _MARKER = re.compile(
-    r"^(?![ \t]*>)(?P<before>[^\n]*?)[*`]*+TOOL_REQUEST[*`]*+ ?:[\s*`]{0,20}+(?:json\s{0,9}+)?(?=\{)",
+    r"^(?![ \t]*>)(?P<before>[^\n]*?)[*`]*+TOOL_REQUEST[*`]*+ ?:"
+    r"[\s*`]{0,20}+(?:json\s{0,9}+)?(?=\{)",
     re.MULTILINE,
 )
 

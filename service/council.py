@@ -145,7 +145,7 @@ class Council:
 
     async def _brief(self, request: Deliberate) -> tuple[Brief, list[str]]:
         brief, warnings = brief_for(request, self._parts)
-        brief, more = await asyncio.to_thread(with_project, brief, request, self._parts)
+        brief, more = await with_project(brief, request, self._parts)
         return brief, warnings + more
 
     async def status(

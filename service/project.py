@@ -1,5 +1,7 @@
 """Reads a call's working directory, files and diff into its brief, before any model is called."""
 
+import asyncio
+
 from ..models.brief import Brief
 from ..models.errors import BadRequest
 from ..models.evidence import Guard, Project, Refused
@@ -7,8 +9,8 @@ from ..models.requests import Deliberate
 from .parts import Parts
 
 
-def with_project(brief: Brief, request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
-    """It blocks. What it reads is recorded with the brief, so a resumed run reads none again."""
+async def with_project(brief: Brief, request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
+    """What it reads is recorded with the brief, so a resumed run reads none again."""
     review, diff = request.kind == "review", request.diff
     if review and not (diff or request.files or brief.context):
         diff = "uncommitted"
@@ -27,8 +29,9 @@ def with_project(brief: Brief, request: Deliberate, parts: Parts) -> tuple[Brief
     )
     workspace = parts.workspace(brief.working_directory, guard)
     try:
-        tree, withheld = workspace.tree(outline.max_depth * outline.enabled, outline.max_files)
-        attached = workspace.attach(request.files, diff)
+        depth = outline.max_depth if outline.enabled else 0
+        tree, withheld = await asyncio.to_thread(workspace.tree, depth, outline.max_files)
+        attached = await asyncio.to_thread(workspace.attach, request.files, diff)
     except Refused as refusal:
         raise BadRequest(parts.adapters.redactor.prose(str(refusal))) from None
     if review and (diff or request.files) and not attached.attachments:

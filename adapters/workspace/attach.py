@@ -1,8 +1,10 @@
 """The files and the diff that a caller attaches, with word of all that was left out."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from ...models.base import clip, plural, shares
 from ...models.evidence import Attached, Attachment, Missing, Refused
@@ -11,6 +13,7 @@ from .clock import Deadline
 from .files import Files, Withheld
 from .git import open_git
 from .reading import glob, numbered
+from .rules import is_plain
 
 MAX_BYTES = 200_000
 MAX_FILES = 200
@@ -57,7 +60,7 @@ class _Bundle:
 
     def add_files(self, given: str) -> None:
         files = self.files
-        path = files.relative(given)
+        path = files.relative(_through_root(given, files.root))
         try:
             paths = self._matching(path)
         except Withheld as refusal:
@@ -111,6 +114,16 @@ def attach(files: Files, patterns: Sequence[str], diff: str | None) -> Attached:
     for pattern in patterns:
         bundle.add_files(pattern)
     return bundle.finish(versions)
+
+
+def _through_root(given: str, root: Path) -> str:
+    """A caller may know the working directory by another name, as /tmp is on a Mac."""
+    path = Path(given)
+    if path.is_absolute() and is_plain(given):
+        for folder in (*reversed(path.parents), path):
+            if Path(os.path.realpath(folder)) == root:
+                return str(path.relative_to(folder))
+    return given
 
 
 def listed(title: str, names: Sequence[str]) -> str:

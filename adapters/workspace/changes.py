@@ -6,9 +6,10 @@ is made from those, so a diff can show nothing that `read_file` would refuse.
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...models.evidence import Missing, Refused
@@ -38,6 +39,10 @@ class _Side:
     name: str
     mode: str
     blob: str
+
+
+_Pair = tuple[str, _Side, _Side]
+"""A status letter, and the file before and after."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +79,8 @@ class History:
 
     def changes(self, span: Span) -> tuple[list[Change], int]:
         """The changes in the working directory, and how many there are outside it."""
-        if span.new is None:
-            self._add_new_files()
-        sides = ("--cached", span.old) if span.new == INDEX else (span.old, span.new)
-        pairs = _pairs(self.git.fields("diff", *_RAW, "-M", *filter(None, sides), "--"))
-        self._taint([(old.name, new.name) for _, old, new in pairs], self._aliases)
+        pairs = self._compare(span)
+        self._taint(pairs, self._aliases)
         changes: list[Change] = []
         outside = 0
         for status, old, new in pairs:
@@ -96,26 +98,41 @@ class History:
                 changes.append(Change(path, status, old, new, span.new is None, reason))
         return changes, outside
 
+    def _compare(self, span: Span) -> list[_Pair]:
+        sides = ("--cached", span.old) if span.new == INDEX else (span.old, span.new)
+        git = self._with_new_files if span.new is None else self.git
+        return _pairs(git.fields("diff", *_RAW, "-M", *filter(None, sides), "--"))
+
     @cached_property
     def _untracked(self) -> set[str]:
         return set(self.git.fields("ls-files", "-z", "--others", "--exclude-standard"))
 
-    def _add_new_files(self) -> None:
-        """To the scratch index, so that git shows them and sees which are renamed secrets."""
+    @cached_property
+    def _with_new_files(self) -> Git:
+        """New files go in a second index, so that git shows them and sees which were renamed."""
+        git = replace(self.git, index="index-with-new-files")
+        with suppress(FileNotFoundError):
+            shutil.copy2(git.scratch / self.git.index, git.scratch / git.index)
         blob = "1" * len(self.git.empty_tree)  # git reads the file, since its time differs.
         entries = (
             # A name that ends in a slash is a repository of its own.
             f"{'160000' if name.endswith('/') else '100644'} {blob}\t{name.rstrip('/')}\0"
             for name in self._untracked
         )
-        self.git.text("update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)))
+        git.text("update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)))
+        return git
 
     def withholds(self, path: str) -> str | None:
         renamed = self.git.repository.prefix + path in self._aliases
         return self._files.withholds(path) or ("a withheld file, renamed" if renamed else None)
 
-    @cached_property
+    @property
     def _aliases(self) -> set[str]:
+        if self._files.aliases is None:
+            self._files.aliases = self._find_aliases()
+        return self._files.aliases
+
+    def _find_aliases(self) -> set[str]:
         """The names that secret and excluded files had before or after a rename."""
         commits = self.git.output("rev-list", "--all", f"-{RENAME_HISTORY}")
         renames = ("diff-tree", "--stdin", "--no-commit-id", "-r", *_RAW, "--diff-filter=R")
@@ -123,10 +140,10 @@ class History:
             fields = self.git.fields(*renames, "-M", stdin=commits)
         except GitFailed:  # A partial clone lacks the old texts, but knows which were equal.
             fields = self.git.fields(*renames, "-M100%", stdin=commits)
-        return self._taint([(old.name, new.name) for _, old, new in _pairs(fields)], set())
+        return self._taint(_pairs(fields) + self._compare(self.span([])), set())
 
-    def _taint(self, renames: Sequence[tuple[str, str]], tainted: set[str]) -> set[str]:
-        pairs = [set(pair) for pair in renames if pair[0] != pair[1]]
+    def _taint(self, changed: Sequence[_Pair], tainted: set[str]) -> set[str]:
+        pairs = [{old.name, new.name} for status, old, new in changed if status == "R"]
         tainted.update(name for pair in pairs for name in pair if self._is_private(name))
         while spread := [pair for pair in pairs if len(pair & tainted) == 1]:
             self.git.deadline.check()
@@ -184,8 +201,8 @@ class History:
         return change.path + {"A": " (new)", "D": " (deleted)"}.get(change.status, "")
 
 
-def _pairs(fields: Iterable[str]) -> list[tuple[str, _Side, _Side]]:
-    pairs: list[tuple[str, _Side, _Side]] = []
+def _pairs(fields: Iterable[str]) -> list[_Pair]:
+    pairs: list[_Pair] = []
     rest = iter(fields)
     for details in rest:
         old_mode, new_mode, old_blob, new_blob, status = details.removeprefix(":").split()

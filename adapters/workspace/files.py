@@ -14,12 +14,12 @@ from ...models.evidence import Guard, Missing, Refused
 from .clock import Deadline
 from .folder import Folder, Kind, open_folder
 from .repository import Repository, find_repository
-from .rules import Rules
+from .rules import Rules, is_plain
 from .secrets import SECRET_FOLDERS, fold, holds_private_key
 
 MAX_DEPTH = 64
 _MAX_PATH_CHARS = 1_000
-_IGNORE_BYTES = 500_000
+_IGNORE_BYTES = 200_000
 _UNREADABLE = {"link": "a symbolic link", "special": "not a regular file"}
 
 
@@ -55,6 +55,8 @@ class Place:
 class Files:
     def __init__(self, root: Path, guard: Guard, clean: Callable[[str], str]) -> None:
         self.root, self.guard, self.clean = root, guard, clean
+        self.aliases: set[str] | None = None
+        """Other names of withheld files, once git's history has been searched for them."""
         self._rules_in: dict[str, Rules] = {}
 
     @cached_property
@@ -64,14 +66,11 @@ class Files:
     def relative(self, given: str) -> str:
         """The path from the root, which is "". It is not yet known to exist or to be allowed."""
         given = given.strip().replace(os.sep, "/")
-        if len(given) > _MAX_PATH_CHARS or not given.isprintable():
+        if len(given) > _MAX_PATH_CHARS or not is_plain(given):
             raise Refused(f"{clip(given, 60)!r} is not a usable path.")
         path = Path(posixpath.normpath(given))
-        if path.is_absolute():
-            # The caller may know the root by another name, as /tmp is on a Mac.
-            folders = (*reversed(path.parents), path)
-            root = next((f for f in folders if Path(os.path.realpath(f)) == self.root), None)
-            path = path.relative_to(root) if root else path
+        if path.is_relative_to(self.root):
+            path = path.relative_to(self.root)
         if path.anchor or ".." in path.parts:
             raise Refused(f"{given} is outside the working directory. Give a path inside it.")
         return "/".join(path.parts)

@@ -32,10 +32,12 @@ class Git:
     repository: Repository
     scratch: Path
     deadline: Deadline
+    index: str = "index"
 
     def output(self, *args: str, **options: Any) -> bytes | None:
         env = {
             "GIT_DIR": str(self.scratch),
+            "GIT_INDEX_FILE": str(self.scratch / self.index),
             "GIT_WORK_TREE": str(self.repository.top),
             "GIT_OBJECT_DIRECTORY": str(self.repository.common_dir / "objects"),
             "GIT_CONFIG_NOSYSTEM": "1",
@@ -96,13 +98,13 @@ def open_git(files: Files, deadline: Deadline) -> Generator[Git]:
         raise Refused("The working directory's .git points at history that is kept elsewhere.")
     try:
         with tempfile.TemporaryDirectory(prefix="moot-git-") as folder:
-            _furnish(Path(folder), repository)
+            _furnish(Path(folder), repository, deadline)
             yield Git(files, repository, Path(folder), deadline)
     except OSError as error:
         raise Refused(f"The repository cannot be read: {error.strerror}.") from None
 
 
-def _furnish(scratch: Path, repository: Repository) -> None:
+def _furnish(scratch: Path, repository: Repository, deadline: Deadline) -> None:
     own, common = repository.git_dir, repository.common_dir
     (scratch / "refs").mkdir()
     for base, names in (
@@ -110,6 +112,7 @@ def _furnish(scratch: Path, repository: Repository) -> None:
         (own, ("HEAD", "index", "sharedindex.*", "ORIG_HEAD", "logs/HEAD")),
     ):
         for source in (found for name in names for found in base.glob(name)):
+            deadline.check()
             if source.is_file() and not source.is_symlink():
                 copy = scratch / source.relative_to(base)
                 copy.parent.mkdir(parents=True, exist_ok=True)

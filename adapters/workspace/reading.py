@@ -1,5 +1,6 @@
-"""Reading, listing and searching. Each gives lines as they are wanted, so that a caller can stop."""
+"""Reading, listing and searching. Lines are made as they are wanted, so a caller can stop."""
 
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from ...models.evidence import Refused
 from .clock import Deadline
 from .files import MAX_DEPTH, Files, Place, lines_of
 from .patterns import MAX_PATTERN_CHARS, Globs, Regex
-from .rules import SECRET
+from .rules import SECRET, is_plain
 from .secrets import is_secret
 
 _MATCH_CHARS = 300
@@ -59,7 +60,7 @@ def glob(patterns: Iterable[str], under: str = "") -> Callable[[Place, str], boo
     globs = Globs(lines)
 
     def picks(place: Place, name: str) -> bool:
-        path = (place.prefix + name).removeprefix(f"{under}/") if name.isprintable() else ""
+        path = (place.prefix + name).removeprefix(f"{under}/") if is_plain(name) else ""
         return place.kinds[name] != "folder" and bool(globs.decide(path))
 
     return picks
@@ -89,7 +90,10 @@ class Search:
                 data = place.folder.read(name, limit)
             except OSError:
                 return False
-            return data and (self.invert or search(data.replace(b"\r\n", b"\n")))
+            if not data or self.invert:
+                return data
+            text = data.replace(b"\r\n", b"\n") if b"\r" in data else data
+            return search(text.removeprefix(BOM_UTF8))
 
         with files.place(path) as (_, name):
             if name:

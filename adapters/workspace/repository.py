@@ -93,21 +93,25 @@ def _is_ignored(down: Sequence[str], ignore_files: Sequence[tuple[str, bytes]]) 
 
 def _is_genuine(top: Path, git_dir: Path, common_dir: Path, settings: Mapping[str, str]) -> bool:
     """A linked worktree's or a submodule's git folder points back at the folder that it serves."""
-    if any(link.is_symlink() for link in (top / ".git", common_dir / "objects")):
-        return False
-    return (
-        git_dir == top / ".git"
-        or _resolved(git_dir, _text(git_dir / "gitdir")) == top / ".git"
-        or _resolved(git_dir, settings.get("core.worktree", "")) == top
+    folders = (
+        top / ".git",
+        *(common_dir / name for name in ("objects", "refs", "logs", "reftable")),
     )
+    if any(map(os.path.islink, folders)):
+        return False
+    if git_dir != common_dir:
+        back = _resolved(git_dir, _text(git_dir / "gitdir"))
+        return git_dir.parent == common_dir / "worktrees" and back == top / ".git"
+    return git_dir == top / ".git" or _resolved(git_dir, settings.get("core.worktree", "")) == top
 
 
 def _program(top: Path) -> str | None:
     """Never a `git` that the project supplies, as from its node_modules/.bin."""
+    name = "git.exe" if os.name == "nt" else "git"
     for folder in map(Path, os.get_exec_path()):
         trusted = folder.is_absolute() and not _resolved(folder, "").is_relative_to(top)
-        if trusted and (found := shutil.which(folder / ("git.exe" if os.name == "nt" else "git"))):
-            return str(found)
+        if trusted and (found := shutil.which(str(folder / name))):
+            return found
     return None
 
 

@@ -1,8 +1,10 @@
 """Which paths are withheld. Every route asks here: files, listings, searches and git."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 from .patterns import Globs
@@ -12,6 +14,17 @@ SECRET = "a secret file"
 EXCLUDED = "in exclude_patterns"
 IGNORED = "ignored by git"
 _EXCLUDED_BY_DEFAULT = ("node_modules/", "transcripts/")
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def is_plain(name: str) -> bool:
+    """Whether it can stand on one line of a listing, and be stored."""
+    return not _UNPRINTABLE.search(name)
+
+
+@lru_cache(maxsize=256)
+def _globs(text: str) -> Globs:
+    return Globs(text.splitlines())
 
 
 @dataclass(frozen=True)
@@ -40,13 +53,13 @@ class Rules:
     def ignoring(self, data: bytes, *, at: str = "", prefix: str = "") -> Self:
         """With an ignore file of the folder `at`, or of one that is `prefix` above the root."""
         text = self._spelt(data.decode("utf-8-sig", "replace"))
-        layer = _Layer(Globs(text.splitlines()), len(self._spelt(at)), self._spelt(prefix))
+        layer = _Layer(_globs(text), len(self._spelt(at)), self._spelt(prefix))
         return replace(self, layers=(layer, *self.layers))
 
     def withholds(self, path: str, *, folder: bool) -> str | None:
         """Why, given that the folder which holds `path` is not withheld."""
         name = path.rpartition("/")[2]
-        if not name.isprintable():
+        if not is_plain(name):
             return "named with unprintable characters"
         if is_secret(name, folder=folder):
             return EXCLUDED if name == ".git" else SECRET

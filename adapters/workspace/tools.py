@@ -16,6 +16,7 @@ from .commands import COMMANDS
 from .files import Files
 from .patterns import regex
 from .reading import Search, glob, numbered
+from .rules import is_plain
 
 _LINE_CHARS = 2_000
 _CUT = "(Cut for length. Ask for a later start_line, or for something narrower.)"
@@ -69,7 +70,7 @@ class RunCommand(Section):
         name, *args = *self.command, *self.args
         if name not in (allowed := commands(files.guard)):
             raise Refused(unknown("command", name, allowed))
-        if not all(arg.replace("\t", " ").isprintable() for arg in args):
+        if not all(is_plain(arg.replace("\t", " ")) for arg in args):
             raise Refused("An argument holds an unprintable character.")
         return COMMANDS[name](files, args, deadline)
 

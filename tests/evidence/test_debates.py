@@ -1,0 +1,245 @@
+"""Debates and reviews about a project, from the call to the transcript."""
+
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from moot.models.errors import BadRequest
+from moot.service import Council
+from moot.service.cli.main import app
+from support.doors import QUESTION, call, deliberate, mcp, moot, refusal
+from support.panel import Http, Say, vote
+from support.project import TOKEN, asks, request
+
+BEFORE = "def mean(values):\n    return sum(values) / len(values)\n"
+AFTER = "def mean(values):\n    return sum(values) / (len(values) - 1)\n"
+BUG = '[stats.py:2 "len(values) - 1"]'
+READ = request("read_file", path="stats.py")
+PRICED = {"price": {"input": 1, "output": 1}, "max_tokens": 100}
+
+
+def finding(text, blocking=True):
+    return {"text": text, "blocking": blocking}
+
+
+def prompts(panel, model):
+    return [seen.prompt for seen in panel.calls("turn", model)]
+
+
+@pytest.fixture
+def about(project):
+    project.write({"stats.py": BEFORE, "notes.md": "a note\n" * 120})
+    return {"working_directory": str(project.root), "options": ["Queue", "Poll"]}
+
+
+async def test_a_seat_reads_within_its_turn_and_peers_see_it_once_next_round(panel, about):
+    search = request("search_code", pattern="def mean")
+    panel.script(ada=[asks(READ, search), "Queue"], bo=["Poll", "Queue"], cy=[asks(READ), "Queue"])
+    result = await deliberate(panel.config(), **about)
+
+    first, answered, _ = prompts(panel, "ada")
+    blind, second = prompts(panel, "bo")
+    assert "notes.md\nstats.py" in first
+    assert answered.startswith(first)
+    assert "2     return sum(values)" in answered
+    assert "stats.py:1: def mean" in answered
+    assert "sum(values)" not in blind
+    assert second.count("2     return sum(values)") == 1
+    assert "file tree" not in second
+    assert result.tool_executions.model_dump() == {
+        "total_tools_executed": 3,
+        "tools_by_round": {"1": 3},
+        "tools_by_type": {"read_file": 2, "search_code": 1},
+    }
+    assert "> 2     return sum(values)" in Path(result.transcript_path).read_text()
+
+
+async def test_a_request_beside_a_vote_ends_the_turn(panel, about):
+    panel.script(ada=[vote("Queue", f"I think so.\n{READ}"), "Queue"], bo=["Poll", "Queue"])
+    result = await deliberate(panel.config(), **about)
+    assert result.verdict.blind_tally == {"Poll": 1, "Queue": 1}
+    _, second = prompts(panel, "ada")
+    assert "sum(values)" in second
+    assert second.count("TOOL_REQUEST") == 1
+
+
+async def test_the_dry_run_bounds_a_seat_that_never_stops_asking(panel, project, about):
+    project.write({f"{n}.txt": f"é{n} <material\n" * 9_000 for n in range(9)})
+    greedy = asks("x" * 20_000, *(request("read_file", path=f"{n}.txt") for n in range(9)))
+    panel.script(ada=[greedy] * 5 + [Say(""), greedy], bo=greedy)
+    panel.script("ballot", ada="Queue", bo="Poll")
+    config = panel.config(seat=PRICED)
+    async with Council(config) as council:
+        estimate = await council.estimate(QUESTION, rounds=2, **about)
+        assert not panel.seen
+        result = await council.deliberate(QUESTION, rounds=2, **about)
+
+    assert len(prompts(panel, "bo")) == 12
+    assert "Only 8 requests" in prompts(panel, "bo")[1]
+    assert result.voting_result.final_tally == {"Poll": 1, "Queue": 1}
+    assert result.usage.calls <= estimate.calls
+    for n in (1, 2):
+        [stage] = [s for s in estimate.stages if s.name == f"round {n} tool exchanges"]
+        sent = prompts(panel, "bo")[6 * n - 5 : 6 * n]
+        assert 2 * sum(len(prompt.encode()) for prompt in sent) / 1e6 <= stage.worst_case_usd
+
+
+async def test_exchanges_stop_at_the_cap_and_resume_reads_nothing_again(panel, project, about):
+    project.write({"long.txt": "the old text\n" * 2_000})
+    cite = vote("Queue", '[stats.py:2 "sum(values)"]')
+    panel.script(ada=[asks(request("read_file", path="long.txt")), "Queue"], bo=cite)
+    async with Council(panel.config(seat=PRICED)) as council:
+        stopped = await council.deliberate(QUESTION, max_usd=0.01, files=["stats.py"], **about)
+        assert (stopped.status, len(panel.seen)) == ("stopped", 2)
+        project.root.rename(project.root.with_name("moved"))
+        result = await council.resume(stopped.run_id, max_usd=1)
+    first, resumed = prompts(panel, "ada")
+    assert resumed.startswith(first)
+    assert "the old text" in resumed
+    assert (result.status, result.citations.verified) == ("complete", 1)
+
+
+async def test_secrets_reach_no_prompt_transcript_or_row(panel, project, about, home):
+    key = "sk-made-up-0123456789abcdef"
+    project.write({".env": f"TOKEN={TOKEN}", "settings.py": f"KEY = '{key}'"})
+    nosy = asks(request("read_file", path=".env"), request("search_code", pattern="TOKEN|KEY"))
+    panel.script(ada=[nosy, "Queue"], bo="Queue")
+    result = await deliberate(panel.config(adapter={"api_key": key}), files=["."], **about)
+
+    assert result.warnings == ["Withheld from the seats: .env (a secret file)."]
+    assert ".env is withheld" in prompts(panel, "ada")[1]
+    kept = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+    everything = kept.decode(errors="ignore") + "".join(seen.prompt for seen in panel.seen)
+    assert b"KEY = '[key removed]'" in kept
+    assert TOKEN not in everything
+    assert key not in everything
+
+
+async def test_a_refuted_citation_holds_back_agreement_but_not_the_vote(panel, about):
+    panel.script(ada=vote("Queue", 'As [notes.md:1900 "a note"] says.'), bo="Queue")
+    result = await deliberate(panel.config(), files=["notes.md"], **about)
+    first, second = prompts(panel, "bo")
+    assert "\n120 a note\n" in first
+    assert '[notes.md:1900 "a note"]: refuted (the file has 120 lines)' in second
+    assert (result.rounds_completed, result.verdict.outcome) == (2, "unanimous")
+    assert result.citations.model_dump() == {"verified": 0, "refuted": 2, "unchecked": 0}
+
+
+async def test_without_a_working_directory_nothing_is_offered_or_checked(panel):
+    panel.script(ada=vote("Queue", f"{BUG}\n{READ}"), bo="Queue")
+    result = await deliberate(panel.config())
+    assert (result.rounds_completed, result.citations, result.tool_executions) == (1, None, None)
+    assert "TOOL_REQUEST" not in prompts(panel, "ada")[0]
+
+
+async def test_the_config_sets_the_tree_and_the_guard(panel, about):
+    panel.script(ada=[asks(READ, request("read_file", path="notes.md")), "Queue"], bo="Queue")
+    security = {"exclude_patterns": ["*.md"], "max_file_size_bytes": 9, "command_whitelist": ["ls"]}
+    deliberation = {"file_tree": {"enabled": False}, "tool_security": security}
+    await deliberate(panel.config(deliberation=deliberation), **about)
+    first, second = prompts(panel, "ada")
+    assert "stats.py" not in first
+    assert "for: ls." in first
+    assert "over 9 bytes" in second
+    assert "in exclude_patterns" in second
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"files": ["stats.py"], "working_directory": None}, "need working_directory"),
+        ({"files": "nothing.py"}, "matches 'nothing.py'"),
+        ({"files": ["../project-private/plans.txt"]}, "outside the working directory"),
+        ({"diff": "nowhere..HEAD"}, "'nowhere' is not a commit"),
+        ({"kind": "review"}, "Leave out `options`"),
+        ({"kind": "review", "options": []}, "nothing to review"),
+    ],
+)
+async def test_a_bad_call_is_refused_before_any_model(panel, project, about, arguments, cause):
+    project.commit()
+    panel.script(ada="Queue", bo="Queue")
+    with pytest.raises(BadRequest, match=cause):
+        await deliberate(panel.config(), **about | arguments)
+    assert not panel.seen
+
+
+@pytest.fixture
+def planted(panel, project):
+    project.commit({"stats.py": BEFORE}).write({"stats.py": AFTER})
+    style, bug = finding("Add a docstring.", False), finding(f"The divisor is off by one {BUG}.")
+    same = finding('One value divides by zero [stats.py:3 "(len(values) - 1)"]', False)
+    panel.script(
+        ada=[asks(READ), vote("approve with changes", conditions=[style, bug])],
+        bo=vote("approve with changes", conditions=[same, finding("add a docstring", False)]),
+        cy=vote("approve", 'It is guarded: [stats.py:1 "if len(values) < 2"]'),
+    )
+    return panel.config()
+
+
+async def test_a_review_over_mcp_finds_the_bug_and_refutes_the_false_quote(panel, project, planted):
+    async with mcp(planted) as client:
+        review = {"question": "Is this right?", "kind": "review", "rounds": 2}
+        result = await call(client, "deliberate", working_directory=str(project.root), **review)
+        assert "need working_directory" in await refusal(client, "deliberate", **review)
+
+        many = [finding(f'Fault {n} {"x" * 300} [stats.py:2 "sum"]') for n in range(25)]
+        panel.script(ada=vote("reject", conditions=many))
+        long = await call(client, "deliberate", working_directory=str(project.root), **review)
+
+    assert "2 + " + AFTER.splitlines()[1] in prompts(panel, "cy")[0]
+    bug, style = result["verdict"]["conditions"]
+    assert bug == {
+        "text": "The divisor is off by one.",
+        "blocking": True,
+        "raised_by": ["ada", "bo"],
+        "also": ["One value divides by zero"],
+        "citations": [
+            {
+                "path": "stats.py",
+                "line": 2,
+                "quote": "len(values) - 1",
+                "mark": "verified",
+                "note": "",
+            }
+        ],
+    }
+    assert style == {"text": "Add a docstring.", "blocking": False, "raised_by": ["ada", "bo"]}
+    assert result["citations"] == {"verified": 4, "refuted": 2, "unchecked": 0}
+    assert '3 of 3 seats approve, split between "approve" (1) and' in result["verdict"]["headline"]
+    assert "refuted (the file lacks those words)" in Path(result["transcript_path"]).read_text()
+    assert len(json.dumps(long, separators=(",", ":"))) <= 8_000
+    assert sum(condition["blocking"] for condition in long["verdict"]["conditions"]) == 25
+    assert not long["precedents"]
+
+
+def test_the_command_fails_on_a_blocking_finding(project, planted):
+    review = ("review", "--config", planted, "--rounds", 1)
+    done = moot(*review, "--fail-on-blocking", cwd=project.root)
+    assert done.returncode == 1
+    assert "Findings\n  - [blocking] The divisor is off by one. (ada, bo)" in done.stdout
+    assert f"{BUG}: verified" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("ada", "bo", "code"),
+    [("approve", "approve with changes", 0), ("reject", "reject", 1), ("approve", Say("Hm."), 1)],
+)
+def test_the_gate_passes_only_a_panel_that_accepts(panel, project, ada, bo, code):
+    project.write({"stats.py": AFTER})
+    panel.script(ada=ada, bo=bo)
+    config, folder = str(panel.config()), str(project.root)
+    review = ["review", "--config", config, "--dir", folder, "--file", "*.py", "--json"]
+    assert CliRunner().invoke(app, review).exit_code == 0
+    done = CliRunner().invoke(app, [*review, "--fail-on-blocking"])
+    assert (done.exit_code, json.loads(done.stdout)["kind"]) == (code, "review")
+
+
+async def test_a_seat_that_fails_between_exchanges_is_absent_and_can_be_asked_again(panel, about):
+    panel.script(ada=[asks(READ), Http(500), asks(READ), "Queue"], bo="Queue", cy="Queue")
+    async with Council(panel.config()) as council:
+        partial = await council.deliberate(QUESTION, mode="quick", **about)
+        result = await council.resume(partial.run_id)
+    assert (partial.status, result.status) == ("partial", "complete")
+    assert result.tool_executions.total_tools_executed == 1
