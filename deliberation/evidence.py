@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..models.base import clip, one_line, shares
+from ..models.base import clip, one_line, plural, shares
 from ..models.brief import Brief
 from ..models.call import Prompt
 from ..models.evidence import Citation, Lookup
@@ -27,7 +27,8 @@ def given(brief: Brief) -> str:
     parts = [material("context", brief.context)]
     if project := brief.project:
         parts += [material(one.name, one.text) for one in project.attached.attachments]
-        parts.append(material("left out", "\n".join(project.attached.warnings)))
+        if left_out := project.attached.left_out:
+            parts.append(f"({plural(left_out, 'more file')} could not be attached.)")
         commands = ", ".join(project.commands) or "nothing"
         tools = brief.templates["tools"]
         parts.append(fill(tools, requests=REQUESTS, exchanges=EXCHANGES, commands=commands))

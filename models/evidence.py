@@ -40,6 +40,8 @@ class Attached(Value):
     attachments: tuple[Attachment, ...] = ()
     versions: tuple[str, ...] = ()
     """The commits that a diff compares, newer first, for checking citations. "" is the index."""
+    left_out: int = 0
+    """Seats are told how many files. Their names may be private too."""
     warnings: tuple[Text, ...] = ()
 
 

@@ -104,6 +104,7 @@ class _Bundle:
         return Attached(
             attachments=tuple(attachments),
             versions=versions,
+            left_out=len(self.withheld) + len(self.surplus),
             warnings=tuple(self.files.clean(warning) for warning in warnings if warning),
         )
 

@@ -109,6 +109,8 @@ async def test_secrets_reach_no_prompt_transcript_or_row(panel, project, about, 
     result = await deliberate(panel.config(adapter={"api_key": key}), files=["."], **about)
 
     assert result.warnings == ["Withheld from the seats: .env (a secret file)."]
+    assert ".env" not in prompts(panel, "bo")[0]
+    assert "1 more file could not be attached" in prompts(panel, "bo")[0]
     assert ".env is withheld" in prompts(panel, "ada")[1]
     kept = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     everything = kept.decode(errors="ignore") + "".join(seen.prompt for seen in panel.seen)
@@ -234,6 +236,18 @@ def test_the_gate_passes_only_a_panel_that_accepts(panel, project, ada, bo, code
     assert CliRunner().invoke(app, review).exit_code == 0
     done = CliRunner().invoke(app, [*review, "--fail-on-blocking"])
     assert (done.exit_code, json.loads(done.stdout)["kind"]) == (code, "review")
+
+
+def test_deliberate_attaches_from_the_current_folder(panel, project, monkeypatch):
+    project.commit({"stats.py": BEFORE, "notes.md": "a note"}).write({"stats.py": AFTER})
+    (alias := project.root.with_name("alias")).symlink_to(project.root)
+    panel.script(ada="Queue", bo="Queue")
+    monkeypatch.chdir(alias)
+    flags = ["--config", str(panel.config()), "--diff", "HEAD", "--file", str(alias / "notes.md")]
+    assert CliRunner().invoke(app, ["deliberate", QUESTION, *flags]).exit_code == 0
+    [prompt] = prompts(panel, "ada")
+    assert "1 a note" in prompt
+    assert "diff of stats.py" in prompt
 
 
 async def test_a_seat_that_fails_between_exchanges_is_absent_and_can_be_asked_again(panel, about):
