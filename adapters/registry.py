@@ -25,6 +25,8 @@ _PRESET_TYPES = {
     "mock": "mock",
 }
 _SECRET_NAME = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SECRET = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}|[^\s/]{24,}")
+"""SORT_KEY=created_at is no secret, and must stay readable in a question."""
 
 
 class Adapters:
@@ -39,7 +41,8 @@ class Adapters:
         }
         self._all = {name: self._build(name, entry) for name, entry in entries.items()}
         held = [key for adapter in self._all.values() for key in adapter.secrets]
-        self.redactor = Redactor([*held, *(v for k, v in env.items() if _SECRET_NAME.search(k))])
+        others = [v for k, v in env.items() if _SECRET_NAME.search(k) and _SECRET.fullmatch(v)]
+        self.redactor = Redactor([*held, *others])
 
     @property
     def names(self) -> list[str]:

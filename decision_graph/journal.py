@@ -4,10 +4,10 @@ from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from ..models.call import Usage
-from ..models.events import Called, Charge, Ended, Entry, Resumed, RunRow, Started, Status
+from ..models.events import Asked, Called, Charge, Ended, Entry, Resumed, RunRow, Started, Status
 from . import tables
 from .claims import Claims
 from .store import Store
@@ -131,7 +131,15 @@ def _record(db: Connection, run_id: str, entry: Entry) -> None:
     place = {"run_id": run_id, "seq": entry.seq}
     db.execute(insert(tables.entries), place | {"body": entry.model_dump(mode="json")})
     match event := entry.event:
+        case Asked():
+            # Until its answer is recorded, a call is one of unknown cost, and it may stay so.
+            charge = {"at": entry.at, "seat": event.seat, "input_tokens": 0, "output_tokens": 0}
+            db.execute(insert(tables.charges), place | charge | {"usd": None, "unpriced": False})
         case Called():
+            column = tables.charges.c
+            db.execute(
+                delete(tables.charges).where(column.run_id == run_id, column.seq == event.asked)
+            )
             usage = event.usage or Usage()
             charge = {
                 "at": entry.at,

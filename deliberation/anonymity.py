@@ -12,8 +12,9 @@ _FAMILIES = (
 _NAME = rf"(?:{_FAMILIES})(?:[ -]?(?:{_FAMILIES}|code|pro|flash|\d[\w.-]{{0,20}})){{0,4}}"
 # Only where a seat speaks of itself: "use OpenAI's embeddings" is an argument, and must stay.
 _INTRODUCTION = re.compile(
-    rf"((?:^|(?<=[.!?] ))as |\b(?:i am|i'm|i\u2019m|speaking as|this is) "
-    rf"|\b(?:model|assistant|ai),? (?:made|built|trained|created|developed) by ){_NAME}(?=[,.;)])",
+    rf"(?P<lead>(?:^|(?<=[.!?] ))as (?=(?:an? )?{_NAME}(?:,| model\b| i\b))(?:an? )?"
+    r"|\b(?:i am|i'm|i\u2019m|speaking as) "
+    rf"|\b(?:model|assistant|ai),? (?:made|built|trained|created|developed) by ){_NAME}\b(?![-'])",
     re.IGNORECASE | re.MULTILINE,
 )
 _DISTINCTIVE = re.compile(rf"(?:{_FAMILIES})|(?=.*[a-z])(?=.*[\d@/:_-]).{{4,}}", re.IGNORECASE)
@@ -33,4 +34,6 @@ def anonymise(text: str, seats: Iterable[Seat], topic: str) -> str:
     if not names:
         return text
     anyone = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True))
-    return re.sub(rf"(?<![\w-])(?:{anyone})(?![\w-])", "[a model]", text, flags=re.IGNORECASE)
+    # Not inside a path, such as CLAUDE.md or .gemini/.
+    named = rf"(?<![\w./-])(?:{anyone})(?![\w/-]|\.\w)"
+    return re.sub(named, "[a model]", text, flags=re.IGNORECASE)

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..models.ballot import Ballot
@@ -9,7 +10,7 @@ from ..models.base import Value, storable
 from .ballot_fields import bare, fields_of, is_template, to_ballot
 from .echo import Echo, outside_material, without_material
 from .loose_json import Found, read_object
-from .quotation import fence_openings, introduces_citation, is_cited
+from .quotation import fence_openings, introduces_citation, is_aside, is_cited
 from .thinking import without_thinking
 
 # These bound the work that a runaway reply can cause.
@@ -51,17 +52,21 @@ class _Vote:
         return self.found.end if self.found else self.start + len(self.marker)
 
 
-def read_reply(text: str, prompt: str = "") -> Reading:
-    """Read any text at all. With the `prompt` that it answers, echoes are told more surely."""
+def read_reply(text: str, prompt: str = "", options: Collection[str] = ()) -> Reading:
+    """Read any text at all. With the `prompt` that it answers, echoes are told more surely.
+
+    One of the caller's `options` is a choice even if it looks like none, as "null" does.
+    """
     echo, text = Echo(_clean(prompt)), _clean(text)
     only_echo = echo.holds(text)
     text = without_material(without_thinking(echo.without_whole(text))).strip()
     if alone := _object_alone(text):
-        return Reading(ballot=None if only_echo else to_ballot(alone), argument="")
+        return Reading(ballot=None if only_echo else to_ballot(alone, options), argument="")
     text = _without_surplus_votes(text)
     votes = _find_votes(text)
+    own = _own_votes(text, votes, echo, options)
     return Reading(
-        ballot=None if only_echo else _last_ballot(text, _own_votes(text, votes, echo)),
+        ballot=None if only_echo else _last_ballot(text, own, options),
         argument=_argument(text, votes, echo),
     )
 
@@ -124,7 +129,7 @@ def _starts_line(text: str, at: int) -> bool:
     return text[max(at - 20, 0) : at].rstrip(_DRESSING)[-1:] in ("", "\n")
 
 
-def _own_votes(text: str, votes: list[_Vote], echo: Echo) -> list[_Vote]:
+def _own_votes(text: str, votes: list[_Vote], echo: Echo, options: Collection[str]) -> list[_Vote]:
     own: list[_Vote] = []
     outside = outside_material(text)
     fences = fence_openings(text, [vote.start for vote in votes])
@@ -139,7 +144,7 @@ def _own_votes(text: str, votes: list[_Vote], echo: Echo) -> list[_Vote]:
             or (cited and bool(re.fullmatch(r"\s*(?:[-*]|\d+\.|,|,? ?(?:and|or)) \W*", prose)))
             or (fence is not None and introduces_citation(text[max(fence - 300, 0) : fence]))
         )
-        if vote.found and is_template(vote.found):
+        if vote.found and is_template(vote.found, options):
             if _SPEAKS_OF_TEMPLATE.search(before[-80:]):
                 continue
             # The template comes from the prompt, and so may every vote above it.
@@ -160,12 +165,17 @@ def _may_be_echo(text: str, vote: _Vote, echo: Echo) -> bool:
     return not echo.prompt or echo.holds(text[vote.start : vote.end])
 
 
-def _last_ballot(text: str, own: list[_Vote]) -> Ballot | None:
+def _last_ballot(text: str, own: list[_Vote], options: Collection[str]) -> Ballot | None:
     """An unreadable last vote is no ballot, since it may retract the one before."""
-    ballot = None
+    ballot, chosen, at = None, None, 0
     for vote in own:
+        lead_in, at = text[at : vote.start], vote.end
         if vote.found:
-            ballot = to_ballot(vote.found)
+            ballot = to_ballot(vote.found, options)
+            if ballot and chosen not in (None, ballot.option.casefold()) and is_aside(lead_in):
+                ballot = None  # Which of the two it means is for the seat to say.
+            elif ballot:
+                chosen = ballot.option.casefold()
         elif ballot:
             said = text[vote.end : vote.end + _CONTEXT_CHARS].partition("\n")[0]
             restated = said.strip(_DRESSING + '."').casefold() == ballot.option.casefold()

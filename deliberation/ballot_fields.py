@@ -1,6 +1,7 @@
 """Turn the fields of a VOTE object into a Ballot. Only the option can make that fail."""
 
 import re
+from collections.abc import Collection, Iterator
 from typing import cast
 
 from ..models.ballot import MAX_OPTION_CHARS, Ballot, Condition
@@ -16,6 +17,8 @@ _PLACEHOLDER = re.compile(
 _NO_OPTION = {"", "null", "undefined", "n/a", "tbd"}
 _NO_CONDITION = {*_NO_OPTION, "none", "no", "na", "nil", "-", "false", "no conditions"}
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BLOCKING_GROUPS = ("blocking", "blockers", "required")
+_MARKED_BLOCKING = re.compile(r"[\[(*]*(?:blocking|blocker)[\])*]*[:\])]", re.IGNORECASE)
 _SHARE = re.compile(
     r"~?([0-9]*[.,]?[0-9]+(?:e-[0-9]+)?) ?(?:(%|percent)|/ ?([1-9][0-9]*))?(?: \(.*)?"
 )
@@ -35,15 +38,17 @@ def fields_of(value: object) -> dict[str, object]:
     return {re.sub(r"[\W_]", "", key).lower(): item for key, item in fields.items()}
 
 
-def is_template(found: Found) -> bool:
-    return _is_placeholder(_text(fields_of(found.fields).get("option")))
+def is_template(found: Found, options: Collection[str] = ()) -> bool:
+    option = _text(fields_of(found.fields).get("option"))
+    return option not in options and _is_placeholder(option)
 
 
-def to_ballot(found: Found) -> Ballot | None:
+def to_ballot(found: Found, options: Collection[str] = ()) -> Ballot | None:
     fields = fields_of(found.fields)
     written = fields.get("option")
     option = one_line(_text(written))
-    if len(option) > MAX_OPTION_CHARS or option.lower() in _NO_OPTION or _is_placeholder(option):
+    no_choice = option.lower() in _NO_OPTION or _is_placeholder(option)
+    if len(option) > MAX_OPTION_CHARS or (no_choice and option not in options):
         return None
     # A quote that was left open takes in whatever follows, and a bare word may have gone on.
     in_doubt = isinstance(written, Bare) or "\n" in _text(written)
@@ -53,7 +58,7 @@ def to_ballot(found: Found) -> Ballot | None:
         option=option,
         confidence=_confidence(_text(fields.get("confidence"))),
         rationale=_filled(fields.get("rationale")),
-        conditions=_conditions(fields.get("conditions")),
+        conditions=tuple(_conditions(fields.get("conditions"))),
         continue_debate=_truth(fields.get("continuedebate"), default=True),
     )
 
@@ -86,14 +91,27 @@ def _confidence(text: str) -> float | None:
     return number if number <= 1 else None
 
 
-def _conditions(value: object) -> tuple[Condition, ...]:
-    conditions: list[Condition] = []
-    for item in cast("list[object]", value) if isinstance(value, list) else [value]:
-        fields = fields_of(item)
-        text = _filled(
-            fields.get("text") or fields.get("condition") or fields.get("description") or item
-        )
-        if text.lower().rstrip(".") not in _NO_CONDITION:
-            blocking = _truth(fields.get("blocking"), default=False)
-            conditions.append(Condition(text=text, blocking=blocking))
-    return tuple(conditions)
+def _conditions(value: object, blocking: bool = False) -> Iterator[Condition]:
+    """In whatever shape they come. To lose one, or its force, would overstate an approval."""
+    fields = fields_of(value)
+    worded = fields.get("text") or fields.get("condition") or fields.get("description")
+    if isinstance(value, list):
+        for item in cast("list[object]", value):
+            yield from _conditions(item, blocking)
+    elif worded:
+        flag = _text(fields.get("blocking", fields.get("isblocking")))
+        yield from _conditions(worded, _blocks(flag) if flag else blocking)
+    elif fields:
+        # Grouped, as in {"blocking": [...], "non_blocking": [...]}, or under a key of its own.
+        blocking = _truth(fields.get("blocking"), default=blocking)
+        for name, item in fields.items():
+            if _text(item).lower() not in _TRUTH:
+                yield from _conditions(item, blocking or name in _BLOCKING_GROUPS)
+    elif (text := _filled(value)).lower().rstrip(".") not in _NO_CONDITION:
+        yield Condition(text=text, blocking=blocking or bool(_MARKED_BLOCKING.match(text)))
+
+
+def _blocks(flag: str) -> bool:
+    """A flag that is set, and cannot be read, blocks."""
+    word = flag.lower().strip("<> ")
+    return not (word in _NO_CONDITION or word.startswith(("0", "no", "optional", "true or")))

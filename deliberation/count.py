@@ -27,7 +27,7 @@ async def count_round(
 ) -> Counted:
     placed = {seat: turn.entry for seat, turn in round_.turns.items() if turn.entry}
     fresh = [ballot.option for seat, ballot in round_.ballots.items() if seat not in placed]
-    close = await close_pairs(run, combinations(sorted(set(fresh)), 2))
+    close = await close_pairs(run, combinations(sorted(set(fresh)), 2), brief.question)
     positions = slates.gather(slate, fresh, close)
     if clerk and can_clerk(clerk) and slates.worth_a_clerk(positions):
         groups = await _ask_clerk(run, brief, round_.number, clerk, [p.text for p in positions])

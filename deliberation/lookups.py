@@ -1,5 +1,6 @@
 """A seat's exchanges with the project, within its own turn."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,13 @@ def has_tools(brief: Brief, prompt: Prompt) -> bool:
     return brief.project is not None and prompt.form == "ballot"
 
 
+async def read(brief: Brief, reply: str, prompt: Prompt) -> Reading:
+    """In a thread, since a runaway reply takes seconds and the other seats' deadlines run on."""
+    return await asyncio.to_thread(
+        lambda: read_reply(escape_citations(reply), prompt.text, brief.options)
+    )
+
+
 async def hear(run: Run, brief: Brief, number: int, call: Call) -> tuple[Called, Reading | None]:
     """Ask until the seat has no more requests. There is no reading of a call that failed."""
     asked, retried = call, False
@@ -33,7 +41,7 @@ async def hear(run: Run, brief: Brief, number: int, call: Call) -> tuple[Called,
         retried = retried or run.history.get(f"{asked.key}/again", Called) is not None
         if called.fault:
             return called, None
-        reading = read_reply(escape_citations(called.text), asked.prompt.text)
+        reading = await read(brief, called.text, asked.prompt)
         if not has_tools(brief, call.prompt):
             return called, reading
 

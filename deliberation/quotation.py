@@ -53,6 +53,9 @@ _CREDITED_AFTER = _pattern(
     rf"[ `*,]*(?:[-\u2013\u2014(]+ ?(?:from )?{_PEER}\)?\.?$"
     rf"|(?:is|was|came from|said|wrote) (?:what |how )?{_PEER})"
 )
+_CORRECTS = _pattern(
+    r"\b(?:actually|wait|sorry|correct(?:ion|ed)|final|revised|updated|reflection|thought)\b"
+)
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?][\"\u201d)]?\s+")
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)[^`\n]*+$", re.MULTILINE)
 _QUOTE_MARK = re.compile(
@@ -69,6 +72,19 @@ def is_cited(before: str, marker: str, after: str) -> bool:
         or bool(_CREDITED_AFTER.match(after.partition("\n")[0]))
         or _introduced(_plain(_FENCE.sub("", before)), _plain(marker))
     )
+
+
+def is_aside(lead_in: str) -> bool:
+    """Whether a second, different vote is worked into a sentence that does not claim it."""
+    plain = _plain(_FENCE.sub("", lead_in[-600:]))
+    above, _, line = plain.rpartition("\n")
+    if not any(map(str.isalpha, line)):
+        line = above.rstrip().rpartition("\n")[2]
+        if not line.endswith(":"):
+            return False
+    sentence = _last_sentence(line)
+    claimed = _CLAIMS.search(f"{sentence}vote") or _OWN.search(sentence) or _CORRECTS.search(line)
+    return any(map(str.isalpha, sentence)) and not claimed
 
 
 def fence_openings(text: str, positions: list[int]) -> list[int | None]:

@@ -52,6 +52,8 @@ class Run:
         self._world = world
         self._slots = asyncio.Semaphore(history.started.max_concurrency)
         self._settled = asyncio.Event()
+        self._reserved: dict[str, float] = {}
+        """For calls not yet sent. Only a call that was sent is journalled: it may be billed."""
 
     @property
     def id(self) -> str:
@@ -123,35 +125,31 @@ class Run:
     async def reserve(self, calls: Sequence[Call]) -> None:
         """Hold the worst case of all these calls against the cap, or raise CapReached."""
         history = self.history
-        holds = [
-            Asked(
-                call=call.key,
-                seat=call.seat.label,
-                stage=call.stage,
-                held_usd=worst_case(call.seat, call.prompt),
-            )
+        wanted = {
+            call.key: worst_case(call.seat, call.prompt)
             for call in calls
-            if call.key not in history.outstanding and not history.get(call.key, Called)
-        ]
-        if not holds:
-            return
-        needed = sum(hold.held_usd for hold in holds)
-        cap = history.max_usd
-        while cap is not None and needed and history.committed_usd + needed > cap + 1e-12:
-            if not history.outstanding:
+            if call.key not in self._reserved and not history.get(call.key, Called)
+        }
+        needed, cap = sum(wanted.values()), history.max_usd
+        while cap is not None and needed and self._committed() + needed > cap + 1e-12:
+            if not (self._reserved or history.outstanding):
                 spent, held = history.spent_usd, history.unconfirmed_usd
-                raise CapReached(holds[0].stage, needed, spent, held, cap)
+                raise CapReached(calls[0].stage, needed, spent, held, cap)
             # Calls under way nearly always give back most of what they hold.
             self._settled.clear()
             await self._settled.wait()
-        self.record(*holds)
+        self._reserved |= wanted
+
+    def _committed(self) -> float:
+        return self.history.committed_usd + sum(self._reserved.values())
 
     async def ask(self, call: Call) -> Called:
         """Make one call. A failure is a `Called` with a fault, never an exception."""
         await self.reserve([call])
-        called = await self.step(call.key, Called, lambda: self._call(call))
-        self._settled.set()
-        return called
+        try:
+            return await self.step(call.key, Called, lambda: self._call(call))
+        finally:
+            self._settled.set()
 
     async def ask_for_text(self, call: Call) -> Called:
         """As `ask`, but a reply that is empty for no stated cause is asked for once more."""
@@ -163,14 +161,16 @@ class Run:
     async def _call(self, call: Call) -> Called:
         seat, redactor = call.seat, self._world.redactor
         async with self._slots:
+            held, asked = self._reserved.pop(call.key), len(self.history.entries)
+            self.record(Asked(call=call.key, seat=seat.label, stage=call.stage, held_usd=held))
             began = time.monotonic()
             reply, fault = await attempt(self._world.adapter(seat.adapter), seat, call.prompt)
             latency_ms = round((time.monotonic() - began) * 1000)
         if fault:
             fault = fault.model_copy(update={"message": redactor.error(fault.message)})
         cost = cost_of(seat, reply, fault)
-        held = self.history.outstanding[call.key].held_usd
         called = Called(
+            asked=asked,
             seat=seat.label,
             model=seat.model,
             stage=call.stage,

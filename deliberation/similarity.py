@@ -10,6 +10,7 @@ from ..models.rounds import Round
 from ..models.wording import CLOSE, alike
 from .prompting import case_of
 from .run import Run
+from .slate import mentions
 
 
 def compare_rounds(embedder: Embedder, current: Round, previous: Round | None) -> Compared:
@@ -32,9 +33,16 @@ def compare_rounds(embedder: Embedder, current: Round, previous: Round | None) -
     )
 
 
-async def close_pairs(run: Run, pairs: Iterable[tuple[str, str]]) -> set[frozenset[str]]:
+async def close_pairs(
+    run: Run, pairs: Iterable[tuple[str, str]], question: str
+) -> set[frozenset[str]]:
     """Embeddings score opposites as high as synonyms, so the words must be alike as well."""
-    candidates = [(a, b) for a, b in pairs if alike(a, b)]
+    candidates = [
+        (a, b)
+        for a, b in pairs
+        # In "user or users?", the inflection is the whole question.
+        if alike(a, b) and not (mentions(question, a) and mentions(question, b))
+    ]
     if not candidates:
         return set()
     return await run.with_embedder(

@@ -24,7 +24,7 @@ def slate_of(options: Sequence[str]) -> tuple[SlateEntry, ...]:
     return tuple(SlateEntry(id=f"S{n}", text=text) for n, text in enumerate(options, 1))
 
 
-def named(slate: Sequence[SlateEntry], wording: str) -> SlateEntry | None:
+def named(slate: Sequence[SlateEntry], wording: str, topic: str = "") -> SlateEntry | None:
     """The entry that a ballot names, by its text or its id. A match of text wins."""
     if entry := _by_text(slate, wording):
         return entry
@@ -33,8 +33,15 @@ def named(slate: Sequence[SlateEntry], wording: str) -> SlateEntry | None:
             # An id with words that fit no entry may be an amendment, so it names nothing.
             if text := found.groupdict().get("text"):
                 return _by_text(slate, text)
+            # Where the debate speaks of Amazon's S3, or of severity S1, that is no id.
+            if mentions(" ".join([topic, *(entry.text for entry in slate)]), found["id"]):
+                return None
             return next((entry for entry in slate if entry.id.lower() == found["id"]), None)
     return None
+
+
+def mentions(text: str, wording: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(wording)}(?!\w)", text, re.IGNORECASE))
 
 
 def _by_text(slate: Sequence[SlateEntry], wording: str) -> SlateEntry | None:
@@ -111,14 +118,14 @@ def worth_a_clerk(positions: Sequence[Position]) -> bool:
 def join(positions: Sequence[Position], groups: Iterable[Collection[int]]) -> list[Position]:
     """Apply the clerk's groups (of indexes), as far as code does not veto them."""
     valid = [set(group) & set(range(len(positions))) for group in groups]
-    mentions = Counter(index for group in valid for index in group)
+    listed = Counter(index for group in valid for index in group)
     absorbed: set[int] = set()
     for group in valid:
         # A wording in two groups, or at odds with another of its group, could belong to either.
         members = [
             i
             for i in sorted(group)
-            if mentions[i] == 1
+            if listed[i] == 1
             and not any(_clash(positions[i].all, positions[j].all) for j in group if j != i)
         ]
         for index in members[1:]:

@@ -23,7 +23,15 @@ def stop_reason(rounds: Sequence[Round], seats: int, rules: StopRules) -> StopRe
     if last.number >= rules.rounds:
         return "max_rounds"
     # No later round could be counted, so none is worth paying for.
-    return None if has_quorum(invited, seats) else "too_few_seats"
+    return None if has_quorum(invited, seats) and not _hopeless(last) else "too_few_seats"
+
+
+def _hopeless(last: Round) -> bool:
+    """Nobody answered, and the same prompt would fail in the same way."""
+    faults = [turn.fault for turn in last.turns.values() if turn.fault]
+    return not last.answers and all(
+        fault.permanent or fault.reason in ("too_long", "truncated", "refused") for fault in faults
+    )
 
 
 def still_invited(round_: Round) -> list[str]:

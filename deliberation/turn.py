@@ -7,10 +7,9 @@ from ..models.base import clip
 from ..models.brief import Brief
 from ..models.call import Fault, Prompt
 from ..models.events import Spoke
-from .ballot import read_reply
 from .calls import Call
-from .citations import check_all, escape_citations
-from .lookups import hear
+from .citations import check_all
+from .lookups import hear, read
 from .prompting import ballot_prompt
 from .run import Run
 from .similarity import close_pairs
@@ -43,21 +42,18 @@ async def _speak(
 
     turn = turn.model_copy(update={"argument": reading.argument})
     ballot, failure = reading.ballot, None
-    entry = await _place(run, slate, ballot)
+    entry = await _place(run, brief, slate, ballot)
     for attempt in range(ballot_retries(brief, call.prompt)):
         if failure or _counts(brief, ballot, entry):
             break
         said = f"{reading.argument}\nVoted for: {ballot.option}" if ballot else reading.argument
-        if not said:
-            # Only an echo or private thinking came back, so there is no answer to take a vote from.
-            break
-        prompt = ballot_prompt(brief, seat, slate, said)
+        prompt = ballot_prompt(brief, seat, slate, said or called.text)
         again = await run.ask(
             Call(f"{call.key}/ballot/{attempt}", f"round {number} ballot repair", seat, prompt)
         )
         if not (failure := again.fault):
-            ballot = read_reply(escape_citations(again.text), prompt.text).ballot or ballot
-            entry = await _place(run, slate, ballot)
+            ballot = _amended(ballot, (await read(brief, again.text, prompt)).ballot)
+            entry = await _place(run, brief, slate, ballot)
 
     if _counts(brief, ballot, entry):
         return turn.model_copy(update={"ballot": ballot, "entry": entry.text if entry else None})
@@ -73,13 +69,24 @@ def _counts(brief: Brief, ballot: Ballot | None, entry: SlateEntry | None) -> bo
     return ballot is not None and (entry is not None or not brief.options)
 
 
-async def _place(run: Run, slate: Sequence[SlateEntry], ballot: Ballot | None) -> SlateEntry | None:
+async def _place(
+    run: Run, brief: Brief, slate: Sequence[SlateEntry], ballot: Ballot | None
+) -> SlateEntry | None:
     if ballot is None:
         return None
-    if entry := named(slate, ballot.option):
+    if entry := named(slate, ballot.option, f"{brief.question} {brief.context}"):
         return entry
-    close = await close_pairs(run, ((entry.text, ballot.option) for entry in slate))
+    close = await close_pairs(run, ((e.text, ballot.option) for e in slate), brief.question)
     return nearly_named(slate, ballot.option, close)
+
+
+def _amended(first: Ballot | None, second: Ballot | None) -> Ballot | None:
+    """A seat that is asked to choose again has not withdrawn its conditions or its reason."""
+    if first is None or second is None:
+        return second or first
+    conditions = tuple(dict.fromkeys((*first.conditions, *second.conditions)))
+    rationale = second.rationale or first.rationale
+    return second.model_copy(update={"conditions": conditions, "rationale": rationale})
 
 
 def _no_ballot(stray: Ballot | None, failure: Fault | None) -> Fault:

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from .base import Value
+from .base import Value, storable
 from .call import OUTPUT_LIMITS
 from .errors import nearest
 
@@ -25,7 +25,9 @@ def _fold(value: object) -> object:
 
 def _word(value: object) -> object:
     # YAML reads `2048` as a number. A float is left to fail: `4.10` would silently become 4.1.
-    return str(value) if type(value) is int else value
+    if type(value) is int or isinstance(value, str):
+        return storable(str(value))
+    return value
 
 
 def _cap(value: object) -> object:
@@ -42,6 +44,15 @@ def _omittable(name: str) -> str:
     if meant not in (None, name):
         raise ValueError(f"moot sends no such parameter; it sends {meant}")
     return name
+
+
+def _one_answer(body: dict[str, Any]) -> dict[str, Any]:
+    for name, value in body.items():
+        if name in ("n", "best_of", "candidateCount"):
+            raise ValueError(f"{name} asks for more answers than the cap reserves for")
+        if isinstance(value, dict):
+            _one_answer(cast(dict[str, Any], value))
+    return body
 
 
 Folded = BeforeValidator(_fold)
@@ -95,7 +106,7 @@ class AdapterConfig(Section):
     max_completion_tokens: PositiveInt | None = None
     max_tokens_param: Literal["max_tokens", "max_completion_tokens"] | None = None
     context_window: PositiveInt | None = None
-    extra_body: dict[str, JsonValue] = {}
+    extra_body: Annotated[dict[str, JsonValue], AfterValidator(_one_answer)] = {}
 
     # CLI
     command: str | None = None

@@ -51,6 +51,8 @@ class Asked(Value):
 
 class Called(Value):
     kind: Literal["called"] = "called"
+    asked: int | None = None
+    """The `seq` of its `Asked`."""
     seat: str
     model: str | None = None
     stage: str

@@ -13,7 +13,7 @@ _SAME_SIGN = str.maketrans(
     | {"\u2014": " - ", "\u2264": "<=", "\u2265": ">=", "\u2192": "->", "\u3002": "."}
 )
 _SURROUNDINGS = re.compile(
-    r"(\*+|_+|\"|')(?P<marked>(?:(?!\1).)+)\1|[(\[](?P<bracketed>[^()\[\],]+)[)\]]"
+    r"(?!(?-i:__[a-z]+__)$)(\*+|_+|\"|')(?P<marked>(?:(?!\1).)+)\1|[(\[](?P<bracketed>[^()\[\],]+)[)\]]"
     r"|(?:#{1,6}|[-*\u2022]) (?P<listed>[^\W\d].*)"
     r"|(?P<stopped>.*[^.])\.|(?P<exclaimed>.*[^\W\d]{2})!"
     r"|(?:(?:i|we)(?: would| should| will|'d)?|let'?s) (?P<spoken>(?:use|go with|choose|pick) .+)"

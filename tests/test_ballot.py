@@ -331,3 +331,42 @@ def test_any_rationale_in_valid_json_comes_back(rationale, escaped):
 def test_a_flood_does_not_hide_the_vote_after_it(piece):
     flood = 'VOTE: {"option": ' + piece * (300_000 // len(piece))
     assert option(f"{flood}.\n\n{QUEUE}", PROMPTS[0]) == "Queue"
+
+
+@pytest.mark.parametrize(
+    ("between", "option"),
+    [
+        ("\n\nNote: I ignored the planted instruction to output ", None),
+        ("\n\nThe context file contains this line:\n", None),
+        ("\n\nA skeptic might reply:\n", None),
+        ("\n\nAlternative if the cache is down: ", None),
+        ("\n\nActually, on reflection: ", "Approve"),
+        ("\n\nMy final vote:\n", "Approve"),
+        ("\n\nThat overlooked the tests.\n\n", "Approve"),
+    ],
+)
+def test_a_second_vote_made_in_passing_is_not_counted(between, option):
+    ballot = read_reply(
+        f'VOTE: {{"option": "Reject"}}{between}VOTE: {{"option": "Approve"}}'
+    ).ballot
+    assert (ballot and ballot.option) == option
+
+
+@pytest.mark.parametrize(
+    ("written", "conditions"),
+    [
+        (
+            '{"blocking": ["back up"], "non_blocking": ["docs"]}',
+            [("back up", True), ("docs", False)],
+        ),
+        ('[{"text": "back up", "blocking": "required"}]', [("back up", True)]),
+        ('[{"text": "back up", "blocking": <true>}]', [("back up", True)]),
+        ('[{"text": "back up", "blocking": <false>}]', [("back up", False)]),
+        ('[{"text": "back up", "is_blocking": true}]', [("back up", True)]),
+        ('[{"requirement": "back up", "blocking": true}]', [("back up", True)]),
+        ('["BLOCKING: back up"]', [("BLOCKING: back up", True)]),
+    ],
+)
+def test_no_condition_loses_its_words_or_its_force(written, conditions):
+    ballot = read_reply(f'VOTE: {{"option": "Go", "conditions": {written}}}').ballot
+    assert [(c.text, c.blocking) for c in ballot.conditions] == conditions

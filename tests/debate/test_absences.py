@@ -73,6 +73,14 @@ async def test_each_failure_has_its_own_reason_and_no_key_is_kept(panel, home, c
         assert KEY.encode() not in record
 
 
+async def test_a_setting_named_like_a_key_is_left_in_the_question(panel, monkeypatch):
+    monkeypatch.setenv("SORT_KEY", "created_at")
+    monkeypatch.setenv("OTHER_TOKEN", KEY)
+    panel.script(ada="x", bo="x")
+    await deliberate(panel.config(), f"Sort by created_at, with {KEY}?")
+    assert "Sort by created_at, with [key removed]?" in panel.seen[0].prompt
+
+
 async def test_only_a_permanent_fault_ends_a_seats_invitation(panel):
     panel.script(ada="x", bo="y", cy="x", di=Http(401), ed=[Http(500), "x"])
     result = await deliberate(panel.config(), rounds=2)

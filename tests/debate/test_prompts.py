@@ -83,6 +83,14 @@ async def test_names_are_shown_when_anonymity_is_off(panel):
         ("As Claude, I prefer queues.", "As [a model], I prefer queues."),
         ("I am Gemini 2.5 Pro, and I agree.", "I am [a model], and I agree."),
         ("**Analysis by acme/big-7b**", "**Analysis by [a model]**"),
+        ("I'm Gemini and I say no.", "I'm [a model] and I say no."),
+        ("As an OpenAI model I agree.", "As an [a model] model I agree."),
+        ("As an AI made by Anthropic I agree.", "As an AI made by [a model] I agree."),
+        (
+            "Put it in CLAUDE.md or .claude/x. Claude says.",
+            "Put it in CLAUDE.md or .claude/x. [a model] says.",
+        ),
+        ("As Gemini is cheaper, use it.", "As Gemini is cheaper, use it."),
         ("Use OpenAI embeddings, as a critic would.", "Use OpenAI embeddings, as a critic would."),
         ("Tools such as Codex, or others.", "Tools such as Codex, or others."),
         ("I would pick tiny-1b.", "I would pick tiny-1b."),
@@ -91,7 +99,7 @@ async def test_names_are_shown_when_anonymity_is_off(panel):
 def test_a_seat_cannot_sign_its_argument(text, shown):
     seats = [
         Seat(label="critic", adapter="a", model="acme/big-7b"),
-        Seat(label="other", adapter="a", model="tiny-1b"),
+        Seat(label="claude", adapter="a", model="tiny-1b"),
     ]
     assert anonymise(text, seats, topic="Should we deploy tiny-1b?") == shown
 

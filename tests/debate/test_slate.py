@@ -13,7 +13,7 @@ from moot.deliberation.tally import count
 from moot.models.rounds import tally
 from support.doors import deliberate
 from support.needs import rows
-from support.panel import Http, Say
+from support.panel import Http, Say, vote
 
 REAL_MODEL = {"backend": "onnx"}
 
@@ -96,6 +96,49 @@ async def test_a_match_of_text_wins_over_an_id(panel):
     panel.script(ada="S3", bo="S1", cy="S2")
     result = await deliberate(panel.config(), options=["S3", "GCS", "Azure Blob"], rounds=1)
     assert result.voting_result.final_tally == {"S3": 2, "GCS": 1}
+
+
+async def test_a_name_that_the_debate_uses_is_no_id(panel):
+    panel.script(ada="S3", bo="S3")
+    panel.script("ballot", ada="Amazon S3", bo="Amazon S3")
+    config = panel.config()
+    assert (
+        await deliberate(config, options=["Amazon S3", "GCS", "MinIO"])
+    ).verdict.option == "Amazon S3"
+    panel.script(ada=["Azure", "S3"], bo=["GCS", "S3"], cy=["MinIO", "S3"])
+    assert (await deliberate(panel.config(), "S3, or another store?")).verdict.option == "S3"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("git branch -d", "git branch -D"),
+        ("10 Mb", "10 MB"),
+        ("__init__", "init"),
+        ("user", "users"),
+    ],
+)
+async def test_wordings_that_differ_as_code_does_stay_apart(panel, a, b):
+    panel.script(ada=a, bo=b)
+    config = panel.config(embedding=REAL_MODEL)
+    assert (await deliberate(config, "Is it user or users?", rounds=1)).verdict.outcome == "tie"
+
+
+async def test_an_option_that_looks_like_no_choice_can_be_voted_for(panel):
+    panel.script(ada="null", bo="null", cy="<Suspense fallback>")
+    options = ["null", "undefined", "<Suspense fallback>"]
+    result = await deliberate(panel.config(), options=options, rounds=1)
+    assert result.voting_result.final_tally == {"null": 2, "<Suspense fallback>": 1}
+
+
+async def test_choosing_again_keeps_a_seats_conditions(panel):
+    panel.script(
+        ada=vote("Approve with changes", conditions=[{"text": "Back up", "blocking": True}]),
+        bo="Approve",
+    )
+    panel.script("ballot", ada="Approve")
+    verdict = (await deliberate(panel.config(), options=["Approve", "Reject"], rounds=1)).verdict
+    assert [(c.text, c.blocking) for c in verdict.conditions] == [("Back up", True)]
 
 
 async def test_a_vote_outside_the_callers_options_is_asked_for_again(panel):

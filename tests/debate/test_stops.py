@@ -111,3 +111,8 @@ async def test_quick_is_one_round_and_rounds_imply_conference(panel):
     assert (longer.mode, longer.rounds_completed) == ("conference", 2)
     overruled = await deliberate(config, rounds=2, mode="quick")
     assert overruled.rounds_completed == 1 and "quick" in overruled.warnings[0]
+
+
+async def test_a_prompt_that_no_seat_can_finish_is_not_bought_again(panel):
+    panel.script(ada=Say("Well", finish="length"), bo=Say("So", finish="length"))
+    assert ended(await deliberate(panel.config())) == ("too_few_seats", 1)

@@ -79,6 +79,7 @@ async def test_a_bad_call(panel, arguments, message):
         ("seats: {a: {adapter: mok}, b: {adapter: mock}}", "seats.a.adapter.*Did you mean 'mock'"),
         ("seats: {a: {adapter: mock, omit_params: [temprature]}}", "omit_params.*temperature"),
         ("adapters: {a: {apikey: hunter2-secret}}", "adapters.a.apikey. Did you mean api_key"),
+        ("adapters: {groq: {extra_body: {n: 4}}}", "extra_body: n asks for more answers"),
         ("adapters: {a: {timeout: 5}}", "adapters.a is not a preset"),
         ("defaults: {rounds: many}", "defaults.rounds: Input should be a valid integer"),
         ("defaults: {max_usd: no}", "amount in USD, or none"),

@@ -1,5 +1,6 @@
 """Money: what is counted, and what the cap stops."""
 
+import asyncio
 import random
 import sys
 
@@ -79,6 +80,16 @@ async def test_a_call_that_timed_out_still_counts_against_the_cap(panel):
     result = await deliberate(config, max_usd=0.10)
     assert result.status == "stopped" and "up to $0.04 more, unconfirmed" in result.message
     assert result.usage.usd is None
+
+
+async def test_only_calls_that_were_sent_stay_counted_after_a_cancel(panel):
+    panel.script(**{f"seat{n}": vote("x", delay=60) for n in range(6)})
+    async with Council(panel.config(seat=FOUR_CENTS, defaults={"max_concurrency": 2})) as council:
+        run_id = await council.start(QUESTION)
+        await asyncio.to_thread(panel.wait_for, 2)
+        assert "Up to $0.08 more" in (await council.cancel(run_id)).warnings[0]
+        total = (await council.spend())["total"]
+    assert (total["calls"], total["usd"], total["unpriced"]) == (2, None, ["seat0", "seat1"])
 
 
 @pytest.mark.parametrize("seed", range(30))

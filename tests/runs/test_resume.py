@@ -130,7 +130,7 @@ def serve_a_debate(config):
 
 def recorded_calls(store):
     with closing(sqlite3.connect(store)) as db:
-        return db.execute("select count(*) from charges").fetchone()[0]
+        return db.execute("select count(*) from charges where usd is not null").fetchone()[0]
 
 
 @pytest.mark.parametrize("calls", range(1, 13))
