@@ -40,7 +40,7 @@ def _reply(prompt: Prompt) -> str:
         case "prose":
             return _TEXT
         case "json":
-            return json.dumps(_least(shape))
+            return json.dumps(_least(shape, shape.get("$defs", {})))
         case "ballot":
             wish = prompt.model or _DEFAULT
             choices: list[str] = shape["properties"]["option"].get("enum", [wish])
@@ -48,11 +48,17 @@ def _reply(prompt: Prompt) -> str:
             return f"{_TEXT}\nVOTE: {json.dumps({'option': option, 'rationale': _TEXT})}"
 
 
-def _least(shape: dict[str, Any]) -> object:
+def _least(shape: dict[str, Any], named: dict[str, Any]) -> object:
     """The smallest value that fits a JSON Schema."""
+    if reference := shape.get("$ref"):
+        shape = named[reference.rpartition("/")[2]]
     match shape.get("type"):
         case "object":
-            return {name: _least(shape["properties"][name]) for name in shape.get("required", [])}
+            return {
+                key: _least(shape["properties"][key], named) for key in shape.get("required", [])
+            }
+        case "number" | "integer":
+            return shape.get("minimum", 0)
         case "array":
             return []
         case _:

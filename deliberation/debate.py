@@ -39,11 +39,10 @@ async def debate(run: Run) -> Ended:
     advised = bool(recalled and recalled.advice.precedents)
     end = run.decide("end/verdict", Concluded, lambda: conclude(brief, rounds, advised))
 
-    async def summary() -> Summarised:
-        return Summarised(summary=await summarise(run, brief, rounds, end.verdict))
-
     if end.status != "failed":
-        await run.step("end/summary", Summarised, summary)
+        await run.step(
+            "end/summary", Summarised, lambda: summarise(run, brief, rounds, end.verdict)
+        )
     return Ended(status=end.status)
 
 
@@ -109,7 +108,7 @@ def _invitations(history: History, brief: Brief, earlier: list[Round]) -> tuple[
 
 
 def _stop(brief: Brief, rounds: list[Round]) -> StopReason | None:
-    if brief.require_all and len(rounds[-1].ballots) < len(brief.seats):
+    if brief.require_all and len(rounds[-1].present) < len(brief.seats):
         return "too_few_seats"
     return stop_reason(rounds, len(brief.seats), brief.rules)
 
@@ -132,7 +131,7 @@ def reopening(history: History) -> Resumed:
     kept = tuple(
         f"{_seat_key(last.number, place)}/"
         for place, seat in enumerate(history.brief(Brief).seats)
-        if seat.label in last.ballots
+        if seat.label in last.present
     )
     superseded = tuple(
         key

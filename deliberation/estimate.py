@@ -45,7 +45,7 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
         # A turn has one retry, which may come at its longest prompt.
         retries = [(seat, own[-1]) for seat, own in exchanges]
         yield f"round {number} retries and ballot repairs", retries + repairs
-        if not brief.options:
+        if not brief.options and brief.kind != "open":
             count = len(slate) + len(brief.seats)
             slate = slate_of([f"{n:x<{MAX_OPTION_CHARS}}" for n in range(count)])
             wordings = [entry.text for entry in slate]
@@ -89,13 +89,14 @@ def _dearest(asks: Asks, count: int) -> list[tuple[Seat, Prompt]]:
 
 
 def _longest_round(brief: Brief, number: int, slate: Sequence[SlateEntry]) -> Round:
-    ballot = Ballot(option="x", conditions=(Condition(text="x" * BALLOT_BYTES),))
+    conditions = (Condition(text="x" * BALLOT_BYTES),)
+    ballot = Ballot(option="x", conditions=conditions) if slate else None
     labels = tuple(seat.label for seat in brief.seats)
     citations = (Cited(path="x" * MARKS_BYTES, line=1),) if brief.project else ()
     turn = Spoke(
         round=number, seat="", answered=True, argument=_LONGEST, ballot=ballot, citations=citations
     )
     turns = {label: turn.model_copy(update={"seat": label}) for label in labels}
-    votes = {label: slate[place % len(slate)].text for place, label in enumerate(labels)}
+    votes = {label: slate[place % len(slate)].text for place, label in enumerate(labels) if slate}
     counted = Counted(round=number, slate=tuple(slate), votes=votes)
     return Round(number, labels, turns, counted, lookups={labels[0]: _LOOKUPS})

@@ -16,10 +16,11 @@ _BASIS: dict[Basis, str] = {
 
 
 def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
-    parts = [missing(brief, rounds), finding(verdict)]
+    skipped = ", ".join(f"{seat} ({fault.reason})" for seat, fault in brief.skipped.items())
+    parts = [skipped and f"Skipped: {skipped}.", missing(brief, rounds), finding(verdict)]
     review = brief.kind == "review"
     if review and verdict.round:
-        parts.insert(1, _split_approval(rounds[verdict.round - 1].tally, verdict.seats))
+        parts.insert(-1, _split_approval(rounds[verdict.round - 1].tally, verdict.seats))
     if verdict.round and verdict.round != rounds[-1].number:
         parts.append(f"This is round {verdict.round}'s count, the last with a quorum.")
     if blocking := sum(condition.blocking for condition in verdict.conditions):
@@ -47,14 +48,14 @@ def _split_approval(tally: dict[str, int], seats: int) -> str:
 def missing(brief: Brief, rounds: Sequence[Round]) -> str:
     """Who cast no ballot in the last round, and why."""
     last = rounds[-1]
-    absent = [seat.label for seat in brief.seats if seat.label not in last.ballots]
+    absent = [seat.label for seat in brief.seats if seat.label not in last.present]
     if not absent:
         return ""
     reasons = {seat: t.fault.reason for r in rounds for seat, t in r.turns.items() if t.fault}
-    verb = "answered" if len(last.answers) == len(last.ballots) else "voted"
+    verb = "answered" if len(last.answers) == len(last.present) else "voted"
     when = f" in round {last.number}" if last.number > 1 else ""
     names = ", ".join(f"{seat} ({reasons[seat]})" for seat in absent)
-    return f"{len(last.ballots)} of {len(brief.seats)} seats {verb}{when}; missing: {names}."
+    return f"{len(last.present)} of {len(brief.seats)} seats {verb}{when}; missing: {names}."
 
 
 def finding(verdict: Verdict) -> str:
@@ -71,6 +72,8 @@ def finding(verdict: Verdict) -> str:
             return f'No winner: "{option}" leads with {share}, short of a majority.'
         case "tie":
             return f"No winner: a tie, with {share} for each leading option."
+        case "open":
+            return "An open question: no vote was taken, so there is no winner."
         case "no_quorum" | None:
             return "No verdict: no round had a quorum."
         case _:

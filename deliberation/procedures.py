@@ -7,10 +7,10 @@ from ..models.decision import Decision
 from ..models.events import Awaited, Ended, Resumed
 from ..models.history import History
 from ..models.result import AnyResult
-from . import debate
+from . import debate, talk, talk_result
 from .decision import decision_of
+from .discussion import debate_result
 from .planning import folder, procedure, report
-from .result import result_of
 from .run import Run
 from .transcript import transcript_of
 
@@ -30,10 +30,20 @@ class Procedure:
     """The run's folder by file name, with its transcript first. Empty if it has no folder."""
     check: Callable[[History, Awaited, str], None] = lambda history, awaited, text: None
     """Raises Unreadable for an answer that a paused run could not use."""
+    embeds: bool = True
+    """Whether the embedder is worth loading ahead."""
 
 
 _PROCEDURES = {
-    "debate": Procedure(debate.debate, debate.reopening, result_of, transcript_of, decision_of),
+    "debate": Procedure(debate.debate, debate.reopening, debate_result, transcript_of, decision_of),
+    "talk": Procedure(
+        talk.talk,
+        talk.reopening,
+        talk_result.result_of,
+        talk_result.transcript_of,
+        lambda _: None,
+        embeds=False,
+    ),
     "plan": Procedure(
         procedure.plan,
         procedure.reopening,

@@ -43,9 +43,11 @@ def turn_prompt(
     templates = brief.templates
     listing = _listing(brief, seat, slate)
     peers = arguments(brief, previous, reader=seat) if previous else ""
-    news = (found(brief, previous), peers and fill(templates["peers"], arguments=peers))
+    is_open = brief.kind == "open"
+    heard = peers and fill(templates["open_peers" if is_open else "peers"], arguments=peers)
+    news = (found(brief, previous), heard)
     text = fill(
-        templates["turn"],
+        templates["open_turn" if is_open else "turn"],
         question=brief.question,
         context=given(brief),
         options=listing if brief.options else "",
@@ -59,8 +61,8 @@ def turn_prompt(
     return prompt_for(
         seat,
         text,
-        form="ballot",
-        shape=_ballot_shape(brief),
+        form="prose" if is_open else "ballot",
+        shape=None if is_open else _ballot_shape(brief),
         working_directory=brief.working_directory,
     )
 
@@ -97,8 +99,9 @@ def _name(brief: Brief, seat: Seat, reader: Seat | None) -> str:
 
 
 def _statement(brief: Brief, round_: Round, turn: Spoke) -> str:
-    vote = [f"Voted for: {round_.votes[turn.seat]}" if turn.ballot else "Cast no ballot."]
+    vote = [] if brief.kind == "open" else ["Cast no ballot."]
     if turn.ballot:
+        vote = [f"Voted for: {round_.votes[turn.seat]}"]
         vote += [
             f"{'Blocking condition' if condition.blocking else 'Condition'}: {condition.text}"
             for condition in turn.ballot.conditions

@@ -60,11 +60,11 @@ def result_of(history: History, ending: Ended | None) -> Result:
         message=next_step(history.run_id, ending),
         progress=progress,
         absent=[
-            Absence(
-                participant=t.seat, round=t.round, reason=t.fault.reason, message=t.fault.message
+            Absence(participant=seat, round=number, reason=fault.reason, message=fault.message)
+            for seat, number, fault in (
+                *((seat, 1, fault) for seat, fault in brief.skipped.items()),
+                *((t.seat, t.round, t.fault) for t in turns if t.fault),
             )
-            for t in turns
-            if t.fault
         ],
         warnings=warnings_of(history, status),
         usage=totals_of(history),
@@ -211,7 +211,7 @@ def _status(
             return "tie"
         case "plurality":
             return "impasse" if settled else "max_rounds"
-        case "no_quorum" | None:
+        case "no_quorum" | "open" | None:
             if settled:
                 return "converged" if (likeness or 0) >= rules.similarity else "impasse"
             if stability is None:

@@ -163,6 +163,9 @@ class Run:
         async with self._slots:
             held, asked = self._reserved.pop(call.key), len(self.history.entries)
             self.record(Asked(call=call.key, seat=seat.label, stage=call.stage, held_usd=held))
+            if log.isEnabledFor(logging.DEBUG):
+                text = redactor.prose(f"{call.prompt.system}\n\n{call.prompt.text}".strip())
+                log.debug("%s: to %s:\n%s", call.stage, seat.label, text)
             began = time.monotonic()
             reply, fault = await attempt(self._world.adapter(seat.adapter), seat, call.prompt)
             latency_ms = round((time.monotonic() - began) * 1000)
@@ -198,3 +201,5 @@ def _log_call(seat: Seat, called: Called) -> None:
         f"{usage.input_tokens}+{usage.output_tokens}" if usage else "unknown",
         called.fault.reason if called.fault else "ok",
     )
+    if said := called.text or (called.fault and called.fault.message):
+        log.debug("%s: from %s:\n%s", called.stage, seat.label, said)

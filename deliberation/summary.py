@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, create_model
 
 from ..models.base import Text, Value
 from ..models.brief import Brief
 from ..models.call import Prompt
+from ..models.events import Summarised
 from ..models.rounds import Round
 from ..models.seat import Seat
 from ..models.verdict import Summary, Verdict
+from . import ranking
 from .budget import CapReached
 from .calls import Call, prompt_for
 from .headline import finding
@@ -30,6 +32,17 @@ class Draft(Value):
     final_recommendation: Annotated[Text, Field(min_length=1)]
 
 
+class RankedDraft(Draft):
+    scores: Value
+    """A `ranking.Score` under the id of each option."""
+
+
+def _form(standings: Sequence[ranking.Standing]) -> type[Draft]:
+    if not standings:
+        return Draft
+    return create_model("Ranked", __base__=RankedDraft, scores=ranking.scores_form(standings))
+
+
 def synthesizers(brief: Brief, rounds: Sequence[Round]) -> list[Seat]:
     """Who may write for the panel, in order: the one named, then seats that answered last."""
     by_label = {seat.label: seat for seat in brief.seats}
@@ -40,24 +53,28 @@ def synthesizers(brief: Brief, rounds: Sequence[Round]) -> list[Seat]:
     return [seat for label, seat in seats.items() if label not in gone]
 
 
-async def summarise(run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> Summary:
+async def summarise(
+    run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict
+) -> Summarised:
+    standings = ranking.standings(brief, rounds, verdict)
     # The embedded model is too small to be trusted with describing a count.
     seats = [seat for seat in synthesizers(brief, rounds) if seat.stand_in != "embedded"]
     try:
         for place, seat in enumerate(seats[:SEATS_TRIED]):
             prompt = summary_prompt(brief, seat, rounds, verdict)
-            if draft := await _write(
-                run, Call(f"end/summary/{place}", "the summary", seat, prompt)
-            ):
-                return _adopt(draft, seat, verdict)
+            call = Call(f"end/summary/{place}", "the summary", seat, prompt)
+            if draft := await _write(run, call, _form(standings)):
+                scores = dict(draft.scores) if isinstance(draft, RankedDraft) else {}
+                ranked = ranking.scored(standings, scores)
+                return Summarised(summary=_adopt(draft, seat, verdict), ranking=ranked)
     except Unreadable as error:
         run.warn("end/summary", f"The summary is mechanical. {error}")
     except CapReached as cap:
         run.warn("end/summary", f"The summary is mechanical, to stay under the cap. {cap}")
-    return mechanical(verdict)
+    return Summarised(summary=mechanical(verdict), ranking=ranking.by_votes(standings, verdict))
 
 
-async def _write(run: Run, call: Call) -> Draft | None:
+async def _write(run: Run, call: Call, form: type[Draft]) -> Draft | None:
     """None if the seat cannot be reached. Raises Unreadable if it answers, but badly."""
     seat, prompt, problem = call.seat, call.prompt, ""
     for attempt in range(TRIES):
@@ -71,7 +88,7 @@ async def _write(run: Run, call: Call) -> Draft | None:
             )
             return None
         try:
-            return read_json(called.text, Draft)
+            return read_json(called.text, form)
         except Unreadable as error:
             problem = str(error)
             retry = f"{call.prompt.text}\n\nYour last reply was unusable ({problem}). Only JSON."
@@ -88,16 +105,19 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
         if r.tally
     ]
     text = fill(
-        brief.templates["summary"],
+        brief.templates["open_summary" if brief.kind == "open" else "summary"],
         question=brief.question,
         count=material("count", "\n".join([*tallies, finding(verdict)])),
         arguments=arguments(brief, shown),
     )
-    return prompt_for(seat, text, form="json", shape=Draft.model_json_schema(), in_role=False)
+    if standings := ranking.standings(brief, rounds, verdict):
+        text += "\n\n" + fill(brief.templates["ranking"], options=ranking.listing(standings))
+    shape = _form(standings).model_json_schema()
+    return prompt_for(seat, text, form="json", shape=shape, in_role=False)
 
 
 def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
-    written = draft.model_dump()
+    written = draft.model_dump(include=set(Draft.model_fields))
     if verdict.option is None:
         # Whatever the model wrote, a field called consensus must not suggest that there was one.
         written["consensus"] = f"{finding(verdict)} {draft.consensus}"
@@ -107,6 +127,8 @@ def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
 def mechanical(verdict: Verdict) -> Summary:
     blocking = "; ".join(c.text for c in verdict.conditions if c.blocking)
     recommendation = verdict.option or "None: the panel did not reach a majority."
+    if verdict.outcome == "open":
+        recommendation = "None: the seats' answers are in the transcript."
     if verdict.option and blocking:
         recommendation += f", provided that: {blocking}"
     return Summary(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..models.base import clip, one_line, plural
 from ..models.brief import Brief
-from ..models.events import Called, Ended, Spoke
+from ..models.events import Called, Ended, Spoke, Summarised
 from ..models.evidence import Citation, Lookup, Project
 from ..models.history import History
 from ..models.result import Result
@@ -14,7 +14,7 @@ from ..models.verdict import Summary
 from .evidence import cited
 from .markdown import bullets, inline, quoted, section, table, verbatim
 from .phrases import STOPS, condition_details, cost_line, evidence_line, price
-from .result import result_of
+from .result import result_of, totals_of
 from .templates import excerpt
 from .tool_requests import label
 
@@ -30,20 +30,34 @@ _JOINED = {
 def transcript_of(history: History, ending: Ended | None) -> str:
     """What a reviewer needs comes first; the arguments follow."""
     brief, rounds, result = history.brief(Brief), rounds_of(history), result_of(history, ending)
+    voted = rounds and brief.kind != "open"
     sections = [
-        f"# {inline(clip(one_line(brief.question), _TITLE_CHARS))}",
+        title(brief.question),
         _verdict(history, result),
-        section("Votes", _votes(brief, rounds, result) if rounds else "", _changes(result)),
+        section("Votes", _votes(brief, rounds, result) if voted else "", _changes(result)),
         section("Dissent", _dissent(result)),
         section("Findings" if brief.kind == "review" else "Conditions", _conditions(result)),
         section("Evidence", evidence_line(result), _refuted(rounds)),
         section("Absences", _absences(result)),
-        section("Cost", inline(cost_line(result.usage)), costs_table(history)),
+        cost_section(history),
         _summary(result.summary) if result.summary else "",
+        _ranking(history) if result.summary else "",
         _asked(brief, result),
         *(_round(round_) for round_ in rounds),
     ]
     return "\n\n".join(part for part in sections if part) + "\n"
+
+
+def title(question: str) -> str:
+    return f"# {inline(clip(one_line(question), _TITLE_CHARS))}"
+
+
+def cost_section(history: History) -> str:
+    return section("Cost", inline(cost_line(totals_of(history))), costs_table(history))
+
+
+def context_paragraph(context: str) -> str:
+    return context and f"Context:\n\n{quoted(excerpt(context, _CONTEXT_BYTES))}"
 
 
 def _verdict(history: History, result: Result) -> str:
@@ -161,6 +175,22 @@ def _summary(summary: Summary) -> str:
     )
 
 
+def _ranking(history: History) -> str:
+    written = history.latest(Summarised)
+    rows = [
+        [
+            inline(r.option),
+            str(r.votes),
+            str(r.score),
+            inline(r.reasoning),
+            inline("; ".join(r.risks)),
+        ]
+        for r in (written.ranking if written else ())
+    ]
+    head = ["Option", "Votes", "Score", "Reasoning", "Risks"]
+    return section("Ranking", table(head, rows) if rows else "")
+
+
 def _asked(brief: Brief, result: Result) -> str:
     advice = bullets(
         f"`{p.id}`: {inline(clip(p.question, 200))} ({inline(p.winning_option or 'undecided')})"
@@ -171,7 +201,7 @@ def _asked(brief: Brief, result: Result) -> str:
         "What the seats were given",
         quoted(brief.question),
         options and f"Options:\n\n{options}",
-        brief.context and f"Context:\n\n{quoted(excerpt(brief.context, _CONTEXT_BYTES))}",
+        context_paragraph(brief.context),
         advice and f"Earlier decisions, as advice:\n\n{advice}",
         *(_project(brief.project) if brief.project else ()),
     )
@@ -224,7 +254,7 @@ def _turn(turn: Spoke) -> list[str]:
     marks = bullets(f"Citation {_mark(citation)}" for citation in turn.citations)
     said = turn.argument if turn.answered else turn.reply
     if (ballot := turn.ballot) is None:
-        absent = f"**No ballot.** {inline(turn.fault.message if turn.fault else '')}"
+        absent = f"**No ballot.** {inline(turn.fault.message)}" if turn.fault else ""
         return [said and quoted(said), absent, marks]
     sure = "" if ballot.confidence is None else f" (its confidence: {ballot.confidence:g})"
     return [

@@ -15,6 +15,8 @@ from .run import Run
 from .similarity import close_pairs
 from .slate import named, nearly_named
 
+NO_ANSWER = Fault(reason="empty", message="Its reply held no answer of its own.")
+
 
 async def take_turn(
     run: Run, brief: Brief, number: int, slate: Sequence[SlateEntry], call: Call
@@ -41,6 +43,9 @@ async def _speak(
         return turn.model_copy(update={"fault": called.fault})
 
     turn = turn.model_copy(update={"argument": reading.argument})
+    if brief.kind == "open":
+        empty = {"answered": False, "fault": NO_ANSWER}
+        return turn if reading.argument else turn.model_copy(update=empty)
     ballot, failure = reading.ballot, None
     entry = await _place(run, brief, slate, ballot)
     for attempt in range(ballot_retries(brief, call.prompt)):
@@ -62,6 +67,8 @@ async def _speak(
 
 def ballot_retries(brief: Brief, prompt: Prompt) -> int:
     """A seat that was asked for prose alone is always asked for its ballot afterwards."""
+    if brief.kind == "open":
+        return 0
     return max(brief.ballot_retries, 1 if prompt.form == "prose" else 0)
 
 

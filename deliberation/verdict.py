@@ -15,7 +15,7 @@ from .tally import count, counted_round
 def conclude(brief: Brief, rounds: Sequence[Round], advised: bool) -> Concluded:
     """`advised` says whether any seat was shown earlier decisions."""
     seats, last = len(brief.seats), rounds[-1]
-    whole = len(last.ballots) == seats
+    whole = len(last.present) == seats
     if brief.require_all and not whole:
         text = f"{missing(brief, rounds)} No verdict: require_all asks for every seat."
         verdict = Verdict(headline=text, seats=seats, stop_reason=last.stop)
@@ -34,7 +34,7 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool) -> Verdict:
     blind = next((round_ for round_ in rounds if round_.answers), rounds[0])
     verdict = Verdict(
         headline="",
-        outcome="no_quorum",
+        outcome="open" if brief.kind == "open" else "no_quorum",
         seats=seats,
         stop_reason=rounds[-1].stop,
         blind_tally=blind.tally,

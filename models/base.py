@@ -1,5 +1,6 @@
 """What every value in moot is built on."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -41,6 +42,11 @@ def shares(sizes: Sequence[int], budget: int) -> list[int]:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def slug(name: str) -> str:
+    """A name as a tool's: `GPT 4o` gives `gpt_4o`."""
+    return "_".join(re.findall("[a-z0-9]+", name.lower()))
 
 
 def plural(count: int, noun: str) -> str:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from .base import Text, Value
+from .call import Fault
 from .evidence import Project
 from .seat import Seat
 
@@ -29,7 +30,7 @@ class StopRules(Value):
 
 class Brief(Value):
     procedure: Literal["debate"] = "debate"
-    kind: Literal["decide", "review"] = "decide"
+    kind: Literal["decide", "review", "open"] = "decide"
     question: Text
     context: Text = ""
     options: tuple[Text, ...] = ()
@@ -46,6 +47,10 @@ class Brief(Value):
     advice_from_round: int | None = 1
     """None shows no earlier decisions."""
     remember: bool = True
+    ranked: bool = False
+    """Whether the summary also scores each option, as for `discuss`."""
+    skipped: dict[str, Fault] = {}
+    """Seats that were asked for and left off the panel, because they could not serve."""
     templates: dict[str, str]
 
     @property

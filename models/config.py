@@ -63,6 +63,7 @@ Cap = Annotated[Usd | None, BeforeValidator(_cap)]
 """An amount in USD, or the word `none`."""
 Mode = Annotated[Literal["quick", "conference"], Folded]
 WireProtocol = Literal["chat", "responses", "anthropic", "gemini", "ollama"]
+DEMO_ROLES = ("skeptic", "builder", "judge")
 
 
 class Section(Value):
@@ -157,6 +158,7 @@ class Defaults(Section):
     allow_unpriced: bool = False
     max_concurrency: PositiveInt = 8
     token_budget: PositiveInt | None = None
+    dynamic_roles: bool = True
 
 
 class Storage(Section):
@@ -278,3 +280,14 @@ class Config(Section):
             name: entry.model_copy(update={"type": "cli"}) for name, entry in self.cli_tools.items()
         }
         return tools | self.adapters
+
+    @property
+    def is_demo(self) -> bool:
+        return not (self.seats or self.all_adapters)
+
+    @property
+    def all_seats(self) -> dict[str, SeatConfig]:
+        """`seats`, or those of the demonstration."""
+        if self.is_demo:
+            return {role: SeatConfig(adapter="embedded", role=role) for role in DEMO_ROLES}
+        return self.seats

@@ -5,6 +5,19 @@ from difflib import get_close_matches
 
 from .base import clip
 
+REFUSALS: dict[str, tuple[str, ...]] = {
+    "unknown_seat": ("name", "known"),
+    "unknown_role": ("name", "known"),
+    "unknown_run": ("name",),
+    "too_few_seats": ("count",),
+    "too_many_rounds": ("count", "limit"),
+    "dynamic_roles_off": (),
+    "unpriced": ("seats",),
+    "bad_argument": (),
+    "other": (),
+}
+"""The kinds of refusal, and the values that each has."""
+
 
 class MootError(Exception):
     """Base of every error that moot raises on purpose."""
@@ -12,6 +25,14 @@ class MootError(Exception):
 
 class BadRequest(MootError):
     """The call is wrong. No model was called."""
+
+    def __init__(self, message: str, kind: str = "other", /, **values: object) -> None:
+        """`kind` is one of REFUSALS, by which a user may reword it with its `values`."""
+        super().__init__(message)
+        self.kind, self.values = kind, values
+
+    def about(self, argument: str) -> "BadRequest":
+        return BadRequest(f"{argument}: {self}", self.kind, **self.values)
 
 
 class ConfigError(MootError):

@@ -12,10 +12,11 @@ from .call import Fault, Usage
 from .decision import Advice
 from .evidence import Cited, Lookup
 from .plan import PlanBrief, PlanStage, Proposal, Work
-from .verdict import StopReason, Summary, Verdict
+from .talk import TalkBrief
+from .verdict import RankedOption, StopReason, Summary, Verdict
 
 Ending = Literal["complete", "partial", "failed", "stopped", "paused", "cancelled", "interrupted"]
-AnyBrief = Brief | PlanBrief
+AnyBrief = Brief | PlanBrief | TalkBrief
 """A brief for each procedure, told apart by `procedure`. Each has `called`."""
 Status = Ending | Literal["running"]
 
@@ -25,9 +26,11 @@ class Started(Value):
     title: Text
     fingerprint: str
     """Equal for equal requests, so that a repeat can join the run."""
-    brief: AnyBrief
+    brief: Annotated[AnyBrief, Field(discriminator="procedure")]
     max_usd: float | None = None
     max_concurrency: int = 8
+    export: bool | None = None
+    """Whether to write a transcript file. None leaves it to the config."""
 
 
 class Resumed(Value):
@@ -106,7 +109,10 @@ class Looked(Value):
 
 
 class Spoke(Value):
-    """One seat's turn. It has a ballot or a fault, and with a fault it may have an argument."""
+    """One seat's turn. It has a ballot or a fault, and with a fault it may have an argument.
+
+    On an open question, a turn that went well has neither.
+    """
 
     kind: Literal["spoke"] = "spoke"
     round: int
@@ -121,6 +127,25 @@ class Spoke(Value):
     """The slate's wording for the ballot, if the slate already had it."""
     fault: Fault | None = None
     citations: tuple[Cited, ...] = ()
+
+
+class Said(Value):
+    """One turn of a talk. With both text and a fault, the text was cut short."""
+
+    kind: Literal["said"] = "said"
+    round: int
+    place: int
+    selector: str
+    text: Text = ""
+    fault: Fault | None = None
+    skipped: bool = False
+    """True when the token budget had been crossed."""
+    usage: Usage | None = None
+    latency_ms: int = 0
+
+    @property
+    def failed(self) -> bool:
+        return not (self.text or self.skipped)
 
 
 class Counted(Value):
@@ -157,6 +182,7 @@ class Concluded(Value):
 class Summarised(Value):
     kind: Literal["summarised"] = "summarised"
     summary: Summary
+    ranking: tuple[RankedOption, ...] = ()
 
 
 class Contributed(Value):
@@ -224,6 +250,7 @@ Event = (
     | RoundOpened
     | Looked
     | Spoke
+    | Said
     | Counted
     | Compared
     | RoundClosed

@@ -113,10 +113,10 @@ class Deliberate(Spending):
         default=True, description="Show the seats similar earlier decisions (default true)."
     )
     require_all: bool = Field(default=False, description="Fail the run if any seat is absent.")
-    kind: Annotated[Literal["decide", "review"], Folded] = Field(
+    kind: Annotated[Literal["decide", "review", "open"], Folded] = Field(
         default="decide",
         description="review: vote on a diff (default uncommitted) or files. "
-        "The findings come back as conditions.",
+        "The findings come back as conditions. open: no vote, only common ground and differences.",
     )
 
 
@@ -229,4 +229,4 @@ def parse(kind: type[S], arguments: Mapping[str, Any]) -> S:
     try:
         return kind.model_validate(dict(arguments))
     except ValidationError as error:
-        raise BadRequest(explain(error, kind, "argument")) from None
+        raise BadRequest(explain(error, kind, "argument"), "bad_argument") from None

@@ -1,6 +1,8 @@
-"""What `deliberate` returns. Every field is rendered from the journal."""
+"""What runs return. Every field is rendered from the journal."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from .ballot import Ballot
 from .base import Value
@@ -8,7 +10,7 @@ from .call import Reason
 from .decision import Precedent
 from .events import Status
 from .report import Report
-from .verdict import Summary, Verdict
+from .verdict import RankedOption, Summary, Verdict
 
 
 class Absence(Value):
@@ -150,7 +152,96 @@ class PlanResult(Report):
     omitted: list[str] = []
 
 
-AnyResult = Result | PlanResult
+# The names in camel case are those that callers of the `panels` tools already know.
+
+Tokens = dict[str, int]
+"""inputTokens, outputTokens, totalTokens and reasoningTokens, as far as the provider gave them."""
+
+
+class Turn(Value):
+    selector: str
+    modelName: str
+    modelId: str | None
+    role: str | None
+    round: int
+    isSynthesis: bool
+    usage: Tokens
+    latencyMs: int
+    status: str
+    contentIndex: int | None
+    """The place of its text in `answers`."""
+
+
+class TokenBudget(Value):
+    limit: int | None
+    used: int
+    exceeded: bool
+
+
+class Talk(Value):
+    """The result of `quorum`."""
+
+    run_id: str
+    status: Status
+    message: str | None
+    turns: list[Turn]
+    transcript: str
+    budget: TokenBudget
+    usage: Totals
+    warnings: list[str]
+    transcript_path: str | None
+    answers: Annotated[list[str], Field(exclude=True)]
+    """Left out of the JSON, where `transcript` already holds them."""
+
+
+class Answer(Value):
+    """The result of a seat's own tool."""
+
+    text: str
+    tool: str
+    modelName: str
+    modelId: str | None
+    role: str | None
+    usage: Tokens
+    latencyMs: int
+    status: str
+    """The turn's, or the run's while there is no turn."""
+    run_id: str
+    run_status: Status
+    message: str | None
+    usd: float | None
+    warnings: list[str]
+    transcript_path: str | None
+
+
+class Discussion(Value):
+    """The result of `discuss`."""
+
+    run_id: str
+    status: Status
+    verdict: Verdict
+    message: str | None
+    recommendation: str
+    rankedOptions: list[RankedOption]
+    consensus: str
+    disagreements: list[str]
+    participantsUsed: list[str]
+    participantsFailed: list[str]
+    absent: list[Absence]
+    rounds: int
+    synthesizerId: str | None
+    degraded: bool
+    transcriptPath: str | None
+    usage: Totals
+    warnings: list[str]
+    omitted: list[str] = []
+
+    @property
+    def transcript_path(self) -> str | None:
+        return self.transcriptPath
+
+
+AnyResult = Result | PlanResult | Talk | Answer | Discussion
 """A result for each procedure. Each has `run_id`, `status`, `message` and `transcript_path`."""
 
 

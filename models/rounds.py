@@ -45,6 +45,11 @@ class Round:
         return {seat: turn.ballot for seat, turn in self.turns.items() if turn.ballot}
 
     @property
+    def present(self) -> list[str]:
+        """The seats that gave all that was asked: a ballot or, on an open question, an answer."""
+        return [seat for seat, turn in self.turns.items() if not turn.fault]
+
+    @property
     def answers(self) -> dict[str, Spoke]:
         return {seat: turn for seat, turn in self.turns.items() if turn.answered}
 

@@ -7,7 +7,8 @@ from pydantic import Field
 from .base import Text, Value
 from .evidence import Citation
 
-Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum"]
+Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum", "open"]
+"""`open` is that of a question on which no vote was asked for."""
 StopReason = Literal["agreed", "settled", "seats_done", "max_rounds", "too_few_seats"]
 Basis = Literal["blind", "precedent", "debate"]
 
@@ -56,6 +57,15 @@ class Verdict(Value):
     dissent: list[Dissent] = []
     """Seats that voted against the winner or the leader. In a tie, every seat that voted."""
     conditions: list[RaisedCondition] = []
+
+
+class RankedOption(Value):
+    option: str
+    votes: int
+    score: int
+    """From 0 to 100."""
+    reasoning: Text
+    risks: list[Text]
 
 
 class Summary(Value):

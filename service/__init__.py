@@ -8,26 +8,26 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..models.errors import BadRequest, ConfigError, MootError, StoreError
-    from ..models.result import Estimate, PlanResult, Result
+    from ..models.result import Answer, Discussion, Estimate, PlanResult, Result, Talk
     from .council import Council
 
 __all__ = [
+    "Answer",
     "BadRequest",
     "ConfigError",
     "Council",
+    "Discussion",
     "Estimate",
     "MootError",
     "PlanResult",
     "Result",
     "StoreError",
+    "Talk",
 ]
 
-_HOMES = {
-    "Council": ".council",
-    "Estimate": "..models.result",
-    "PlanResult": "..models.result",
-    "Result": "..models.result",
-}
+_HOMES = {"Council": ".council"} | dict.fromkeys(
+    ("Answer", "Discussion", "Estimate", "PlanResult", "Result", "Talk"), "..models.result"
+)
 
 
 def __getattr__(name: str) -> object:

@@ -55,16 +55,19 @@ def refuse_unpriced(seats: Sequence[Seat], cap: float | None, parts: Parts) -> N
         and seat.tariff is None
         and not parts.adapters.get(seat.adapter).problem()
     ]
-    if cap is not None and unpriced:
+    if cap is not None and (names := ", ".join(dict.fromkeys(unpriced))):
         raise BadRequest(
-            f"No price is known for {', '.join(dict.fromkeys(unpriced))}, so the {dollars(cap)} "
+            f"No price is known for {names}, so the {dollars(cap)} "
             "cap cannot hold. Give the seat a `price: {input: ..., output: ...}` (USD per million "
-            "tokens) in the config, or accept the risk with allow_unpriced (--allow-unpriced)."
+            "tokens) in the config, or accept the risk with allow_unpriced (--allow-unpriced).",
+            "unpriced",
+            seats=names,
         )
 
 
 def seat_warnings(seats: Sequence[Seat], parts: Parts) -> list[str]:
-    warnings = [_STAND_INS[seat.stand_in] for seat in seats if seat.stand_in]
+    warnings = [parts.settings.stale] if parts.settings.stale else []
+    warnings += [_STAND_INS[seat.stand_in] for seat in seats if seat.stand_in]
     warnings += [warning for seat in seats for warning in parts.adapters.warnings(seat.adapter)]
     warnings += [
         f"{seat.label} omits its output limit, so one of its calls may pass the cap."

@@ -18,7 +18,6 @@ from ..models.requests import (
 from ..models.seat import Seat
 from ..models.wording import canonical
 from .parts import Parts
-from .texts import templates
 
 DEMO_ROUNDS = 2
 
@@ -26,7 +25,9 @@ DEMO_ROUNDS = 2
 def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
     """The brief, and warnings for the caller. Raises before any model is called."""
     config, clean = parts.settings.config, parts.adapters.redactor.prose
-    _check_texts(request)
+    check_texts("question", request.question, request.context)
+    if request.kind == "open" and request.options:
+        raise BadRequest("An open question has no vote. Leave out `options`, or use kind decide.")
     seats = _panel(request, parts)
     demo = request.participants is None and parts.roster.is_demo
     rounds, warnings = _rounds(request, config, demo)
@@ -51,17 +52,17 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         ballot_retries=retry.max_retries if retry.enabled else 0,
         advice_from_round=graph.advice_from_round if graph.enabled and advised else None,
         remember=graph.enabled,
-        templates=templates(parts.settings.base),
+        templates=parts.settings.texts.templates,
     )
     return brief, warnings
 
 
-def _check_texts(request: Deliberate) -> None:
-    if not request.question.strip():
-        raise BadRequest("The question is empty. Say what the panel is to decide.")
-    if len(request.question.encode()) > MAX_QUESTION_BYTES:
-        raise BadRequest("The question is over 100 kB. Move the background into `context`.")
-    if len(request.context.encode()) > MAX_CONTEXT_BYTES:
+def check_texts(noun: str, question: str, context: str) -> None:
+    if not question.strip():
+        raise BadRequest(f"The {noun} is empty. Say what you want answered.")
+    if len(question.encode()) > MAX_QUESTION_BYTES:
+        raise BadRequest(f"The {noun} is over 100 kB. Move the background into `context`.")
+    if len(context.encode()) > MAX_CONTEXT_BYTES:
         raise BadRequest("The context is over the limit of 2 MB. Send only the parts that matter.")
 
 
@@ -74,7 +75,9 @@ def _panel(request: Deliberate, parts: Parts) -> list[Seat]:
     if len(names) < 2:
         raise BadRequest(
             f"A panel needs at least two participants, and {count}. "
-            "Name two or more (`participants`, or --seat), or enable them under `seats`."
+            "Name two or more (`participants`, or --seat), or enable them under `seats`.",
+            "too_few_seats",
+            count=len(names),
         )
     return parts.roster.panel(names)
 
@@ -86,7 +89,7 @@ def _synthesizer(request: Deliberate, parts: Parts, seats: Sequence[Seat]) -> Se
         return next((seat for seat in seats if seat.label == name), None) or parts.roster.seat(name)
     except BadRequest as error:
         source = "synthesizer" if request.synthesizer else "defaults.synthesizer"
-        raise BadRequest(f"{source}: {error}") from None
+        raise error.about(source) from None
 
 
 def _options(given: Sequence[str]) -> list[str]:
@@ -118,14 +121,21 @@ def working_directory(given: str | None) -> str | None:
     return str(folder)
 
 
+def check_rounds(name: str, asked: int | None, config: Config) -> None:
+    if asked and asked > (limit := config.defaults.max_rounds):
+        raise BadRequest(
+            f"{name} is {asked}, above the maximum of {limit}. "
+            "Ask for fewer, or raise defaults.max_rounds (or MAX_ROUNDS).",
+            "too_many_rounds",
+            count=asked,
+            limit=limit,
+        )
+
+
 def _rounds(request: Deliberate, config: Config, demo: bool) -> tuple[int, list[str]]:
     defaults = config.defaults
-    for name, asked in (("rounds", request.rounds), ("min_rounds", request.min_rounds)):
-        if asked and asked > defaults.max_rounds:
-            raise BadRequest(
-                f"{name} is {asked}, above the maximum of {defaults.max_rounds}. "
-                "Ask for fewer, or raise defaults.max_rounds (or MAX_ROUNDS)."
-            )
+    check_rounds("rounds", request.rounds, config)
+    check_rounds("min_rounds", request.min_rounds, config)
     least = request.min_rounds or 1
     wanted = request.rounds or max(min(defaults.rounds, defaults.max_rounds), least)
     if least > wanted:

@@ -7,7 +7,6 @@ from ..models.call import CallFailed
 from ..models.errors import MootError
 from ..models.requests import ListModels
 from .parts import Parts
-from .texts import role_files
 
 _LIST_SECONDS = 20
 
@@ -38,7 +37,7 @@ def _all(parts: Parts) -> dict[str, Any]:
         "recommended_defaults": {n: m for n in names if (m := parts.roster.recommended(n))},
         "session_defaults": parts.roster.session,
         "seats": [_seat(parts, name) for name in parts.roster.enabled],
-        "roles": list(role_files(parts.settings.base)),
+        "roles": list(parts.settings.texts.roles),
         "adapters": parts.adapters.names,
     }
 
@@ -57,6 +56,22 @@ def _seat(parts: Parts, name: str) -> dict[str, Any]:
     fault = parts.adapters.get(seat.adapter).problem()
     shown = {"name": name, **seat.model_dump(include={"adapter", "model", "role"})}
     return shown | ({"problem": fault.message} if fault else {})
+
+
+def list_participants(parts: Parts, enabled_only: bool) -> dict[str, Any]:
+    roster, defaults = parts.roster, parts.settings.config.defaults
+    rows: list[dict[str, Any]] = []
+    for name in roster.enabled if enabled_only else roster.entries:
+        entry = roster.entries[name]
+        seat = _seat(parts, name)
+        row = {"id": name, "provider": entry.adapter, "model": seat.get("model", entry.model)}
+        state = {"enabled": entry.enabled, "available": "problem" not in seat}
+        rows.append(row | state | {key: seat[key] for key in seat.keys() & {"problem"}})
+    return {
+        "participants": rows,
+        "defaultRounds": min(defaults.rounds, defaults.max_rounds),
+        "defaultSynthesizer": defaults.synthesizer,
+    }
 
 
 def _providers(parts: Parts) -> list[str]:

@@ -2,13 +2,15 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self, TypeVar
 
 from ..deliberation.estimate import debate_stages, estimate
 from ..deliberation.planning.pages import title_of
 from ..deliberation.procedures import procedure_of
+from ..deliberation.talk import talk_stages
 from ..models.brief import Brief
 from ..models.errors import BadRequest
+from ..models.panel_requests import Ask, Discuss, ListParticipants, Quorum
 from ..models.requests import (
     Deliberate,
     ListModels,
@@ -17,20 +19,25 @@ from ..models.requests import (
     QueryDecisions,
     Resume,
     SetSessionModels,
+    Spending,
     SubmitStage,
     WriteTask,
     parse,
 )
-from ..models.result import AnyResult, Estimate, PlanResult, Result
-from . import accounts, catalogue, doctor, pauses, queries
+from ..models.result import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
+from ..models.talk import TalkBrief
+from . import accounts, catalogue, doctor, panels, pauses, queries
 from .admission import admit, refuse_lost_adapters, seat_warnings
 from .briefing import brief_for
+from .live import Live
 from .parts import Parts
 from .plans import briefing as plans
 from .plans import tasks
 from .project import with_project
 from .runs import OnProgress, Runs
 from .settings import Settings, load_settings
+
+R = TypeVar("R", bound=AnyResult)
 
 _CANCEL_SECONDS = 10
 
@@ -39,11 +46,20 @@ class Council:
     """Use it as `async with Council() as council`. Arguments are named as in the MCP tools.
 
     A bad call raises BadRequest and a bad config ConfigError, before any model is called.
+    An edit to the config takes effect on the next call.
     """
 
-    def __init__(self, config: str | Path | Settings | None = None) -> None:
-        self._parts = Parts(config if isinstance(config, Settings) else load_settings(config))
-        self._runs = Runs(self._parts)
+    def __init__(self, config: str | Path | Settings | Live | None = None) -> None:
+        if not isinstance(config, Live):
+            config = Live(config if isinstance(config, Settings) else load_settings(config))
+        self._live, self._built = config, Parts(config.current())
+        self._runs = Runs(lambda: self._parts)
+
+    @property
+    def _parts(self) -> Parts:
+        if (settings := self._live.current()) is not self._built.settings:
+            self._built = Parts(settings, self._built)
+        return self._built
 
     async def __aenter__(self) -> Self:
         return self
@@ -54,7 +70,7 @@ class Council:
     async def aclose(self) -> None:
         """Stop the runs that this Council drives. They can be resumed."""
         await self._runs.aclose()
-        await self._parts.aclose()
+        await self._built.aclose()
 
     async def deliberate(
         self,
@@ -65,8 +81,9 @@ class Council:
         **arguments: Any,
     ) -> Result:
         """Hold a debate. After `wait` seconds, return it as `running` and let it go on."""
-        run_id = await self.start(question, **arguments)
-        return cast(Result, await self.status(run_id, wait=wait, on_progress=on_progress))
+        return await self._result(
+            Result, await self.start(question, **arguments), wait, on_progress
+        )
 
     async def start(self, question: str, **arguments: Any) -> str:
         """Begin a debate and return its id. A request that is already under way is joined."""
@@ -79,9 +96,16 @@ class Council:
     async def estimate(self, question: str, **arguments: Any) -> Estimate:
         """Price the worst case of a debate, stage by stage, and call nobody."""
         request = parse(Deliberate, {"question": question, **arguments})
+        return self._estimate(*await self._brief(request), request)
+
+    def _estimate(
+        self, brief: Brief | TalkBrief, warnings: list[str], request: Spending
+    ) -> Estimate:
         config = self._parts.settings.config
-        brief, warnings = await self._brief(request)
-        stages = debate_stages(brief, advice_bytes=4 * config.decision_graph.context_token_budget)
+        advice_bytes = 4 * config.decision_graph.context_token_budget
+        stages = (
+            debate_stages(brief, advice_bytes) if isinstance(brief, Brief) else talk_stages(brief)
+        )
         warnings = seat_warnings(brief.called, self._parts) + warnings
         return estimate(stages, request.cap(config.defaults.max_usd), warnings)
 
@@ -95,7 +119,7 @@ class Council:
     ) -> PlanResult:
         """Make a plan for a task file, or a name from `write_task`. `wait` is as in a debate."""
         run_id = await self.start_plan(task, **arguments)
-        return cast(PlanResult, await self.status(run_id, wait=wait, on_progress=on_progress))
+        return await self._result(PlanResult, run_id, wait, on_progress)
 
     async def start_plan(self, task: str | Path, **arguments: Any) -> str:
         """Begin a plan and return its id. A request that is already under way is joined."""
@@ -147,6 +171,65 @@ class Council:
         brief, warnings = brief_for(request, self._parts)
         brief, more = await with_project(brief, request, self._parts)
         return brief, warnings + more
+
+    async def ask(
+        self,
+        seat: str,
+        prompt: str,
+        *,
+        wait: float | None = None,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> Answer | Estimate:
+        """Ask one seat, once. With `dry_run`, this and the next two return an Estimate."""
+        request = parse(Ask, {"prompt": prompt, **arguments})
+        brief = panels.ask_brief(seat, request, self._parts)
+        if request.dry_run:
+            return self._estimate(brief, [], request)
+        run_id = self._runs.start(*admit(brief, brief.prompt, request, [], self._parts))
+        return await self._result(Answer, run_id, wait, on_progress)
+
+    async def quorum(
+        self,
+        prompt: str,
+        *,
+        wait: float | None = None,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> Talk | Estimate:
+        """Let several seats answer and hear each other, with no vote."""
+        request = parse(Quorum, {"prompt": prompt, **arguments})
+        brief = panels.quorum_brief(request, self._parts)
+        if request.dry_run:
+            return self._estimate(brief, [], request)
+        run_id = self._runs.start(*admit(brief, brief.prompt, request, [], self._parts))
+        return await self._result(Talk, run_id, wait, on_progress)
+
+    async def discuss(
+        self,
+        topic: str,
+        *,
+        wait: float | None = None,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> Discussion | Estimate:
+        """Hold a debate, and rank its options."""
+        request = parse(Discuss, {"topic": topic, **arguments})
+        brief, warnings = panels.discuss_brief(request, self._parts)
+        if request.dry_run:
+            return self._estimate(brief, warnings, request)
+        started, warnings = admit(brief, brief.question, request, warnings, self._parts)
+        started = started.model_copy(update={"export": request.writeTranscript})
+        return await self._result(
+            Discussion, self._runs.start(started, warnings), wait, on_progress
+        )
+
+    async def _result(
+        self, kind: type[R], run_id: str, wait: float | None, on_progress: OnProgress | None
+    ) -> R:
+        result = await self.status(run_id, wait=wait, on_progress=on_progress)
+        assert isinstance(result, kind)
+        return result
 
     async def status(
         self, run_id: str, *, wait: float | None = 0, on_progress: OnProgress | None = None
@@ -206,6 +289,11 @@ class Council:
     async def models(self, **arguments: Any) -> dict[str, Any]:
         """The seats, models and roles that a call may name."""
         return await catalogue.list_models(self._parts, parse(ListModels, arguments))
+
+    async def participants(self, **arguments: Any) -> dict[str, Any]:
+        """Every seat, and whether it could serve. It calls no model."""
+        request = parse(ListParticipants, arguments)
+        return catalogue.list_participants(self._parts, request.enabledOnly)
 
     async def set_models(self, models: dict[str, str | None]) -> dict[str, Any]:
         """Choose each adapter's default model, for as long as this Council is open."""

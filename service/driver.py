@@ -36,9 +36,10 @@ class Driver:
     async def _procedure(self) -> Ended:
         history = self.run.history
         async with self._parts.adapters.ready(history.started.brief.called):
-            # The embedder loads while the seats think.
-            asyncio.get_running_loop().run_in_executor(None, self._parts.embedder)
-            return await procedure_of(history).perform(self.run)
+            if (procedure := procedure_of(history)).embeds:
+                # The embedder loads while the seats think.
+                asyncio.get_running_loop().run_in_executor(None, self._parts.embedder)
+            return await procedure.perform(self.run)
 
     async def _drive(self) -> None:
         try:

@@ -14,9 +14,10 @@ KEYS = "filed/"
 
 
 async def file_run(run: Run, ending: Ended, parts: Parts) -> None:
+    asked = run.history.started.export
     if files := procedure_of(run.history).files(run.history, ending):
         write_folder(run, files, parts.settings, f"{KEYS}folder")
-    elif parts.settings.config.storage.auto_export:
+    elif parts.settings.config.storage.auto_export if asked is None else asked:
         _export(run, ending, parts)
     if ending.status in ("complete", "partial"):
         await _remember(run)

@@ -1,5 +1,7 @@
 """Builds the parts from the settings. Nothing is opened or loaded until it is used."""
 
+from dataclasses import dataclass, field
+from pathlib import Path
 from threading import Lock
 
 from ..adapters.embedders.load import load_embedder
@@ -9,37 +11,69 @@ from ..decision_graph.journal import SqlJournal
 from ..decision_graph.memory import SqlMemory
 from ..decision_graph.store import Store
 from ..deliberation.run import World
+from ..models.config import Embedding
 from ..models.evidence import Guard
 from ..models.protocols import Embedder, Journal, Memory, Workspace
 from .roster import Roster
 from .settings import Settings
 
 
+class _LazyEmbedder:
+    def __init__(self, config: Embedding, base: Path) -> None:
+        self._config, self._base = config, base
+        self._loaded: Embedder | None = None
+        self._loading = Lock()
+
+    def __call__(self) -> Embedder:
+        with self._loading:
+            if self._loaded is None:
+                self._loaded = load_embedder(self._config, self._base)
+            return self._loaded
+
+
+@dataclass
+class _Kept:
+    """What outlasts an edit to the config."""
+
+    stores: dict[Path, tuple[Store, Journal]] = field(default_factory=lambda: {})
+    adapters: list[Adapters] = field(default_factory=lambda: [])
+    """Earlier ones stay open for the calls that are using them. Idle, they hold no connection."""
+
+
 class Parts:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, earlier: "Parts | None" = None) -> None:
+        """What `earlier` has opened or loaded is used again, unless its own settings changed."""
         config = settings.config
         self.settings = settings
         self.transcripts_dir = settings.transcripts_dir
+        self._kept: _Kept = earlier._kept if earlier else _Kept()
         self.adapters = Adapters(config.all_adapters, settings.env, settings.base)
+        self._kept.adapters.append(self.adapters)
         self.roster = Roster(settings, self.adapters)
-        self._store = Store(settings.db_path)
-        self.journal: Journal = SqlJournal(self._store)
+        if earlier:
+            self.roster.inherit_session(earlier.roster)
+
+        if settings.db_path not in self._kept.stores:
+            store = Store(settings.db_path)
+            self._kept.stores[settings.db_path] = store, SqlJournal(store)
+        self._store, self.journal = self._kept.stores[settings.db_path]
+
+        if earlier and earlier.settings.config.embedding != config.embedding:
+            earlier = None
+        self.embedder: _LazyEmbedder = (
+            earlier.embedder if earlier else _LazyEmbedder(config.embedding, settings.base)
+        )
         self.memory: Memory = SqlMemory(self._store, self.embedder, config.decision_graph)
         self.world = World(
             self.adapters.get, self.embedder, self.memory, self.adapters.redactor, self.workspace
         )
-        self._embedder: Embedder | None = None
-        self._loading = Lock()
-
-    def embedder(self) -> Embedder:
-        with self._loading:
-            if self._embedder is None:
-                self._embedder = load_embedder(self.settings.config.embedding, self.settings.base)
-            return self._embedder
 
     def workspace(self, root: str, guard: Guard) -> Workspace:
         return LocalWorkspace(root, guard, self.adapters.redactor.prose)
 
     async def aclose(self) -> None:
-        await self.adapters.aclose()
-        self._store.close()
+        """Closes the earlier parts too."""
+        for adapters in self._kept.adapters:
+            await adapters.aclose()
+        for store, _ in self._kept.stores.values():
+            store.close()

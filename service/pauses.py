@@ -5,10 +5,10 @@ from ..deliberation.procedures import procedure_of
 from ..models.base import clip
 from ..models.errors import BadRequest
 from ..models.events import Awaited
+from .files import read_text
 from .folders import answers_file
 from .parts import Parts
 from .runs import State
-from .settings import read_text
 
 
 def awaited_by(state: State) -> Awaited:

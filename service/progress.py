@@ -2,8 +2,9 @@
 
 from ..deliberation.planning.board import stage_name
 from ..models.base import clip, one_line, plural
-from ..models.events import Asked, Contributed, Counted, Event, Looked, RoundOpened, Spoke
+from ..models.events import Asked, Contributed, Counted, Event, Looked, RoundOpened, Said, Spoke
 from ..models.rounds import tally
+from ..models.talk import SYNTHESIS
 
 
 def describe(event: Event) -> str | None:
@@ -17,6 +18,12 @@ def describe(event: Event) -> str | None:
             return f"Round {event.round}: {event.seat} votes {_short(event.entry or ballot.option)}"
         case Spoke(fault=fault) if fault:
             return f"Round {event.round}: {event.seat} is absent ({fault.reason})"
+        case Spoke():
+            return f"Round {event.round}: {event.seat} has answered"
+        case Said():
+            stage = "Synthesis" if event.round == SYNTHESIS else f"Round {event.round}"
+            state = "is skipped" if event.skipped else "has answered" if event.text else "failed"
+            return f"{stage}: {event.selector} {state}"
         case Counted() if event.votes:
             counts = tally(event.votes.values()).items()
             return f"Round {event.round}: " + ", ".join(f"{n} for {_short(o)}" for o, n in counts)

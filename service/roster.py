@@ -3,18 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from ..adapters import prices
 from ..adapters.registry import Adapters
+from ..models.base import clip, slug
 from ..models.call import DEFAULT_MAX_TOKENS
 from ..models.config import SeatConfig
 from ..models.errors import BadRequest, ConfigError, unknown
 from ..models.requests import Participant
 from ..models.seat import FREE, Price, Seat, Tariff, Traits
 from .settings import Settings
-from .texts import role_text
 
-DEMO_ROLES = ("skeptic", "builder", "judge")
 _MAKERS = {"gpt": "openai", "claude": "anthropic", "gemini": "google", "gemma": "google"}
 
 
@@ -23,9 +23,7 @@ class Roster:
         self._settings, self._config, self._adapters = settings, settings.config, adapters
         self.session: dict[str, str] = {}
         """Each adapter's default model, for as long as this process lives."""
-        self.is_demo = not (self._config.seats or self._config.all_adapters)
-        demo = {role: SeatConfig(adapter="embedded", role=role) for role in DEMO_ROLES}
-        self.entries = demo if self.is_demo else self._config.seats
+        self.is_demo, self.entries = self._config.is_demo, self._config.all_seats
 
     @property
     def enabled(self) -> list[str]:
@@ -41,12 +39,22 @@ class Roster:
             seats.append(seat.model_copy(update={"label": seat.label + repeat}))
         return seats
 
-    def seat(self, who: str | Participant) -> Seat:
+    def seat(self, who: str | Participant, roles: Mapping[str, str] | None = None) -> Seat:
+        """`roles` are the call's own, by slug, and come before the files'."""
+        seat = self._without_role_text(who)
+        if not seat.role:
+            return seat
+        text = (roles or {}).get(slug(seat.role)) or self._settings.texts.role(
+            seat.role, roles or ()
+        )
+        return seat.model_copy(update={"role_text": text})
+
+    def _without_role_text(self, who: str | Participant) -> Seat:
         wanted = self._parse(who) if isinstance(who, str) else who
         changes = {k: v for k, v in wanted.model_dump(exclude={"cli"}).items() if v}
         # `model@adapter` names an adapter even if a seat has the same name.
         direct = isinstance(who, str) and wanted.model and wanted.cli in self._adapters.names
-        name = _find(wanted.cli, self.entries)
+        name = _find(wanted.cli, self.entries) or self._by_slug(wanted.cli)
         if name and not direct:
             entry = self.entries[name]
             if not entry.enabled:
@@ -56,8 +64,16 @@ class Roster:
             return self._seat(name, entry.model_copy(update=changes))
         if (adapter := _find(wanted.cli, self._adapters.names)) is None:
             known = [*self.entries, *self._adapters.names]
-            raise BadRequest(unknown("seat or adapter", wanted.cli, known))
+            values = {"name": clip(wanted.cli, 80), "known": ", ".join(self.enabled)}
+            message = unknown("seat or adapter", wanted.cli, known)
+            raise BadRequest(message, "unknown_seat", **values)
         return self._seat(None, SeatConfig(adapter=adapter, **changes))
+
+    def _by_slug(self, name: str) -> str | None:
+        """A seat may be named as its tool is."""
+        return next(
+            (seat for seat in self.enabled if slug(seat) == name.strip().lower() != ""), None
+        )
 
     def _parse(self, text: str) -> Participant:
         if _find(text, self.entries):
@@ -85,7 +101,6 @@ class Roster:
             model=model,
             lab=entry.lab or traits.lab or _maker(model) or adapter,
             role=entry.role,
-            role_text=role_text(self._settings.base, entry.role) if entry.role else "",
             system=entry.system,
             reasoning_effort=entry.reasoning_effort or traits.default_reasoning_effort,
             temperature=entry.temperature,
@@ -121,6 +136,22 @@ class Roster:
             if model:
                 self._check_model(adapter, model)
         self.session = {a: m for a, m in {**self.session, **models}.items() if m}
+
+    def inherit_session(self, earlier: "Roster") -> None:
+        """As much of it as this config still allows."""
+        for adapter, model in earlier.session.items():
+            with suppress(BadRequest):
+                self.set_session({adapter: model})
+
+    def check(self) -> None:
+        """Raises ConfigError if an enabled seat names an adapter or a role that does not exist."""
+        for name in self.enabled:
+            try:
+                self.seat(name)
+            except BadRequest as error:
+                # A seat that lacks a model may yet be given one for the session.
+                if error.kind == "unknown_role":
+                    raise ConfigError(f"seats.{name}.role: {error}") from None
 
     def _check_model(self, adapter: str, model: str) -> None:
         listed = self._config.model_registry.get(adapter)

@@ -12,6 +12,7 @@ from ..models.base import clip
 from ..models.errors import BadRequest, StoreError
 from ..models.events import Answered, Awaited, Ended, Entry, Started
 from ..models.history import History
+from ..models.protocols import Journal
 from . import filing
 from .driver import POLL_SECONDS, Driver
 from .folders import clear_folder, retire_answers
@@ -31,29 +32,38 @@ class State:
 
 
 class Runs:
-    def __init__(self, parts: Parts) -> None:
-        self._parts, self._journal = parts, parts.journal
+    def __init__(self, parts: Callable[[], Parts]) -> None:
+        self._current = parts
         self._drivers: dict[str, Driver] = {}
         self._unjournalled: dict[str, History] = {}
         """Finished runs that the store could not take. They last as long as this process."""
 
+    @property
+    def _parts(self) -> Parts:
+        return self._current()
+
+    @property
+    def _journal(self) -> Journal:
+        return self._parts.journal
+
     def start(self, started: Started, warnings: Sequence[str]) -> str:
         """The new run's id, or that of a live run for the same request."""
+        parts = self._current()
         for run_id, driver in self._drivers.items():
             if driver.run.history.started.fingerprint == started.fingerprint:
                 return run_id
         now = datetime.now(UTC)
         run_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         first = Entry(seq=0, at=now, event=started)
-        run = Run(History(run_id, [first]), self._journal, self._parts.world)
+        run = Run(History(run_id, [first]), parts.journal, parts.world)
         try:
-            if (live := self._journal.begin(run_id, first)) != run_id:
+            if (live := parts.journal.begin(run_id, first)) != run_id:
                 return live
         except StoreError as error:
             run.lose_journal(error)
         for number, warning in enumerate(warnings):
             run.warn(f"start/{number}", warning)
-        self._drive(run)
+        self._drive(run, parts)
         return run_id
 
     def resume(self, run_id: str, cap: float | None) -> None:
@@ -96,7 +106,7 @@ class Runs:
         reopened = procedure_of(history).reopening(history)
         again = (*reopened.superseded, *(k for k in history.keys if k.startswith(filing.KEYS)))
         run.record(reopened.model_copy(update={"max_usd": cap, "superseded": again}))
-        self._drive(run)
+        self._drive(run, self._parts)
 
     def cancel(self, run_id: str) -> None:
         if driver := self._drivers.get(run_id):
@@ -116,9 +126,9 @@ class Runs:
         for entry in self._journal.read(run_id, after=len(history.entries) - 1):
             history.add(entry)
         if not history.entries:
-            raise BadRequest(
-                f"No run has the id {clip(run_id, 60)!r}. See list_runs or `moot runs`."
-            )
+            name = clip(run_id, 60)
+            message = f"No run has the id {name!r}. See list_runs or `moot runs`."
+            raise BadRequest(message, "unknown_run", name=name)
         return State(history, None if live else history.ended or _INTERRUPTED)
 
     async def wait(self, run_id: str, seconds: float | None, report: OnProgress | None) -> State:
@@ -147,8 +157,9 @@ class Runs:
             driver.halt("interrupted")
         await asyncio.gather(*(d.task for d in drivers), return_exceptions=True)
 
-    def _drive(self, run: Run) -> None:
-        driver = self._drivers[run.id] = Driver(run, self._parts)
+    def _drive(self, run: Run, parts: Parts) -> None:
+        """The run keeps these parts to its end, whatever becomes of the config."""
+        driver = self._drivers[run.id] = Driver(run, parts)
         driver.task.add_done_callback(lambda _: self._finished(run))
 
     def _finished(self, run: Run) -> None:

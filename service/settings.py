@@ -1,13 +1,12 @@
 """Finds and reads the config, and says where things live."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
-import yaml
 from dotenv import dotenv_values
 from platformdirs import user_config_path, user_data_path
 from pydantic import ValidationError
@@ -16,12 +15,15 @@ from ..models.config import Config, Defaults
 from ..models.errors import ConfigError
 from ..models.validation import explain
 from ..models.variables import expand, unset
+from .files import read_text, read_yaml
+from .texts import Texts, load_texts
+from .tool_names import check_seat_names
 
-MAX_FILE_BYTES = 1_000_000
 _OVERRIDES = {
     "MAX_ROUNDS": "max_rounds",
     "TOKEN_BUDGET": "token_budget",
     "MAX_USD_PER_RUN": "max_usd",
+    "DYNAMIC_ROLES": "dynamic_roles",
 }
 
 
@@ -34,6 +36,9 @@ class Settings:
     """The folder of the config file, `.env`, `roles/` and `prompts/`."""
     env: Mapping[str, str] = field(repr=False)
     """The environment, over `.env`."""
+    texts: Texts = field(repr=False)
+    stale: str | None = None
+    """Set while these are the last good settings, and says what is wrong with the files."""
 
     @property
     def db_path(self) -> Path:
@@ -78,55 +83,18 @@ def load_settings(given: str | Path | None = None, fallback: Path | None = None)
     base = (path or user_config()).parent
     env = environment(base)
     config = _read_config(path) if path else Config()
-    return Settings(_overridden(config, env), path, base, env)
+    return Settings(_overridden(config, env), path, base, env, load_texts(base))
 
 
 def environment(base: Path) -> dict[str, str]:
-    file = base / ".env"
-    saved = dotenv_values(stream=StringIO(read_text(file))) if file.is_file() else {}
     # A host may pass on a variable that it has no value for, which must not hide the saved one.
-    return {name: value for name, value in (*saved.items(), *os.environ.items()) if value}
+    return saved_variables(base) | {name: value for name, value in os.environ.items() if value}
 
 
-def read_text(path: Path) -> str:
-    """A file that the user wrote."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ConfigError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes.")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    if "\0" in text:
-        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-    return text
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        """YAML keeps the last of two equal keys, which would drop a seat without a word."""
-        seen: set[str] = set()
-        for key, _ in node.value:
-            if str(key.value) in seen and key.value != "<<":
-                problem = f"the key {key.value} appears twice"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def read_yaml(path: Path) -> Any:
-    try:
-        return yaml.load(read_text(path), _Loader)
-    except yaml.MarkedYAMLError as error:
-        # Not str(error): it quotes the line, which may hold a key.
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(
-            f"{path}{line}: this is not valid YAML ({error.problem}). "
-            "Check the indentation (spaces, not tabs), colons and quotes."
-        ) from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise ConfigError(f"{path}: this is not valid YAML ({error}).") from None
+def saved_variables(folder: Path) -> dict[str, str]:
+    file = folder / ".env"
+    saved = dotenv_values(stream=StringIO(read_text(file))) if file.is_file() else {}
+    return {name: value for name, value in saved.items() if value}
 
 
 def _read_config(path: Path) -> Config:
@@ -136,11 +104,17 @@ def _read_config(path: Path) -> Config:
         raise ConfigError(f"{path}: {explain(error, Config, 'key')}") from None
     if config.decision_graph.url:
         raise ConfigError(f"{path}: decision_graph.url is not supported. Use db_path (SQLite).")
+    check_seat_names(config, path)
     return config
 
 
 def _overridden(config: Config, env: Mapping[str, str]) -> Config:
-    defaults = config.defaults
+    defaults = config.defaults.model_copy(update=overridden_defaults(env))
+    return config.model_copy(update={"defaults": defaults})
+
+
+def overridden_defaults(env: Mapping[str, str]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
     for variable, name in _OVERRIDES.items():
         if value := env.get(variable, "").strip():
             try:
@@ -148,5 +122,5 @@ def _overridden(config: Config, env: Mapping[str, str]) -> Config:
             except ValidationError as error:
                 problem = explain(error, Defaults, "key")
                 raise ConfigError(f"The variable {variable} sets {problem}") from None
-            defaults = defaults.model_copy(update={name: getattr(checked, name)})
-    return config.model_copy(update={"defaults": defaults})
+            found[name] = getattr(checked, name)
+    return found

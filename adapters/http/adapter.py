@@ -44,7 +44,7 @@ _CAP = (
 )
 _EFFORT = ("reasoning_effort", "reasoning", "output_config", "thinkingConfig", "think")
 # What `omit_params` may name, and the fields that each stands for in the protocols.
-_OMITTABLE = {
+OMITTABLE = {
     "temperature": ("temperature",),
     "store": ("store",),
     "reasoning_effort": _EFFORT,
@@ -212,7 +212,7 @@ class HttpAdapter:
 
 
 def _omitted(prompt: Prompt) -> set[str]:
-    return {field for name in prompt.omit_params for field in _OMITTABLE.get(name, ())}
+    return {field for name in prompt.omit_params for field in OMITTABLE.get(name, ())}
 
 
 def _prune(body: Body, omitted: Collection[str]) -> Body:

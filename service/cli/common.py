@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from ...models.errors import BadRequest
 from ..logs import start_logging
 from ..settings import Settings, load_settings
 
@@ -48,8 +49,11 @@ def with_council(config: Path | None, use: Callable[["Council"], Awaitable[T]]) 
     async def session() -> T:
         if task := asyncio.current_task():
             on_signal(signal.SIGTERM, task.cancel)
-        async with Council(settings_of(config)) as council:
-            return await use(council)
+        async with Council(settings := settings_of(config)) as council:
+            try:
+                return await use(council)
+            except BadRequest as error:
+                raise BadRequest(settings.texts.refusal(error)) from None
 
     try:
         return asyncio.run(session())

@@ -11,8 +11,7 @@ import typer
 
 from ...models.errors import BadRequest
 from ...models.requests import MAX_CONTEXT_BYTES
-from ...models.result import AnyResult, Estimate, PlanResult
-from .board import show_plan
+from ...models.result import Answer, AnyResult, Estimate
 from .common import (
     FAILED,
     RESUMABLE,
@@ -27,8 +26,8 @@ from .common import (
     print_json,
     with_council,
 )
+from .results import show_answer
 from .screen import console, grid, say
-from .verdict import show_estimate, show_result
 
 if TYPE_CHECKING:
     from ..council import Council
@@ -47,20 +46,21 @@ Diff = Annotated[
     str | None,
     typer.Option(metavar="RANGE", help="Attach uncommitted, staged, or a range like main...HEAD."),
 ]
+Options = Annotated[
+    list[str] | None, typer.Option("--option", help="A choice. Repeat it for each.")
+]
+Context = Annotated[str | None, typer.Option(metavar="FILE|-", help="Background for the seats.")]
 
 
 def deliberate(
     question: Annotated[str, typer.Argument(help="The decision to make.")],
     seats: Seats = None,
-    options: Annotated[
-        list[str] | None, typer.Option("--option", help="A choice. Repeat it for each.")
-    ] = None,
+    options: Options = None,
     rounds: Annotated[int | None, typer.Option(help="The most rounds to hold.")] = None,
     min_rounds: Annotated[int | None, typer.Option(help="Rounds to hold even if agreed.")] = None,
     mode: Annotated[str | None, typer.Option(help="quick (one round) or conference.")] = None,
-    context: Annotated[
-        str | None, typer.Option(metavar="FILE|-", help="Background for the seats.")
-    ] = None,
+    kind: Annotated[str | None, typer.Option(help="decide, or open for no vote.")] = None,
+    context: Context = None,
     folder: Annotated[str | None, typer.Option("--dir", help="The project's folder.")] = None,
     files: Files = None,
     diff: Diff = None,
@@ -82,6 +82,7 @@ def deliberate(
         rounds=rounds,
         min_rounds=min_rounds,
         mode=mode,
+        kind=kind,
         context=context and read_context(context),
         working_directory=folder or ("." if files or diff else None),
         files=files,
@@ -193,13 +194,8 @@ async def tell(line: str) -> None:
 def finish(answer: AnyResult | Estimate, as_json: bool, code: int | None = None) -> None:
     if as_json:
         print_json(answer.model_dump(mode="json"))
-    elif isinstance(answer, Estimate):
-        show_estimate(answer)
     else:
-        say(stderr=True)
-        if isinstance(answer, PlanResult):
-            show_plan(answer)
-        else:
-            show_result(answer)
+        show_answer(answer)
     if not isinstance(answer, Estimate):
-        raise typer.Exit(code or _EXIT_CODES.get(answer.status, RESUMABLE))
+        status = answer.run_status if isinstance(answer, Answer) else answer.status
+        raise typer.Exit(code or _EXIT_CODES.get(status, RESUMABLE))

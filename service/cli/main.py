@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
-from . import debates, plans, records, review, seats
+from . import debates, panels, plans, records, review, seats
 from .common import BAD_CALL, FAILED, ConfigFile, settings_of
 from .screen import say
 
@@ -55,13 +55,16 @@ def _serve(config: Path | None, toolsets: str | None, fallback: Path | None = No
     from ..mcp.server import Server
 
     settings = settings_of(config, fallback)
-    names = toolsets.replace(",", " ").lower().split() if toolsets else settings.config.mcp.toolsets
+    names = toolsets.replace(",", " ").lower().split() if toolsets else None
     asyncio.run(Server(settings, names).serve_stdio())
 
 
 for command in (
     debates.deliberate,
     review.review,
+    panels.ask,
+    panels.quorum,
+    panels.discuss,
     plans.plan,
     plans.chains,
     records.search,

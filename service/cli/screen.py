@@ -1,5 +1,6 @@
 """Writing to the terminal. Text from users and models is never read as markup or as codes."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
@@ -18,6 +19,13 @@ def console(*, stderr: bool = False) -> Console:
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
     console(stderr=stderr).print(Text(printable(text), style=style))
+
+
+def verbatim(text: str) -> None:
+    """As `say`, but tabs and trailing spaces stay: a model's answer may be a file."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(printable(text).rstrip("\n").encode() + b"\n")
+    sys.stdout.buffer.flush()
 
 
 def listing(title: str, items: Iterable[str], style: str = "") -> None:

@@ -1,6 +1,7 @@
 """Commands for setting up seats."""
 
 import asyncio
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +13,10 @@ from .screen import grid, listing, say
 
 
 def init(
+    source: Annotated[
+        Path | None,
+        typer.Option("--from", help="Convert an ai-discuss.config.json or a Legion config folder."),
+    ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace the config, keeping a copy of the old one.")
     ] = False,
@@ -19,6 +24,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Find the models that you have, and write a config that seats them."""
+    from ..setup.convert import convert
     from ..setup.init import initialise
 
     path = config_path(config) or user_config()
@@ -27,13 +33,15 @@ def init(
             f"{path} already exists, and was left as it is. Check it with `moot doctor`, "
             "replace it with --force, or name a new file with --config."
         )
-    emit(asyncio.run(initialise(path)), as_json, _show_setup)
+    setup = convert(source.expanduser().absolute(), path) if source else initialise(path)
+    emit(asyncio.run(setup), as_json, _show_setup)
 
 
 def _show_setup(answer: dict[str, Any]) -> None:
     say(f"Wrote {answer['config']}", "bold")
     listing("Found", answer["found"])
     listing("The panel", answer["seats"])
+    listing("Not carried over", answer.get("not_carried", []), "yellow")
     listing("Note", answer["notes"], "yellow")
     say("\nCheck it with `moot doctor --live`. Then register moot with your client:")
     for client, line in answer["registration"].items():

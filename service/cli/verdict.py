@@ -2,7 +2,7 @@
 
 from ...deliberation.phrases import STOPS, condition_details, cost_line, evidence_line, price
 from ...models.base import clip, dollars, one_line, plural
-from ...models.result import Estimate, Result
+from ...models.result import Discussion, Estimate, Result, Talk
 from .screen import grid, listing, say
 
 
@@ -12,13 +12,25 @@ def show_result(result: Result) -> None:
     if verdict.stop_reason:
         rounds = plural(result.rounds_completed, "round")
         say(f"It ended after {rounds}: {STOPS[verdict.stop_reason]}.")
-    if result.voting_result.votes_by_round or result.absent:
+    if (result.voting_result.votes_by_round or result.absent) and verdict.outcome != "open":
         say()
         _votes(result)
     if result.progress:
         listing(
             "Tally so far", (f"{n} for {option}" for option, n in result.progress.tally.items())
         )
+    show_reservations(result)
+    if (summary := result.summary) and not summary.degraded:
+        advice = f"Recommendation: {summary.final_recommendation}"
+        listing(f"Summary, by {summary.written_by}", (summary.consensus, advice))
+        if verdict.outcome == "open":
+            listing("Common ground", summary.key_agreements)
+            listing("Differences", summary.key_disagreements)
+    show_accounts(result, result.graph_context_summary, evidence_line(result))
+
+
+def show_reservations(result: Result | Discussion) -> None:
+    verdict = result.verdict
     listing("Dissent", (f"{d.participant} ({d.option}): {d.rationale}" for d in verdict.dissent))
     _conditions(result)
     listing(
@@ -26,12 +38,12 @@ def show_result(result: Result) -> None:
         (f"{a.participant}, round {a.round} ({a.reason}): {a.message}" for a in result.absent),
         "yellow",
     )
-    if (summary := result.summary) and not summary.degraded:
-        advice = f"Recommendation: {summary.final_recommendation}"
-        listing(f"Summary, by {summary.written_by}", (summary.consensus, advice))
+
+
+def show_accounts(result: Result | Discussion | Talk, *notes: str | None) -> None:
     listing("Warnings", result.warnings, "yellow")
     say()
-    for line in (result.graph_context_summary, evidence_line(result), cost_line(result.usage)):
+    for line in (*notes, cost_line(result.usage)):
         if line:
             say(line)
     say(f"Run: {result.run_id} ({result.status})")

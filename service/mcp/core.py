@@ -12,16 +12,11 @@ from ...models.requests import (
     SetSessionModels,
     parse,
 )
-from ...models.result import AnyResult, PlanResult
-from .fit import Json, debate_cuts, fit, list_cuts, plan_cuts
-from .tool import Request, Spec
+from .fit import Json, fit, list_cuts
+from .replies import reply_of
+from .tool import Reply, Request, Spec
 
 PAGE_CHARS = 16_000
-
-
-def fitted(result: AnyResult) -> Json:
-    cuts = plan_cuts if isinstance(result, PlanResult) else debate_cuts
-    return fit(result.model_dump(mode="json"), cuts)
 
 
 def page_of(text: str, offset: int) -> Json:
@@ -29,10 +24,10 @@ def page_of(text: str, offset: int) -> Json:
     return {"text": text[offset:end], "next_offset": end if end < len(text) else None}
 
 
-async def _deliberate(call: Request) -> Json:
+async def _deliberate(call: Request) -> Json | Reply:
     if parse(Deliberate, call.arguments).dry_run:
         return (await call.council.estimate(**call.arguments)).model_dump(mode="json")
-    return fitted(
+    return reply_of(
         await call.council.deliberate(**call.arguments, wait=call.wait, on_progress=call.report)
     )
 
@@ -51,20 +46,20 @@ async def _set_session_models(call: Request) -> Json:
     return await call.council.set_models(nested | loose)
 
 
-async def _run_status(call: Request) -> Json:
+async def _run_status(call: Request) -> Json | Reply:
     run_id = parse(AboutRun, call.arguments).run_id
-    return fitted(await call.council.status(run_id, wait=call.wait, on_progress=call.report))
+    return reply_of(await call.council.status(run_id, wait=call.wait, on_progress=call.report))
 
 
-async def _resume_run(call: Request) -> Json:
+async def _resume_run(call: Request) -> Json | Reply:
     parse(Resume, call.arguments)
-    return fitted(
+    return reply_of(
         await call.council.resume(**call.arguments, wait=call.wait, on_progress=call.report)
     )
 
 
-async def _cancel_run(call: Request) -> Json:
-    return fitted(await call.council.cancel(parse(AboutRun, call.arguments).run_id))
+async def _cancel_run(call: Request) -> Json | Reply:
+    return reply_of(await call.council.cancel(parse(AboutRun, call.arguments).run_id))
 
 
 async def _list_runs(call: Request) -> Json:

@@ -26,6 +26,10 @@ _PROSE = {
     "also",
     "quote",
     "note",
+    "recommendation",
+    "disagreements",
+    "reasoning",
+    "risks",
 }
 _WORDINGS = {"text", "option", "before", "after", "headline"}
 
@@ -37,15 +41,15 @@ def compact(result: Json) -> str:
 def fit(result: Json, cuts: Callable[[Json], Iterator[Cut]]) -> Json:
     """Make the cuts in order until it fits, and list in `omitted` those that took something."""
     for name, cut in cuts(result):
-        if (before := _size(result)) <= LIMIT:
+        if (before := size(result)) <= LIMIT:
             break
         cut()
-        if _size(result) < before and name not in result.setdefault("omitted", []):
+        if size(result) < before and name not in result.setdefault("omitted", []):
             result["omitted"].append(name)
     return result
 
 
-def _size(result: Json) -> int:
+def size(result: Json) -> int:
     # Escaped, which is the larger of the two ways in which a host may write it.
     return len(json.dumps(result, separators=(",", ":")))
 
@@ -57,8 +61,7 @@ def debate_cuts(result: Json) -> Iterator[Cut]:
     votes = [vote for vote in voting["votes_by_round"] if vote["round"] == kept]
     yield "full_debate", partial(_drop_debate, result)
     yield "earlier rounds' votes", partial(voting.update, votes_by_round=votes)
-    for limit in (600, 300, 150):
-        yield "prose (clipped)", partial(_clip, result, _PROSE, limit)
+    yield from prose_cuts(result)
     convergence = result["convergence_info"]
     yield "similarity scores", partial(convergence.update, scores_by_round=[])
     yield "votes_by_round", partial(voting.update, votes_by_round=[])
@@ -66,18 +69,47 @@ def debate_cuts(result: Json) -> Iterator[Cut]:
     yield "summary points (clipped)", partial(_shorten_lists, result["summary"] or {})
     yield "repeated absences", partial(_last_absences, result)
     yield "similarity scores", partial(convergence.update, per_participant_similarity={})
+    yield from _verdict_cuts(result)
+    for limit in (200, 80, 40, 20):
+        yield from _wording_cuts(verdict, limit)
+        yield "wordings (clipped)", partial(_clip_keys, voting["final_tally"], limit)
+
+
+def discussion_cuts(result: Json) -> Iterator[Cut]:
+    """As for a debate. The ranking loses its last options only when nothing else is left."""
+    ranked: list[Json] = result["rankedOptions"]
+    yield from prose_cuts(result)
+    yield "repeated absences", partial(_last_absences, result)
+    yield "disagreements (clipped)", partial(_shorten_lists, result, ("disagreements",))
+    yield "risks (clipped)", lambda: [_shorten_lists(row, ("risks",)) for row in ranked]
+    yield from _verdict_cuts(result)
+    for limit in (200, 80, 40, 20):
+        yield from _wording_cuts(result["verdict"], limit)
+        yield "wordings (clipped)", partial(_clip, ranked[1:], _WORDINGS, max(limit, 80))
+    while len(ranked) > 1:
+        yield "the last rankedOptions", ranked.pop
+
+
+def prose_cuts(result: Json) -> Iterator[Cut]:
+    for limit in (600, 300, 150):
+        yield "prose (clipped)", partial(_clip, result, _PROSE, limit)
+
+
+def _verdict_cuts(result: Json) -> Iterator[Cut]:
+    verdict = result["verdict"]
     yield "prose (clipped)", partial(_clip, result, _PROSE, 80)
     yield "conditions that do not block", partial(_only_blocking, verdict)
     yield "other wordings of findings", partial(_drop_field, verdict["conditions"], "also")
     yield "changed votes", partial(verdict.update, changed=[])
     yield "blind_tally", partial(verdict.update, blind_tally={})
     yield "prose (clipped)", partial(_clip, result, _PROSE, 20)
-    for limit in (200, 80, 40, 20):
-        if limit == 40:
-            yield "citations", partial(_drop_field, verdict["conditions"], "citations")
-        yield "wordings (clipped)", partial(_clip, verdict["conditions"], _WORDINGS, limit)
-        yield "wordings (clipped)", partial(_clip, verdict["dissent"], _WORDINGS, limit)
-        yield "wordings (clipped)", partial(_clip_keys, voting["final_tally"], limit)
+
+
+def _wording_cuts(verdict: Json, limit: int) -> Iterator[Cut]:
+    if limit == 40:
+        yield "citations", partial(_drop_field, verdict["conditions"], "citations")
+    yield "wordings (clipped)", partial(_clip, verdict["conditions"], _WORDINGS, limit)
+    yield "wordings (clipped)", partial(_clip, verdict["dissent"], _WORDINGS, limit)
 
 
 def plan_cuts(result: Json) -> Iterator[Cut]:
@@ -120,8 +152,7 @@ def spend_cuts(result: Json) -> Iterator[Cut]:
 
 def list_cuts(result: Json, key: str = "results") -> Iterator[Cut]:
     """For an answer that is a list, best first."""
-    for limit in (600, 300, 150):
-        yield "prose (clipped)", partial(_clip, result, _PROSE, limit)
+    yield from prose_cuts(result)
     rows: list[Json] = result.get(key, [])
     yield "stances", lambda: [row.pop("stances", None) for row in rows]
     while len(rows) > 1:
@@ -151,8 +182,10 @@ def _drop_debate(result: Json) -> None:
     result.update(full_debate_truncated=bool(result["full_debate"]), full_debate=[])
 
 
-def _shorten_lists(summary: Json) -> None:
-    for points in ("key_agreements", "key_disagreements"):
+def _shorten_lists(
+    summary: Json, keys: tuple[str, ...] = ("key_agreements", "key_disagreements")
+) -> None:
+    for points in keys:
         del summary.get(points, [])[3:]
 
 

@@ -11,57 +11,58 @@ from ...models.requests import (
     WriteTask,
     parse,
 )
-from .core import RUN_TOOLS, fitted, page_of
+from .core import RUN_TOOLS, page_of
 from .fit import Json, chain_cuts, fit, spend_cuts
-from .tool import Request, Spec
+from .replies import reply_of
+from .tool import Reply, Request, Spec
 
 
-async def _list_chains(call: Request) -> Json:
+async def _list_chains(call: Request) -> Json | Reply:
     return fit(await call.council.chains(), chain_cuts)
 
 
-async def _write_task(call: Request) -> Json:
+async def _write_task(call: Request) -> Json | Reply:
     request = parse(WriteTask, call.arguments)
     return await call.council.write_task(request.name, request.text)
 
 
-async def _dry_run(call: Request) -> Json:
+async def _dry_run(call: Request) -> Json | Reply:
     parse(PricePlan, call.arguments)
     return (await call.council.estimate_plan(**call.arguments)).model_dump(mode="json")
 
 
-async def _start_run(call: Request) -> Json:
+async def _start_run(call: Request) -> Json | Reply:
     parse(StartPlan, call.arguments)
     return await _plan(call, outline=False)
 
 
-async def _plan_outline(call: Request) -> Json:
+async def _plan_outline(call: Request) -> Json | Reply:
     parse(PlanOutline, call.arguments)
     return await _plan(call, outline=True)
 
 
-async def _plan(call: Request, outline: bool) -> Json:
-    return fitted(
+async def _plan(call: Request, outline: bool) -> Json | Reply:
+    return reply_of(
         await call.council.plan(
             **call.arguments, outline=outline, wait=call.wait, on_progress=call.report
         )
     )
 
 
-async def _external_prompt(call: Request) -> Json:
+async def _external_prompt(call: Request) -> Json | Reply:
     request = parse(ExternalPrompt, call.arguments)
     wanted = await call.council.external_prompt(request.run_id)
     return wanted | page_of(wanted["text"], request.offset)
 
 
-async def _submit_stage(call: Request) -> Json:
+async def _submit_stage(call: Request) -> Json | Reply:
     parse(SubmitStage, call.arguments)
-    return fitted(
+    return reply_of(
         await call.council.submit(**call.arguments, wait=call.wait, on_progress=call.report)
     )
 
 
-async def _spend_report(call: Request) -> Json:
+async def _spend_report(call: Request) -> Json | Reply:
     return fit(await call.council.spend(parse(SpendReport, call.arguments).days), spend_cuts)
 
 

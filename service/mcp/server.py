@@ -11,15 +11,18 @@ from typing import TYPE_CHECKING
 from fastmcp import FastMCP
 
 from ...models.errors import ConfigError, unknown
+from ..live import Live
 from ..settings import Settings
 from .core import CORE
+from .listing import Listing
+from .panels import PANELS, seat_tools
 from .plans import PLANS
 from .tool import MootTool
 
 if TYPE_CHECKING:
     from ..council import Council
 
-TOOLSETS = {"core": CORE, "plans": PLANS}
+TOOLSETS = {"core": CORE, "panels": PANELS, "plans": PLANS}
 INSTRUCTIONS = (
     "moot puts a hard decision to a panel of models and counts their votes in code. Model calls "
     "cost the user money. Pass on a verdict with its dissent, conditions and absences, and never "
@@ -28,22 +31,33 @@ INSTRUCTIONS = (
 
 
 class Server:
-    def __init__(self, settings: Settings, toolsets: Sequence[str]) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, toolsets: Sequence[str] | None = None) -> None:
+        """Without `toolsets`, it serves those of the config."""
+        self._toolsets = toolsets
         self._council: Council | None = None
-        self.mcp = FastMCP("moot", instructions=INSTRUCTIONS, version=version("moot"))
-        for name in toolsets:
+        self._live = Live(settings, self._tools)
+        self.mcp = FastMCP("moot", version=version("moot"))
+        listing = Listing(self.mcp, self._live, self._tools, INSTRUCTIONS)
+        self.mcp.add_provider(listing)
+        self.mcp.add_middleware(listing.audience)
+
+    def _tools(self, settings: Settings) -> list[MootTool]:
+        names = self._toolsets or settings.config.mcp.toolsets
+        for name in names:
             if name not in TOOLSETS:
                 raise ConfigError(unknown("toolset", name, TOOLSETS))
-        for spec in {spec.name: spec for name in toolsets for spec in TOOLSETS[name]}.values():
-            self.mcp.add_tool(MootTool.of(spec, self.council, settings.config.mcp.wait_seconds))
+        specs = {spec.name: spec for name in names for spec in TOOLSETS[name]}
+        seats = seat_tools(settings) if "panels" in names else []
+        known = [*(spec for toolset in TOOLSETS.values() for spec in toolset), *seats]
+        settings.texts.check_tools({spec.name: spec.arguments.model_fields for spec in known})
+        return [MootTool.of(spec, self.council, settings) for spec in (*specs.values(), *seats)]
 
     def council(self) -> "Council":
         if self._council is None:
             # Most conversations list the tools and call none, so the engine loads on first use.
             from ..council import Council
 
-            self._council = Council(self._settings)
+            self._council = Council(self._live)
         return self._council
 
     async def aclose(self) -> None:

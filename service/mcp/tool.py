@@ -1,6 +1,6 @@
 """How a function over the Council becomes an MCP tool."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from fastmcp.exceptions import ToolError
 from fastmcp.server.dependencies import get_context
 from fastmcp.tools import Tool, ToolResult
-from mcp_types import ToolAnnotations
+from mcp_types import TextContent, ToolAnnotations
 from pydantic import BaseModel, PrivateAttr
 
 from ...models.errors import MootError
-from .fit import Json, compact
+from ..settings import Settings
+from .fit import LIMIT, Json, compact, fit, prose_cuts, size
 from .schema import flat_schema
 
 if TYPE_CHECKING:
@@ -31,12 +32,23 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Reply:
+    """A result whose text is something other than its JSON."""
+
+    structure: Json
+    texts: Sequence[str]
+    failed: bool = False
+
+
+@dataclass(frozen=True)
 class Spec:
     name: str
     description: str
     arguments: type[BaseModel]
-    answer: Callable[[Request], Awaitable[Json]]
+    answer: Callable[[Request], Awaitable[Json | Reply]]
     read_only: bool = False
+    output: Json | None = None
+    """The JSON Schema of its result, where one is published."""
 
 
 class MootTool(Tool):
@@ -44,17 +56,22 @@ class MootTool(Tool):
 
     _spec: Spec = PrivateAttr()
     _council: Callable[[], "Council"] = PrivateAttr()
-    _wait: float = PrivateAttr()
+    _settings: Settings = PrivateAttr()
 
     @classmethod
-    def of(cls, spec: Spec, council: Callable[[], "Council"], wait: float) -> "MootTool":
+    def of(cls, spec: Spec, council: Callable[[], "Council"], settings: Settings) -> "MootTool":
+        texts, parameters = settings.texts, flat_schema(spec.arguments)
+        for name, field in parameters["properties"].items():
+            if text := texts.argument(spec.name, name, field.get("description", "")):
+                field["description"] = text
         tool = cls(
             name=spec.name,
-            description=spec.description,
-            parameters=flat_schema(spec.arguments),
+            description=texts.tool(spec.name, spec.description),
+            parameters=parameters,
+            output_schema=spec.output,
             annotations=ToolAnnotations(read_only_hint=True) if spec.read_only else None,
         )
-        tool._spec, tool._council, tool._wait = spec, council, wait
+        tool._spec, tool._council, tool._settings = spec, council, settings
         return tool
 
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
@@ -64,9 +81,28 @@ class MootTool(Tool):
             await context.report_progress(next(steps), None, line)
 
         given = {name: value for name, value in arguments.items() if name not in _HOST_ARGUMENTS}
+        wait, stale = self._settings.config.mcp.wait_seconds, self._settings.stale
         try:
-            answer = await self._spec.answer(Request(self._council(), given, self._wait, report))
+            answer = await self._spec.answer(Request(self._council(), given, wait, report))
         except MootError as error:
-            raise ToolError(str(error)) from None
+            message = self._settings.texts.refusal(error)
+            raise ToolError(f"{message}\n{stale}" if stale else message) from None
+        if isinstance(answer, Reply):
+            texts = [*answer.texts, *([f"[moot] {stale}"] if stale else [])]
+            return ToolResult(
+                content=[TextContent(type="text", text=text) for text in texts],
+                structured_content=_warned(answer.structure, stale),
+                is_error=answer.failed,
+            )
+        answer = _warned(answer, stale)
         # Some hosts show their model only the text, and others only the structure.
         return ToolResult(content=compact(answer), structured_content=answer)
+
+
+def _warned(answer: Json, warning: str | None) -> Json:
+    warnings: list[str] = answer.get("warnings", [])
+    # A run that began under the same fault already tells of it, perhaps clipped.
+    if not warning or any(warning.startswith(told.rstrip("…")) for told in warnings):
+        return answer
+    warned = answer | {"warnings": [warning, *warnings]}
+    return fit(warned, prose_cuts) if size(answer) <= LIMIT else warned

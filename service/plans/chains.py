@@ -17,8 +17,8 @@ from ...models.plan import EXTERNAL, PlanStage
 from ...models.requests import Participant
 from ...models.seat import FREE, Price, Seat, Tariff
 from ...models.validation import explain
+from ..files import read_text, read_yaml
 from ..roster import Roster
-from ..settings import read_text, read_yaml
 from ..texts import chain_files
 
 Cast = dict[PlanStage, tuple[Seat, ...]]

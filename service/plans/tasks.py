@@ -7,7 +7,8 @@ from typing import Any
 from ...models.base import clip
 from ...models.errors import BadRequest, ConfigError, unknown
 from ...models.requests import MAX_QUESTION_BYTES, WriteTask
-from ..settings import Settings, read_text
+from ..files import read_text
+from ..settings import Settings
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
 # A task goes to every lab, so a caller must not be able to name a key file as one.

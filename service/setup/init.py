@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ...adapters.registry import Adapters
+from ...models.config import DEMO_ROLES
 from ...models.errors import ConfigError
-from ..roster import DEMO_ROLES
 from ..settings import environment, user_config
 from .discovery import Found, discover
 from .registration import registrations
@@ -43,7 +43,7 @@ async def initialise(path: Path) -> dict[str, Any]:
         "found": [f"{each.adapter} ({each.how})" for each in found],
         "seats": list(seats),
         "notes": notes,
-        "registration": registrations(_serve_command(path), [f.key for f in found if f.key]),
+        "registration": registrations(serve_command(path), [f.key for f in found if f.key]),
     }
 
 
@@ -108,7 +108,7 @@ def write(path: Path, text: str) -> Path | None:
     return backup
 
 
-def _serve_command(path: Path) -> list[str]:
+def serve_command(path: Path) -> list[str]:
     # By its full path, since a host's PATH is seldom the shell's.
     program = str(Path(sys.argv[0]).absolute())
     return [program, "serve", *([] if path == user_config() else ["--config", str(path)])]

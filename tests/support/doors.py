@@ -4,12 +4,15 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 
 from moot.service import Council
+from moot.service.mcp.server import Server
+from moot.service.settings import load_settings
 
 MOOT = str(Path(sys.executable).with_name("moot"))
 QUESTION = "Should the worker use a queue or poll the table?"
@@ -36,6 +39,21 @@ def mcp(config, *arguments, **options):
     """A client of `moot serve`, for `async with`."""
     command = ["serve", "--config", str(config), *arguments]
     return Client(StdioTransport(MOOT, command, env=dict(os.environ), keep_alive=False), **options)
+
+
+@asynccontextmanager
+async def served(config, toolsets=("core", "panels")):
+    """As `mcp`, but with the server in this process, which is much quicker."""
+    server = Server(load_settings(config), toolsets)
+    try:
+        async with Client(server.mcp) as client:
+            yield client
+    finally:
+        await server.aclose()
+
+
+def texts(result):
+    return [item.text for item in result.content]
 
 
 async def call(client, tool, **arguments):

@@ -29,6 +29,7 @@ class Say:
     """The reply waits until this is set."""
     usage: tuple[int, int] | None = (100, 20)
     finish: str = "stop"
+    reasoning: int = 0
 
 
 @dataclass
@@ -128,6 +129,7 @@ class Panel:
         if reply.usage is None:
             return 200, {"choices": [choice]}
         usage = dict(zip(("prompt_tokens", "completion_tokens"), reply.usage, strict=True))
+        usage["completion_tokens_details"] = {"reasoning_tokens": reply.reasoning}
         return 200, {"choices": [choice], "usage": usage}
 
 

@@ -1,0 +1,87 @@
+"""`moot init --from`: writes a config from another program's. It contacts nothing."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+from dotenv import set_key
+
+from ...models.errors import BadRequest, ConfigError
+from ...models.variables import variables
+from ..doctor import examine
+from ..files import read_text
+from ..parts import Parts
+from ..settings import environment, load_settings, saved_variables
+from .ai_discuss import read_ai_discuss
+from .draft import Draft
+from .init import serve_command, write
+from .legion import read_legion
+from .registration import registrations
+
+_HEAD = (
+    "# moot's config. Check it with `moot doctor`. Keys stay in the environment, or in .env.\n\n"
+)
+
+
+async def convert(source: Path, path: Path) -> dict[str, Any]:
+    """Nothing is written until all of the source has been read."""
+    base = path.parent
+    draft = Draft(environment(base))
+    found = _read(source, draft)
+    if not draft.config["seats"]:
+        raise ConfigError(" ".join([f"{source} has no seat to carry over.", *draft.left]))
+    config = {name: part for name, part in draft.config.items() if part}
+    config["mcp"] = {"toolsets": ["core", "panels"]}
+    text = _HEAD + yaml.safe_dump(config, sort_keys=False, allow_unicode=True, width=100)
+    notes = _write_beside(base, draft)
+    if backup := write(path, text):
+        notes.append(f"The old config is now {backup}.")
+    health = await examine(Parts(load_settings(path)), live=False)
+    notes += [f"{seat['name']}: {seat['problem']}" for seat in health["seats"] if seat["problem"]]
+    # A host must be told to pass on each variable that .env does not hold.
+    saved, used = saved_variables(base), variables(yaml.safe_dump(config["adapters"]))
+    passed = [name for name in dict.fromkeys(used) if name not in saved]
+    return {
+        "config": str(path),
+        "found": [found],
+        "seats": list(config["seats"]),
+        "not_carried": draft.left,
+        "notes": notes,
+        "registration": registrations(serve_command(path), passed),
+    }
+
+
+def _read(source: Path, draft: Draft) -> str:
+    for folder in (source, source / "config"):
+        if (folder / "models").is_dir():
+            read_legion(folder, draft)
+            return f"Legion's config, in {folder}"
+    if source.suffix.lower() in (".yaml", ".yml"):
+        raise BadRequest(f"AI Counsel's config needs no converting. Use --config {source}.")
+    if not (file := source / "ai-discuss.config.json" if source.is_dir() else source).is_file():
+        raise BadRequest(
+            f"--from {source} is neither an ai-discuss.config.json nor a Legion config folder "
+            "(one with models/ in it)."
+        )
+    read_ai_discuss(file, draft)
+    return f"ai-discuss's config, {file}"
+
+
+def _write_beside(base: Path, draft: Draft) -> list[str]:
+    """Keys and roles. What is already there stays as it is."""
+    env = base / ".env"
+    try:
+        base.mkdir(parents=True, exist_ok=True)
+        for name, value in draft.secrets.items():
+            env.touch(mode=0o600)
+            set_key(env, name, value, follow_symlinks=True)
+        for name, text in draft.roles.items():
+            file = base / "roles" / f"{name}.md"
+            if not file.exists():
+                file.parent.mkdir(exist_ok=True)
+                file.write_text(f"{text}\n", encoding="utf-8")
+            elif read_text(file).strip() != text:
+                draft.left.append(f"The role {name}: {file} already exists, and was kept.")
+    except OSError as error:
+        raise ConfigError(f"Cannot write in {base}: {error.strerror}. Try --config.") from None
+    return [f"Saved in {env}: {', '.join(draft.secrets)}."] if draft.secrets else []
