@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..models.base import clip, one_line, plural
-from ..models.decision import Advice, Decision, Match, Precedent
+from ..models.decision import Advice, Decision, Match, Precedent, Record
 
 CHARS_PER_TOKEN = 4
 # From the fullest form to the shortest: the characters kept of each text, and the conditions and
@@ -18,13 +18,22 @@ def render_advice(matches: Sequence[Match], token_budget: int) -> Advice:
     for count in range(len(matches), 0, -1):
         shown = matches[:count]
         for width, listed in DETAIL:
-            text = "\n\n".join(_describe(match.decision, width, listed) for match in shown)
+            text = "\n\n".join(_describe(match, width, listed) for match in shown)
             if len(text) <= room:
                 return Advice(text=text, precedents=[_precedent(match) for match in shown])
     return Advice()
 
 
-def _describe(decision: Decision, width: int, listed: int) -> str:
+def without(advice: Advice, decision_id: str) -> Advice:
+    """The same advice less one decision. Each precedent has one paragraph of the text."""
+    both = zip(advice.precedents, advice.text.split("\n\n"), strict=False)
+    kept = [(precedent, text) for precedent, text in both if precedent.id != decision_id]
+    return Advice(text="\n\n".join(text for _, text in kept), precedents=[p for p, _ in kept])
+
+
+def _describe(record: Record, width: int, listed: int) -> str:
+    decision = record.decision
+
     def brief(text: str) -> str:
         # One line each, so that stored text cannot pose as a further decision.
         return clip(one_line(text), width)
@@ -51,10 +60,22 @@ def _describe(decision: Decision, width: int, listed: int) -> str:
         verdict = f"UNDECIDED ({_vote(decision)})"
         if leader := _leader(decision):
             verdict += f"; leading without a majority: {brief(leader)}"
+    marked = record.standing not in ("standing", "undecided")
+    # An imported record has no conditions or dissent, and its reasons are all that it can teach.
+    explained = decision.source != "panel" and decision.consensus and listed
+    since = [
+        f"Outcome ({report.at:%Y-%m-%d}): {report.outcome}"
+        + (f"; the team chose {brief(report.chosen)}" if report.chosen else "")
+        + (f" ({reason(report.note)})" if report.note else "")
+        for report in record.outcomes[-max(listed, 2) :]
+    ]
     return "\n".join(
         [
             f"Question ({decision.timestamp:%Y-%m-%d}): {brief(decision.question)}",
             f"Verdict: {verdict}",
+            *([f"Status: {brief(record.standing.upper())}"] if marked else []),
+            *([f"Reasons: {reason(decision.consensus)}"] if explained else []),
+            *since,
             *_some(conditions, listed, "condition"),
             *_some(dissent, listed, "dissenting vote" if decision.winning_option else "position"),
         ]
@@ -62,6 +83,8 @@ def _describe(decision: Decision, width: int, listed: int) -> str:
 
 
 def _vote(decision: Decision) -> str:
+    if decision.outcome is None:
+        return "the team's own record" if decision.source == "adr" else "no count recorded"
     outcome = decision.outcome.replace("_", " ")
     cast = sum(stance.option is not None for stance in decision.stances)
     votes = cast - len(decision.dissent)

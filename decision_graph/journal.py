@@ -36,21 +36,13 @@ class SqlJournal:
                 if claimed:
                     self.release(run_id)
                 return twin
-            db.execute(
-                insert(tables.runs).values(
-                    id=run_id,
-                    title=started.title,
-                    fingerprint=started.fingerprint,
-                    started_at=first.at,
-                )
-            )
-            _record(db, run_id, first)
+            record_entry(db, run_id, first)
         return run_id
 
     def append(self, run_id: str, entries: Sequence[Entry]) -> None:
         with self._store.writing() as db:
             for entry in entries:
-                _record(db, run_id, entry)
+                record_entry(db, run_id, entry)
 
     def read(self, run_id: str, after: int = -1) -> list[Entry]:
         column = tables.entries.c
@@ -127,7 +119,10 @@ class SqlJournal:
         return ending or "interrupted"
 
 
-def _record(db: Connection, run_id: str, entry: Entry) -> None:
+def record_entry(db: Connection, run_id: str, entry: Entry) -> None:
+    if entry.seq == 0 and isinstance(started := entry.event, Started):
+        run = {"title": started.title, "fingerprint": started.fingerprint, "started_at": entry.at}
+        db.execute(insert(tables.runs), {"id": run_id, **run})
     place = {"run_id": run_id, "seq": entry.seq}
     db.execute(insert(tables.entries), place | {"body": entry.model_dump(mode="json")})
     match event := entry.event:

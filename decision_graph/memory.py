@@ -1,20 +1,38 @@
 """The stored decisions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import func, or_, select
 
 from ..models.config import DecisionGraph
-from ..models.decision import Advice, Decision, Match
+from ..models.decision import (
+    FOLLOWED_TOKENS,
+    Advice,
+    Decision,
+    Edge,
+    Match,
+    Precedent,
+    Record,
+    Report,
+)
+from ..models.errors import StoreError
 from ..models.protocols import Embedder
+from . import graph
 from .context import render_advice
-from .index import Hit, Index
+from .index import Index
 from .store import Store
-from .tables import decisions
+from .tables import decisions, edges
+
+SIMILAR_EDGES = 3
+_SPARE = 30
+"""Further matches to fetch for advice, in case the nearest were superseded."""
+_STATS = "statistics"
 
 
 class SqlMemory:
-    """The Memory Protocol says what each method does.
+    """The Memory Protocol says what a procedure's methods do. The others serve queries.
 
     `embedder` is called only when there is something to search, so storing never waits for a model.
     """
@@ -22,40 +40,130 @@ class SqlMemory:
     def __init__(
         self, store: Store, embedder: Callable[[], Embedder], config: DecisionGraph
     ) -> None:
-        self._store = store
-        self._index = Index(store, embedder)
+        self.store = store
+        self.index = Index(store, embedder)
         self._config = config
 
-    def remember(self, decision: Decision) -> None:
-        row = {
-            "id": decision.id,
-            "question": decision.question,
-            "stand_in": decision.stand_in,
-            "body": decision.model_dump(mode="json"),
-        }
-        with self._store.writing() as db:
-            db.execute(delete(decisions).where(decisions.c.id == decision.id))
-            db.execute(insert(decisions), row)
+    def remember(self, decision: Decision) -> list[Precedent]:
+        with self.store.writing() as db:
+            graph.put(db, decision)
+            return [
+                Precedent(
+                    id=rival.decision.id,
+                    question=rival.decision.question,
+                    winning_option=rival.choice,
+                    score=score,
+                )
+                for rival, score in graph.opponents(db, decision.id)[: graph.CONTRADICTIONS]
+            ]
+
+    def link_similar(self, decision_id: str) -> None:
+        """Join a decision to its nearest. The edges are a convenience, so this never fails."""
+        with suppress(StoreError):
+            if (decision := self.get(decision_id)) is None:
+                return
+            hits = self.index.nearest(
+                decision.question,
+                SIMILAR_EDGES + 1,
+                stand_ins=decision.stand_in,
+                projects={decision.project, None},
+            )
+            with self.store.writing() as db:
+                joined = {e.source for e in graph.edges_of(db, decision_id) if e.kind == "similar"}
+                found = [
+                    Edge(source=decision_id, kind="similar", target=other, score=score)
+                    for other, score in hits
+                    if score >= self._config.similarity_threshold
+                    and other not in {decision_id, *joined}
+                ]
+                graph.link(db, found[:SIMILAR_EDGES])
+
+    def advise(
+        self, question: str, *, stand_in: bool, project: str | None = None, besides: str = ""
+    ) -> Advice:
+        config = self._config
+        if not (config.context_token_budget and config.max_context_decisions):
+            return Advice()
+        limit = config.max_context_decisions
+        close = [
+            match
+            for match in self.search(question, limit + _SPARE, {project, None}, stand_ins=stand_in)
+            if match.score >= config.similarity_threshold
+            and match.standing != "superseded"
+            and match.decision.id != besides
+        ]
+        return render_advice(close[:limit], config.context_token_budget)
+
+    def recall(self, decision_id: str) -> Advice:
+        found = self._matches([(decision_id, 1)])
+        return render_advice(found, max(self._config.context_token_budget, FOLLOWED_TOKENS))
 
     def get(self, decision_id: str) -> Decision | None:
-        with self._store.reading() as db:
-            body = db.scalar(select(decisions.c.body).where(decisions.c.id == decision_id))
-            return None if body is None else Decision.model_validate(body)
+        record = self.records([decision_id]).get(decision_id)
+        return record.decision if record else None
 
-    def count(self) -> int:
-        with self._store.reading() as db:
-            return db.execute(select(func.count()).select_from(decisions)).scalar_one()
+    def records(self, ids: Sequence[str]) -> dict[str, Record]:
+        with self.store.reading() as db:
+            return graph.records(db, ids)
 
-    def search(self, text: str, limit: int) -> list[Match]:
-        return self._matches(self._index.nearest(text, limit, stand_ins=True))
+    def edges(self, decision_id: str) -> list[Edge]:
+        with self.store.reading() as db:
+            return graph.edges_of(db, decision_id)
 
-    def advise(self, question: str, *, stand_in: bool) -> Advice:
-        config = self._config
-        limit = config.max_context_decisions if config.context_token_budget else 0
-        hits = self._index.nearest(question, limit, stand_ins=stand_in)
-        close = [hit for hit in hits if hit.score >= config.similarity_threshold]
-        return render_advice(self._matches(close), config.context_token_budget)
+    def count(self, project: str | None = None) -> int:
+        query = select(func.count()).select_from(decisions)
+        with self.store.reading() as db:
+            return db.scalar(query.where(decisions.c.project == project) if project else query) or 0
 
-    def _matches(self, hits: Iterable[Hit]) -> list[Match]:
-        found = ((self.get(hit.decision_id), hit.score) for hit in hits)
-        return [Match(decision=decision, score=score) for decision, score in found if decision]
+    def projects(self) -> list[str]:
+        with self.store.reading() as db:
+            return sorted(filter(None, db.scalars(select(decisions.c.project).distinct())))
+
+    def search(
+        self,
+        text: str,
+        limit: int,
+        projects: Collection[str | None] | None = None,
+        *,
+        stand_ins: bool = True,
+    ) -> list[Match]:
+        """The nearest decisions, best first, however far they are."""
+        return self._matches(
+            self.index.nearest(text, limit, stand_ins=stand_ins, projects=projects)
+        )
+
+    def contradictions(self, project: str | None) -> list[Edge]:
+        """Those between decisions that are both in force: the surest first, then the newest."""
+        new, old = decisions.alias(), decisions.alias()
+        query = (
+            select(edges)
+            .join(new, new.c.id == edges.c.source)
+            .join(old, old.c.id == edges.c.target)
+            .where(edges.c.kind == "contradicts")
+            .where(*(end.c.choice.is_not(None) & ~graph.superseded(end.c.id) for end in (new, old)))
+            .order_by(edges.c.score.desc(), new.c.at.desc(), old.c.at.desc())
+        )
+        if project:
+            query = query.where(or_(new.c.project == project, old.c.project == project))
+        with self.store.reading() as db:
+            return [Edge.model_validate(row) for row in db.execute(query).mappings()]
+
+    def record_outcome(self, decision_id: str, report: Report) -> None:
+        with self.store.writing() as db:
+            for record in graph.records(db, [decision_id]).values():
+                # A report of the same moment is an earlier form of this one.
+                others = [each for each in record.outcomes if each.at != report.at]
+                graph.add_outcome(db, record.model_copy(update={"outcomes": others}), report)
+
+    def statistics_since(self) -> datetime | None:
+        with self.store.reading() as db:
+            return graph.marked(db, _STATS)
+
+    def restart_statistics(self) -> None:
+        with self.store.writing() as db:
+            graph.mark(db, _STATS)
+
+    def _matches(self, hits: Iterable[tuple[str, float]]) -> list[Match]:
+        scores = dict(hits)
+        found = self.records(list(scores))
+        return [Match(**dict(record), score=scores[each]) for each, record in found.items()]

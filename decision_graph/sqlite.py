@@ -1,6 +1,7 @@
-"""All that is particular to SQLite: its file, its settings, its locking and its errors."""
+"""All that is particular to SQLite: its file, its settings, its locking, FTS5 and its errors."""
 
 import errno
+import json
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 
+from ..models.base import storable
 from .tables import VERSION_TABLE
 
 BUSY_SECONDS = 5
@@ -97,6 +99,39 @@ def engine(path: Path) -> Engine:
 def begin(connection: Connection, *, write: bool) -> None:
     # A writer queues for the lock first. One that read first would be refused without waiting.
     connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+
+
+def create_words(db: Connection) -> None:
+    """The full-text index. A row's id is its decision's number."""
+    db.exec_driver_sql(
+        "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, tokenize = 'porter unicode61')"
+    )
+    db.exec_driver_sql(
+        "CREATE TRIGGER IF NOT EXISTS words_follow AFTER DELETE ON decisions "
+        "BEGIN DELETE FROM words WHERE rowid = old.number; END"
+    )
+
+
+def index_words(db: Connection, number: int, text: str) -> None:
+    db.exec_driver_sql("INSERT INTO words (rowid, text) VALUES (?, ?)", (number, storable(text)))
+
+
+def numbers_with(db: Connection, term: str, limit: int) -> list[int]:
+    """The newest decisions that hold a term. It is quoted, so it is never search syntax."""
+    phrase = '"' + storable(term).replace('"', '""') + '"'
+    found = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
+    # One row, because thousands would take longer to fetch than to find.
+    listed = db.exec_driver_sql(f"SELECT json_group_array(rowid) FROM ({found})", (phrase, limit))
+    return json.loads(listed.scalar_one())
+
+
+def scrub(path: Path) -> bool:
+    """Clear deleted rows from the index, the file and its log. False if a reader bars it."""
+    with closing(_open(path, "rw")) as db:
+        db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+        db.execute("VACUUM")
+        busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not busy
 
 
 def explain(error: BaseException) -> str:

@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from ..models.base import storable
 
-FORMAT = "0001"
+FORMAT = "0002"
 """The newest migration. Revisions are numbered, so that a later one is known for what it is."""
 VERSION_TABLE = "moot_version"
 
@@ -93,6 +93,12 @@ decisions = Table(
     Column("question", AnyText, nullable=False),
     Column("stand_in", Boolean, nullable=False),
     Column("body", JSON, nullable=False),
+    Column("project", AnyText),
+    Column("at", Moment),
+    # Equal for questions that may be the same. NULL until the decision has been indexed.
+    Column("subject", AnyText, index=True),
+    # The course that is in force, outcomes considered. NULL if there is none.
+    Column("choice", AnyText),
     sqlite_autoincrement=True,
 )
 
@@ -102,4 +108,30 @@ vectors = Table(
     Column("number", Integer, ForeignKey("decisions.number", ondelete="CASCADE"), primary_key=True),
     Column("embedder", AnyText, primary_key=True),
     Column("vector", LargeBinary, nullable=False),
+)
+
+# These two name decisions by id, with no foreign key: they outlast a decision's being replaced.
+edges = Table(
+    "edges",
+    metadata,
+    Column("source", AnyText, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("target", AnyText, primary_key=True, index=True),
+    Column("score", Double),
+)
+
+outcomes = Table(
+    "outcomes",
+    metadata,
+    Column("decision_id", AnyText, primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("body", JSON, nullable=False),
+)
+
+# When something was last done to the store: the statistics reset, or a decision forgotten.
+marks = Table(
+    "marks",
+    metadata,
+    Column("name", AnyText, primary_key=True),
+    Column("at", Moment, nullable=False),
 )

@@ -1,6 +1,7 @@
 """The debate procedure: rounds until a stop, then the verdict and the summary."""
 
 from ..models.brief import Brief
+from ..models.decision import Advice
 from ..models.events import (
     Compared,
     Concluded,
@@ -14,12 +15,13 @@ from ..models.events import (
     Summarised,
 )
 from ..models.history import History
+from ..models.protocols import Memory
 from ..models.rounds import Round, rounds_of
 from ..models.verdict import StopReason
 from .calls import Call
 from .count import count_round
-from .prompting import turn_prompt
-from .recall import recall
+from .prompting import earlier_decisions, turn_prompt
+from .recall import recall_as
 from .run import Run
 from .similarity import compare_rounds
 from .slate import slate_of
@@ -35,8 +37,7 @@ async def debate(run: Run) -> Ended:
     while not rounds or rounds[-1].stop is None:
         rounds.append(await _hold_round(run, brief, rounds))
 
-    recalled = run.history.latest(Recalled)
-    advised = bool(recalled and recalled.advice.precedents)
+    advised = any(recalled.advice.precedents for recalled in run.history.standing(Recalled))
     end = run.decide("end/verdict", Concluded, lambda: conclude(brief, rounds, advised))
 
     if end.status != "failed":
@@ -114,12 +115,23 @@ def _stop(brief: Brief, rounds: list[Round]) -> StopReason | None:
 
 
 async def _advice(run: Run, brief: Brief, number: int) -> str:
-    if brief.advice_from_round is None or number < brief.advice_from_round:
-        return ""
+    """What the seats are told of earlier decisions: the one that is followed, then similar ones."""
     # The embedded model is shown no advice, so the result must not say that it was.
     if all(seat.stand_in == "embedded" for seat in brief.seats):
         return ""
-    return await recall(run, brief.question, stand_in=brief.stand_in)
+    followed = brief.follows or ""
+
+    def similar(memory: Memory) -> Advice:
+        return memory.advise(
+            brief.question, stand_in=brief.stand_in, project=brief.memory_project, besides=followed
+        )
+
+    told: dict[str, str] = {}
+    if followed:
+        told["follows"] = await recall_as(run, "follows", lambda memory: memory.recall(followed))
+    if brief.advice_from_round is not None and number >= brief.advice_from_round:
+        told["advice"] = await recall_as(run, "advice", similar)
+    return earlier_decisions(brief, **told)
 
 
 def reopening(history: History) -> Resumed:

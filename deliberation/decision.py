@@ -2,7 +2,7 @@
 
 from ..models.brief import Brief
 from ..models.decision import Decision, Stance
-from ..models.events import Concluded, Exported, Summarised
+from ..models.events import Concluded, Exported, Recalled, Summarised
 from ..models.history import History
 from ..models.rounds import Round, rounds_of
 from .verdict import reason_of
@@ -39,6 +39,9 @@ def decision_of(history: History) -> Decision | None:
         working_directory=brief.working_directory,
         transcript_path=exported.path if exported else None,
         stand_in=brief.stand_in,
+        project=brief.memory_project,
+        follows=brief.follows,
+        informed_by=[p.id for event in history.standing(Recalled) for p in event.advice.precedents],
     )
 
 

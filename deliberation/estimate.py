@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..models.ballot import MAX_OPTION_CHARS, Ballot, Condition, SlateEntry
 from ..models.brief import Brief
 from ..models.call import Prompt
+from ..models.decision import FOLLOWED_TOKENS
 from ..models.events import Counted, Spoke
 from ..models.evidence import Cited, Lookup, ToolRequest
 from ..models.result import Estimate, Stage
@@ -15,7 +16,7 @@ from .budget import worst_case
 from .count import can_clerk, clerk_prompt
 from .evidence import EXCHANGES, MARKS_BYTES, SHOWN_BYTES, with_results
 from .lookups import has_tools
-from .prompting import ARGUMENT_BYTES, BALLOT_BYTES, ballot_prompt, turn_prompt
+from .prompting import ARGUMENT_BYTES, BALLOT_BYTES, ballot_prompt, earlier_decisions, turn_prompt
 from .slate import slate_of
 from .summary import SEATS_TRIED, TRIES, summary_prompt
 from .turn import ballot_retries
@@ -31,7 +32,8 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
     slate, rounds = slate_of(brief.options), list[Round]()
     for number in range(1, brief.rules.rounds + 1):
         advised = brief.advice_from_round is not None and number >= brief.advice_from_round
-        advice = "x" * advice_bytes if advised else ""
+        follows = "x" * max(advice_bytes, 4 * FOLLOWED_TOKENS) if brief.follows else ""
+        advice = earlier_decisions(brief, follows, "x" * advice_bytes if advised else "")
         previous = rounds[-1] if rounds else None
         turns = [(s, turn_prompt(brief, s, number, slate, previous, advice)) for s in brief.seats]
         repairs = [

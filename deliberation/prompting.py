@@ -52,7 +52,7 @@ def turn_prompt(
         context=given(brief),
         options=listing if brief.options else "",
         vote=templates["vote"],
-        advice=advice and fill(templates["advice"], advice=material("earlier decisions", advice)),
+        advice=advice,
         round=number,
         rounds=brief.rules.rounds,
         peers="\n\n".join(filter(None, news)),
@@ -65,6 +65,15 @@ def turn_prompt(
         shape=None if is_open else _ballot_shape(brief),
         working_directory=brief.working_directory,
     )
+
+
+def earlier_decisions(brief: Brief, follows: str = "", advice: str = "") -> str:
+    templates = brief.templates
+    parts = (
+        follows and fill(templates["follows"], decision=material("earlier decision", follows)),
+        advice and fill(templates["advice"], advice=material("earlier decisions", advice)),
+    )
+    return "\n\n".join(part for part in parts if part)
 
 
 def ballot_prompt(brief: Brief, seat: Seat, slate: Sequence[SlateEntry], said: str) -> Prompt:

@@ -49,8 +49,8 @@ def result_of(history: History, ending: Ended | None) -> Result:
     verdict = end.verdict if end else _no_verdict(history, rounds, status)
     turns = [turn for round_ in rounds for turn in round_.turns.values()]
     written, exported = history.latest(Summarised), history.latest(Exported)
-    recalled, remembered = history.latest(Recalled), history.latest(Remembered)
-    precedents = recalled.advice.precedents if recalled else []
+    remembered = history.latest(Remembered)
+    precedents = [p for recalled in history.standing(Recalled) for p in recalled.advice.precedents]
     counted = rounds[verdict.round - 1].tally if verdict.round else {}
     marks = Counter[str](citation.mark for round_ in rounds for citation in round_.citations)
     return Result(
@@ -88,6 +88,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
         convergence_info=_convergence(rounds, verdict, brief.rules),
         graph_context_summary=_context_summary(precedents),
         precedents=precedents,
+        contradicts=list(remembered.contradicts) if remembered else [],
         tool_executions=_tool_executions(rounds) if brief.project else None,
         citations=CitationCounts(**marks) if brief.project else None,
         full_debate=[
@@ -124,6 +125,13 @@ def totals_of(history: History) -> Totals:
 
 def warnings_of(history: History, status: Status) -> list[str]:
     warnings = [warned.message for warned in history.standing(Warned)]
+    warnings += [
+        f"This goes against the standing decision {earlier.id}, which chose "
+        f'"{clip(one_line(earlier.winning_option or ""), 100)}". Say which holds with '
+        "record_outcome or `moot outcome`."
+        for remembered in history.standing(Remembered)
+        for earlier in remembered.contradicts
+    ]
     if status != "running" and history.unconfirmed_usd:
         warnings.append(
             f"Up to {dollars(history.unconfirmed_usd)} more may have been billed, for calls that "

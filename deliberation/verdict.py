@@ -42,7 +42,9 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool) -> Verdict:
     if (counted := counted_round(rounds, seats)) is None:
         return verdict
     result = count(counted.tally, seats)
-    advised_blind = advised and (brief.advice_from_round or 1) <= blind.number
+    advised_blind = advised and (
+        bool(brief.follows) or (brief.advice_from_round or 1) <= blind.number
+    )
     found = {
         "outcome": result.outcome,
         "option": result.winner,

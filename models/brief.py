@@ -51,6 +51,9 @@ class Brief(Value):
     """Whether the summary also scores each option, as for `discuss`."""
     skipped: dict[str, Fault] = {}
     """Seats that were asked for and left off the panel, because they could not serve."""
+    memory_project: str | None = None
+    """The project whose decisions advise this run, and to which its own will belong."""
+    follows: str | None = None
     templates: dict[str, str]
 
     @property

@@ -3,11 +3,13 @@
 from datetime import datetime
 from typing import Literal
 
-from .base import Value
+from .base import Text, Value
 from .verdict import Dissent, Outcome, RaisedCondition
 
 PlanOutcome = Literal["plan_passed", "plan_not_passed"]
 """A plan is reviewed and not voted on, so it has no winner, stances or dissent."""
+FOLLOWED_TOKENS = 1000
+"""The least room that a followed decision gets, whatever the budget for advice."""
 
 
 class Stance(Value):
@@ -25,14 +27,15 @@ class Decision(Value):
     question: str
     timestamp: datetime
     headline: str
-    outcome: Outcome | PlanOutcome
+    outcome: Outcome | PlanOutcome | None
+    """None where no votes were counted, as in an ADR."""
     winning_option: str | None
     """None marks the decision as undecided."""
     consensus: str
     participants: list[str]
     rounds: int
     status: str
-    """The run's: complete or partial."""
+    """The run's (complete or partial), or the one that an imported record gives."""
     options: list[str] = []
     stances: list[Stance] = []
     conditions: list[RaisedCondition] = []
@@ -41,14 +44,82 @@ class Decision(Value):
     transcript_path: str | None = None
     stand_in: bool = False
     """Made by mock or demonstration seats, so never given to a real panel as advice."""
+    project: str | None = None
+    source: Literal["panel", "adr", "ai-counsel"] = "panel"
+    source_path: str | None = None
+    follows: str | None = None
+    informed_by: list[str] = []
 
     @property
     def is_plan(self) -> bool:
         return self.outcome in ("plan_passed", "plan_not_passed")
 
 
-class Match(Value):
+EdgeKind = Literal["similar", "follows", "informed", "supersedes", "contradicts"]
+Fate = Literal["adopted", "overruled", "held", "failed", "reversed"]
+_IN_FORCE = ("accepted", "approved", "adopted", "decided", "implemented", "active", "final", "")
+
+
+class Edge(Value):
+    """Read as "source follows target". For `informed`, the source was shown the target."""
+
+    source: str
+    kind: EdgeKind
+    target: str
+    score: float | None = None
+
+
+class Report(Value):
+    """What the team did about a decision, or how that went."""
+
+    at: datetime
+    outcome: Fate
+    chosen: Text | None = None
+    note: Text = ""
+    adr_path: str | None = None
+
+
+class Record(Value):
+    """A decision, and what has become of it."""
+
     decision: Decision
+    outcomes: list[Report] = []
+    """Oldest first."""
+    superseded_by: str | None = None
+
+    @property
+    def standing(self) -> str:
+        """`standing`, or the word for why the verdict does not stand."""
+        decision, fates = self.decision, [report.outcome for report in self.outcomes]
+        if self.superseded_by:
+            return "superseded"
+        # That a course held says nothing of whose course it was.
+        last = next((fate for fate in reversed(fates) if fate != "held"), None)
+        if last and last != "adopted" and (last, fates[-1]) != ("failed", "held"):
+            return last
+        if not last and decision.source == "adr" and decision.status not in _IN_FORCE:
+            return decision.status
+        decided = decision.winning_option or self.course or decision.outcome == "plan_passed"
+        return "standing" if decided else "undecided"
+
+    @property
+    def course(self) -> str | None:
+        """What the team last set out to do, as far as is known."""
+        course = self.decision.winning_option
+        for report in self.outcomes:
+            if report.outcome in ("overruled", "reversed"):
+                course = report.chosen
+            elif report.outcome == "adopted":
+                course = report.chosen or self.decision.winning_option
+        return course
+
+    @property
+    def choice(self) -> str | None:
+        """The course that is in force, which a later verdict can go against."""
+        return self.course if self.standing in ("standing", "overruled", "reversed") else None
+
+
+class Match(Record):
     score: float
 
 

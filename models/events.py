@@ -9,7 +9,7 @@ from .ballot import Ballot, Join, SlateEntry
 from .base import Text, Value
 from .brief import Brief
 from .call import Fault, Usage
-from .decision import Advice
+from .decision import Advice, Precedent
 from .evidence import Cited, Lookup
 from .plan import PlanBrief, PlanStage, Proposal, Work
 from .talk import TalkBrief
@@ -218,6 +218,8 @@ class Reviewed(Value):
 class Remembered(Value):
     kind: Literal["remembered"] = "remembered"
     decision_id: str
+    contradicts: tuple[Precedent, ...] = ()
+    """The standing decisions that the verdict goes against."""
 
 
 class Exported(Value):

@@ -111,6 +111,11 @@ def opposites(a: list[str], b: list[str]) -> bool:
     )
 
 
+def takes_a_side(word: str) -> bool:
+    """Whether its opposites are known, so that a word which is not one may be a synonym."""
+    return word in _REFUSALS or any(word in pole for axis in _AXES for pole in axis)
+
+
 def _poles(words: list[str]) -> list[set[bool]]:
     """Which ends of each axis the words take. "Do not enable" takes the end of "disable"."""
     denied = _stance(words).denied

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
 from .call import Completion, Fault, Prompt
-from .decision import Advice, Decision, Match
+from .decision import Advice, Decision, Precedent
 from .events import Charge, Entry, RunRow
 from .evidence import Attached, ToolRequest
 from .seat import Traits
@@ -128,18 +128,19 @@ class Journal(Protocol):
 class Memory(Protocol):
     """The stored decisions. It blocks, may be called from any thread, and may raise StoreError."""
 
-    def remember(self, decision: Decision) -> None:
-        """Store the decision, in place of any that has its id."""
+    def remember(self, decision: Decision) -> list[Precedent]:
+        """Store it in place of any with its id. Return the standing decisions it goes against."""
         ...
 
-    def get(self, decision_id: str) -> Decision | None: ...
+    def advise(
+        self, question: str, *, stand_in: bool, project: str | None = None, besides: str = ""
+    ) -> Advice:
+        """Earlier decisions for a prompt: the project's own, and those that have no project.
 
-    def count(self) -> int: ...
-
-    def search(self, text: str, limit: int) -> list[Match]:
-        """The nearest of all decisions, best first, however far they are."""
+        Those of stand-in seats go only to stand-in seats. `besides` is an id to leave out.
+        """
         ...
 
-    def advise(self, question: str, *, stand_in: bool) -> Advice:
-        """Earlier decisions for a prompt. Those of stand-in seats go only to stand-in seats."""
+    def recall(self, decision_id: str) -> Advice:
+        """One decision for a prompt. Empty if it is not stored."""
         ...

@@ -15,9 +15,12 @@ from pydantic import (
     ValidationError,
     WithJsonSchema,
 )
+from pydantic.json_schema import SkipJsonSchema
 
+from .ballot import MAX_OPTION_CHARS
 from .base import Text
 from .config import Cap, Folded, Mode, Section, Share, Word
+from .decision import Fate
 from .errors import BadRequest
 from .validation import explain
 
@@ -25,6 +28,7 @@ MAX_SEATS = 32
 MAX_OPTIONS = 50
 MAX_FILES = 1_000
 MAX_QUESTION_BYTES = 100_000
+MAX_NOTE_CHARS = 4000
 MAX_CONTEXT_BYTES = 2 * 1024 * 1024
 
 
@@ -113,6 +117,9 @@ class Deliberate(Spending):
         default=True, description="Show the seats similar earlier decisions (default true)."
     )
     require_all: bool = Field(default=False, description="Fail the run if any seat is absent.")
+    follows: str | None = Field(
+        default=None, description="The id of a decision that this question continues."
+    )
     kind: Annotated[Literal["decide", "review", "open"], Folded] = Field(
         default="decide",
         description="review: vote on a diff (default uncommitted) or files. "
@@ -120,18 +127,46 @@ class Deliberate(Spending):
     )
 
 
+Operation = Literal["search", "find_contradictions", "trace_evolution", "analyze_patterns"]
+
+
 class QueryDecisions(Section):
     query_text: Text = Field(
         default="",
         validation_alias=AliasChoices("query_text", "query"),
-        description="A question or topic, matched by meaning.",
+        description="A question or topic, matched by meaning and by exact words.",
     )
     threshold: Share = Field(default=0.6, description="Least similarity, 0 to 1 (default 0.6).")
     limit: Annotated[int, Field(ge=1, le=100)] = Field(default=5, description="Default 5.")
     format: Annotated[Literal["summary", "detailed", "json"], Folded] = Field(
         default="summary", description="detailed and json add reasons, conditions and dissent."
     )
-    operation: Annotated[Literal["search"], Folded] = "search"
+    operation: Annotated[Operation, Folded] | None = Field(
+        default=None, description="Default search. query_text narrows the others."
+    )
+    decision_id: str | None = Field(default=None, description="Trace this decision's evolution.")
+    project: str | None = Field(default=None, description="Only this repository's (a path).")
+    find_contradictions: SkipJsonSchema[bool] = False
+
+
+class RecordOutcome(Section):
+    decision_id: str
+    outcome: Annotated[Fate, Folded] = Field(
+        description="What the team did (adopted, overruled), or how it went."
+    )
+    chosen: Annotated[Word, Field(max_length=MAX_OPTION_CHARS)] | None = Field(
+        default=None, description="What the team chose instead."
+    )
+    note: Annotated[Text, Field(max_length=MAX_NOTE_CHARS)] = ""
+    write_adr: bool = Field(default=False, description="Write an ADR into the project.")
+
+
+class QualityMetrics(Section):
+    include_problem_models: bool = True
+    min_responses: PositiveInt = Field(
+        default=10, description="The fewest turns to judge a seat by (default 10)."
+    )
+    reset_after: bool = Field(default=False, description="Count afresh from now. Deletes nothing.")
 
 
 class ListModels(Section):

@@ -117,6 +117,7 @@ class Result(Value):
     convergence_info: Convergence
     graph_context_summary: str | None
     precedents: list[Precedent]
+    contradicts: list[Precedent] = []
     tool_executions: ToolExecutions | None = None
     citations: CitationCounts | None = None
     """Both cover every round, and are None without a working directory."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..decision_graph.projects import project_of
 from ..models.ballot import MAX_OPTION_CHARS
 from ..models.base import clip, one_line, storable
 from ..models.brief import REVIEW_OPTIONS, Brief, StopRules
@@ -17,6 +18,7 @@ from ..models.requests import (
 )
 from ..models.seat import Seat
 from ..models.wording import canonical
+from .memory.lookup import record_named
 from .parts import Parts
 
 DEMO_ROUNDS = 2
@@ -37,12 +39,14 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         raise BadRequest(f"A review votes on {', '.join(REVIEW_OPTIONS)}. Leave out `options`.")
     # Reviews are asked in like words about unlike code, so one is no precedent for another.
     advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
+    folder = working_directory(request.working_directory)
+    owner, follows = _lineage(request, parts, folder and project_of(folder), seats)
     brief = Brief(
         kind=request.kind,
         question=clean(request.question.strip()),
         context=clean(request.context.strip()),
         options=REVIEW_OPTIONS if review else tuple(map(clean, _options(request.options))),
-        working_directory=working_directory(request.working_directory),
+        working_directory=folder,
         mode="quick" if rounds == 1 else "conference",
         seats=tuple(seats),
         synthesizer=_synthesizer(request, parts, seats),
@@ -52,9 +56,31 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         ballot_retries=retry.max_retries if retry.enabled else 0,
         advice_from_round=graph.advice_from_round if graph.enabled and advised else None,
         remember=graph.enabled,
+        memory_project=owner,
+        follows=follows,
         templates=parts.settings.texts.templates,
     )
     return brief, warnings
+
+
+def _lineage(
+    request: Deliberate, parts: Parts, project: str | None, seats: Sequence[Seat]
+) -> tuple[str | None, str | None]:
+    """The run's project, and the decision that it follows."""
+    if not request.follows:
+        return project, None
+    if not parts.settings.config.decision_graph.enabled:
+        raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
+    earlier = record_named(parts, request.follows).decision
+    if earlier.stand_in and not any(seat.stand_in for seat in seats):
+        raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
+    if project and earlier.project not in (project, None):
+        raise BadRequest(
+            f"{earlier.id} belongs to another project, {earlier.project}. Give a "
+            "working_directory in that project, or none."
+        )
+    # A follow-up with no project would carry the earlier one's business to every other.
+    return project or earlier.project, earlier.id
 
 
 def check_texts(noun: str, question: str, context: str) -> None:

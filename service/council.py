@@ -2,7 +2,7 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TextIO, TypeVar
 
 from ..deliberation.estimate import debate_stages, estimate
 from ..deliberation.planning.pages import title_of
@@ -16,7 +16,9 @@ from ..models.requests import (
     ListModels,
     ListRuns,
     Plan,
+    QualityMetrics,
     QueryDecisions,
+    RecordOutcome,
     Resume,
     SetSessionModels,
     Spending,
@@ -26,10 +28,11 @@ from ..models.requests import (
 )
 from ..models.result import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
 from ..models.talk import TalkBrief
-from . import accounts, catalogue, doctor, panels, pauses, queries
+from . import accounts, catalogue, doctor, panels, pauses
 from .admission import admit, refuse_lost_adapters, seat_warnings
 from .briefing import brief_for
 from .live import Live
+from .memory import indexing, learning, moving, queries
 from .parts import Parts
 from .plans import briefing as plans
 from .plans import tasks
@@ -281,10 +284,57 @@ class Council:
         """What was spent, by day, seat and run."""
         return accounts.spend(self._parts.journal, days)
 
-    async def search(self, query_text: str | None = None, **arguments: Any) -> dict[str, Any]:
-        """Stored decisions, by meaning."""
+    async def search(
+        self,
+        query_text: str | None = None,
+        *,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> dict[str, Any]:
+        """Stored decisions, by meaning and words. `operation` asks the graph's other questions."""
         given = arguments if query_text is None else {"query_text": query_text, **arguments}
-        return await asyncio.to_thread(queries.search, self._parts, parse(QueryDecisions, given))
+        request = parse(QueryDecisions, given)
+        if queries.operation_of(request) != "find_contradictions" or request.query_text:
+            await indexing.embed_all(self._parts, on_progress)
+        return await asyncio.to_thread(queries.query, self._parts, request)
+
+    async def record_outcome(
+        self, decision_id: str, outcome: str, **arguments: Any
+    ) -> dict[str, Any]:
+        """Note what the team did about a decision, or how that went. Returns the decision."""
+        given = {"decision_id": decision_id, "outcome": outcome, **arguments}
+        request = parse(RecordOutcome, given)
+        return await asyncio.to_thread(learning.record_outcome, self._parts, request)
+
+    async def quality_metrics(self, **arguments: Any) -> dict[str, Any]:
+        """How each seat has done, and how often each pair agrees blind."""
+        request = parse(QualityMetrics, arguments)
+        return await asyncio.to_thread(learning.quality_metrics, self._parts, request)
+
+    async def import_decisions(
+        self, path: str | Path, *, project: str | None = None, on_progress: OnProgress | None = None
+    ) -> dict[str, Any]:
+        """Bring in a folder of ADRs, an export of moot's, or AI Counsel's database."""
+        intake = await asyncio.to_thread(moving.take_in, self._parts, path, project)
+        await indexing.embed_all(self._parts, on_progress)
+        await indexing.link_all(self._parts, intake.unlinked)
+        return {
+            "added": len(intake.added),
+            "updated": len(intake.updated),
+            "unchanged": intake.unchanged,
+            "runs": intake.runs,
+            "skipped": intake.skipped,
+        }
+
+    async def export(
+        self, file: TextIO, *, format: str = "jsonl", project: str | None = None
+    ) -> None:
+        """Write the store as jsonl, or its decisions as markdown, csv, graphml or mermaid."""
+        await asyncio.to_thread(moving.export, self._parts, file, format, project)
+
+    async def forget(self, decision_id: str) -> dict[str, Any]:
+        """Remove a decision for good, with its run, its transcript and its index entries."""
+        return await asyncio.to_thread(moving.forget, self._parts, decision_id)
 
     async def models(self, **arguments: Any) -> dict[str, Any]:
         """The seats, models and roles that a call may name."""

@@ -11,6 +11,7 @@ from ..deliberation.run import Paused, Run
 from ..models.errors import StoreError
 from ..models.events import Ended
 from .filing import file_run
+from .memory.indexing import prepare
 from .parts import Parts
 
 POLL_SECONDS = 0.2
@@ -39,6 +40,7 @@ class Driver:
             if (procedure := procedure_of(history)).embeds:
                 # The embedder loads while the seats think.
                 asyncio.get_running_loop().run_in_executor(None, self._parts.embedder)
+            await prepare(self.run, self._parts)
             return await procedure.perform(self.run)
 
     async def _drive(self) -> None:

@@ -7,6 +7,7 @@ from ..deliberation.run import Run
 from ..models.errors import StoreError
 from ..models.events import Ended, Exported, Remembered
 from .folders import write_folder
+from .memory.indexing import link_all
 from .parts import Parts
 
 KEYS = "filed/"
@@ -20,7 +21,7 @@ async def file_run(run: Run, ending: Ended, parts: Parts) -> None:
     elif parts.settings.config.storage.auto_export if asked is None else asked:
         _export(run, ending, parts)
     if ending.status in ("complete", "partial"):
-        await _remember(run)
+        await _remember(run, ending, parts)
 
 
 def _export(run: Run, ending: Ended, parts: Parts) -> None:
@@ -39,12 +40,16 @@ def _export(run: Run, ending: Ended, parts: Parts) -> None:
         run.record(Exported(path=str(path)), key=f"{KEYS}transcript")
 
 
-async def _remember(run: Run) -> None:
+async def _remember(run: Run, ending: Ended, parts: Parts) -> None:
     if (decision := procedure_of(run.history).decision(run.history)) is None:
         return
     try:
-        await run.with_memory(lambda memory: memory.remember(decision))
+        against = await run.with_memory(lambda memory: memory.remember(decision))
     except StoreError as error:
         run.warn(f"{KEYS}decision", f"The decision was not stored. {error}")
-    else:
-        run.record(Remembered(decision_id=decision.id), key=f"{KEYS}decision")
+        return
+    remembered = Remembered(decision_id=decision.id, contradicts=tuple(against))
+    run.record(remembered, key=f"{KEYS}decision")
+    if against and run.history.latest(Exported):
+        _export(run, ending, parts)  # Again, now that it has this warning to give.
+    await link_all(parts, [decision.id])

@@ -13,7 +13,7 @@ from ..decision_graph.store import Store
 from ..deliberation.run import World
 from ..models.config import Embedding
 from ..models.evidence import Guard
-from ..models.protocols import Embedder, Journal, Memory, Workspace
+from ..models.protocols import Embedder, Journal, Workspace
 from .roster import Roster
 from .settings import Settings
 
@@ -63,7 +63,7 @@ class Parts:
         self.embedder: _LazyEmbedder = (
             earlier.embedder if earlier else _LazyEmbedder(config.embedding, settings.base)
         )
-        self.memory: Memory = SqlMemory(self._store, self.embedder, config.decision_graph)
+        self.memory = SqlMemory(self._store, self.embedder, config.decision_graph)
         self.world = World(
             self.adapters.get, self.embedder, self.memory, self.adapters.redactor, self.workspace
         )

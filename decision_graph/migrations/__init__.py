@@ -7,7 +7,9 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection
 
+from ..sqlite import create_words
 from ..tables import VERSION_TABLE
+from .backfill import index_older
 
 # Alembic keeps the migration under way in module globals.
 _one_at_a_time = Lock()
@@ -19,3 +21,5 @@ def upgrade(connection: Connection) -> None:
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     with _one_at_a_time:
         command.upgrade(config, "head")
+    create_words(connection)
+    index_older(connection)

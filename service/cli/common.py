@@ -14,6 +14,7 @@ import typer
 from ...models.errors import BadRequest
 from ..logs import start_logging
 from ..settings import Settings, load_settings
+from .screen import say
 
 if TYPE_CHECKING:
     from ..council import Council
@@ -33,6 +34,9 @@ MaxUsd = Annotated[
 ]
 AllowUnpriced = Annotated[
     bool, typer.Option("--allow-unpriced", help="Seat a paid model whose price is unknown.")
+]
+Project = Annotated[
+    str | None, typer.Option(help="Only this project: a path in it, or its folder's name.")
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Price the worst case, and call nobody.")]
 
@@ -64,6 +68,10 @@ def with_council(config: Path | None, use: Callable[["Council"], Awaitable[T]]) 
 def on_signal(number: signal.Signals, handle: Callable[[], object]) -> None:
     with suppress(NotImplementedError):  # Windows
         asyncio.get_running_loop().add_signal_handler(number, handle)
+
+
+async def tell(line: str) -> None:
+    say(line, "dim", stderr=True)
 
 
 def given(**arguments: Any) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from .common import (
     given,
     on_signal,
     print_json,
+    tell,
     with_council,
 )
 from .results import show_answer
@@ -64,6 +65,9 @@ def deliberate(
     folder: Annotated[str | None, typer.Option("--dir", help="The project's folder.")] = None,
     files: Files = None,
     diff: Diff = None,
+    follows: Annotated[
+        str | None, typer.Option(metavar="ID", help="The decision that this continues.")
+    ] = None,
     synthesizer: Annotated[str | None, typer.Option(help="Who writes the summary.")] = None,
     memory: Annotated[bool, typer.Option(help="Show the seats earlier decisions.")] = True,
     require_all: Annotated[
@@ -87,6 +91,7 @@ def deliberate(
         working_directory=folder or ("." if files or diff else None),
         files=files,
         diff=diff,
+        follows=follows,
         synthesizer=synthesizer,
         require_all=require_all,
         max_usd=max_usd,
@@ -185,10 +190,6 @@ async def follow(council: "Council", run_id: str, waiting: Awaitable[AnyResult])
     cancels: list[asyncio.Task[AnyResult]] = []
     on_signal(signal.SIGINT, lambda: cancels.append(asyncio.create_task(council.cancel(run_id))))
     return await waiting
-
-
-async def tell(line: str) -> None:
-    say(line, "dim", stderr=True)
 
 
 def finish(answer: AnyResult | Estimate, as_json: bool, code: int | None = None) -> None:

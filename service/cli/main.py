@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
-from . import debates, panels, plans, records, review, seats
+from . import debates, memory, panels, plans, records, review, seats
 from .common import BAD_CALL, FAILED, ConfigFile, settings_of
 from .screen import say
 
@@ -73,12 +73,20 @@ for command in (
     debates.resume,
     debates.cancel,
     records.spend,
+    memory.contradictions,
+    memory.evolution,
+    memory.patterns,
+    memory.outcome,
+    memory.stats,
+    memory.forget,
+    memory.import_,
+    memory.export,
     seats.init,
     seats.doctor,
     seats.models,
     serve,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 @contextmanager

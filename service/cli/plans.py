@@ -7,8 +7,18 @@ import typer
 
 from ...deliberation.phrases import price
 from ...models.result import AnyResult, Estimate
-from .common import AllowUnpriced, AsJson, ConfigFile, DryRun, MaxUsd, emit, given, with_council
-from .debates import finish, follow, tell
+from .common import (
+    AllowUnpriced,
+    AsJson,
+    ConfigFile,
+    DryRun,
+    MaxUsd,
+    emit,
+    given,
+    tell,
+    with_council,
+)
+from .debates import finish, follow
 from .screen import grid, listing, say
 
 if TYPE_CHECKING:

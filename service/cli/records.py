@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from ...deliberation.phrases import price
-from .common import AsJson, ConfigFile, emit, given, with_council
+from .common import AsJson, ConfigFile, Project, emit, given, tell, with_council
 from .screen import grid, listing, say
 
 
@@ -18,12 +18,16 @@ def search(
     detailed: Annotated[
         bool, typer.Option("--detailed", help="Add the conditions and dissent.")
     ] = False,
+    project: Project = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find earlier decisions by meaning."""
-    arguments = given(limit=limit, threshold=threshold, format=detailed and "detailed")
-    emit(with_council(config, lambda c: c.search(text, **arguments)), as_json, _show_matches)
+    """Find earlier decisions by meaning and by exact words."""
+    arguments = given(
+        limit=limit, threshold=threshold, format=detailed and "detailed", project=project
+    )
+    answer = with_council(config, lambda c: c.search(text, on_progress=tell, **arguments))
+    emit(answer, as_json, _show_matches)
 
 
 def _show_matches(answer: dict[str, Any]) -> None:
@@ -35,7 +39,8 @@ def _show_matches(answer: dict[str, Any]) -> None:
             say(f"  {kind}: {condition['text']}")
         for dissent in match.get("dissent", []):
             say(f"  Dissent ({dissent['option']}): {dissent['rationale']}")
-        say(f"  {match['timestamp'][:10]}, score {match['score']:.2f}, id {match['id']}\n", "dim")
+        facts = f"{match['timestamp'][:10]}, {match['standing']}, score {match['score']:.2f}"
+        say(f"  {facts}, id {match['id']}\n", "dim")
     if diagnostics := answer.get("diagnostics"):
         say(diagnostics["message"])
         listing(

@@ -53,9 +53,10 @@ def show_accounts(result: Result | Discussion | Talk, *notes: str | None) -> Non
         say(result.message, "yellow")
 
 
-def _conditions(result: Result) -> None:
+def _conditions(result: Result | Discussion) -> None:
     if conditions := result.verdict.conditions:
-        say("\nFindings" if result.kind == "review" else "\nConditions", "bold")
+        review = isinstance(result, Result) and result.kind == "review"
+        say("\nFindings" if review else "\nConditions", "bold")
     for c in conditions:
         say(f"  - {'[blocking] ' * c.blocking}{one_line(c.text)} ({', '.join(c.raised_by)})")
         for detail in condition_details(c):

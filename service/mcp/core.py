@@ -6,13 +6,15 @@ from ...models.requests import (
     Deliberate,
     ListModels,
     ListRuns,
+    QualityMetrics,
     QueryDecisions,
     ReadRunFile,
+    RecordOutcome,
     Resume,
     SetSessionModels,
     parse,
 )
-from .fit import Json, fit, list_cuts
+from .fit import Json, decision_cuts, fit
 from .replies import reply_of
 from .tool import Reply, Request, Spec
 
@@ -33,7 +35,17 @@ async def _deliberate(call: Request) -> Json | Reply:
 
 
 async def _query_decisions(call: Request) -> Json:
-    return fit(await call.council.search(**call.arguments), list_cuts)
+    parse(QueryDecisions, call.arguments)
+    return fit(await call.council.search(**call.arguments, on_progress=call.report), decision_cuts)
+
+
+async def _record_outcome(call: Request) -> Json:
+    parse(RecordOutcome, call.arguments)
+    return fit(await call.council.record_outcome(**call.arguments), decision_cuts)
+
+
+async def _get_quality_metrics(call: Request) -> Json:
+    return await call.council.quality_metrics(**call.arguments)
 
 
 async def _list_models(call: Request) -> Json:
@@ -120,11 +132,24 @@ CORE = (
     ),
     Spec(
         "query_decisions",
-        "Search earlier decisions by meaning. Use it before deliberate, or when asked why "
-        "something was decided. Free.",
+        "Search earlier decisions and ADRs, or find their contradictions, history or themes. "
+        "Use it before deliberate, or when asked why something was decided. Free.",
         QueryDecisions,
         _query_decisions,
         read_only=True,
+    ),
+    Spec(
+        "record_outcome",
+        "Note what the team really did about a decision, or how it went, when the user says. "
+        "Later panels are told. Free.",
+        RecordOutcome,
+        _record_outcome,
+    ),
+    Spec(
+        "get_quality_metrics",
+        "Each seat's faults, cost and record, and which seats vote alike. Free.",
+        QualityMetrics,
+        _get_quality_metrics,
     ),
     Spec(
         "list_models",

@@ -18,6 +18,9 @@ _PROSE = {
     "final_recommendation",
     "message",
     "question",
+    "question_1",
+    "question_2",
+    "note",
     "description",
     "key_agreements",
     "key_disagreements",
@@ -25,7 +28,6 @@ _PROSE = {
     "graph_context_summary",
     "also",
     "quote",
-    "note",
     "recommendation",
     "disagreements",
     "reasoning",
@@ -66,6 +68,7 @@ def debate_cuts(result: Json) -> Iterator[Cut]:
     yield "similarity scores", partial(convergence.update, scores_by_round=[])
     yield "votes_by_round", partial(voting.update, votes_by_round=[])
     yield "precedents", partial(result.update, precedents=[])
+    yield "contradicts", partial(result.update, contradicts=[])
     yield "summary points (clipped)", partial(_shorten_lists, result["summary"] or {})
     yield "repeated absences", partial(_last_absences, result)
     yield "similarity scores", partial(convergence.update, per_participant_similarity={})
@@ -136,7 +139,8 @@ def plan_cuts(result: Json) -> Iterator[Cut]:
 def chain_cuts(result: Json) -> Iterator[Cut]:
     for limit in (300, 150, 80, 40):
         yield "prose (clipped)", partial(_clip, result, {"description", "problem"}, limit)
-    yield from list_cuts(result, "chains")
+    while len(result["chains"]) > 1:
+        yield "the last chains", partial(_drop_last, result, result["chains"])
 
 
 def spend_cuts(result: Json) -> Iterator[Cut]:
@@ -150,26 +154,47 @@ def spend_cuts(result: Json) -> Iterator[Cut]:
             yield which, partial(result[key].__delitem__, slice(len(result[key]) // 4))
 
 
-def list_cuts(result: Json, key: str = "results") -> Iterator[Cut]:
-    """For an answer that is a list, best first."""
-    yield from prose_cuts(result)
-    rows: list[Json] = result.get(key, [])
-    yield "stances", lambda: [row.pop("stances", None) for row in rows]
-    while len(rows) > 1:
-        yield f"the last {key}", partial(_drop_last, result, rows)
-    yield "options", lambda: [row.pop("options", None) for row in rows]
-    yield "conditions that do not block", lambda: [_only_blocking(row) for row in rows]
-    for limit in (80, 20):
-        yield "prose (clipped)", partial(_clip, result, _PROSE | _WORDINGS, limit)
-
-
 def _only_blocking(holder: Json) -> None:
     if "conditions" in holder:
         holder["conditions"] = [c for c in holder["conditions"] if c["blocking"]]
 
 
-def _drop_last(result: Json, rows: list[Json]) -> None:
-    rows.pop()
+def decision_cuts(result: Json) -> Iterator[Cut]:
+    """For any answer about stored decisions. A timeline loses its oldest, a list its last."""
+    key = next((key for key in ("timeline", "themes") if key in result), "results")
+    rows: list[Json] = result.get(key, [])
+    for limit in (600, 300, 150):
+        yield "prose (clipped)", partial(_clip, result, _PROSE, limit)
+    yield "stances", lambda: [row.pop("stances", None) for row in (result, *rows)]
+    for most in (5, 3):
+        yield "longer lists", partial(_shorten, result, {"decisions", "related_decisions"}, most)
+    while len(rows) > 1:
+        if key == "timeline":
+            yield "the oldest of the timeline", partial(_drop_last, result, rows, 0)
+        else:
+            yield f"the last {key}", partial(_drop_last, result, rows)
+    yield "options", lambda: [row.pop("options", None) for row in (result, *rows)]
+    yield "conditions that do not block", lambda: [*map(_only_blocking, (result, *rows))]
+    lists = {"conditions", "dissent", "outcomes", "participants", "informed_by"}
+    for most, limit in ((10, 80), (3, 40), (1, 20)):
+        texts = _PROSE | _WORDINGS | {"winning_option", "chosen", "change", "words"}
+        yield "prose (clipped)", partial(_clip, result, texts, limit)
+        yield "longer lists", partial(_shorten, result, lists | {"raised_by"}, most)
+
+
+def _shorten(node: Any, keys: set[str], most: int) -> None:
+    if isinstance(node, dict):
+        for name, value in cast(Json, node).items():
+            if name in keys:
+                del value[slice(None, -most) if name == "outcomes" else slice(most, None)]
+            _shorten(value, keys, most)
+    elif isinstance(node, list):
+        for item in cast(list[Any], node):
+            _shorten(item, keys, most)
+
+
+def _drop_last(result: Json, rows: list[Json], at: int = -1) -> None:
+    rows.pop(at)
     result["count"] = len(rows)
 
 

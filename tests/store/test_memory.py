@@ -37,6 +37,7 @@ SPLIT = decision(
         Dissent(participant="gpt@openai", option="SQLite", rationale="sonnet@claude overbuilds")
     ],
     working_directory="/projects/billing",
+    project="/projects/billing",
 )
 
 
@@ -134,7 +135,7 @@ def test_each_embedder_embeds_a_decision_once_and_uses_only_its_own(store, monke
         embedder = Words(name)
         best = memory_of(store, embedder).search("Question 3", 1)[0]
         assert (best.decision.id, best.score) == ("Question 3", 1)
-        assert embedder.seen == ["Question 3", *embedded]
+        assert [text for text in embedder.seen if "Question" in text] == ["Question 3", *embedded]
     memory_of(store, None).remember(decision("Question 3"))
     with store.reading() as db:
         assert db.scalar(select(func.count()).select_from(tables.vectors)) == 8

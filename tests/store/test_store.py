@@ -52,7 +52,9 @@ def test_migrations_give_the_tables_that_the_code_expects(store):
     with store.reading() as db:
         context = MigrationContext.configure(db, opts={"version_table": tables.VERSION_TABLE})
         assert context.get_current_revision() == tables.FORMAT
-        assert compare_metadata(context, tables.metadata) == []
+        changes = compare_metadata(context, tables.metadata)
+        # The full-text index is SQLite's own, and so is not among the shared tables.
+        assert [change for change in changes if not change[1].name.startswith("words")] == []
         assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 

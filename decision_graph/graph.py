@@ -1,0 +1,208 @@
+"""Reads and writes decisions, outcomes and edges, inside the caller's transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, or_, select, update
+
+from ..models.decision import Decision, Edge, Record, Report
+from . import sqlite
+from .disagreement import disagreement, subject_of
+from .projects import project_of
+from .tables import decisions, edges, marks, outcomes
+
+RIVALS = 20
+"""A decision is checked against this many of the latest on its subject, and never all."""
+CONTRADICTIONS = 5
+_WORDS_CHARS = 20_000
+_row, _edge = decisions.c, edges.c
+
+
+def records(db: Connection, ids: Sequence[str]) -> dict[str, Record]:
+    """Those that are stored, in the order asked for. Ask for some hundreds at a time."""
+    if not ids:
+        return {}
+    bodies = {r.id: r.body for r in db.execute(select(_row.id, _row.body).where(_row.id.in_(ids)))}
+    reports = defaultdict[str, list[Report]](list)
+    listed = select(outcomes).where(outcomes.c.decision_id.in_(ids)).order_by(outcomes.c.seq)
+    for row in db.execute(listed):
+        reports[row.decision_id].append(Report.model_validate(row.body))
+    later = select(edges).where(_edge.kind == "supersedes", _edge.target.in_(ids))
+    successors = {row.target: row.source for row in db.execute(later)}
+    return {
+        each: Record(
+            decision=Decision.model_validate(bodies[each]),
+            outcomes=reports[each],
+            superseded_by=successors.get(each),
+        )
+        for each in ids
+        if each in bodies
+    }
+
+
+def edges_of(db: Connection, decision_id: str) -> list[Edge]:
+    query = select(edges).where(_touches(decision_id)).order_by(*edges.primary_key)
+    return [Edge.model_validate(row) for row in db.execute(query).mappings()]
+
+
+def superseded(decision_id: ColumnElement[str]) -> ColumnElement[bool]:
+    later = edges.alias()
+    return exists().where(later.c.target == decision_id, later.c.kind == "supersedes")
+
+
+def put(db: Connection, decision: Decision, rivals_up_to: int | None = None) -> None:
+    """Store, index and link a decision. Rivals are sought up to that number, or among all."""
+    if decision.project is None and decision.working_directory:
+        decision = decision.model_copy(update={"project": project_of(decision.working_directory)})
+    record = Record(decision=decision)
+    if known := db.scalar(select(_row.number).where(_row.id == decision.id)):
+        db.execute(delete(decisions).where(_row.number == known))
+        derived = or_(_edge.kind != "supersedes", _edge.target == decision.follows)
+        db.execute(delete(edges).where(_edge.source == decision.id, derived))
+    row = {
+        "id": decision.id,
+        "question": decision.question,
+        "stand_in": decision.stand_in,
+        "body": decision.model_dump(mode="json"),
+        "project": decision.project,
+        "at": decision.timestamp,
+        "subject": subject_of(decision.question),
+        "choice": record.choice,
+    }
+    number = db.execute(insert(decisions).returning(_row.number), row).scalar_one()
+    text = f"{decision.question[:_WORDS_CHARS]}\n{reasons_of(decision)[:_WORDS_CHARS]}"
+    sqlite.index_words(db, number, text)
+    link(db, (Edge(source=decision.id, kind="informed", target=t) for t in decision.informed_by))
+    if decision.follows:
+        link(db, [Edge(source=decision.id, kind="follows", target=decision.follows)])
+    if known:
+        _reconsider(db, decision.id)
+    else:
+        _find_rivals(db, record, rivals_up_to)
+
+
+def reasons_of(decision: Decision) -> str:
+    """All that a decision says beside its question, the weightiest first."""
+    texts = [
+        decision.winning_option or "",
+        decision.consensus,
+        *decision.options,
+        *(stance.rationale for stance in decision.stances),
+        *(condition.text for condition in decision.conditions),
+        *(text for vote in decision.dissent for text in (vote.option, vote.rationale)),
+    ]
+    return "\n".join(dict.fromkeys(text for text in texts if text.strip()))
+
+
+def set_outcomes(db: Connection, decision_id: str, reports: Sequence[Report]) -> None:
+    db.execute(delete(outcomes).where(outcomes.c.decision_id == decision_id))
+    for seq, report in enumerate(reports):
+        body = report.model_dump(mode="json")
+        db.execute(insert(outcomes), {"decision_id": decision_id, "seq": seq, "body": body})
+    choice = (
+        records(db, [decision_id])[decision_id].model_copy(update={"superseded_by": None}).choice
+    )
+    db.execute(update(decisions).where(_row.id == decision_id).values(choice=choice))
+
+
+def add_outcome(db: Connection, before: Record, report: Report) -> None:
+    decision = before.decision
+    set_outcomes(db, decision.id, [*before.outcomes, report])
+    if report.outcome == "adopted":
+        # The team's word outranks whatever had replaced this decision.
+        db.execute(delete(edges).where(_edge.target == decision.id, _edge.kind == "supersedes"))
+    after = records(db, [decision.id])[decision.id]
+    if after.choice and after.choice != before.choice:
+        _reconsider(db, decision.id)
+    if report.outcome == "adopted":
+        link(
+            db,
+            (
+                Edge(source=decision.id, kind="supersedes", target=rival.decision.id)
+                for rival, _ in opponents(db, decision.id)
+                if rival.decision.project == decision.project
+            ),
+        )
+
+
+def opponents(db: Connection, decision_id: str) -> list[tuple[Record, float]]:
+    """The decisions in force that this one contradicts, newest first, and how surely."""
+    scores = {
+        edge.target if edge.source == decision_id else edge.source: edge.score or 0
+        for edge in edges_of(db, decision_id)
+        if edge.kind == "contradicts"
+    }
+    found = [(r, scores[each]) for each, r in records(db, list(scores)).items() if r.choice]
+    return sorted(found, key=lambda pair: pair[0].decision.timestamp.timestamp(), reverse=True)
+
+
+def link(db: Connection, wanted: Iterable[Edge]) -> None:
+    """Add the edges that are new and have both ends. A stand-in's decision overrules nothing."""
+    for edge in wanted:
+        ends = select(_row.stand_in).where(_row.id.in_([edge.source, edge.target]))
+        stand_ins = db.scalars(ends).all()
+        if len(stand_ins) < 2 or (any(stand_ins) and edge.kind in ("supersedes", "contradicts")):
+            continue
+        same = (_edge.source == edge.source, _edge.kind == edge.kind, _edge.target == edge.target)
+        if not db.scalar(select(exists().where(*same))):
+            db.execute(insert(edges), edge.model_dump())
+
+
+def remove(db: Connection, decision_id: str) -> None:
+    db.execute(delete(decisions).where(_row.id == decision_id))
+    db.execute(delete(outcomes).where(outcomes.c.decision_id == decision_id))
+    db.execute(delete(edges).where(_touches(decision_id)))
+
+
+def marked(db: Connection, name: str) -> datetime | None:
+    return db.scalar(select(marks.c.at).where(marks.c.name == name))
+
+
+def mark(db: Connection, name: str, at: datetime | None = None) -> None:
+    db.execute(delete(marks).where(marks.c.name == name))
+    db.execute(insert(marks), {"name": name, "at": at or datetime.now(UTC)})
+
+
+def _touches(decision_id: str) -> ColumnElement[bool]:
+    return or_(_edge.source == decision_id, _edge.target == decision_id)
+
+
+def _reconsider(db: Connection, decision_id: str) -> None:
+    """Its course has changed, and with it what it contradicts."""
+    record = records(db, [decision_id])[decision_id]
+    set_outcomes(db, decision_id, record.outcomes)
+    db.execute(delete(edges).where(_touches(decision_id), _edge.kind == "contradicts"))
+    _find_rivals(db, record, None)
+
+
+_RIVALS = (
+    select(_row.id)
+    .where(_row.choice.is_not(None), ~_row.stand_in, ~superseded(_row.id))
+    .order_by(_row.number.desc())
+    .limit(RIVALS)
+)
+
+
+def _find_rivals(db: Connection, record: Record, up_to: int | None) -> None:
+    decision = record.decision
+    if decision.stand_in or not record.choice or up_to == 0:
+        return
+    query = _RIVALS.where(
+        _row.subject == subject_of(decision.question),
+        _row.id != decision.id,
+        _row.choice != record.choice,
+    )
+    if decision.project:
+        query = query.where(or_(_row.project == decision.project, _row.project.is_(None)))
+    if up_to:
+        query = query.where(_row.number <= up_to)
+    found: list[Edge] = []
+    for rival in records(db, db.scalars(query).all()).values():
+        if len(found) < CONTRADICTIONS and (score := disagreement(record, rival)):
+            old, new = sorted((rival.decision, decision), key=lambda d: d.timestamp.timestamp())
+            # To ask the same again, as a follow-up, is to revisit it on purpose.
+            revisited = new is decision and new.follows == old.id and new.project == old.project
+            kind = "supersedes" if revisited else "contradicts"
+            found.append(Edge(source=new.id, kind=kind, target=old.id, score=score))
+    link(db, found)

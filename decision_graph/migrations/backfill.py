@@ -1,0 +1,31 @@
+"""Indexes decisions that an older moot stored. It runs after the last migration."""
+
+from sqlalchemy import Connection, select
+
+from ...models.decision import Decision, Edge, Precedent
+from ...models.events import Recalled
+from .. import graph
+from ..tables import decisions, entries
+
+
+def index_older(db: Connection) -> None:
+    waiting = select(decisions.c.id).where(decisions.c.subject.is_(None))
+    for decision_id in db.scalars(waiting.order_by(decisions.c.number)).all():
+        body = db.scalar(select(decisions.c.body).where(decisions.c.id == decision_id))
+        decision = Decision.model_validate(body)
+        shown = _shown(db, decision.run_id)
+        graph.put(db, decision.model_copy(update={"informed_by": [p.id for p in shown]}))
+        # Advice was the most similar decisions of its day, so no model is needed to find them.
+        graph.link(
+            db,
+            (Edge(source=decision_id, kind="similar", target=p.id, score=p.score) for p in shown),
+        )
+
+
+def _shown(db: Connection, run_id: str | None) -> list[Precedent]:
+    events = (
+        body["event"]
+        for body in db.scalars(select(entries.c.body).where(entries.c.run_id == run_id)).all()
+    )
+    recalls = (Recalled.model_validate(event) for event in events if event["kind"] == "recalled")
+    return [precedent for recalled in recalls for precedent in recalled.advice.precedents]

@@ -1,0 +1,1 @@
+"""What the Council does with stored decisions."""

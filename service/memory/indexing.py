@@ -1,0 +1,55 @@
+"""Keeps the index whole, a little at a time, so that a caller sees progress and can give up."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ...decision_graph.intake import Intake
+from ...deliberation.run import Run
+from ...models.base import clip
+from ...models.errors import BadRequest, StoreError
+from ..parts import Parts
+
+log = logging.getLogger(__name__)
+
+
+async def embed_all(parts: Parts, report: Callable[[str], Awaitable[None]] | None) -> None:
+    """Embed what today's model has not, as after an import or a change of model."""
+    while True:
+        done, total = await asyncio.to_thread(parts.memory.index.embed_more)
+        if done >= total:
+            return
+        if report:
+            await report(f"Embedding the stored decisions: {done:,} of {total:,}")
+
+
+async def link_all(parts: Parts, ids: Iterable[str]) -> None:
+    for decision_id in ids:
+        await asyncio.to_thread(parts.memory.link_similar, decision_id)
+
+
+async def prepare(run: Run, parts: Parts) -> None:
+    """Before a debate: index its project's ADRs, and say so if embedding will hold it up."""
+    brief = run.history.started.brief
+    if brief.procedure != "debate" or not brief.remember:
+        return
+
+    async def report(line: str) -> None:
+        run.warn("indexing", "The run waited while stored decisions were embedded anew.")
+        log.warning(line)
+
+    intake = Intake(parts.memory.store, parts.adapters.redactor.prose)
+    # The run itself reports a store that fails.
+    with suppress(StoreError):
+        try:
+            if brief.working_directory:
+                await asyncio.to_thread(intake.project_adrs, Path(brief.working_directory))
+        except (BadRequest, OSError) as error:
+            intake.skipped.append(str(error))
+        if intake.skipped:
+            run.warn("adrs", f"Not indexed: {clip(' '.join(intake.skipped), 500)}")
+        if brief.advice_from_round is not None:
+            await embed_all(parts, report)
+        await link_all(parts, intake.unlinked)
