@@ -186,7 +186,7 @@ _RIVALS = (
 
 def _find_rivals(db: Connection, record: Record, up_to: int | None) -> None:
     decision = record.decision
-    if decision.stand_in or not record.choice or up_to == 0:
+    if decision.stand_in or decision.review or not record.choice or up_to == 0:
         return
     query = _RIVALS.where(
         _row.subject == subject_of(decision.question),

@@ -54,15 +54,21 @@ class Intake:
     runs: int = 0
     skipped: list[str] = field(default_factory=list[str])
 
-    def project_adrs(self, working_directory: Path) -> None:
-        """Bring the store into line with a project's own ADR folders."""
+    def project_adrs(self, working_directory: Path, allowed: Callable[[Path, Path], bool]) -> None:
+        """Bring the store into line with a project's own ADR folders.
+
+        `allowed` takes a root and a file under it, and says whether seats may be shown the file.
+        """
         top = repository(working_directory) or working_directory
         for folder in dict.fromkeys([*adr_folders(top), *adr_folders(working_directory)]):
-            self.adrs(folder, unasked=True)
+            root = working_directory if folder.is_relative_to(working_directory) else top
+            self._adrs(folder, [file for file in _pages(folder) if allowed(root, file)], True)
 
-    def adrs(self, path: Path, *, unasked: bool = False) -> None:
+    def adrs(self, path: Path) -> None:
+        self._adrs(path, _pages(path) if path.is_dir() else [path], False)
+
+    def _adrs(self, path: Path, files: Sequence[Path], unasked: bool) -> None:
         """`unasked` keeps out what was forgotten, and passes over pages that are not ADRs."""
-        files = _pages(path) if path.is_dir() else [path]
         read = {file: adr for file in files if (adr := self._read(file, unasked))}
         ids: dict[Path, str] = {}
         for batch in _batches(read.items()):

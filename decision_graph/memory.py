@@ -79,7 +79,12 @@ class SqlMemory:
                 graph.link(db, found[:SIMILAR_EDGES])
 
     def advise(
-        self, question: str, *, stand_in: bool, project: str | None = None, besides: str = ""
+        self,
+        question: str,
+        *,
+        stand_in: bool,
+        project: str | None = None,
+        besides: Collection[str] = (),
     ) -> Advice:
         config = self._config
         if not (config.context_token_budget and config.max_context_decisions):
@@ -90,7 +95,7 @@ class SqlMemory:
             for match in self.search(question, limit + _SPARE, {project, None}, stand_ins=stand_in)
             if match.score >= config.similarity_threshold
             and match.standing != "superseded"
-            and match.decision.id != besides
+            and match.decision.id not in besides
         ]
         return render_advice(close[:limit], config.context_token_budget)
 

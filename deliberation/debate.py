@@ -120,10 +120,11 @@ async def _advice(run: Run, brief: Brief, number: int) -> str:
     if all(seat.stand_in == "embedded" for seat in brief.seats):
         return ""
     followed = brief.follows or ""
+    besides = (followed, run.id)  # A resumed run may already have left a decision.
 
     def similar(memory: Memory) -> Advice:
         return memory.advise(
-            brief.question, stand_in=brief.stand_in, project=brief.memory_project, besides=followed
+            brief.question, stand_in=brief.stand_in, project=brief.memory_project, besides=besides
         )
 
     told: dict[str, str] = {}

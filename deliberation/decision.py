@@ -39,6 +39,7 @@ def decision_of(history: History) -> Decision | None:
         working_directory=brief.working_directory,
         transcript_path=exported.path if exported else None,
         stand_in=brief.stand_in,
+        review=brief.kind == "review",
         project=brief.memory_project,
         follows=brief.follows,
         informed_by=[p.id for event in history.standing(Recalled) for p in event.advice.precedents],

@@ -23,12 +23,12 @@ def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
         parts.insert(-1, _split_approval(rounds[verdict.round - 1].tally, verdict.seats))
     if verdict.round and verdict.round != rounds[-1].number:
         parts.append(f"This is round {verdict.round}'s count, the last with a quorum.")
-    if blocking := sum(condition.blocking for condition in verdict.conditions):
-        parts.append(
-            f"{plural(blocking, 'blocking finding')}."
-            if review
-            else f"Subject to {plural(blocking, 'blocking condition')}."
-        )
+    blocking = sum(condition.blocking for condition in verdict.conditions)
+    if provisos := 0 if review else len(verdict.provisos):
+        parts.append(f"Subject to {plural(provisos, 'blocking condition')}.")
+    if others := blocking - provisos:
+        raised = "blocking condition" if verdict.option is None else "dissenting blocking condition"
+        parts.append(f"{plural(others, 'blocking finding' if review else raised)}.")
     if brief.stand_in:
         parts.append("A demonstration, not advice.")
     return " ".join(part for part in parts if part)

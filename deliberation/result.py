@@ -37,6 +37,7 @@ from ..models.result import (
 )
 from ..models.rounds import Round, rounds_of, tally
 from ..models.verdict import Verdict
+from ..models.wording import canonical
 
 
 def result_of(history: History, ending: Ended | None) -> Result:
@@ -156,32 +157,33 @@ def next_step(run_id: str, ending: Ended | None) -> str | None:
         case "cancelled" | "interrupted":
             return f"To go on with every recorded answer, use {resume}."
         case "partial" | "failed":
-            return f"{ending.message} To ask again for what is missing, use {resume}.".strip()
+            return f"{ending.message} To ask the same models again, use {resume}.".strip()
         case "complete":
             return None
 
 
 def _progress(history: History, rounds: Sequence[Round], status: Status) -> Progress:
+    last = rounds[-1] if rounds else Round(0, (), {})
     counts = [round_.tally for round_ in rounds if round_.tally]
     # Until a round is counted its wordings are not joined, so its ballots are a last resort.
-    cast = (
-        turn.entry or turn.ballot.option
-        for turn in (rounds[-1].turns.values() if rounds else ())
-        if turn.ballot
-    )
-    waiting = history.outstanding.values() if status == "running" else ()
+    cast = [turn.entry or turn.ballot.option for turn in last.turns.values() if turn.ballot]
+    spelling = {canonical(option): option for option in cast}
+    silent = [seat for seat in last.invited if seat not in last.turns]
+    waiting = [*silent, *(asked.seat for asked in history.outstanding.values())]
     return Progress(
         round=len(rounds),
-        outstanding=[asked.seat for asked in waiting],
-        tally=counts[-1] if counts else tally(cast),
+        outstanding=list(dict.fromkeys(waiting)) if status == "running" else [],
+        tally=counts[-1] if counts else tally(spelling[canonical(option)] for option in cast),
     )
 
 
 def _no_verdict(history: History, rounds: Sequence[Round], status: Status) -> Verdict:
     state = {"running": "is still going", "stopped": "was stopped by its cap", "failed": "failed"}
     where = f" in round {len(rounds)}" if rounds else ""
+    reopened = history.ever(Concluded)[-1:] if history.latest(Concluded) is None else []
+    before = "".join(f" Before it was resumed: {end.verdict.headline}" for end in reopened)
     return Verdict(
-        headline=f"No verdict: the run {state.get(status, f'was {status}')}{where}.",
+        headline=f"No verdict: the run {state.get(status, f'was {status}')}{where}.{before}",
         seats=len(history.brief(Brief).seats),
         blind_tally=rounds[0].tally if rounds else {},
     )

@@ -125,11 +125,11 @@ def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
 
 
 def mechanical(verdict: Verdict) -> Summary:
-    blocking = "; ".join(c.text for c in verdict.conditions if c.blocking)
+    blocking = "; ".join(c.text for c in verdict.provisos)
     recommendation = verdict.option or "None: the panel did not reach a majority."
     if verdict.outcome == "open":
         recommendation = "None: the seats' answers are in the transcript."
-    if verdict.option and blocking:
+    if blocking:
         recommendation += f", provided that: {blocking}"
     return Summary(
         consensus=finding(verdict),

@@ -1,7 +1,9 @@
 """What every value in moot is built on."""
 
+import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -68,3 +70,8 @@ _UNPRINTABLE = dict.fromkeys(
 def printable(text: str) -> str:
     """Without the codes that would command a terminal or reorder what is shown."""
     return text.translate(_UNPRINTABLE)
+
+
+def user_path(given: str | Path) -> Path:
+    """With `~` expanded. Path.expanduser would raise for a user that does not exist."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111

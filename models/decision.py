@@ -44,6 +44,8 @@ class Decision(Value):
     transcript_path: str | None = None
     stand_in: bool = False
     """Made by mock or demonstration seats, so never given to a real panel as advice."""
+    review: bool = False
+    """Reviews ask one question of different changes, so they never contradict each other."""
     project: str | None = None
     source: Literal["panel", "adr", "ai-counsel"] = "panel"
     source_path: str | None = None

@@ -28,6 +28,7 @@ class Started(Value):
     """Equal for equal requests, so that a repeat can join the run."""
     brief: Annotated[AnyBrief, Field(discriminator="procedure")]
     max_usd: float | None = None
+    allow_unpriced: bool = False
     max_concurrency: int = 8
     export: bool | None = None
     """Whether to write a transcript file. None leaves it to the config."""

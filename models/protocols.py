@@ -1,6 +1,6 @@
 """The seams between the parts. A procedure sees the outside world only through these."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
@@ -133,11 +133,16 @@ class Memory(Protocol):
         ...
 
     def advise(
-        self, question: str, *, stand_in: bool, project: str | None = None, besides: str = ""
+        self,
+        question: str,
+        *,
+        stand_in: bool,
+        project: str | None = None,
+        besides: Collection[str] = (),
     ) -> Advice:
         """Earlier decisions for a prompt: the project's own, and those that have no project.
 
-        Those of stand-in seats go only to stand-in seats. `besides` is an id to leave out.
+        Those of stand-in seats go only to stand-in seats. `besides` are ids to leave out.
         """
         ...
 

@@ -68,6 +68,12 @@ class Capped(Section):
     max_usd: Annotated[Cap, WithJsonSchema(_CAP_SCHEMA)] = Field(
         default=None, description='Spending cap in USD (default 5), or "none" to lift it.'
     )
+    allow_unpriced: bool | None = Field(
+        default=None, description="Seat a paid model of unknown price, which the cap cannot cover."
+    )
+
+    def accepts_unpriced(self, otherwise: bool) -> bool:
+        return otherwise if self.allow_unpriced is None else self.allow_unpriced
 
     def cap(self, otherwise: float | None) -> float | None:
         return self.max_usd if "max_usd" in self.model_fields_set else otherwise
@@ -76,9 +82,6 @@ class Capped(Section):
 class Spending(Capped):
     """The arguments of every call that pays for models."""
 
-    allow_unpriced: bool | None = Field(
-        default=None, description="Seat a paid model of unknown price, which the cap cannot cover."
-    )
     dry_run: bool = Field(default=False, description="Price the worst case, and call nobody.")
 
 

@@ -58,6 +58,14 @@ class Verdict(Value):
     """Seats that voted against the winner or the leader. In a tie, every seat that voted."""
     conditions: list[RaisedCondition] = []
 
+    @property
+    def provisos(self) -> list[RaisedCondition]:
+        """The blocking conditions of the winner's voters. A dissenter's bind another option."""
+        against = {dissent.participant for dissent in self.dissent}
+        return [
+            c for c in self.conditions if self.option and c.blocking and set(c.raised_by) - against
+        ]
+
 
 class RankedOption(Value):
     option: str

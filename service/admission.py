@@ -7,7 +7,8 @@ from ..models.base import dollars
 from ..models.call import OUTPUT_LIMITS
 from ..models.errors import BadRequest
 from ..models.events import AnyBrief, Started
-from ..models.requests import Spending
+from ..models.history import History
+from ..models.requests import Capped, Spending
 from ..models.seat import FREE, Seat
 from .parts import Parts
 
@@ -23,20 +24,31 @@ def admit(
 ) -> tuple[Started, list[str]]:
     """A run's first event and its warnings, or a refusal."""
     defaults = parts.settings.config.defaults
-    cap, allowed = request.cap(defaults.max_usd), request.allow_unpriced
-    if not (defaults.allow_unpriced if allowed is None else allowed):
+    cap = request.cap(defaults.max_usd)
+    if not (allowed := request.accepts_unpriced(defaults.allow_unpriced)):
         refuse_unpriced(brief.called, cap, parts)
     started = Started(
         title=title,
         fingerprint=sha256(f"{cap}{brief.model_dump_json()}".encode()).hexdigest(),
         brief=brief,
         max_usd=cap,
+        allow_unpriced=allowed,
         max_concurrency=defaults.max_concurrency,
     )
     return started, [*seat_warnings(brief.called, parts), *warnings]
 
 
-def refuse_lost_adapters(seats: Sequence[Seat], parts: Parts) -> None:
+def readmit(history: History, request: Capped, parts: Parts) -> float | None:
+    """The cap under which a run goes on, or a refusal. A seat may have gained a key since."""
+    started, cap = history.started, request.cap(history.max_usd)
+    _refuse_lost_adapters(started.brief.called, parts)
+    usually = started.allow_unpriced or parts.settings.config.defaults.allow_unpriced
+    if not request.accepts_unpriced(usually):
+        refuse_unpriced(started.brief.called, cap, parts)
+    return cap
+
+
+def _refuse_lost_adapters(seats: Sequence[Seat], parts: Parts) -> None:
     for seat in seats:
         if seat.adapter not in parts.adapters.names:
             raise BadRequest(

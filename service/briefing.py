@@ -1,11 +1,10 @@
 """Checks a call to `deliberate`, and joins it with the config into a brief."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from ..decision_graph.projects import project_of
 from ..models.ballot import MAX_OPTION_CHARS
-from ..models.base import clip, one_line, storable
+from ..models.base import clip, one_line, storable, user_path
 from ..models.brief import REVIEW_OPTIONS, Brief, StopRules
 from ..models.config import Config
 from ..models.errors import BadRequest
@@ -139,7 +138,7 @@ def working_directory(given: str | None) -> str | None:
     if not given:
         return None
     try:
-        folder = Path(given).expanduser().resolve(strict=True)
+        folder = user_path(given).resolve(strict=True)
     except (OSError, ValueError, RuntimeError):
         folder = None
     if folder is None or not folder.is_dir():

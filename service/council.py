@@ -12,6 +12,7 @@ from ..models.brief import Brief
 from ..models.errors import BadRequest
 from ..models.panel_requests import Ask, Discuss, ListParticipants, Quorum
 from ..models.requests import (
+    Capped,
     Deliberate,
     ListModels,
     ListRuns,
@@ -29,7 +30,7 @@ from ..models.requests import (
 from ..models.result import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
 from ..models.talk import TalkBrief
 from . import accounts, catalogue, doctor, panels, pauses
-from .admission import admit, refuse_lost_adapters, seat_warnings
+from .admission import admit, readmit, seat_warnings
 from .briefing import brief_for
 from .live import Live
 from .memory import indexing, learning, moving, queries
@@ -166,8 +167,9 @@ class Council:
         request = parse(SubmitStage, {"run_id": run_id.strip(), "text": text, **arguments})
         state = self._runs.state(request.run_id)
         awaited, answer = pauses.checked(state, request.text, request.stage, self._parts)
-        refuse_lost_adapters(state.history.started.brief.called, self._parts)
-        self._runs.answer(request.run_id, awaited, answer, state.history.max_usd)
+        # Whoever let the run get this far has accepted its seats.
+        cap = readmit(state.history, Capped(allow_unpriced=True), self._parts)
+        self._runs.answer(request.run_id, awaited, answer, cap)
         return await self.status(run_id, wait=wait, on_progress=on_progress)
 
     async def _brief(self, request: Deliberate) -> tuple[Brief, list[str]]:
@@ -253,8 +255,7 @@ class Council:
         request = parse(Resume, {"run_id": run_id.strip(), **arguments})
         state = self._runs.state(request.run_id)
         if state.ending and state.ending.status != "complete":
-            refuse_lost_adapters(state.history.started.brief.called, self._parts)
-            cap = request.cap(state.history.max_usd)
+            cap = readmit(state.history, request, self._parts)
             if answer := pauses.written_answer(state, self._parts):
                 self._runs.answer(request.run_id, *answer, cap)
             else:

@@ -11,6 +11,7 @@ from dotenv import dotenv_values
 from platformdirs import user_config_path, user_data_path
 from pydantic import ValidationError
 
+from ..models.base import user_path
 from ..models.config import Config, Defaults
 from ..models.errors import ConfigError
 from ..models.validation import explain
@@ -59,18 +60,16 @@ class Settings:
     def _data(self, configured: str | None, default: str) -> Path:
         if configured is None:
             home = self.env.get("MOOT_HOME")
-            return (
-                Path(home).expanduser().absolute() if home else user_data_path("moot")
-            ) / default
+            return (user_path(home).absolute() if home else user_data_path("moot")) / default
         if missing := unset(configured, self.env):
             raise ConfigError(f"{self.path}: the path {configured} needs {missing[0]} to be set.")
-        return self.base / Path(expand(configured, self.env)).expanduser()
+        return self.base / user_path(expand(configured, self.env))
 
 
 def config_path(given: str | Path | None, fallback: Path | None = None) -> Path | None:
     """Never the current folder: a cloned repository must not be able to name a command to run."""
     if named := given or os.environ.get("MOOT_CONFIG"):
-        return Path(named).expanduser().absolute()
+        return user_path(named).absolute()
     return next((path for path in (fallback, user_config()) if path and path.exists()), None)
 
 

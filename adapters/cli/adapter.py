@@ -1,13 +1,12 @@
 """Any command-line program as a seat."""
 
-import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...models.base import clip, storable
+from ...models.base import clip, storable, user_path
 from ...models.call import CallFailed, Completion, Fault, Prompt
 from ...models.config import AdapterConfig
 from ...models.seat import Traits
@@ -114,7 +113,7 @@ class CliAdapter:
             fix = "Put its arguments in `args`" if " " in command else "Install it"
             why = f"{command} is not on PATH. {fix}, or set `command` to a full path"
         else:
-            path = (self._base or Path()) / os.path.expanduser(command)  # noqa: PTH111
+            path = (self._base or Path()) / user_path(command)
             found = path.is_absolute() and shutil.which(str(path))
             why = (
                 f"{path} is not an executable file. "

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ...models.base import user_path
 from ...models.call import CallFailed, Usage
 from .dialect import Job, Launch, Reply
 from .process import Exit
@@ -40,7 +41,7 @@ def models(env: Mapping[str, str]) -> dict[str, Path]:
     folders = [*env.get("LLAMA_CPP_MODEL_PATH", "").split(os.pathsep), *FOLDERS]
     return {
         path.stem: path
-        for folder in (Path(name).expanduser() for name in reversed(folders))
+        for folder in (user_path(name) for name in reversed(folders))
         if folder.is_absolute()
         for path in folder.rglob("*.gguf")
         if not _PART.search(path.stem)
@@ -48,7 +49,7 @@ def models(env: Mapping[str, str]) -> dict[str, Path]:
 
 
 def _model_file(job: Job, name: str) -> str:
-    path = (job.base or Path()) / os.path.expanduser(name)  # noqa: PTH111 (it never raises)
+    path = (job.base or Path()) / user_path(name)
     if path.is_absolute() and path.is_file():
         return str(path)
     known, wanted = models(job.env), name.lower().removesuffix(".gguf")

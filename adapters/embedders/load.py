@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...models.base import clip, one_line
+from ...models.base import clip, one_line, user_path
 from ...models.config import Embedding
 from ...models.protocols import Embedder
 from ..hub import silence_telemetry
@@ -49,7 +49,7 @@ def _load_model(config: Embedding, beside: Path | None) -> Embedder:
 
 def _source(model: str, beside: Path | None) -> Path | str:
     """A local folder, or a name on the hub. The current folder is never looked in."""
-    path = Path(model).expanduser()
+    path = user_path(model)
     folder = beside.absolute() / path if beside else path
     if folder.is_absolute() and folder.is_dir():
         return folder

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ...models.base import user_path
 from ...models.errors import BadRequest
 from ...models.requests import MAX_CONTEXT_BYTES
 from ...models.result import Answer, AnyResult, Estimate
@@ -115,13 +116,16 @@ def hold(
 def resume(
     run: RunId,
     max_usd: MaxUsd = None,
+    allow_unpriced: AllowUnpriced = False,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Go on with a run. Recorded answers are not paid for again; a paused one reads answers.md."""
 
     async def go_on(council: "Council") -> AnyResult:
-        resuming = council.resume(run, on_progress=tell, **given(max_usd=max_usd))
+        resuming = council.resume(
+            run, on_progress=tell, **given(max_usd=max_usd, allow_unpriced=allow_unpriced)
+        )
         return await follow(council, run, resuming)
 
     finish(with_council(config, go_on), as_json)
@@ -170,7 +174,7 @@ def runs(
 
 def read_context(source: str) -> str:
     try:
-        with sys.stdin.buffer if source == "-" else Path(source).expanduser().open("rb") as file:
+        with sys.stdin.buffer if source == "-" else user_path(source).open("rb") as file:
             data = file.read(MAX_CONTEXT_BYTES + 1)
         if len(data) > MAX_CONTEXT_BYTES:
             raise BadRequest(f"--context {source} is over the limit of 2 MB. Send a part of it.")

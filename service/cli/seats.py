@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ...models.base import user_path
 from ...models.errors import BadRequest
 from ..settings import config_path, user_config
 from .common import FAILED, AsJson, ConfigFile, emit, given, with_council
@@ -33,7 +34,7 @@ def init(
             f"{path} already exists, and was left as it is. Check it with `moot doctor`, "
             "replace it with --force, or name a new file with --config."
         )
-    setup = convert(source.expanduser().absolute(), path) if source else initialise(path)
+    setup = convert(user_path(source).absolute(), path) if source else initialise(path)
     emit(asyncio.run(setup), as_json, _show_setup)
 
 

@@ -4,12 +4,14 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from ...decision_graph.intake import Intake
 from ...deliberation.run import Run
 from ...models.base import clip
 from ...models.errors import BadRequest, StoreError
+from ...models.evidence import Guard, Refused
 from ..parts import Parts
 
 log = logging.getLogger(__name__)
@@ -30,6 +32,14 @@ async def link_all(parts: Parts, ids: Iterable[str]) -> None:
         await asyncio.to_thread(parts.memory.link_similar, decision_id)
 
 
+def _allowed(parts: Parts, guard: Guard, root: Path, file: Path) -> bool:
+    """An ADR reaches the seats as advice, so one that the guard withholds is not indexed."""
+    try:
+        return any(parts.workspace(str(root), guard).versions(str(file.relative_to(root)), ()))
+    except Refused:
+        return False
+
+
 async def prepare(run: Run, parts: Parts) -> None:
     """Before a debate: index its project's ADRs, and say so if embedding will hold it up."""
     brief = run.history.started.brief
@@ -44,8 +54,9 @@ async def prepare(run: Run, parts: Parts) -> None:
     # The run itself reports a store that fails.
     with suppress(StoreError):
         try:
-            if brief.working_directory:
-                await asyncio.to_thread(intake.project_adrs, Path(brief.working_directory))
+            if brief.working_directory and brief.project:
+                allowed = partial(_allowed, parts, brief.project.guard)
+                await asyncio.to_thread(intake.project_adrs, Path(brief.working_directory), allowed)
         except (BadRequest, OSError) as error:
             intake.skipped.append(str(error))
         if intake.skipped:

@@ -12,7 +12,7 @@ from ...decision_graph.erasure import erase, scrub
 from ...decision_graph.intake import Intake
 from ...decision_graph.projects import adr_folders, project_of
 from ...deliberation.procedures import procedure_of
-from ...models.base import clip, storable
+from ...models.base import clip, storable, user_path
 from ...models.errors import BadRequest, unknown
 from ...models.events import Ended, Exported
 from ...models.history import History
@@ -25,12 +25,12 @@ _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
 def take_in(parts: Parts, source: str | Path, project: str | None) -> Intake:
-    if project and not Path(project).expanduser().is_dir():
+    if project and not user_path(project).is_dir():
         raise BadRequest(f"The project {clip(project, 200)} is not a folder. Give its path.")
-    owner = project_of(Path(project).expanduser()) if project else None
+    owner = project_of(user_path(project)) if project else None
     intake = Intake(parts.memory.store, parts.adapters.redactor.prose, owner)
     try:
-        path = Path(source).expanduser().resolve(strict=True)
+        path = user_path(source).resolve(strict=True)
         if path.is_dir():
             for folder in adr_folders(path) or [path]:
                 intake.adrs(folder)

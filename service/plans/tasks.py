@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ...models.base import clip
+from ...models.base import clip, user_path
 from ...models.errors import BadRequest, ConfigError, unknown
 from ...models.requests import MAX_QUESTION_BYTES, WriteTask
 from ..files import read_text
@@ -53,7 +53,7 @@ def _find(given: str, settings: Settings) -> Path:
             f"that ends in {', '.join(_SUFFIXES)}."
         )
     try:
-        path = Path(given).expanduser()
+        path = user_path(given)
         real = path.resolve()
         if not (path.is_absolute() or real.is_relative_to(Path.cwd().resolve())):
             raise BadRequest(

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ...models.base import slug
+from ...models.base import slug, user_path
 from ...models.config import Defaults, Word
 from ...models.errors import unknown
 from ..settings import saved_variables
@@ -67,7 +67,7 @@ def read_ai_discuss(path: Path, draft: Draft) -> None:
     seated = {each.id: seat for each in file.participants if (seat := _seat(each, file, draft))}
     draft.config["defaults"] = _defaults(file, seated, draft)
     if file.transcriptDir:
-        folder = path.parent / Path(file.transcriptDir).expanduser()
+        folder = path.parent / user_path(file.transcriptDir)
         draft.config["storage"] = {"transcripts_dir": str(folder)}
     if file.anonymizePeers is not None:
         draft.config["deliberation"] = {"anonymize_peers": file.anonymizePeers}

@@ -145,3 +145,15 @@ async def test_real_replies_are_counted_as_labelled(panel):
         result = await deliberate(panel.config(), participants=list(batch), **ONE_ROUND)
         cast = {v.participant: v.vote.option for v in result.voting_result.votes_by_round}
         assert cast == {s: row["expected"]["option"] for s, row in batch.items() if row["expected"]}
+
+
+async def test_a_dissenters_condition_does_not_bind_the_winner(panel):
+    panel.script(
+        ada="Queue",
+        bo="Queue",
+        cy=vote("Poll", conditions=[{"text": "Poll fast", "blocking": True}]),
+    )
+    panel.script("summary", ada=Say("No JSON."))
+    result = await deliberate(panel.config(), **ONE_ROUND)
+    assert result.verdict.headline.endswith("agreed blind. 1 dissenting blocking condition.")
+    assert result.summary.final_recommendation == "Queue"

@@ -52,6 +52,7 @@ def test_exit_codes(panel, tmp_path):
     for arguments, message in (
         (("deliberate", QUESTION, "--context", tmp_path / "big"), "limit of 2 MB"),
         (("deliberate", QUESTION, "--context", "some words"), "Give a file, or - for stdin"),
+        (("deliberate", QUESTION, "--context", "~nobody-here/notes"), "Cannot read --context"),
         (("show", "nope"), "No run has the id"),
         (("serve", "--toolsets", "cor"), "Did you mean 'core'"),
     ):

@@ -176,6 +176,14 @@ async def test_a_debate_is_advised_by_its_projects_adrs_as_they_are(panel, counc
     assert "Pulsar" not in await told()
 
 
+async def test_an_adr_that_the_guard_withholds_advises_nobody(panel, decide, repo):
+    project = repo("shop")
+    write(project / "docs" / "adr", _0001_broker=MADR)
+    (project / ".gitignore").write_text("0001-*\n")
+    await decide("Which broker for order events?", "A", working_directory=str(project))
+    assert "NATS" not in panel.calls("turn")[0].prompt
+
+
 async def test_an_outcome_is_written_as_the_next_adr_and_not_indexed_twice(council, decide, repo):
     project = repo("shop")
     folder = write(project / "doc" / "adr", _adr_009_broker=MADR)

@@ -148,6 +148,28 @@ async def test_an_unknown_price_can_be_accepted(panel, monkeypatch, consent):
     assert (result.usage.usd, result.usage.unpriced) == (None, ["new@hosted"])
 
 
+async def test_a_seat_that_gains_its_address_is_checked_again_on_resume(panel, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", panel.url.removesuffix("/v1"))
+    panel.script(ada="x", new="x")
+    config = panel.config(adapters={"hosted": {"base_url": "${GATEWAY}"}})
+    failed = await deliberate(config, participants=["ada", "new@hosted"])
+    monkeypatch.setenv("GATEWAY", "http://api.vendor.invalid/v1")
+    async with Council(config) as council:
+        with pytest.raises(BadRequest, match="No price is known for new@hosted"):
+            await council.resume(failed.run_id)
+        assert (await council.resume(failed.run_id, allow_unpriced=True)).status == "complete"
+
+
+async def test_a_resume_that_the_cap_stops_still_shows_the_earlier_count(panel):
+    panel.script(ada="x", bo="x", cy=Http(401))
+    async with Council(panel.config(seat=FOUR_CENTS)) as council:
+        partial = await council.deliberate(QUESTION)
+        stopped = await council.resume(partial.run_id, max_usd=0.01)
+    assert stopped.status == "stopped" and stopped.verdict.headline.endswith(
+        partial.verdict.headline
+    )
+
+
 async def test_local_seats_are_free_and_a_cli_is_unpriced(panel):
     panel.script(ada="x", bo="x")
     program = {"command": sys.executable, "args": ["-c", 'print(\'VOTE: {{"option": "x"}}\')']}

@@ -32,6 +32,13 @@ async def test_a_partial_run_asks_only_the_absent_and_updates_its_decision(panel
     assert second.transcript_path == first.transcript_path
 
 
+async def test_a_resumed_run_is_not_advised_by_its_own_decision(panel):
+    panel.script(ada="x", bo="x", cy=[Http(401), "y"])
+    async with Council(panel.config(decision_graph={"advice_from_round": 2})) as council:
+        resumed = await council.resume((await council.deliberate(QUESTION)).run_id)
+    assert resumed.rounds_completed > 1 and resumed.precedents == []
+
+
 async def test_a_seat_dropped_early_is_asked_for_the_last_round_alone(panel):
     panel.script(ada="x", bo="y", cy="x", di=[Http(402), "x"])
     async with Council(panel.config()) as council:
