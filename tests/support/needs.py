@@ -18,6 +18,8 @@ def require(present, what):
 def rows(name):
     """The rows of a labelled data set that is kept outside the repository."""
     path = DATA / name
+    if os.environ.get("MOOT_TEST_WITHOUT_DATA"):
+        pytest.skip(f"needs {name}")
     require(path.exists(), f"{name} in the folder that MOOT_TEST_DATA names")
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

@@ -1,0 +1,65 @@
+"""The manual's examples run, and what it says of the config and the tools is so."""
+
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+
+import pytest
+import yaml
+from typer.main import get_command
+
+from moot.models.config import Config
+from moot.service.cli.main import app
+from support.needs import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language, pages=PAGES):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    return [block for page in pages for block in pattern.findall(page.read_text(encoding="utf-8"))]
+
+
+def test_the_reference_is_up_to_date():
+    script = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), (
+        "run scripts/reference.py"
+    )
+
+
+def test_the_defaults_are_as_documented():
+    documented = yaml.safe_load(blocks("yaml", [ROOT / "docs" / "config.md"])[-1])
+    lists = {"adapters", "cli_tools", "seats", "model_registry"}
+    assert documented == Config().model_dump(exclude=lists)
+
+
+def test_every_config_example_is_valid():
+    examples = [yaml.safe_load(block) for block in blocks("yaml")]
+    configs = [example for example in examples if set(example) & set(Config.model_fields)]
+    assert len(configs) > 5
+    for example in configs:
+        Config.model_validate(example)
+
+
+@pytest.mark.parametrize("code", blocks("python", [ROOT / "docs" / "python.md"]))
+def test_the_python_examples_run(code, tmp_path):
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0
+
+
+def test_every_command_and_flag_in_an_example_exists():
+    commands = get_command(app).commands
+    text = "\n".join(blocks("sh")).replace("\\\n", " ")
+    calls = re.findall(r"(?:^|\.venv/bin/)moot ([a-z].*)", text, re.MULTILINE)
+    assert len(calls) > 5
+    for call in calls:
+        name, *words = shlex.split(re.split(r" (?:\|\|?|&&|>) ", call)[0], comments=True)
+        known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
+        assert {word.split("=")[0] for word in words if word.startswith("--")} <= known, call
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
