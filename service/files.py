@@ -1,6 +1,7 @@
 """Reads the files that a user writes."""
 
-from collections.abc import Hashable
+import json
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,3 +51,21 @@ def read_yaml(path: Path) -> Any:
         ) from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ConfigError(f"{path}: this is not valid YAML ({error}).") from None
+
+
+def read_json(path: Path) -> Any:
+    def once_each(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+        keys = [key for key, _ in pairs]
+        if len(set(keys)) < len(keys):
+            raise ConfigError(f"{path}: the key {max(keys, key=keys.count)} appears twice.")
+        return dict(pairs)
+
+    try:
+        return json.loads(read_text(path), object_pairs_hook=once_each)
+    except json.JSONDecodeError as error:
+        raise ConfigError(
+            f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}). "
+            "JSON has no comments, single quotes or trailing commas."
+        ) from None
+    except (ValueError, RecursionError):
+        raise ConfigError(f"{path}: this JSON is too deep, or has too long a number.") from None

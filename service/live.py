@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from ..models.chain import Chain
 from ..models.errors import ConfigError
 from .files import MAX_FILE_BYTES
 from .settings import Settings, load_settings, user_config
@@ -38,6 +39,12 @@ class Live:
         from .parts import Parts  # Only after an edit: listing the tools must not load the engine.
 
         settings = load_settings(self._settings.path)
+        for name, chain in self._settings.texts.chains.items():
+            # A chain that never worked has no last good form, and is refused when it is used.
+            if isinstance(fault := settings.texts.chains.get(name), str) and isinstance(
+                chain, Chain
+            ):
+                raise ConfigError(fault)
         Parts(settings).roster.check()
         if self._check:
             self._check(settings)

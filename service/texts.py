@@ -1,4 +1,4 @@
-"""Roles, prompt templates and what callers read: the user's files, over the bundled words."""
+"""Roles, templates, chains and what callers read: the user's files, over the bundled ones."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -10,13 +10,15 @@ from pydantic import ValidationError
 from ..deliberation import templates as bundle
 from ..deliberation.templates import fill, placeholders
 from ..models.base import clip, slug
+from ..models.chain import Chain
 from ..models.config import Section
 from ..models.errors import REFUSALS, BadRequest, ConfigError, MootError, unknown
 from ..models.validation import explain
-from .files import read_text, read_yaml
+from .files import read_json, read_text, read_yaml
 
 _BUNDLED = Path(bundle.__file__).parent
 _OVERRIDES = "texts.yaml"
+_CHAIN_SUFFIXES = (".yaml", ".yml", ".json")
 # Wider than a placeholder, so that `{Question}` is refused and not sent as it stands.
 _MEANT_AS_PLACEHOLDER = re.compile(r"\{( *[A-Za-z_][\w-]* *)\}")
 
@@ -36,7 +38,18 @@ class Texts:
     base: Path
     roles: dict[str, str]
     templates: dict[str, str]
+    plan_templates: dict[str, str]
+    chains: dict[str, Chain | str]
+    """Each chain, or what is wrong with its file: one chain's fault must not stop the rest."""
     overrides: Overrides
+
+    def chain(self, given: str) -> tuple[str, Chain]:
+        if (name := given.strip().casefold()) not in self.chains:
+            message = unknown("chain", given, self.chains)
+            raise BadRequest(f"{message} Or add a file to {self.base / 'chains'}.")
+        if isinstance(chain := self.chains[name], str):
+            raise ConfigError(chain)
+        return name, chain
 
     def role(self, name: str, others: Iterable[str] = ()) -> str:
         """`others` are only named in the refusal."""
@@ -74,11 +87,6 @@ class Texts:
             _check_names(f"{path}: arguments", "argument", [name], tools.get(tool, anywhere))
 
 
-def chain_files(base: Path) -> dict[str, Path]:
-    kinds = (".yaml", ".yml", ".json")
-    return _files(_BUNDLED / "chains", kinds) | _files(base / "chains", kinds)
-
-
 def _over(default: str, override: str | None, **values: object) -> str:
     return fill((override or "").strip(), default=default, **values) or default
 
@@ -86,16 +94,38 @@ def _over(default: str, override: str | None, **values: object) -> str:
 def load_texts(base: Path) -> Texts:
     files = _files(_BUNDLED / "roles") | _files(base / "roles")
     roles = {name: _text(path) for name, path in files.items()}
-    return Texts(base, roles, templates(base), _overrides(base / _OVERRIDES))
+    chains = _files(_BUNDLED / "chains", _CHAIN_SUFFIXES) | _files(base / "chains", _CHAIN_SUFFIXES)
+    return Texts(
+        base,
+        roles,
+        _templates(base, "prompts"),
+        _templates(base, "prompts/plan"),
+        {name: _chain(path) for name, path in chains.items()},
+        _overrides(base / _OVERRIDES),
+    )
 
 
 def text_files(base: Path) -> list[Path]:
     """The user's files that `load_texts` reads."""
-    found = (path for name in ("roles", "prompts") for path in base.glob(f"{name}/*.[mM][dD]"))
-    return [base / _OVERRIDES, *found]
+    folders = ("roles", "prompts", "prompts/plan", "chains")
+    found = (path for name in folders for path in base.glob(f"{name}/[!.]*"))
+    kept = (path for path in found if path.suffix.lower() in (".md", *_CHAIN_SUFFIXES))
+    return [base / _OVERRIDES, *kept]
 
 
-def templates(base: Path, folder: str = "prompts") -> dict[str, str]:
+def _chain(path: Path) -> Chain | str:
+    try:
+        data = read_json(path) if path.suffix.lower() == ".json" else read_yaml(path)
+        if data is None:
+            return f"{path} is empty. Write in it, or remove it."
+        return Chain.model_validate(data)
+    except ValidationError as error:
+        return f"{path}: {explain(error, Chain, 'key')}"
+    except ConfigError as error:
+        return str(error)
+
+
+def _templates(base: Path, folder: str) -> dict[str, str]:
     texts = {name: _text(path) for name, path in _files(_BUNDLED / folder).items()}
     for name, path in _files(base / folder).items():
         _check_names(str(path), "template", [name], texts)

@@ -15,8 +15,7 @@ from ...models.result import Estimate
 from ..admission import seat_warnings
 from ..parts import Parts
 from ..settings import Settings
-from ..texts import chain_files, templates
-from .chains import cast_of, load_chain
+from .chains import cast_of
 from .tasks import read_task
 
 _A_PAGE = "x" * 4_000
@@ -27,7 +26,7 @@ def plan_brief(request: Plan, parts: Parts) -> tuple[PlanBrief, list[str]]:
     """The brief, and warnings for the caller. Raises before any model is called."""
     settings, graph = parts.settings, parts.settings.config.decision_graph
     task, file = (_A_PAGE, None) if request.task is None else read_task(request.task, settings)
-    name, chain = load_chain(settings.base, request.chain)
+    name, chain = settings.texts.chain(request.chain)
     try:
         cast = cast_of(chain, parts.roster, outline=request.outline)
     except BadRequest as error:
@@ -50,7 +49,7 @@ def plan_brief(request: Plan, parts: Parts) -> tuple[PlanBrief, list[str]]:
         use_memory=graph.enabled and request.use_memory,
         remember=graph.enabled,
         folders=folders,
-        templates=templates(settings.base, "prompts/plan"),
+        templates=settings.texts.plan_templates,
     )
     return brief, _warnings(chain, brief)
 
@@ -72,14 +71,14 @@ def estimate_plan(request: Plan, parts: Parts) -> Estimate:
 
 
 def list_chains(parts: Parts) -> dict[str, Any]:
-    return {"chains": [_listed(name, parts) for name in sorted(chain_files(parts.settings.base))]}
+    return {"chains": [_listed(name, parts) for name in sorted(parts.settings.texts.chains)]}
 
 
 def _listed(name: str, parts: Parts) -> dict[str, Any]:
     """One chain's fault must not hide the others."""
     row: dict[str, Any] = {"name": name, "description": "", "calls": None, "worst_case_usd": None}
     try:
-        row["description"] = load_chain(parts.settings.base, name)[1].description
+        row["description"] = parts.settings.texts.chain(name)[1].description
         request = Plan(chain=name)
         brief, priced = plan_brief(request, parts)[0], estimate_plan(request, parts)
     except MootError as error:

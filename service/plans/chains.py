@@ -1,55 +1,21 @@
-"""Reads a chain, and seats it."""
+"""Seats a chain."""
 
-import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any
-
-from pydantic import ValidationError
 
 from ...deliberation.planning.paths import without_paths
 from ...models.base import plural
 from ...models.chain import Chain, ChainSeat, Labs
-from ...models.errors import BadRequest, ConfigError, unknown
+from ...models.errors import BadRequest
 from ...models.plan import EXTERNAL, PlanStage
 from ...models.requests import Participant
 from ...models.seat import FREE, Price, Seat, Tariff
-from ...models.validation import explain
-from ..files import read_text, read_yaml
 from ..roster import Roster
-from ..texts import chain_files
 
 Cast = dict[PlanStage, tuple[Seat, ...]]
 
 _OUTLINE = ("questions", "criteria", "skeleton")
-
-
-def load_chain(base: Path, given: str) -> tuple[str, Chain]:
-    files, name = chain_files(base), given.strip().casefold()
-    if name not in files:
-        raise BadRequest(f"{unknown('chain', given, files)} Or add a file to {base / 'chains'}.")
-    path = files[name]
-    data = _read_json(path) if path.suffix.lower() == ".json" else read_yaml(path)
-    if data is None:
-        raise ConfigError(f"{path} is empty. Write in it, or remove it.")
-    try:
-        return name, Chain.model_validate(data)
-    except ValidationError as error:
-        raise ConfigError(f"{path}: {explain(error, Chain, 'key')}") from None
-
-
-def _read_json(path: Path) -> Any:
-    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if twice := [key for key, n in Counter(key for key, _ in pairs).items() if n > 1]:
-            raise ValueError(f"the key {twice[0]} appears twice")
-        return dict(pairs)
-
-    try:
-        return json.loads(read_text(path), object_pairs_hook=once_each)
-    except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path}: this is not valid JSON ({error}).") from None
 
 
 def cast_of(chain: Chain, roster: Roster, *, outline: bool) -> Cast:

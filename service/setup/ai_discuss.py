@@ -10,7 +10,7 @@ from ...models.base import slug, user_path
 from ...models.config import Defaults, Word
 from ...models.errors import unknown
 from ..settings import saved_variables
-from .draft import Draft, Foreign, present, read_json
+from .draft import Draft, Foreign, present, read_foreign
 
 _VARIABLE = re.compile(r"(?:\$\{?)?([A-Za-z_]\w*)\}?")
 _MOST_RETRIES = 10
@@ -46,7 +46,7 @@ class File(Foreign):
 
 
 def read_ai_discuss(path: Path, draft: Draft) -> None:
-    file, saved = read_json(path, File), saved_variables(path.parent)
+    file, saved = read_foreign(path, File), saved_variables(path.parent)
     draft.leave_unknown("", file)
     if (retries := file.apiRetries) and retries > _MOST_RETRIES:
         draft.left.append(

@@ -1,8 +1,7 @@
 """A config that is being converted from another program's."""
 
-import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -15,7 +14,7 @@ from ...models.base import clip, slug
 from ...models.config import Section
 from ...models.errors import ConfigError
 from ...models.validation import explain
-from ..files import read_text
+from ..files import read_json
 from ..tool_names import MOOT_TOOLS
 
 
@@ -29,24 +28,11 @@ class Foreign(Section):
 F = TypeVar("F", bound=Foreign)
 
 
-def read_json(path: Path, kind: type[F]) -> F:
-    def once_each(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
-        keys = [key for key, _ in pairs]
-        if len(set(keys)) < len(keys):
-            raise ConfigError(f"{path}: the key {max(keys, key=keys.count)} appears twice.")
-        return dict(pairs)
-
+def read_foreign(path: Path, kind: type[F]) -> F:
     try:
-        return kind.model_validate(json.loads(read_text(path), object_pairs_hook=once_each))
-    except json.JSONDecodeError as error:
-        raise ConfigError(
-            f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}). "
-            "JSON has no comments, single quotes or trailing commas."
-        ) from None
+        return kind.model_validate(read_json(path))
     except ValidationError as error:
         raise ConfigError(f"{path}: {explain(error, kind, 'key')}") from None
-    except (ValueError, RecursionError):
-        raise ConfigError(f"{path}: this JSON is too deep, or has too long a number.") from None
 
 
 @dataclass

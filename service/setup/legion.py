@@ -11,7 +11,7 @@ from ...models.config import Folded, Word
 from ...models.errors import ConfigError
 from ..files import read_text
 from ..settings import overridden_defaults, saved_variables
-from .draft import Draft, Foreign, read_json
+from .draft import Draft, Foreign, read_foreign
 
 _SHARED = "legion"
 _CARRIED = {"DEFAULT_BASE_URL", "DEFAULT_API_KEY", "MAX_ROUNDS", "TOKEN_BUDGET", "DYNAMIC_ROLES"}
@@ -62,7 +62,7 @@ def _listed(folder: Path, suffix: str) -> list[Path]:
 
 
 def _seat(path: Path, saved: dict[str, str], draft: Draft) -> None:
-    model, where = read_json(path, Model), f"models/{path.name}: "
+    model, where = read_foreign(path, Model), f"models/{path.name}: "
     draft.leave_unknown(where, model)
     draft.left += [
         f"{where}moot cannot omit {name}." for name in model.omitParams if name not in OMITTABLE

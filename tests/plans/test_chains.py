@@ -106,3 +106,19 @@ async def test_a_dry_run_covers_every_call_of_the_longest_run(panel, task):
     assert result.usage.calls == 2 * first_tries <= priced.calls
     held = sum(len(seen.prompt) + 2 * seen.body["max_tokens"] for seen in panel.seen) / 1e6
     assert held < priced.worst_case_usd
+
+
+@pytest.mark.parametrize(
+    ("name", "broken"), [("chains/own.yaml", "max_round: 1"), ("prompts/plan/build.md", "{tusk}")]
+)
+async def test_a_broken_edit_keeps_the_last_good_chain_and_prompts(panel, task, name, broken):
+    async with Council(labs(panel, {"max_rounds": 1}, ada={}, bo={})) as council:
+        (panel.folder / "prompts/plan").mkdir(parents=True)
+        (panel.folder / "prompts/plan/build.md").write_text("{task}\n\nStage: build. In haiku.")
+        (panel.folder / "chains/own.yaml").write_text("handoff: true")
+        (panel.folder / "chains/new.yaml").write_text("never: worked")
+        await council.chains()
+        (panel.folder / name).write_text(broken)
+        result = await council.plan(task, chain="own")
+    assert "HANDOFF.md" in result.files and prompts(panel, "build")[0].endswith("In haiku.")
+    assert "last good config" in result.warnings[0] and name.split("/")[-1] in result.warnings[0]
