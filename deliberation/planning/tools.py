@@ -11,7 +11,8 @@ from ...models.plan import AcceptanceTest
 _HEADING = re.compile(r"^[^\S\n]*#{1,6}[^\S\n]*\**available\s+tools\b[^\w\n]*$", re.I | re.M)
 _BULLET = re.compile(r"(\s*)(?:[-*+\u2022]|\d+[.)])\s+(.*)")
 _GLOSS = re.compile(r":(?:\s|$)|\s[-\u2013\u2014(]+\s|\s\(|\u2014")
-_SEPARATORS = {"&&", "||", ";", "|", "&"}
+_SEPARATOR = re.compile(r"\)*[;&|]+\(*|[<>]\(")
+_NESTED = re.compile(r"(?:\$\(|`(?=[^`]*`))\s*([\w./-]+)[^`$]*`?")
 
 
 def listed_tools(task: str) -> tuple[str, ...] | None:
@@ -44,13 +45,14 @@ def strangers(test: AcceptanceTest, tools: Sequence[str]) -> list[str]:
 
 
 def _programs(command: str) -> list[str]:
-    line = command.strip("` \n").replace("\\\n", " ").replace("\n", " ; ")
+    quoted = re.fullmatch(r"(`+)(?:(?:ba)?sh\n)?([^`]*)\1", command.strip())
+    line = (quoted[2] if quoted else command).replace("\\\n", " ").replace("\n", " ; ")
     lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
         words = [word for word in lexer if not re.match(r"\w+=", word)]
     except ValueError:
         return ["a command with an unclosed quote"]
-    parts = groupby(words, _SEPARATORS.__contains__)
-    nested: list[str] = re.findall(r"\$\(\s*([\w./-]+)", line)
+    parts = groupby(words, lambda word: bool(_SEPARATOR.fullmatch(word)))
+    nested: list[str] = _NESTED.findall(line)
     return [*(next(part) for separator, part in parts if not separator), *nested]

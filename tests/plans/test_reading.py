@@ -142,3 +142,19 @@ def test_tools_as_people_list_them(section):
 def test_a_test_names_no_other_tool(tool, command, found):
     test = AcceptanceTest(check="x", tool=tool, command=command)
     assert strangers(test, ("pytest", "npm test")) == found
+
+
+@pytest.mark.parametrize(
+    ("command", "foreign"),
+    [
+        ("pytest |& tee log", ["tee"]),
+        ("pytest;(curl x)", ["curl"]),
+        ("pytest `curl x` -q", ["curl"]),
+        ("pytest <(curl x)", ["curl"]),
+        ("```bash\npytest -q 2>&1\n```", []),
+    ],
+)
+def test_each_way_to_start_a_program_is_checked(command, foreign):
+    assert (
+        strangers(AcceptanceTest(check="c", tool="pytest", command=command), ["pytest"]) == foreign
+    )
