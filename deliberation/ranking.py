@@ -1,10 +1,11 @@
 """The options in the order of the count. A model may score them, and cannot reorder them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import AliasChoices, BeforeValidator, Field, create_model
 
 from ..models.base import Text, Value, one_line, plural
 from ..models.brief import Brief
@@ -19,8 +20,12 @@ def _listed(value: object) -> object:
     return ([value] if value.strip() else []) if isinstance(value, str) else value or []
 
 
+def _out_of_100(value: object) -> object:
+    return re.sub(r"(%|/ ?100)$", "", value.strip()) if isinstance(value, str) else value
+
+
 class Score(Value):
-    score: Annotated[float, Field(ge=0, le=100)]
+    score: Annotated[float, Field(ge=0, le=100), BeforeValidator(_out_of_100)]
     reasoning: Text
     risks: Annotated[list[Text], BeforeValidator(_listed)] = []
 
@@ -52,7 +57,9 @@ def listing(standings: Sequence[Standing]) -> str:
 
 def scores_form(standings: Sequence[Standing]) -> type[Value]:
     """Each option is a required key, so a reply that leaves one out is asked for again."""
-    fields: dict[str, Any] = {standing.id: Score for standing in standings}
+    fields: dict[str, Any] = {
+        s.id: (Score, Field(validation_alias=AliasChoices(s.id, s.option))) for s in standings
+    }
     return create_model("Scores", __base__=Value, **fields)
 
 

@@ -179,3 +179,12 @@ async def test_an_open_question_is_partial_without_an_answer_and_resumes_for_tha
     assert result.verdict.headline.startswith("2 of 3 seats answered; missing: cy (empty).")
     assert (result.status, resumed.status) == ("partial", "complete")
     assert len(panel.calls("turn")) == 4
+
+
+async def test_scores_may_be_keyed_by_the_options_text_and_carry_a_unit(panel):
+    given = zip(OPTIONS, ("20%", "85/100", 5), strict=True)
+    keyed = {option: {"score": score, "reasoning": "Why."} for option, score in given}
+    panel.script(ada="Queue", bo="Queue")
+    panel.script("summary", ada=Say(json.dumps(SUMMARY | {"scores": keyed})))
+    result = await discuss(panel.config())
+    assert ranks(result) == [("Queue", 85), ("Poll", 20), ("Cron", 5)] and not result.degraded
