@@ -123,4 +123,5 @@ def _precedent(match: Match) -> Precedent:
         question=decision.question,
         winning_option=decision.winning_option,
         score=match.score,
+        plan_passed=decision.outcome == "plan_passed" if decision.is_plan else None,
     )

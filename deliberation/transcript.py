@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..models.base import clip, one_line, plural
 from ..models.brief import Brief
+from ..models.decision import Precedent
 from ..models.events import Called, Ended, Spoke, Summarised
 from ..models.evidence import Citation, Lookup, Project
 from ..models.history import History
@@ -191,10 +192,15 @@ def _ranking(history: History) -> str:
     return section("Ranking", table(head, rows) if rows else "")
 
 
+def _outcome(precedent: Precedent) -> str:
+    if precedent.plan_passed is None:
+        return inline(precedent.winning_option or "undecided")
+    return "a plan that passed" if precedent.plan_passed else "a plan that did not pass"
+
+
 def _asked(brief: Brief, result: Result) -> str:
     advice = bullets(
-        f"`{p.id}`: {inline(clip(p.question, 200))} ({inline(p.winning_option or 'undecided')})"
-        for p in result.precedents
+        f"`{p.id}`: {inline(clip(p.question, 200))} ({_outcome(p)})" for p in result.precedents
     )
     options = bullets(map(inline, brief.options))
     return section(

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from .base import Text, Value
 from .verdict import Dissent, Outcome, RaisedCondition
 
@@ -132,6 +134,8 @@ class Precedent(Value):
     question: str
     winning_option: str | None
     score: float
+    plan_passed: bool | None = Field(default=None, exclude_if=lambda passed: passed is None)
+    """Set only for a plan, which has no winner."""
 
 
 class Advice(Value):

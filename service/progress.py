@@ -1,10 +1,17 @@
 """A line of progress for each event that a waiting caller cares about."""
 
+import re
+from typing import get_args
+
 from ..deliberation.planning.board import stage_name
 from ..models.base import clip, one_line, plural
 from ..models.events import Asked, Contributed, Counted, Event, Looked, RoundOpened, Said, Spoke
+from ..models.plan import PlanStage
 from ..models.rounds import tally
 from ..models.talk import SYNTHESIS
+
+_BY_TURNS = re.compile(rf"(?:round/\d+/speaker|{'|'.join(get_args(PlanStage))})/")
+"""The calls of a talk or a plan. A debate announces each round as a whole."""
 
 
 def describe(event: Event) -> str | None:
@@ -29,6 +36,8 @@ def describe(event: Event) -> str | None:
             return f"Round {event.round}: " + ", ".join(f"{n} for {_short(o)}" for o, n in counts)
         case Asked(stage="the summary"):
             return f"{event.seat} is writing the summary"
+        case Asked() if _BY_TURNS.match(event.call):
+            return f"{event.stage.removeprefix('the ').capitalize()}: asking {event.seat}"
         case Contributed():
             return f"{stage_name(event.stage, event.round).capitalize()}: {_did(event)}"
         case _:

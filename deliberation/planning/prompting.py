@@ -134,7 +134,12 @@ def _remarks(lines: Iterable[str]) -> str:
 def _nameless(board: Board, text: str) -> str:
     """Models also number their own proposals after themselves, as in DEEPSEEK-1."""
     seats, task = board.brief.seats, board.brief.task
-    names = {name.upper() for seat in seats for name in (seat.lab, seat.label)}
-    tags = "|".join(re.escape(name) for name in sorted(names) if f"{name}-" not in task)
-    untagged = re.sub(rf"\b(?:{tags})-\d+\b", "[a proposal]", text) if tags else text
+    names = {name.upper() for seat in seats for name in (seat.lab, seat.label, _family(seat))}
+    tags = "|".join(re.escape(n) for n in sorted(names) if n and f"{n}-" not in task.upper())
+    untagged = re.sub(rf"(?i)\b(?:{tags})-\d+\b(?![.-]\w)", "[a proposal]", text) if tags else text
     return anonymise(untagged, seats, task)
+
+
+def _family(seat: Seat) -> str:
+    """claude, of anthropic/claude-sonnet-4."""
+    return re.split(r"[^A-Za-z]", (seat.model or "").rpartition("/")[2])[0]

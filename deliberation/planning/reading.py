@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Annotated, Any, TypeVar, cast
 
-from pydantic import BeforeValidator, Field
+from pydantic import AliasChoices, BeforeValidator, Field, WithJsonSchema
 
 from ...models.base import Text, Value, clip, one_line
-from ...models.config import Folded
 from ...models.plan import (
     AcceptanceTest,
     Action,
@@ -31,6 +30,7 @@ MAX_CRITERIA = 12
 PROBLEM_CHARS = 600
 
 T = TypeVar("T")
+V = TypeVar("V", bound=Value)
 
 _LEDGER_HEADING = re.compile(r"^[#* ]+.{0,20}ledger\W*$", re.I | re.M)
 _LEDGER_LINE = re.compile(r"^[ \t>|*_`+\d.)\[-]{0,12}(P\d+)(?![^\W_])(.*)$", re.I | re.M)
@@ -40,6 +40,16 @@ _FATES = (
     re.compile(rf"{_FATE}(?=[ *_`]{{0,9}}(?:[:|(),.;\u2013\u2014]|- |$))", re.I),
     re.compile(_FATE, re.I),
 )
+_NOTHING = ("", "-", "none", "null", "n/a")
+_VERBS = {
+    "support": r"support(s|ed)?|agrees?",
+    "object": r"object(s|ed|ion)?|opposes?|disagrees?",
+    "merge": r"merge[sd]?",
+    "keep": r"keeps?|kept",
+    "amend": r"amend(s|ed|ment)?",
+    "withdraw": r"withdraw(s|n|al)?",
+}
+_BARE_LIST = re.compile(r"(?:```\w*\s*)?(\[.*\])(?:\s*```)?", re.DOTALL)
 
 
 class Flawed(Unreadable):
@@ -59,7 +69,25 @@ def _prose(value: object) -> object:
     return "" if value is None else str(value).strip()
 
 
+def _met(value: object) -> bool | None:
+    """Short of a plain yes, a grade is an objection. One that says nothing is no grade."""
+    word = one_line(str(_prose(value))).casefold().strip("*. ")
+    if word in ("true", "1", "yes", "met", "pass", "passed"):
+        return True
+    return None if word in (*_NOTHING, "unknown", "not applicable") else False
+
+
+def _verb(value: object) -> object:
+    word = str(value).strip().casefold()
+    return next((verb for verb, forms in _VERBS.items() if re.fullmatch(forms, word)), word)
+
+
+def _other_id(value: object) -> object:
+    return "" if str(_prose(value)).casefold() in _NOTHING else _prose(value)
+
+
 Prose = Annotated[Text, BeforeValidator(_prose)]
+OtherId = Annotated[Text, BeforeValidator(_other_id)]
 Needed = Annotated[Text, Field(min_length=1), BeforeValidator(_prose)]
 
 
@@ -92,9 +120,9 @@ class _Proposals(Value):
 
 class _Post(Value):
     on: Needed
-    stance: Annotated[Stance, Folded]
+    stance: Annotated[Stance, BeforeValidator(_verb)]
     text: Prose = ""
-    merge_with: Prose = ""
+    merge_with: OtherId = ""
 
 
 class _Posts(Value):
@@ -103,9 +131,9 @@ class _Posts(Value):
 
 class _Reply(Value):
     id: Needed
-    action: Annotated[Action, Folded]
+    action: Annotated[Action, BeforeValidator(_verb)]
     text: Prose = ""
-    replaced_by: Prose = ""
+    replaced_by: OtherId = ""
 
 
 class _Replies(Value):
@@ -113,8 +141,9 @@ class _Replies(Value):
 
 
 class _Check(Value):
-    criterion: Needed
-    met: bool
+    criterion: Needed = Field(validation_alias=AliasChoices("criterion", "id"))
+    # A seat is asked for true or false, but one odd grade must not void its other objections.
+    met: Annotated[bool | None, BeforeValidator(_met), WithJsonSchema({"type": "boolean"})]
     problem: Prose = ""
     fix: Prose = ""
 
@@ -157,12 +186,12 @@ def read(board: Board, stage: PlanStage, lab: str, text: str) -> Work:
 
 
 def _questions(board: Board, lab: str, text: str, problems: list[str]) -> Work:
-    asked = _at_most(read_json(text, _Questions).questions, board.brief.max_questions, problems)
+    asked = _at_most(_listing(text, _Questions).questions, board.brief.max_questions, problems)
     return Work(questions=tuple(Question(**question.model_dump()) for question in asked))
 
 
 def _criteria(board: Board, lab: str, text: str, problems: list[str]) -> Work:
-    distinct = list(dict.fromkeys(map(one_line, read_json(text, _Criteria).criteria)))
+    distinct = list(dict.fromkeys(map(one_line, _listing(text, _Criteria).criteria)))
     return Work(criteria=tuple(_at_most(distinct, MAX_CRITERIA, problems)))
 
 
@@ -171,7 +200,7 @@ def _skeleton(board: Board, lab: str, text: str, problems: list[str]) -> Work:
 
 
 def _proposals(board: Board, lab: str, text: str, problems: list[str]) -> Work:
-    parts = _at_most(read_json(text, _Proposals).proposals, board.brief.parts, problems)
+    parts = _at_most(_listing(text, _Proposals).proposals, board.brief.parts, problems)
     return Work(parts=tuple(Part(**part.model_dump()) for part in parts))
 
 
@@ -179,7 +208,7 @@ def _posts(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     every = [proposal.id for proposal in board.tabled]
     others = [proposal.id for proposal in board.tabled if proposal.lab != lab]
     posts: dict[str, Post] = {}
-    for post in read_json(text, _Posts).posts:
+    for post in _listing(text, _Posts).posts:
         on = _id(post.on, others)
         partner = _id(post.merge_with, every) if post.stance == "merge" else None
         if on is None or on in posts:
@@ -197,7 +226,7 @@ def _replies(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     every = [proposal.id for proposal in board.tabled]
     own = [proposal.id for proposal in board.tabled if proposal.lab == lab]
     replies: dict[str, Reply] = {}
-    for reply in read_json(text, _Replies).replies:
+    for reply in _listing(text, _Replies).replies:
         id_ = _id(reply.id, own)
         named = reply.replaced_by if reply.action == "withdraw" else ""
         heir = _id(named, set(every) - {id_})
@@ -235,16 +264,17 @@ def _review(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     by_text = {criterion.casefold(): id_ for id_, criterion in criteria.items()}
     graded: set[str | None] = set()
     objections: dict[str, Objection] = {}
-    for check in read_json(text, _Checks).checks:
+    for check in _listing(text, _Checks).checks:
         id_ = by_text.get(check.criterion.casefold()) or _id(check.criterion, criteria)
-        graded.add(id_)
-        if not check.met:
+        if check.met is not None:
+            graded.add(id_)
+        if check.met is False:
             # An objection counts even if it is to something that the criteria left out.
             name = criteria[id_] if id_ else check.criterion
             objection = Objection(criterion=name, problem=check.problem, fix=check.fix)
             objections.setdefault(name, objection)
     if skipped := [id_ for id_ in criteria if id_ not in graded]:
-        problems.append(f"there is no check for {', '.join(skipped)}")
+        problems.append(f"there is no check for {', '.join(skipped)}, with met true or false")
     if problems and not objections:
         raise Unreadable(problems[0])  # Half a review may object, but it cannot sign off.
     return Work(objections=tuple(objections.values()))
@@ -278,6 +308,13 @@ _READERS: dict[PlanStage, Callable[[Board, str, str, list[str]], Work]] = {
 }
 
 
+def _listing(text: str, kind: type[V]) -> V:
+    """A shape that holds one list, which models also send bare."""
+    if bare := _BARE_LIST.fullmatch(without_thinking(text).strip()):
+        text = f'{{"{next(iter(kind.model_fields))}": {bare[1]}}}'
+    return read_json(text, kind)
+
+
 def _page(text: str) -> str:
     page = without_thinking(text).strip()
     if wrapped := re.fullmatch(r"(`{3,})(?:markdown|md)\s*\n(.*)\n\1", page, re.DOTALL):
@@ -294,6 +331,6 @@ def _at_most(items: list[T], most: int, problems: list[str]) -> list[T]:
 
 
 def _id(written: str, known: Collection[str]) -> str | None:
-    """P2, from "P2", "p2: The store" or 2."""
-    found = re.match(r"\W{0,3}([A-Z]\d+\b|\d+$)", written.upper())
+    """P2, from "P2", "p2: The store", "Proposal P2" or 2."""
+    found = re.match(r"\W{0,3}(?:(?:PROPOSAL|CRITERION)\W{1,3})?([A-Z]\d+\b|\d+$)", written.upper())
     return next((id_ for id_ in known if found and found[1] in (id_, id_[1:])), None)

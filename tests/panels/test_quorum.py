@@ -202,3 +202,16 @@ def test_the_command_stops_at_its_cap_and_is_resumed_and_shown(panel):
     assert resumed.stdout.startswith("ada:poet, round 1\nada-1\n\nbo, round 1\nbo-1\n")
     assert "## bo, round 1\n\n> bo-1" in moot("show", stopped["run_id"], *config).stdout
     assert len(panel.calls()) == 2
+
+
+async def test_progress_says_who_is_at_work(panel):
+    lines = []
+
+    async def note(line):
+        lines.append(line)
+
+    panel.script(ada=Say("Yes."), bo=Say("No."))
+    async with Council(panel.config()) as council:
+        await council.quorum("Well?", models=["ada", "bo"], synthesize="bo", on_progress=note)
+    assert lines[1:3] == ["Round 1: asking ada", "Round 1: ada has answered"]
+    assert lines[-2] == "Synthesis: asking bo"

@@ -2,6 +2,7 @@ import json
 import threading
 from pathlib import Path
 
+import pytest
 from markdown_it import MarkdownIt
 
 from moot.service import Council
@@ -188,3 +189,68 @@ async def test_a_models_text_cannot_pose_as_moots(panel, plan):
         assert "Forged" in html and not any(tag in html for tag in ("<script", "<img", "<b>"))
         moots = html.partition("<hr />")[0] if name == "deliverable.md" else html
         assert "<h2>Forged" not in moots
+
+
+@pytest.mark.parametrize(
+    "grades", [(False, "partially"), (False, None), ("Not met", "N/A"), ("partial", "yes")]
+)
+async def test_an_odd_grade_does_not_turn_an_objection_into_a_pass(panel, plan, grades):
+    checks = [{"criterion": f"C{n}", "met": met} for n, met in enumerate(grades, 1)]
+    result = await plan(labs(panel, {"max_rounds": 1}, ada={}, bo={"review": {"checks": checks}}))
+    assert not result.passed and result.signoff[1].signedOff is False
+
+
+async def test_a_criterion_with_no_grade_is_not_signed_off(panel, plan):
+    checks = [{"criterion": "C1", "met": True}, {"criterion": "C2", "met": "N/A"}]
+    result = await plan(labs(panel, ada={}, bo={"review": {"checks": checks}}), "verify")
+    assert result.signoff[1].signedOff is None
+
+
+async def test_replies_in_a_models_own_spelling_are_not_paid_for_twice(panel, plan):
+    def posts(prompt):
+        said = sound(prompt)["posts"]
+        return json.dumps([p | {"on": f"Proposal {p['on']}", "stance": "Oppose"} for p in said])
+
+    def replies(prompt):
+        changes = {"action": "withdrawn", "replaced_by": "N/A"}
+        return {"replies": [reply | changes for reply in sound(prompt)["replies"]]}
+
+    review = '```json\n[{"id": "Criterion 1", "met": "Met"}, {"id": "C2", "met": "pass"}]\n```'
+    bo = {"debate": posts, "replies": replies, "review": review}
+    result = await plan(labs(panel, DEBATE, ada={}, bo=bo))
+    assert result.passed and not result.dropouts and not result.warnings
+    assert [len(prompts(panel, stage, "bo")) for stage in bo] == [1, 1, 1]
+    assert [post.stance for post in result.debate.posts] == ["support", "object"]
+    assert result.scoreboard.labs[1].withdrawn == 1
+
+
+async def test_a_proposal_numbered_after_its_model_does_not_give_it_away(panel, plan):
+    seats = {
+        "ada": {"adapter": "local", "model": "ada"},
+        "critic": {"adapter": "local", "model": "claude-x", "lab": "anthropic"},
+    }
+    own = {"proposals": [part("CLAUDE-1: Index", why="It pairs with Anthropic-2.")]}
+    scripts = {"ada": {}, "claude-x": {"proposals": own}}
+    await plan(labs(panel, DEBATE, {"seats": seats}, **scripts))
+    seen = prompts(panel, "debate", "ada")[0].casefold()
+    assert "index" in seen and "claude" not in seen and "anthropic" not in seen
+
+
+async def test_progress_says_who_is_at_work(panel, plan):
+    lines = []
+
+    async def note(line):
+        lines.append(line)
+
+    await plan(labs(panel, ada={}, bo={}), "verify", on_progress=note)
+    assert lines.index("Build: asking ada") < lines.index("Build: ada answered")
+    assert "Review 1: asking bo" in lines
+
+
+async def test_a_debate_names_a_plan_that_it_was_shown_as_a_plan(panel, plan):
+    config = labs(panel, ada={}, bo={})
+    made = await plan(config, "verify")
+    panel.script(ada=Say('VOTE: {"option": "A"}'), bo=Say('VOTE: {"option": "A"}'))
+    async with Council(config) as council:
+        debate = await council.deliberate("And on phones?", follows=made.run_id)
+        assert f"{TASK} (a plan that passed)" in await council.transcript(debate.run_id)
