@@ -94,9 +94,11 @@ def _key(number: int, place: int) -> str:
 
 def _call(brief: TalkBrief, number: int, place: int, heard: Sequence[Said]) -> Call:
     stage = "the synthesis" if number == SYNTHESIS else f"round {number}"
-    prompt = _prompt(brief, number, place, [turn for turn in heard if turn.text])
-    seat = brief.speaker(number, place).seat
-    return Call(_key(number, place), "the answer" if brief.alone else stage, seat, prompt)
+    spoken = [turn for turn in heard if turn.text]
+    # So a resumed run buys a new synthesis only if there is more for it to hear.
+    key = _key(number, place) + (f"/after/{len(spoken)}" if number == SYNTHESIS else "")
+    seat, prompt = brief.speaker(number, place).seat, _prompt(brief, number, place, spoken)
+    return Call(key, "the answer" if brief.alone else stage, seat, prompt)
 
 
 def _prompt(brief: TalkBrief, number: int, place: int, heard: Sequence[Said]) -> Prompt:
@@ -147,14 +149,12 @@ def _failures(said: Sequence[Said]) -> str:
 
 
 def reopening(history: History) -> Resumed:
-    """Asks again for the last round's failed turns, and for a synthesis that has not heard them."""
+    """Asks again for the failed turns of the last round and the synthesis."""
     said = history.standing(Said)
     if not (said and history.ended and history.ended.status in ("partial", "failed")):
         return Resumed()
     failed = [t for t in (_closing(said) if any(t.text for t in said) else said) if t.failed]
     again = tuple(f"{_key(turn.round, turn.place)}/" for turn in failed)
-    if again:
-        again += (f"{_key(SYNTHESIS, 0)}/",)
     return Resumed(
         reopened_round=min((turn.round for turn in failed if turn.round), default=None),
         superseded=tuple(key for key in history.keys if f"{key}/".startswith(again)),

@@ -36,8 +36,10 @@ def result_of(history: History, ending: Ended | None) -> Talk | Answer:
 
 
 def _said(history: History) -> list[Said]:
-    """In the order of speaking, whichever answer came back first."""
-    return sorted(history.standing(Said), key=lambda t: (t.round == SYNTHESIS, t.round, t.place))
+    """In the order of speaking, whichever answer came back first. Then the latest synthesis."""
+    said = history.standing(Said)
+    rounds = sorted((t for t in said if t.round != SYNTHESIS), key=lambda t: (t.round, t.place))
+    return rounds + [turn for turn in said if turn.round == SYNTHESIS][-1:]
 
 
 def _talk(history: History, ending: Ended | None) -> Talk:

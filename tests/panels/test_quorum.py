@@ -215,3 +215,13 @@ async def test_progress_says_who_is_at_work(panel):
         await council.quorum("Well?", models=["ada", "bo"], synthesize="bo", on_progress=note)
     assert lines[1:3] == ["Round 1: asking ada", "Round 1: ada has answered"]
     assert lines[-2] == "Synthesis: asking bo"
+
+
+async def test_a_resume_that_gains_no_answer_does_not_buy_the_synthesis_again(panel):
+    script(panel, "ada", "cy")
+    panel.script(bo=Http(401))
+    async with Council(panel.config()) as council:
+        talk = await council.quorum("Name it.", models=["ada", "bo"], synthesize="cy")
+        resumed = await council.resume(talk.run_id)
+    assert (resumed.status, resumed.answers) == ("partial", ["ada-1", "cy-1"])
+    assert [seen.model for seen in panel.calls()] == ["ada", "bo", "cy", "bo"]
