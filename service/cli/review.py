@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ...models.brief import REJECT
+from ...models.brief import APPROVE, APPROVE_WITH_CHANGES
 from ...models.result import Result
 from .common import FAILED, AllowUnpriced, AsJson, ConfigFile, DryRun, MaxUsd, given
 from .debates import Diff, Files, Seats, finish, hold, read_context
@@ -17,7 +17,7 @@ def review(
     fail_on_blocking: Annotated[
         bool,
         typer.Option(
-            "--fail-on-blocking", help="Exit 1 on a blocking finding, a rejection or no quorum."
+            "--fail-on-blocking", help="Exit 1 on a blocking finding, or unless most seats approve."
         ),
     ] = False,
     folder: Annotated[str, typer.Option("--dir", help="The project's folder.")] = ".",
@@ -53,9 +53,6 @@ def review(
 
 
 def _blocks(result: Result) -> bool:
-    verdict = result.verdict
-    return (
-        verdict.outcome == "no_quorum"
-        or verdict.option == REJECT
-        or any(condition.blocking for condition in verdict.conditions)
-    )
+    verdict, tally = result.verdict, result.voting_result.final_tally
+    approvals = tally.get(APPROVE, 0) + tally.get(APPROVE_WITH_CHANGES, 0)
+    return 2 * approvals <= verdict.seats or any(each.blocking for each in verdict.conditions)
