@@ -39,6 +39,7 @@ def adr_folders(top: Path) -> list[Path]:
     """A link that leads out of the project is not followed: a repository may be anyone's."""
     names = list(ADR_FOLDERS)
     with suppress(OSError, ValueError):
-        names.insert(0, (top / ".adr-dir").read_text("utf-8-sig").strip() or names[0])
+        if (named := top / ".adr-dir").is_file():  # A pipe or a device would never end.
+            names.insert(0, named.read_text("utf-8-sig").strip() or names[0])
     folders = (Path(os.path.realpath(top / name)) for name in names if "\0" not in name)
     return [f for f in dict.fromkeys(folders) if top in f.parents and os.path.isdir(f)]  # noqa: PTH112

@@ -1,6 +1,10 @@
 """Reads a call's working directory, files and diff into its brief, before any model is called."""
 
 import asyncio
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
 
 from ..models.brief import Brief
 from ..models.errors import BadRequest
@@ -22,7 +26,10 @@ async def with_project(brief: Brief, request: Deliberate, parts: Parts) -> tuple
     config = parts.settings.config.deliberation
     security, outline = config.tool_security, config.file_tree
     guard = Guard(
-        exclude_patterns=tuple(security.exclude_patterns),
+        exclude_patterns=(
+            *security.exclude_patterns,
+            *_own_folders(brief.working_directory, parts),
+        ),
         max_file_bytes=security.max_file_size_bytes,
         commands=tuple(security.command_whitelist),
         timeout=security.tool_timeout,
@@ -42,3 +49,11 @@ async def with_project(brief: Brief, request: Deliberate, parts: Parts) -> tuple
     project = Project(guard=guard, commands=tuple(workspace.commands), tree=tree, attached=attached)
     warnings = list(dict.fromkeys([*attached.warnings, *withheld]))
     return brief.model_copy(update={"project": project}), warnings
+
+
+def _own_folders(root: str, parts: Parts) -> Iterator[str]:
+    """Patterns for moot's records that are kept inside the project. They tell of other projects."""
+    settings = parts.settings
+    for folder in (settings.transcripts_dir, settings.runs_dir, settings.tasks_dir):
+        if Path(root) in (real := Path(os.path.realpath(folder))).parents:
+            yield "/" + re.sub(r"[][*?\\]", r"\\\g<0>", real.relative_to(root).as_posix()) + "/"

@@ -13,6 +13,7 @@ _NAME = re.compile(
       | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^.]*)?
       | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|vault-token|my\.cnf)
       | \.?(?:credentials|secrets)(?:(?:\.[a-z]+)?\.{_DATA})?
+      | (?:.*[._-])?(?:credentials|secrets?)\.{_DATA} | \.(?:s3cfg|boto)
       | (?:service[_-]?account|client[_-]secret).*\.json | auth\.json | kubeconfig
     )(?:~|\.(?:bak|backup|old|orig|save|sw[op]))?""",
     re.VERBOSE,

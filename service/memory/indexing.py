@@ -50,7 +50,7 @@ async def prepare(run: Run, parts: Parts) -> None:
         run.warn("indexing", "The run waited while stored decisions were embedded anew.")
         log.warning(line)
 
-    intake = Intake(parts.memory.store, parts.adapters.redactor.prose)
+    intake = Intake(parts.memory.store, parts.adapters.redactor.prose, brief.memory_project)
     # The run itself reports a store that fails.
     with suppress(StoreError):
         try:
