@@ -54,6 +54,10 @@ def _describe(record: Record, width: int, listed: int) -> str:
     if decision.is_plan:
         review = "passed" if decision.outcome == "plan_passed" else "DID NOT PASS"
         verdict = f"a plan, which {review} its review: {reason(decision.consensus)}"
+    elif decision.outcome == "open":
+        verdict = (
+            f"none, since it was an open question. Common ground: {reason(decision.consensus)}"
+        )
     elif decision.winning_option:
         verdict = f"{brief(decision.winning_option)} ({_vote(decision)})"
     else:

@@ -21,7 +21,7 @@ LIKENESS = {"meaning": 0.4, "words": 0.15}
 """The least mean cosine within a theme."""
 LISTED = 10
 _QUESTION_CHARS = 500
-_UNCOUNTED = (None, "no_quorum", *get_args(PlanOutcome))
+_UNCOUNTED = (None, "no_quorum", "open", *get_args(PlanOutcome))
 _STOP_WORDS = sorted(FILLER | sklearn_text.ENGLISH_STOP_WORDS)
 
 

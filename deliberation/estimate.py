@@ -42,7 +42,7 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
             for _ in range(ballot_retries(brief, prompt))
         ]
         yield f"round {number}", turns
-        exchanges = [(s, _exchanges(brief, prompt)) for s, prompt in turns]
+        exchanges = [(s, _exchanges(brief, s, prompt)) for s, prompt in turns]
         yield f"round {number} tool exchanges", [(s, p) for s, own in exchanges for p in own[1:]]
         # A turn has one retry, which may come at its longest prompt.
         retries = [(seat, own[-1]) for seat, own in exchanges]
@@ -59,9 +59,9 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
     yield "summary", _dearest(summaries, SEATS_TRIED) * TRIES
 
 
-def _exchanges(brief: Brief, first: Prompt) -> list[Prompt]:
+def _exchanges(brief: Brief, seat: Seat, first: Prompt) -> list[Prompt]:
     prompts = [first]
-    for _ in range(EXCHANGES if has_tools(brief, first) else 0):
+    for _ in range(EXCHANGES if has_tools(brief, seat) else 0):
         prompts.append(with_results(brief, prompts[-1], _LONGEST, _LOOKUPS, EXCHANGES))
     return prompts
 

@@ -11,6 +11,7 @@ from ..models.call import Prompt
 from ..models.events import Called, Looked
 from ..models.evidence import Lookup, Refused, ToolRequest
 from ..models.protocols import Workspace
+from ..models.seat import Seat
 from .ballot import Reading, read_reply
 from .calls import Call
 from .citations import escape_citations
@@ -21,9 +22,9 @@ from .tool_requests import UNREADABLE, split_requests
 _REFUSAL_CHARS = 500
 
 
-def has_tools(brief: Brief, prompt: Prompt) -> bool:
-    """A seat that is asked for prose alone is too small to use them."""
-    return brief.project is not None and prompt.form == "ballot"
+def has_tools(brief: Brief, seat: Seat) -> bool:
+    """The embedded model is too small to use them."""
+    return brief.project is not None and seat.stand_in != "embedded"
 
 
 async def read(brief: Brief, reply: str, prompt: Prompt) -> Reading:
@@ -42,7 +43,7 @@ async def hear(run: Run, brief: Brief, number: int, call: Call) -> tuple[Called,
         if called.fault:
             return called, None
         reading = await read(brief, called.text, asked.prompt)
-        if not has_tools(brief, call.prompt):
+        if not has_tools(brief, call.seat):
             return called, reading
 
         requests, argument = split_requests(reading.argument)

@@ -6,6 +6,7 @@ from itertools import combinations
 from statistics import median
 from typing import Any
 
+from ..models.brief import Brief
 from ..models.decision import Record
 from ..models.events import Called
 from ..models.history import History
@@ -53,7 +54,8 @@ class Metrics:
         for turn in (turn for round_ in rounds for turn in round_.turns.values()):
             tally = self._seats[names[turn.seat]]
             tally.rates["answers"].append(turn.answered)
-            tally.rates["ballots"].append(turn.ballot is not None)
+            if history.brief(Brief).kind != "open":
+                tally.rates["ballots"].append(turn.ballot is not None)
             tally.faults.update([turn.fault.reason] if turn.fault else [])
         # How a seat votes beside canned answers says nothing of it.
         if not any(seat.stand_in for seat in seats):

@@ -201,7 +201,8 @@ def _change(earlier: Sequence[Record], record: Record) -> str:
     """Against the decision that it follows or replaces, or else the last of its project."""
     decision, now = record.decision, record.decision.winning_option
     if now is None:
-        return decision.headline if decision.is_plan else "Left undecided."
+        unvoted = decision.is_plan or decision.outcome == "open"
+        return decision.headline if unvoted else "Left undecided."
     peers = [
         other
         for other in earlier

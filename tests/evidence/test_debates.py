@@ -226,7 +226,12 @@ def test_the_command_fails_on_a_blocking_finding(project, planted):
 
 @pytest.mark.parametrize(
     ("ada", "bo", "code"),
-    [("approve", "approve with changes", 0), ("reject", "reject", 1), ("approve", Say("Hm."), 1)],
+    [
+        ("approve", "approve with changes", 0),
+        ("reject", "reject", 1),
+        ("approve", "reject", 1),
+        ("approve", Say("Hm."), 1),
+    ],
 )
 def test_the_gate_passes_only_a_panel_that_accepts(panel, project, ada, bo, code):
     project.write({"stats.py": AFTER})
@@ -257,3 +262,21 @@ async def test_a_seat_that_fails_between_exchanges_is_absent_and_can_be_asked_ag
         result = await council.resume(partial.run_id)
     assert (partial.status, result.status) == ("partial", "complete")
     assert result.tool_executions.total_tools_executed == 1
+
+
+async def test_seats_read_the_project_for_an_open_question_too(panel, project):
+    project.write({"stats.py": AFTER})
+    panel.script(ada=[asks(READ), Say(f"It divides by zero {BUG}.")], bo=Say("No tests."))
+    about = {"working_directory": str(project.root), "kind": "open", "rounds": 1}
+    result = await deliberate(panel.config(), **about)
+    assert AFTER.splitlines()[1] in prompts(panel, "ada")[1]
+    assert (result.status, result.citations.verified) == ("complete", 1)
+
+
+async def test_moots_own_folders_are_withheld_wherever_they_are_kept(panel, project, about):
+    project.write({"out/de[b]ates/other.md": TOKEN, "plans/1/plan.md": TOKEN})
+    storage = {"transcripts_dir": "out/de[b]ates", "runs_dir": "plans"}
+    panel.script(ada=[asks(request("search_code", pattern="made-up")), "Queue"], bo="Queue")
+    config = panel.config(storage={key: str(project.root / at) for key, at in storage.items()})
+    await deliberate(config, **about)
+    assert TOKEN not in prompts(panel, "ada")[1]
