@@ -64,6 +64,8 @@ class Parts:
             earlier.embedder if earlier else _LazyEmbedder(config.embedding, settings.base)
         )
         self.memory = SqlMemory(self._store, self.embedder, config.decision_graph)
+        if earlier and earlier._store is self._store:
+            self.memory.index = earlier.memory.index
         self.world = World(
             self.adapters.get, self.embedder, self.memory, self.adapters.redactor, self.workspace
         )

@@ -10,7 +10,7 @@ import pytest
 
 from moot.decision_graph.projects import project_of
 from moot.service import BadRequest, Council
-from support.panel import vote
+from support.panel import Say, vote
 from support.stored import decision
 
 DATABASE = "Which database suits billing?"
@@ -200,3 +200,22 @@ async def test_reviews_of_different_changes_do_not_contradict(decide):
         "Approve the billing release?", "reject", kind="review", context="another"
     )
     assert second.decision_id and not second.contradicts
+
+
+async def test_an_open_question_is_remembered_by_its_common_ground(panel, council, decide):
+    risks = "What could go wrong with billing?"
+    for _ in range(2):
+        asked = await decide(risks, Say("Rounding."), kind="open")
+    await decide("How do we guard against that?", "Tests", follows=asked.decision_id)
+    assert "What the panel made of it." in prompt(panel)
+    stats = await council.quality_metrics(min_responses=1)
+    assert (stats["problem_models"], stats["models"]["ada"]["ballots"]["of"]) == ([], 1)
+    [theme] = (await council.search(operation="analyze_patterns"))["themes"]
+    assert theme["split"] == {"count": 0, "of": 0}
+
+
+async def test_an_edit_to_the_config_keeps_the_loaded_index(panel, council):
+    before = council._parts
+    panel.config(defaults={"rounds": 2})
+    assert council._parts is not before
+    assert council._parts.memory.index is before.memory.index
