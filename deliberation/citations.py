@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, starmap
 
 from ..models.base import clip, plural
 from ..models.evidence import Citation, Cited, Mark, Refused
@@ -14,14 +14,16 @@ MAX_CITATIONS = 50
 SLACK = 5
 """A quote this many lines from where it is said to be is corrected, not refuted."""
 
-_LINES = r":L?(?P<first>\d{1,9})(?::\d{1,4})?(?: ?[-\u2013] ?L?(?P<last>\d{1,9}))?"
+_LINES = r"L?(?P<first>\d{1,9})(?::\d{1,4})?(?: ?[-\u2013,] ?L?(?P<last>\d{1,9})){0,9}"
 _SEGMENT = r"(?:[^\[\]\n:\"`]|\[[^\[\]\s:]{1,40}\])"
 _OPENING = re.compile(
-    rf"\[`?(?P<path>(?:[A-Za-z]:)?{_SEGMENT}{{1,300}}+){_LINES}`?"
-    r"(?:(?P<end>\])|[,:]? ?(?P<mark>\\?[\"'`\u201c\u2018]))"
+    rf"\[`?(?P<path>(?:[A-Za-z]:)?{_SEGMENT}{{1,300}}+):(?P<gap> )?{_LINES}`?"
+    r"(?:(?P<end>\])|[ ,:\u2013\u2014-]{0,3}(?P<mark>\\?[\"'`\u201c\u2018]))"
 )
 _CLOSING = re.compile(r"\\?[\"'`\u201d\u2019] ?\]")
-_BARE = re.compile(rf"(?<![\w./\\:@-])(?P<path>[\w./-]{{1,300}}+){_LINES}(?!\w|\.\d)")
+_BARE = re.compile(rf"(?<![\w./\\:@-])(?P<path>[\w./+$-]{{1,300}}+):{_LINES}(?!\w|\.\d)")
+# Between two citations in one pair of brackets.
+_ANOTHER = re.compile(rf"[\"\u201d][,;] ?(?P<path>[\w./+$-]{{1,300}}+):{_LINES} [\"\u201c]")
 # Without brackets, `localhost:8080` and `redis:7` look the same, so the name must be a file's.
 _FILE_NAME = re.compile(
     r"(?!node\.js$).*(?:\w\.(?:py|pyi|[cm]?js|jsx|tsx?|go|rs|java|kt|scala|rb|php|cs|swift|c|h|cc"
@@ -47,9 +49,10 @@ def _bracketed(text: str) -> Iterator[tuple[re.Match[str], str, int]]:
         if not re.search(r"[^\W\d]", opening["path"]):
             continue  # A slice, or a time of day.
         start = opening.end()
+        if (opening["end"] or opening["gap"]) and not _FILE_NAME.fullmatch(opening["path"]):
+            continue
         if opening["end"]:
-            if _FILE_NAME.fullmatch(opening["path"]):
-                yield opening, "", start
+            yield opening, "", start
             continue
         limit = min(following.start() if following else len(text), start + _QUOTE_CHARS)
         ends = [
@@ -72,7 +75,11 @@ def split_claims(text: str) -> tuple[list[Claim], str]:
     pieces: list[str] = []
     at = 0
     for opening, quote, end in _bracketed(text):
-        claims.append(_claim(opening, quote))
+        others = list(_ANOTHER.finditer(quote))
+        starts = [0, *(other.end() for other in others)]
+        stops = [*(other.start() for other in others), len(quote)]
+        for place, start, stop in zip([opening, *others], starts, stops, strict=True):
+            claims.append(_claim(place, quote[start:stop]))
         pieces.append(text[at : opening.start()])
         at = end
     rest = " ".join([*pieces, text[at:]])
@@ -126,13 +133,14 @@ def _check(workspace: Workspace, commits: Sequence[str], claim: Claim) -> Citati
         # Any other mark would tell a seat what a withheld file says.
         note = clip(str(refusal).partition(". ")[0], 200)
         return _marked(claim, claim.path, "unchecked", note)
-    if not refuted and " " in claim.path:  # As in [see a.py:3].
-        return _check(workspace, commits, replace(claim, path=claim.path.split()[-1]))
+    # As in [see x.py:3], or git's b/x.py.
+    if not refuted and (shorter := re.sub(r"^(?:.* |[ab]/)", "", claim.path)) != claim.path:
+        return _check(workspace, commits, replace(claim, path=shorter))
     return refuted[0] if refuted else _marked(claim, claim.path, "refuted", "there is no such file")
 
 
 def judge(claim: Claim, path: str, lines: Sequence[str]) -> Citation:
-    places = _places(claim.quote, lines)
+    places = next(filter(None, starmap(_places, _readings(claim.quote, path, lines))), None) or []
     if any(first <= claim.last and claim.first <= last for first, last in places):
         return _marked(claim, path, "verified")
 
@@ -158,13 +166,31 @@ def _marked(claim: Claim, path: str, mark: Mark, note: str = "") -> Citation:
 _SAME_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019'", '"""""')
 
 
+def _readings(quote: str, path: str, lines: Sequence[str]) -> Iterator[tuple[str, Sequence[str]]]:
+    """The quote and the file as they are, then in the other ways that a true quote is written."""
+    yield quote, lines
+    if re.fullmatch(r"`.+`", quote):
+        yield (quote := quote[1:-1]), lines
+    if re.fullmatch(r'[^"]+(?:",? (?:and )?"[^"]+)+', quote):
+        yield re.sub(r'",? (?:and )?"', "...", quote), lines
+    if (margin := re.match(r"(\d+ )?([+-]?)", quote)) and margin[0]:  # As the seat was shown it.
+        yield quote, [f"{n if margin[1] else ''}{margin[2]}{s}" for n, s in enumerate(lines, 1)]
+    if path.lower().endswith((".md", ".rst", ".txt")):
+        plain = [re.sub(r"[*`]", "", text).casefold() for text in (quote.rstrip(".,"), *lines)]
+        yield plain[0], plain[1:]
+    else:  # A comment that runs over several lines.
+        yield quote, [re.sub(r"^\s*(?:#|//+|\*|--) ", "", line) for line in lines]
+
+
 def _squeezed(text: str) -> str:
     """Spacing and the kind of quotation mark are what models change without meaning to."""
     return "".join(text.split()).translate(_SAME_QUOTES)
 
 
 def _parts(quote: str) -> list[str]:
-    return [part for part in re.split(r"\.{3}|\u2026", _squeezed(quote)) if part]
+    return [
+        part for part in re.split(r"\[\.{3}\]|\[\u2026\]|\.{3}|\u2026", _squeezed(quote)) if part
+    ]
 
 
 def _places(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:

@@ -4,8 +4,6 @@ import json
 import re
 from typing import Any
 
-from pydantic import ValidationError
-
 from ..models.base import clip, one_line, storable
 from ..models.evidence import ToolRequest
 from .echo import without_material
@@ -17,6 +15,7 @@ UNREADABLE = "(unreadable)"
 """The name of a request that could not be read."""
 _MAX_CHARS = 2_000
 _MAX_MARKERS = 100
+_ARGUMENTS = ("arguments", "parameters", "input", "args")
 # Not in a quotation, and not a mere mention of the word.
 _MARKER = re.compile(
     r"^(?![ \t]*>)(?P<before>[^\n]*?)[*`]*+TOOL_REQUEST[*`]*+ ?:"
@@ -54,11 +53,16 @@ def _object(text: str) -> tuple[dict[str, Any], int]:
 
 
 def _request(fields: dict[str, Any]) -> ToolRequest:
+    """Models fall back on the shapes of their own vendors' tool calls."""
+    name = fields.pop("name", None) or fields.pop("tool", None)
+    nested = (fields[key] or {} for key in _ARGUMENTS if key in fields and "command" not in fields)
+    arguments: Any = next(nested, fields)
     try:
+        arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
+        text = json.dumps({"name": name, "arguments": arguments}, ensure_ascii=False)
         # JSON escapes can spell what no store takes.
-        text = storable(json.dumps(fields, ensure_ascii=False)).replace(r"\u0000", "?")
-        return ToolRequest.model_validate_json(text)
-    except (ValidationError, RecursionError):
+        return ToolRequest.model_validate_json(storable(text).replace(r"\u0000", "?"))
+    except (ValueError, RecursionError):
         return ToolRequest(name=UNREADABLE)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from ...models.base import plural
 from ...models.errors import unknown
@@ -15,7 +16,7 @@ from .reading import numbered
 
 _MAX_COMMITS = 100
 _NAMES = ("--stat", "--name-only", "--name-status")
-_SHOWING = f"{' '.join(_NAMES)} --oneline --no-color"
+_SHOWING = f"{' '.join(_NAMES)} --oneline --no-color --graph --decorate"
 _LOG_FILTERS = ("--since", "--until", "--author", "--grep")
 
 
@@ -51,7 +52,12 @@ def _is_file(files: Files, word: str) -> bool:
 
 
 def _within(path: str, paths: Sequence[str]) -> bool:
-    return not paths or any(not folder or f"{path}/".startswith(f"{folder}/") for folder in paths)
+    return not paths or any(
+        not given
+        or f"{path}/".startswith(f"{given}/")
+        or ("*" in given and fnmatchcase(path, given))
+        for given in paths
+    )
 
 
 def _changes(history: History, span: Span, paths: Sequence[str], names: bool) -> Iterator[str]:
@@ -93,7 +99,8 @@ def _log(history: History, flags: Flags) -> Iterator[str]:
             "".join(e if n == 1 else git.commit(e or "HEAD") for n, e in enumerate(ends))
         )
     names = [git.repository.prefix + path for path in paths or [""]]
-    for commit in git.text("rev-list", *options, "--", *filter(None, names)).split():
+    globbing = ["--no-literal-pathspecs"] * any("*" in path for path in paths)
+    for commit in git.text(*globbing, "rev-list", *options, "--", *filter(None, names)).split():
         yield from _commit(history, commit, paths, flags, changes=flags.has("-p", *_NAMES))
 
 

@@ -1,10 +1,12 @@
 """Reading, listing and searching. Lines are made as they are wanted, so a caller can stop."""
 
+import re
 from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from ...models.base import clip, plural
 from ...models.evidence import Refused
@@ -15,6 +17,7 @@ from .rules import SECRET, is_plain
 from .secrets import is_secret
 
 _MATCH_CHARS = 300
+_MOST_GLOBS = 100
 _NAMES_EXAMINED = 5_000
 """In one folder of the tree."""
 
@@ -57,13 +60,25 @@ def glob(patterns: Iterable[str], under: str = "") -> Callable[[Place, str], boo
     lines = [pattern.strip().replace("./", "/", pattern.startswith("./")) for pattern in patterns]
     if any(len(line) > MAX_PATTERN_CHARS or ".." in line.split("/") for line in lines):
         raise Refused("A glob must be short, and stay inside the working directory.")
-    globs = Globs(lines)
+    lines = list(islice((each for line in lines for each in _alternatives(line)), _MOST_GLOBS))
+    # A folder's name stands for the files in it.
+    globs = Globs([*lines, *(f"{line.rstrip('/')}/**" for line in lines if "*" not in line)])
 
     def picks(place: Place, name: str) -> bool:
-        path = (place.prefix + name).removeprefix(f"{under}/") if is_plain(name) else ""
-        return place.kinds[name] != "folder" and bool(globs.decide(path))
+        path = place.prefix + name if is_plain(name) else ""
+        forms = {path, path.removeprefix(f"{under}/")}
+        return place.kinds[name] != "folder" and any(map(globs.decide, forms))
 
     return picks
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
+    """`*.{ts,tsx}` is two globs."""
+    if not (braces := re.search(r"\{([^{},]*,[^{}]*)\}", pattern)):
+        yield pattern
+        return
+    for choice in braces[1].split(","):
+        yield from _alternatives(pattern[: braces.start()] + choice + pattern[braces.end() :])
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Annotated
 
-from pydantic import AliasChoices, BeforeValidator, Field, PositiveInt
+from pydantic import AliasChoices, BeforeValidator, Field
 
 from ...models.base import clip
 from ...models.config import Section, Word
@@ -19,6 +19,7 @@ from .reading import Search, glob, numbered
 from .rules import is_plain
 
 _LINE_CHARS = 2_000
+_SHELL = frozenset({"|", "&&", "2>/dev/null", "2>&1"})
 _CUT = "(Cut for length. Ask for a later start_line, or for something narrower.)"
 
 
@@ -27,23 +28,22 @@ def _words(value: object) -> object:
 
 
 class ReadFile(Section):
-    path: Word
+    path: Word = Field(validation_alias=AliasChoices("path", "file_path", "file"))
     start_line: Annotated[int, Field(ge=0)] = Field(
         default=1, validation_alias=AliasChoices("start_line", "start")
     )
-    end_line: PositiveInt | None = Field(
-        default=None, validation_alias=AliasChoices("end_line", "end")
-    )
+    end_line: int | None = Field(default=None, validation_alias=AliasChoices("end_line", "end"))
 
     def lines(self, files: Files, _: Deadline) -> Iterator[str]:
-        if self.end_line and self.end_line < self.start_line:
+        last = None if self.end_line == -1 else self.end_line
+        if last is not None and last < self.start_line:
             raise Refused("end_line comes before start_line.")
         path = files.relative(self.path)
-        return numbered(path, files.read(path), max(self.start_line, 1), self.end_line)
+        return numbered(path, files.read(path), max(self.start_line, 1), last)
 
 
 class SearchCode(Section):
-    pattern: Word
+    pattern: Word = Field(validation_alias=AliasChoices("pattern", "query"))
     path: Word = "."
 
     def lines(self, files: Files, deadline: Deadline) -> Iterator[str]:
@@ -72,6 +72,8 @@ class RunCommand(Section):
             raise Refused(unknown("command", name, allowed))
         if not all(is_plain(arg.replace("\t", " ")) for arg in args):
             raise Refused("An argument holds an unprintable character.")
+        if _SHELL.intersection(args) and "-F" not in args:
+            raise Refused("There is no shell. Ask for one command, with no pipe or redirection.")
         return COMMANDS[name](files, args, deadline)
 
 

@@ -119,3 +119,36 @@ def test_any_reply_can_be_read(reply):
     assert all(claim.last >= claim.first for claim in split_claims(reply)[0])
     assert escape_citations(reply).replace("\\", "") == reply.replace("\\", "")
     assert all(one.model_dump_json() for one in split_requests(reply)[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "marks"),
+    [
+        ('[a.py:1 "+ def total(row):"] [a.py:1 "1 + def total"] [a.py:1 "1 def total"]', "vvv"),
+        ('[a.py:1 "`def total`"] [a.py:1 "def [...] row"] [b/a.py:1 "def total"]', "vvv"),
+        ('[a.py:1 - "def"] [a.py: 1 "total"] [a.py:1 \u2014 "row"] [a.py:1  "(row"]', "vvvv"),
+        ('[a.py:1 "def total", a.py:2 "return row"; b.py:1 "made up"]', "vvr"),
+        ('[a.py:1,3 "count"] [a.py:1 "def total" and "return row"]', "vv"),
+        ('[b.py:1 "never retried, since"] [n.md:1 "Never call run twice."]', "vv"),
+        ('[n.md:1 "always call run"] [a.py:3 "- 1)"] [a.py:1 "2 def total"]', "rrr"),
+        ('[a.py:1 "def total" and "made up"] [c/a.py:1 "def total"]', "rr"),
+        ("See web/+page.svelte:1.", "u"),
+    ],
+)
+def test_quotes_as_models_write_them(project, text, marks):
+    project.write({"a.py": CODE, "b.py": "# It is never\n# retried, since it pays.\n"})
+    project.write({"n.md": "So **never** call `run` twice, ever.", "web/+page.svelte": "x"})
+    assert "".join(c.mark[0] for c in check_all(project.workspace(), (), text, ())) == marks
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        '{"tool": "read_file", "args": {"path": "a.py"}}',
+        '{"name": "read_file", "parameters": {"path": "a.py"}}',
+        r'{"name": "read_file", "arguments": "{\"path\": \"a.py\"}"}',
+        '{"name": "read_file", "path": "a.py"}',
+    ],
+)
+def test_requests_as_models_write_them(written):
+    assert split_requests(f"TOOL_REQUEST: {written}")[0] == split_requests(READ)[0]

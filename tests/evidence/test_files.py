@@ -156,6 +156,8 @@ def test_a_name_that_becomes_a_link_after_it_was_listed_is_not_opened(project, o
         ".npmrc",
         "config/credentials.json",
         "secrets.prod.yaml",
+        "k8s/secret.yaml",
+        "gcp-credentials.json",
         "terraform.tfstate.backup",
         ".git/config",
         "node_modules/left/index.js",
@@ -301,3 +303,17 @@ def test_ignore_files_mean_what_they_mean_to_git(tmp_path_factory, top, nested):
     project.write({".gitignore": "\n".join(top), "a/.gitignore": "\n".join(nested)})
     expected = project.git("ls-files", "--others", "--exclude-standard").split()
     assert project.run("find -type f").replace("(Nothing found.)", "").split() == expected
+
+
+def test_globs_as_models_write_them_find_what_is_there(project):
+    project.commit({"src/a.ts": "x", "src/b.tsx": "x", "c.md": "x"}).write({"src/a.ts": "y"})
+    both = "src/a.ts\nsrc/b.tsx"
+    for pattern in ("**/*.{ts,tsx}", "src", "src/"):
+        assert project.use("list_files", pattern=pattern) == both
+    assert project.use("list_files", pattern="src/*", path="src") == both
+    assert project.run("grep -rl . --include=*.{ts,tsx}") == both
+    assert project.run("git ls-files *.ts*") == both
+    assert project.run("git diff --name-only -- *.ts") == "M src/a.ts"
+    assert "Change" in project.run("git log --oneline --graph --decorate -- *.ts")
+    assert "1 y" in project.use("read_file", file_path="src/a.ts", end_line=-1)
+    assert "no shell" in project.run("grep -r x . | head")
