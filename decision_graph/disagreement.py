@@ -7,16 +7,18 @@ import re
 from collections.abc import Sequence, Set
 from functools import lru_cache
 from hashlib import sha256
+from itertools import chain, takewhile
 from typing import NamedTuple
 
-from ..models.decision import Record
+from ..models.decision import Decision, Record
 from ..models.opposition import takes_a_side
 from ..models.wording import alike, canonical, conflict
-from ..models.words import stems, words
+from ..models.words import stem, stems, words
 
 CERTAIN, LIKELY = 1.0, 0.7
 _LONGEST = 1000
 """A longer question is the same only as itself."""
+_TITLE_WORDS = 6
 
 _FILLER = stems(
     """? , ! should shall would could can will do does is are be we i our my us you it its to of
@@ -24,6 +26,14 @@ _FILLER = stems(
     right good suit fit make sense ought want need which what what's whether between one kind type
     team project repository service system this"""
 )
+_BEST = stems("best better right good kind type")
+_BEFORE_KIND = _BEST | stems("is are would be of")
+_KEPT = stems("store keep kept live put persist save")
+_VAGUE = stems(
+    """option approach choice alternative solution way design next proceed merge ship deploy
+    release approve accept safe ready ok correct"""
+)
+"""A question of these words alone is about its context."""
 _OR = stems("or versus")
 _YES = stems("yes approve accept agree proceed true lgtm")
 _NO = stems("no reject decline deny disagree false")
@@ -50,39 +60,96 @@ class _Question(NamedTuple):
 def _parse(question: str) -> _Question:
     if len(question) > _LONGEST:
         return _Question(frozenset([canonical(question)]), frozenset(), frozenset())
-    said = words(re.sub(r"^\d+\. ", "", question))
-    kind = set(said[1:2] if said[:1] in (["which"], ["what"]) else ()) - _FILLER
-    said = [word for word in said if word not in _FILLER]
+    said = words(re.sub(r"(?i)^(?:\d+\.|adr[- ]?\d+[.:]?) ", "", question))
+    kind = _kind(said)
+    idle = _FILLER | _KEPT if stem("where") in said else _FILLER
+    said = [word for word in said if word not in idle]
     beside = (said[max(at - 1, 0) : at + 2] for at, word in enumerate(said) if word in _OR)
     alternatives = frozenset(word for near in beside for word in near) - _OR
-    return _Question(frozenset(said) - kind - alternatives - _OR, frozenset(kind), alternatives)
+    return _Question(frozenset(said) - kind - alternatives - _OR, kind - alternatives, alternatives)
+
+
+def _kind(said: Sequence[str]) -> frozenset[str]:
+    """The store of "Which store...?" and of "For orders, what is the best kind of store?"."""
+    for at, word in enumerate(said):
+        if word in ("which", "what", "what's") and (at == 0 or said[at - 1] == ","):
+            between = list(takewhile(_BEFORE_KIND.__contains__, said[at + 1 :]))
+            if _BEST.intersection(between) or not (between or word == "what's"):
+                return frozenset(said[at + 1 + len(between) :][:1]) - _FILLER
+    return frozenset()
 
 
 def subject_of(question: str) -> str:
-    """A key that is equal for any two questions that `disagreement` could find the same."""
-    return sha256(" ".join(sorted(_parse(question).subject)).encode()).hexdigest()[:16]
+    """The key under which a decision is found by those that may contradict it."""
+    return _key(_parse(question).subject)
+
+
+def subjects_of_rivals(decision: Decision) -> set[str]:
+    asked = _parse(decision.question)
+    subjects = [asked.subject, asked.subject | asked.kind]
+    subjects += [subject | entry for subject in subjects for entry in _entries(decision)]
+    if not asked.kind and len(asked.subject) <= _TITLE_WORDS:  # Any of them may be a rival's kind.
+        subjects += [asked.subject - {word} for word in asked.subject]
+    return set(map(_key, subjects))
+
+
+def _key(subject: Set[str]) -> str:
+    return sha256(" ".join(sorted(subject)).encode()).hexdigest()[:16]
+
+
+def _entries(decision: Decision) -> list[frozenset[str]]:
+    alternatives = (frozenset([word]) for word in _parse(decision.question).alternatives)
+    return [*map(_telling, decision.options), *alternatives]
 
 
 def disagreement(a: Record, b: Record) -> float | None:
     """How sure it is that the courses in force conflict, or None if they may not."""
-    if not (a.choice and b.choice and same_question(a, b)):
+    if not (a.choice and b.choice and _comparable(a.decision, b.decision)):
         return None
-    return different_choice(a, a.choice, b, b.choice)
+    if _same_question(a, b):
+        return _different_choice(a, a.choice, b, b.choice)
+    return LIKELY if _passes_over(a, b) or _passes_over(b, a) else None
 
 
-def same_question(a: Record, b: Record) -> bool:
-    one, other = a.decision, b.decision
-    chained = one.follows == other.id or other.follows == one.id
+def _comparable(one: Decision, other: Decision) -> bool:
+    if one.review or other.review:
+        return False
+    if one.follows == other.id or other.follows == one.id:
+        return True
     # "And with ten times the traffic?" means something else after each decision.
-    if one.follows != other.follows and not chained:
+    return one.follows == other.follows and not any(
+        _POINTS.search(question) or _VAGUE.issuperset(chain(*_parse(question)))
+        for question in (one.question, other.question)
+    )
+
+
+def _passes_over(verdict: Record, earlier: Record) -> bool:
+    """Redis lost "Which store for orders?", against a record called "Use Redis for orders"."""
+    asked, proposed = _parse(verdict.decision.question), _parse(earlier.decision.question)
+    named = proposed.subject - asked.subject - asked.kind
+    if proposed.kind or proposed.alternatives or not (asked.kind or asked.alternatives):
         return False
-    if not chained and (_POINTS.search(one.question) or _POINTS.search(other.question)):
+    if not (asked.subject <= proposed.subject and frozenset[str]() < named < proposed.subject):
         return False
+    chosen, answer = words(verdict.choice or ""), words(earlier.choice or "")
+    if named not in _entries(verdict.decision) or named.intersection(chosen):
+        return False
+    rest = [word for word in answer if word not in _FILLER]
+    upheld = set(rest[: len(named)]) == named and not (_NOT | _NO).intersection(rest)
+    return _yes_or_no(chosen) is None and (upheld or _yes_or_no(answer) is True)
+
+
+def _same_question(a: Record, b: Record) -> bool:
+    one, other = a.decision, b.decision
     if one.question == other.question:
         return True
     first, second = _parse(one.question), _parse(other.question)
-    if first.subject != second.subject or _opposed(one.question, other.question, first, second):
+    if _opposed(one.question, other.question, first, second):
         return False
+    if first.subject != second.subject:
+        # A title such as "Billing database" does not show which of its words is the kind.
+        whole = [(each.subject | each.kind, each.alternatives) for each in (first, second)]
+        return whole[0] == whole[1] and not (first.kind and second.kind)
     if first.kind and second.kind and first.kind != second.kind:
         return False
     if first.alternatives == second.alternatives:
@@ -102,7 +169,7 @@ def _opposed(a: str, b: str, first: _Question, second: _Question) -> bool:
     return len(a) <= _LONGEST and conflict(a, b) is not None
 
 
-def different_choice(a: Record, one: str, b: Record, other: str) -> float | None:
+def _different_choice(a: Record, one: str, b: Record, other: str) -> float | None:
     if alike(one, other):
         return None
     said, heard = words(one), words(other)

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, insert, or_, s
 
 from ..models.decision import Decision, Edge, Record, Report
 from . import sqlite
-from .disagreement import disagreement, subject_of
+from .disagreement import disagreement, subject_of, subjects_of_rivals
 from .projects import project_of
 from .tables import decisions, edges, marks, outcomes
 
@@ -189,7 +189,7 @@ def _find_rivals(db: Connection, record: Record, up_to: int | None) -> None:
     if decision.stand_in or decision.review or not record.choice or up_to == 0:
         return
     query = _RIVALS.where(
-        _row.subject == subject_of(decision.question),
+        _row.subject.in_(subjects_of_rivals(decision)),
         _row.id != decision.id,
         _row.choice != record.choice,
     )

@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -205,3 +206,28 @@ async def test_an_outcome_is_written_as_the_next_adr_and_not_indexed_twice(counc
     homeless = await decide("Where?", "Here")
     with pytest.raises(BadRequest, match="has none"):
         await council.record_outcome(homeless.run_id, "adopted", write_adr=True)
+
+
+async def test_adrs_of_a_folder_outside_git_advise_only_that_folder(panel, decide, tmp_path):
+    write(tmp_path / "shop" / "records", _0001_broker=MADR)
+    (tmp_path / "shop" / ".adr-dir").write_text("records")
+    (tmp_path / "bank").mkdir()
+    for folder, advised in (("shop", True), ("bank", False)):
+        await decide("Broker for order events?", "A", working_directory=str(tmp_path / folder))
+        assert ("NATS" in panel.calls("turn")[0].prompt) == advised
+
+
+async def test_a_verdict_against_an_adr_that_names_its_choice_says_so(decide, repo):
+    project = repo("shop")
+    page = "# 1. Use Postgres for billing\n\n## Decision\n\nWe will use Postgres.\n"
+    write(project / "docs" / "adr", _0001_billing=page)
+    about = {"working_directory": str(project), "options": ["PostgreSQL", "MongoDB"]}
+    result = await decide("Which database for billing?", "MongoDB", **about)
+    assert [earlier.question for earlier in result.contradicts] == ["1. Use Postgres for billing"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no named pipes")
+async def test_an_adr_dir_that_is_a_pipe_is_passed_over(decide, repo):
+    project = repo("shop")
+    os.mkfifo(project / ".adr-dir")
+    assert (await decide("Which?", "A", working_directory=str(project))).status == "complete"

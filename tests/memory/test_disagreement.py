@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.decision_graph.disagreement import disagreement, subject_of
+from moot.decision_graph.disagreement import disagreement, subject_of, subjects_of_rivals
 from moot.models.decision import Record
 from support.needs import rows
 from support.stored import decision
@@ -18,7 +18,7 @@ def clash(first, one, second, other, **fields):
     b = Record(decision=decision("b", second, winning_option=other))
     found = [bool(disagreement(*pair)) for pair in ((a, b), (b, a))]
     assert found[0] == found[1]
-    return found[0] and subject_of(first) == subject_of(second)
+    return found[0] and subject_of(second) in subjects_of_rivals(a.decision)
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,10 @@ def clash(first, one, second, other, **fields):
         (WHICH, "Use Postgres", "What database is best for the billing service?", "MySQL"),
         (WHICH, "PostgreSQL with replicas", WHICH, "MongoDB, sharded by tenant"),
         (WHICH, "PostgreSQL", EITHER, "MongoDB"),
+        (WHICH, "PostgreSQL", "What is the best database for billing?", "MongoDB"),
+        (WHICH, "PostgreSQL", "For billing, which kind of database do we need?", "MongoDB"),
+        (WHICH, "PostgreSQL", "ADR-0007: Billing database", "MongoDB"),
+        ("Where should sessions live?", "Redis", "Where do we store sessions?", "Cookies"),
         (EITHER, "Managed PostgreSQL", "MongoDB or Postgres for billing?", "MongoDB Atlas"),
         (WORKER, "Use a durable queue", WORKER, "Poll the table"),
         (CACHE, "Yes", "Should the cache be enabled?", "No, not yet"),
@@ -63,6 +67,9 @@ def test_the_same_question_decided_differently(case):
         ("Migrate off MySQL?", "Keep MySQL", "Migrate off MySQL?", "Do not migrate"),
         ("Enable it in staging?", "Yes", "Enable it in production?", "No"),
         ("Should we merge this?", "Approve", "Should we merge this?", "Reject"),
+        ("Which option is best?", "Redis", "Which option is best?", "Kafka"),
+        ("Is it safe to merge?", "Yes", "Is it safe to merge?", "No"),
+        ("Which client for the server?", "curl", "Which server for the client?", "nginx"),
     ],
 )
 def test_what_is_no_contradiction(case):
@@ -87,3 +94,25 @@ def test_real_wordings_of_one_position_never_contradict():
 @given(st.text(max_size=60), st.text(min_size=1, max_size=30))
 def test_no_decision_contradicts_its_twin(question, choice):
     assert not clash(question, choice, question, choice)
+
+
+@pytest.mark.parametrize(
+    ("question", "choice", "found"),
+    [
+        ("3. Use Postgres for billing", "We will use Postgres", True),
+        ("Use PostgreSQL as the billing database", "PostgreSQL", True),
+        ("Should we use PostgreSQL for billing?", "Yes", True),
+        ("Should we use PostgreSQL for billing?", "No", False),
+        ("Should we use PostgreSQL for billing?", "Do not use PostgreSQL", False),
+        ("Should we use PostgreSQL for billing?", "Drop PostgreSQL", False),
+        ("Should we use PostgreSQL for billing?", "MongoDB instead of PostgreSQL", False),
+        ("Use PostgreSQL for billing tests", "PostgreSQL", False),
+        ("Use MongoDB for billing", "MongoDB", False),
+    ],
+)
+def test_a_verdict_that_passes_over_what_was_once_affirmed(question, choice, found):
+    assert clash(WHICH, "MongoDB", question, choice, options=["MongoDB", "PostgreSQL"]) == found
+
+
+def test_a_review_contradicts_nothing():
+    assert not clash(CACHE, "approve", CACHE, "reject", review=True)
