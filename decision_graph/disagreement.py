@@ -135,7 +135,7 @@ def _passes_over(verdict: Record, earlier: Record) -> bool:
     if named not in _entries(verdict.decision) or named.intersection(chosen):
         return False
     rest = [word for word in answer if word not in _FILLER]
-    upheld = set(rest[: len(named)]) == named and not (_NOT | _NO).intersection(rest)
+    upheld = frozenset(rest[: len(named)]) == named and not (_NOT | _NO).intersection(rest)
     return _yes_or_no(chosen) is None and (upheld or _yes_or_no(answer) is True)
 
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, starmap
+from itertools import accumulate
 
 from ..models.base import clip, plural
 from ..models.evidence import Citation, Cited, Mark, Refused
@@ -140,7 +140,10 @@ def _check(workspace: Workspace, commits: Sequence[str], claim: Claim) -> Citati
 
 
 def judge(claim: Claim, path: str, lines: Sequence[str]) -> Citation:
-    places = next(filter(None, starmap(_places, _readings(claim.quote, path, lines))), None) or []
+    places: list[tuple[int, int]] = []
+    for reading in _readings(claim.quote, path, lines):
+        if places := _places(*reading):
+            break
     if any(first <= claim.last and claim.first <= last for first, last in places):
         return _marked(claim, path, "verified")
 

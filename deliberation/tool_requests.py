@@ -55,8 +55,8 @@ def _object(text: str) -> tuple[dict[str, Any], int]:
 def _request(fields: dict[str, Any]) -> ToolRequest:
     """Models fall back on the shapes of their own vendors' tool calls."""
     name = fields.pop("name", None) or fields.pop("tool", None)
-    nested = (fields[key] or {} for key in _ARGUMENTS if key in fields and "command" not in fields)
-    arguments: Any = next(nested, fields)
+    nested = [key for key in _ARGUMENTS if key in fields and "command" not in fields]
+    arguments: Any = (fields[nested[0]] or {}) if nested else fields
     try:
         arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
         text = json.dumps({"name": name, "arguments": arguments}, ensure_ascii=False)
