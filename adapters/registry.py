@@ -41,7 +41,8 @@ class Adapters:
         }
         self._all = {name: self._build(name, entry) for name, entry in entries.items()}
         held = [key for adapter in self._all.values() for key in adapter.secrets]
-        others = [v for k, v in env.items() if _SECRET_NAME.search(k) and _SECRET.fullmatch(v)]
+        named = (value.strip() for name, value in env.items() if _SECRET_NAME.search(name))
+        others = filter(_SECRET.fullmatch, named)
         self.redactor = Redactor([*held, *others])
 
     @property

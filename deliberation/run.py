@@ -22,6 +22,7 @@ from ..models.seat import Seat
 from ..models.secrets import Redactor
 from .budget import CapReached, cost_of, worst_case
 from .calls import Call, attempt
+from .turnstile import Turnstile
 
 E = TypeVar("E", bound=Event)
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class World:
     memory: Memory
     redactor: Redactor
     workspace: Callable[[str, Guard], Workspace]
+    turnstile: Turnstile
 
 
 class Run:
@@ -87,6 +89,7 @@ class Run:
     async def step(self, key: str, kind: type[E], make: Callable[[], Awaitable[E]]) -> E:
         if (event := self.history.get(key, kind)) is None:
             self.record(event := await make(), key=key)
+            await self._world.turnstile.wait()
         return event
 
     def hear(self, key: str, stage: str, seat: str, prompt: str) -> str:
@@ -106,7 +109,8 @@ class Run:
         embedder = await asyncio.to_thread(self._world.embedder)
         if embedder.notice:
             self.warn("embedder", embedder.notice)
-        return await asyncio.to_thread(use, embedder)
+        async with self._world.turnstile.cores:
+            return await asyncio.to_thread(use, embedder)
 
     async def with_workspace(self, brief: Brief, use: Callable[[Workspace], T]) -> T:
         """For use inside a step of a run that has a project."""

@@ -35,7 +35,7 @@ def result_of(history: History, ending: Ended | None) -> Talk | Answer:
     )
 
 
-def _said(history: History) -> list[Said]:
+def turns_of(history: History) -> list[Said]:
     """In the order of speaking, whichever answer came back first. Then the latest synthesis."""
     said = history.standing(Said)
     rounds = sorted((t for t in said if t.round != SYNTHESIS), key=lambda t: (t.round, t.place))
@@ -43,7 +43,7 @@ def _said(history: History) -> list[Said]:
 
 
 def _talk(history: History, ending: Ended | None) -> Talk:
-    brief, said = history.brief(TalkBrief), _said(history)
+    brief, said = history.brief(TalkBrief), turns_of(history)
     status, exported = ending.status if ending else "running", history.latest(Exported)
     spoken = [turn for turn in said if turn.text]
     cut = [f"{heading(turn)} was cut short. {turn.fault.message}" for turn in spoken if turn.fault]
@@ -112,7 +112,7 @@ def transcript_of(history: History, ending: Ended | None) -> str:
         inline(talk.message or ""),
         bullets(f"**Warning:** {inline(warning)}" for warning in talk.warnings),
         section("What was asked", quoted(brief.prompt), context_paragraph(brief.context)),
-        *(_section(turn) for turn in _said(history)),
+        *(_section(turn) for turn in turns_of(history)),
         cost_section(history),
     ]
     return "\n\n".join(part for part in sections if part) + "\n"

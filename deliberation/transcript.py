@@ -21,7 +21,7 @@ from .tool_requests import label
 
 _TITLE_CHARS = 150
 _CONTEXT_BYTES = 4_000
-_JOINED = {
+JOINED = {
     "spelling": "the same words",
     "near": "nearly the same words",
     "clerk": "the same position, by the clerk",
@@ -144,6 +144,12 @@ def _absences(result: Result) -> str:
 
 
 def costs_table(history: History) -> str:
+    rows = [[inline(seat), *figures] for seat, *figures in costs_by_seat(history)]
+    return table(["Seat", "Calls", "Tokens in", "Tokens out", "Cost"], rows) if rows else ""
+
+
+def costs_by_seat(history: History) -> list[list[str]]:
+    """Each seat, with its calls, tokens in, tokens out and cost."""
     calls = history.ever(Called)
     rows: list[list[str]] = []
     for seat in dict.fromkeys(called.seat for called in calls):
@@ -152,14 +158,14 @@ def costs_table(history: History) -> str:
         known = [called.usd for called in own if called.usd is not None]
         rows.append(
             [
-                inline(seat),
+                seat,
                 str(len(own)),
                 f"{sum(usage.input_tokens for usage in usages):,}" if usages else "unknown",
                 f"{sum(usage.output_tokens for usage in usages):,}" if usages else "unknown",
                 price(sum(known) if any(known) or len(known) == len(own) else None),
             ]
         )
-    return table(["Seat", "Calls", "Tokens in", "Tokens out", "Cost"], rows) if rows else ""
+    return rows
 
 
 def _summary(summary: Summary) -> str:
@@ -225,7 +231,7 @@ def _project(project: Project) -> list[str]:
 
 def _round(round_: Round) -> str:
     joins = bullets(
-        f'"{inline(join.wording)}" was counted as "{inline(join.entry)}": {_JOINED[join.how]}.'
+        f'"{inline(join.wording)}" was counted as "{inline(join.entry)}": {JOINED[join.how]}.'
         for join in (round_.counted.joins if round_.counted else ())
     )
     turns = (

@@ -176,6 +176,12 @@ class Mcp(Section):
     wait_seconds: Annotated[float, Field(ge=0)] = 45
 
 
+class Server(Section):
+    roots: list[Annotated[str, Field(pattern=r"\S")]] = []
+    """The folders that callers over HTTP may name."""
+    max_runs: PositiveInt = 256
+
+
 class ConvergenceDetection(Section):
     ignored = ("stance_stability_threshold", "response_length_drop_threshold")
 
@@ -269,6 +275,7 @@ class Config(Section):
     defaults: Defaults = Field(default_factory=Defaults)
     storage: Storage = Field(default_factory=Storage)
     mcp: Mcp = Field(default_factory=Mcp)
+    server: Server = Field(default_factory=Server)
     deliberation: Deliberation = Field(default_factory=Deliberation)
     decision_graph: DecisionGraph = Field(default_factory=DecisionGraph)
     embedding: Embedding = Field(default_factory=Embedding)

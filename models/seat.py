@@ -57,6 +57,8 @@ class Traits(Value):
     lab: str | None = None
     """Who makes its models. None for a gateway or a local server."""
     needs_model: bool = True
+    loads_files: bool = False
+    """Set when a model's name may be a path on this machine."""
     default_model: str | None = None
     default_reasoning_effort: str | None = None
     max_tokens: int | None = None

@@ -19,6 +19,7 @@ from ..models.seat import Seat
 from ..models.wording import canonical
 from .memory.lookup import record_named
 from .parts import Parts
+from .roots import Roots
 
 DEMO_ROUNDS = 2
 
@@ -38,7 +39,7 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         raise BadRequest(f"A review votes on {', '.join(REVIEW_OPTIONS)}. Leave out `options`.")
     # Reviews are asked in like words about unlike code, so one is no precedent for another.
     advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
-    folder = working_directory(request.working_directory)
+    folder = working_directory(request.working_directory, parts.roots)
     owner, follows = _lineage(request, parts, folder and project_of(folder), seats)
     brief = Brief(
         kind=request.kind,
@@ -134,9 +135,10 @@ def _options(given: Sequence[str]) -> list[str]:
     return list(seen.values())
 
 
-def working_directory(given: str | None) -> str | None:
+def working_directory(given: str | None, roots: Roots) -> str | None:
     if not given:
         return None
+    roots.check_project(given)
     try:
         folder = user_path(given).resolve(strict=True)
     except (OSError, ValueError, RuntimeError):

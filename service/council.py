@@ -255,6 +255,8 @@ class Council:
         request = parse(Resume, {"run_id": run_id.strip(), **arguments})
         state = self._runs.state(request.run_id)
         if state.ending and state.ending.status != "complete":
+            if isinstance(brief := state.history.started.brief, Brief):
+                self._parts.roots.check_project(brief.working_directory)
             cap = readmit(state.history, request, self._parts)
             if answer := pauses.written_answer(state, self._parts):
                 self._runs.answer(request.run_id, *answer, cap)
@@ -276,6 +278,15 @@ class Council:
         """The text of each file in a plan's folder, rendered from the journal."""
         state = self._runs.state(run_id.strip())
         return procedure_of(state.history).files(state.history, state.ending)
+
+    async def html(self, run_id: str) -> str:
+        """A run's page in the viewer, as one file that needs no other."""
+        from .web import pages  # The template engine is loaded only for those who want a page.
+
+        parts = self._parts
+        return await asyncio.to_thread(
+            lambda: pages.run_page(parts, pages.stored(parts, run_id.strip()), served=False)
+        )
 
     async def runs(self, **arguments: Any) -> dict[str, Any]:
         """The latest runs, newest first."""

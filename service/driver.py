@@ -47,6 +47,7 @@ class Driver:
         try:
             while not self._work.done():
                 await asyncio.wait([self._work], timeout=POLL_SECONDS)
+                await self._parts.world.turnstile.wait()
                 with suppress(StoreError):
                     if self.run.journal and self.run.journal.cancel_requested(self.run.id):
                         self.halt("cancelled")

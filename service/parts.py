@@ -1,5 +1,7 @@
 """Builds the parts from the settings. Nothing is opened or loaded until it is used."""
 
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
@@ -11,9 +13,11 @@ from ..decision_graph.journal import SqlJournal
 from ..decision_graph.memory import SqlMemory
 from ..decision_graph.store import Store
 from ..deliberation.run import World
+from ..deliberation.turnstile import Turnstile
 from ..models.config import Embedding
 from ..models.evidence import Guard
 from ..models.protocols import Embedder, Journal, Workspace
+from .roots import ANYWHERE, Roots
 from .roster import Roster
 from .settings import Settings
 
@@ -38,6 +42,7 @@ class _Kept:
     stores: dict[Path, tuple[Store, Journal]] = field(default_factory=lambda: {})
     adapters: list[Adapters] = field(default_factory=lambda: [])
     """Earlier ones stay open for the calls that are using them. Idle, they hold no connection."""
+    turnstile: Turnstile = field(default_factory=Turnstile)
 
 
 class Parts:
@@ -49,9 +54,10 @@ class Parts:
         self._kept: _Kept = earlier._kept if earlier else _Kept()
         self.adapters = Adapters(config.all_adapters, settings.env, settings.base)
         self._kept.adapters.append(self.adapters)
+        self.roots = ANYWHERE
         self.roster = Roster(settings, self.adapters)
         if earlier:
-            self.roster.inherit_session(earlier.roster)
+            self.roster.inherit_session(earlier.roster.session)
 
         if settings.db_path not in self._kept.stores:
             store = Store(settings.db_path)
@@ -67,11 +73,24 @@ class Parts:
         if earlier and earlier._store is self._store:
             self.memory.index = earlier.memory.index
         self.world = World(
-            self.adapters.get, self.embedder, self.memory, self.adapters.redactor, self.workspace
+            self.adapters.get,
+            self.embedder,
+            self.memory,
+            self.adapters.redactor,
+            self.workspace,
+            self._kept.turnstile,
         )
 
     def workspace(self, root: str, guard: Guard) -> Workspace:
         return LocalWorkspace(root, guard, self.adapters.redactor.prose)
+
+    def remote(self, session: Mapping[str, str]) -> "Parts":
+        """The same parts for a caller over HTTP, who has these session defaults."""
+        parts = copy(self)
+        parts.roots = Roots(self.settings.roots)
+        parts.roster = Roster(self.settings, self.adapters, parts.roots)
+        parts.roster.inherit_session(session)
+        return parts
 
     async def aclose(self) -> None:
         """Closes the earlier parts too."""

@@ -7,19 +7,21 @@ from contextlib import suppress
 
 from ..adapters import prices
 from ..adapters.registry import Adapters
-from ..models.base import clip, slug
+from ..models.base import clip, slug, user_path
 from ..models.call import DEFAULT_MAX_TOKENS
 from ..models.config import SeatConfig
 from ..models.errors import BadRequest, ConfigError, unknown
 from ..models.requests import Participant
 from ..models.seat import FREE, Price, Seat, Tariff, Traits
+from .roots import ANYWHERE, Roots
 from .settings import Settings
 
 _MAKERS = {"gpt": "openai", "claude": "anthropic", "gemini": "google", "gemma": "google"}
 
 
 class Roster:
-    def __init__(self, settings: Settings, adapters: Adapters) -> None:
+    def __init__(self, settings: Settings, adapters: Adapters, roots: Roots = ANYWHERE) -> None:
+        self._roots = roots
         self._settings, self._config, self._adapters = settings, settings.config, adapters
         self.session: dict[str, str] = {}
         """Each adapter's default model, for as long as this process lives."""
@@ -137,9 +139,9 @@ class Roster:
                 self._check_model(adapter, model)
         self.session = {a: m for a, m in {**self.session, **models}.items() if m}
 
-    def inherit_session(self, earlier: "Roster") -> None:
+    def inherit_session(self, earlier: Mapping[str, str]) -> None:
         """As much of it as this config still allows."""
-        for adapter, model in earlier.session.items():
+        for adapter, model in earlier.items():
             with suppress(BadRequest):
                 self.set_session({adapter: model})
 
@@ -156,6 +158,8 @@ class Roster:
     def _check_model(self, adapter: str, model: str) -> None:
         listed = self._config.model_registry.get(adapter)
         enabled = [m.id for m in listed or [] if m.enabled]
+        if not listed:
+            self._check_file(adapter, model)
         if not listed or model in enabled:
             return
         where = f"model_registry.{adapter}"
@@ -163,6 +167,13 @@ class Roster:
             others = f", or choose from: {', '.join(enabled)}" if enabled else ""
             raise BadRequest(f"Model {model!r} is disabled. Enable it in {where}{others}.")
         raise BadRequest(f"{unknown(f'{adapter} model', model, enabled)} Or add it to {where}.")
+
+    def _check_file(self, adapter: str, model: str) -> None:
+        traits = self._adapters.get(adapter).traits
+        seated = [e.model for e in self.entries.values() if _find(e.adapter, [adapter])]
+        if traits.loads_files and model not in (traits.default_model, *seated):
+            path = self._settings.base / user_path(model)
+            self._roots.check(path, "No seat has this model, and its file")
 
 
 def _maker(model: str | None) -> str | None:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from ..deliberation.procedures import procedure_of
 from ..deliberation.run import Run
-from ..models.base import clip
+from ..models.base import clip, plural
 from ..models.errors import BadRequest, StoreError
 from ..models.events import Answered, Awaited, Ended, Entry, Started
 from ..models.history import History
@@ -35,6 +35,7 @@ class Runs:
     def __init__(self, parts: Callable[[], Parts]) -> None:
         self._current = parts
         self._drivers: dict[str, Driver] = {}
+        self._closed = False
         self._unjournalled: dict[str, History] = {}
         """Finished runs that the store could not take. They last as long as this process."""
 
@@ -52,6 +53,7 @@ class Runs:
         for run_id, driver in self._drivers.items():
             if driver.run.history.started.fingerprint == started.fingerprint:
                 return run_id
+        self._check_room()
         now = datetime.now(UTC)
         run_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         first = Entry(seq=0, at=now, event=started)
@@ -87,7 +89,10 @@ class Runs:
         if run_id in self._unjournalled:
             raise BadRequest(f"Run {run_id} was not journalled, so it cannot be resumed.")
         ending = self.state(run_id).ending
-        if ending is None or ending.status == "complete" or not self._journal.claim(run_id):
+        if ending is None or ending.status == "complete":
+            return None
+        self._check_room()
+        if not self._journal.claim(run_id):
             return None
         try:
             # Read under the claim: another process may have driven it since.
@@ -152,10 +157,20 @@ class Runs:
 
     async def aclose(self) -> None:
         """Stop the calls under way. Their runs are left interrupted, and can be resumed."""
+        self._closed = True
         drivers = list(self._drivers.values())
         for driver in drivers:
             driver.halt("interrupted")
         await asyncio.gather(*(d.task for d in drivers), return_exceptions=True)
+
+    def _check_room(self) -> None:
+        if self._closed:
+            raise BadRequest("moot is shutting down, so nothing was started. Try again shortly.")
+        if len(self._drivers) >= (most := self._current().settings.config.server.max_runs):
+            raise BadRequest(
+                f"The limit of {plural(most, 'run')} at once is reached, so nothing was started. "
+                "Try again when one has ended, cancel one, or raise server.max_runs."
+            )
 
     def _drive(self, run: Run, parts: Parts) -> None:
         """The run keeps these parts to its end, whatever becomes of the config."""

@@ -57,6 +57,10 @@ class Settings:
     def tasks_dir(self) -> Path:
         return self._data(None, "tasks")
 
+    @property
+    def roots(self) -> list[Path]:
+        return [self._data(root, "") for root in self.config.server.roots]
+
     def _data(self, configured: str | None, default: str) -> Path:
         if configured is None:
             home = self.env.get("MOOT_HOME")

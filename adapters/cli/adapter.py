@@ -52,6 +52,7 @@ class CliAdapter:
             lab=preset.lab if preset else None,
             needs_model="model" in arguments.placeholders(self._args)
             or (self._local and llamacpp.needs_model(self._args)),
+            loads_files=self._local,
             default_reasoning_effort=self._config.default_reasoning_effort,
             timeout=self._config.timeout,
         )

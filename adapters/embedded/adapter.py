@@ -21,7 +21,11 @@ _LAST_SENTENCE_END = re.compile(r"(?s).*[a-z)][.!?](?=\s|$)")
 
 class EmbeddedAdapter:
     traits = Traits(
-        billing="free", default_model=MODEL, max_tokens=_MAX_TOKENS, stand_in="embedded"
+        billing="free",
+        default_model=MODEL,
+        max_tokens=_MAX_TOKENS,
+        stand_in="embedded",
+        loads_files=True,
     )
     secrets: Sequence[str] = ()
 

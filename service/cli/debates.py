@@ -30,6 +30,7 @@ from .common import (
 )
 from .results import show_answer
 from .screen import console, grid, say
+from .web import write_page
 
 if TYPE_CHECKING:
     from ..council import Council
@@ -140,8 +141,20 @@ def cancel(run: RunId, config: ConfigFile = None, as_json: AsJson = False) -> No
         say(f"Run {result.run_id} is {result.status}. {result.message or ''}".rstrip())
 
 
-def show(run: RunId, config: ConfigFile = None, as_json: AsJson = False) -> None:
+def show(
+    run: RunId,
+    html: Annotated[
+        bool, typer.Option("--html", help="Write the viewer's page: to RUN.html, or to a pipe.")
+    ] = False,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
     """Print a run's transcript."""
+    if html:
+        if as_json:
+            raise BadRequest("Give --html or --json, not both.")
+        write_page(run.strip(), with_council(config, lambda council: council.html(run)))
+        return
     if as_json:
         print_json(with_council(config, lambda c: c.status(run)).model_dump(mode="json"))
         return

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
-from . import debates, memory, panels, plans, records, review, seats
+from . import debates, memory, panels, plans, records, review, seats, web
 from .common import BAD_CALL, FAILED, ConfigFile, settings_of
 from .screen import say
 
@@ -43,20 +43,29 @@ def options(
         os.environ["MOOT_CONFIG"] = str(config)
 
 
-def serve(
-    toolsets: Annotated[str | None, typer.Option(help="Separated by commas.")] = None,
-    config: ConfigFile = None,
-) -> None:
-    """Serve MCP over stdio."""
-    _serve(config, toolsets)
+def _serve_command(fallback: Path | None) -> Callable[..., None]:
+    def serve(
+        toolsets: Annotated[str | None, typer.Option(help="Separated by commas.")] = None,
+        http: Annotated[
+            bool, typer.Option("--http", help="Serve over HTTP, with the viewer.")
+        ] = False,
+        host: Annotated[str | None, typer.Option(help="Default: HOST, else 127.0.0.1.")] = None,
+        port: Annotated[int | None, typer.Option(help="Default: PORT, else 8000.")] = None,
+        config: ConfigFile = None,
+    ) -> None:
+        """Serve MCP over stdio, or over HTTP."""
+        settings = settings_of(config, fallback)
+        names = toolsets.replace(",", " ").lower().split() if toolsets else None
+        if http:
+            web.serve_http(settings, names, host, port)
+        elif host is not None or port is not None:
+            raise BadRequest("--host and --port are for a server on HTTP. Add --http.")
+        else:
+            from ..mcp.server import Server
 
+            asyncio.run(Server(settings, names).serve_stdio())
 
-def _serve(config: Path | None, toolsets: str | None, fallback: Path | None = None) -> None:
-    from ..mcp.server import Server
-
-    settings = settings_of(config, fallback)
-    names = toolsets.replace(",", " ").lower().split() if toolsets else None
-    asyncio.run(Server(settings, names).serve_stdio())
+    return serve
 
 
 for command in (
@@ -84,7 +93,8 @@ for command in (
     seats.init,
     seats.doctor,
     seats.models,
-    serve,
+    web.view,
+    _serve_command(None),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 
@@ -105,11 +115,7 @@ def main() -> None:
 
 def serve_beside(fallback: Path) -> None:
     """`moot serve`, with `fallback` as the config unless another is named."""
-
-    def serve(toolsets: str | None = None, config: Path | None = None) -> None:
-        _serve(config, toolsets, fallback)
-
     single = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    single.command()(serve)
+    single.command()(_serve_command(fallback))
     with _plain_errors():
         single()

@@ -33,7 +33,7 @@ def record_outcome(parts: Parts, request: RecordOutcome) -> dict[str, Any]:
         record, report = record.model_copy(update={"outcomes": record.outcomes[:-1]}), last
     if request.write_adr and not report.adr_path:
         after = record.model_copy(update={"outcomes": [*record.outcomes, report]})
-        report = report.model_copy(update={"adr_path": str(write_adr(after))})
+        report = report.model_copy(update={"adr_path": str(write_adr(after, parts.roots))})
     parts.memory.record_outcome(record.decision.id, report)
     answer = shown(record_named(parts, record.decision.id), detailed=True)
     return answer | {"decision_id": record.decision.id, "adr_path": report.adr_path}

@@ -43,12 +43,13 @@ def project_named(parts: Parts, name: str | None) -> str | None:
     if name in known:
         return name
     folder = os.path.expanduser(name)  # noqa: PTH111
-    if os.path.isdir(folder) and project_of(folder) in known:  # noqa: PTH112
+    is_folder = parts.roots.hold(folder) and os.path.isdir(folder)  # noqa: PTH112
+    if is_folder and project_of(folder) in known:
         return project_of(folder)
     named = [project for project in known if Path(project).name.casefold() == name.casefold()]
     if len(named) == 1:
         return named[0]
-    if not named and os.path.isdir(folder):  # noqa: PTH112
+    if not named and is_folder:
         return project_of(folder)
     raise BadRequest(f"{unknown('project', name, named or known[:20])} Or give its folder's path.")
 

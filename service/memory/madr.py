@@ -12,11 +12,12 @@ from ...deliberation.markdown import bullets, inline, section
 from ...models.base import clip, one_line
 from ...models.decision import Decision, Record, Report
 from ...models.errors import BadRequest
+from ..roots import Roots
 
 
-def write_adr(record: Record) -> Path:
+def write_adr(record: Record, roots: Roots) -> Path:
     """Numbered after the others, and never over a file that is there."""
-    folder = _folder(record.decision)
+    folder = _folder(record.decision, roots)
     slug = "-".join(re.findall(r"[a-z0-9]+", record.decision.question.lower())[:10])[:70].strip("-")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -38,7 +39,7 @@ def write_adr(record: Record) -> Path:
     return path
 
 
-def _folder(decision: Decision) -> Path:
+def _folder(decision: Decision, roots: Roots) -> Path:
     if decision.source == "adr":
         raise BadRequest(f"This decision is already an ADR. Edit {decision.source_path} instead.")
     if decision.stand_in:
@@ -50,6 +51,7 @@ def _folder(decision: Decision) -> Path:
             "Nothing was recorded: leave write_adr out. A debate gets its project from "
             "working_directory (--dir)."
         )
+    roots.check_project(str(place))
     top = repository(place) or place
     folder = next(iter([*adr_folders(place), *adr_folders(top)]), top / "docs" / "decisions")
     if top not in Path(os.path.realpath(folder)).parents:

@@ -151,22 +151,28 @@ def _evolution(parts: Parts, request: QueryDecisions, project: str | None, limit
     return answer | {"count": len(records)}
 
 
-def _about(parts: Parts, record: Record, detailed: bool) -> Json:
-    decision = record.decision
+def related(parts: Parts, decision_id: str) -> list[tuple[Record, list[str]]]:
+    """The decisions that are joined to this one, each with what this one is to it."""
     ties: dict[str, list[str]] = {}
-    for edge in parts.memory.edges(decision.id):
-        outward = edge.source == decision.id
+    for edge in parts.memory.edges(decision_id):
+        outward = edge.source == decision_id
         named = _RELATIONS[edge.kind][not outward]
         ties.setdefault(edge.target if outward else edge.source, []).append(named)
     # The ties that say most come first, since a much-cited decision has thousands.
     closest = sorted(ties, key=lambda each: {*ties[each]} <= {"similar", "informed", "informed by"})
+    records = parts.memory.records(closest[:_LONGER_LIMIT])
+    return [(other, ties[each]) for each, other in records.items()]
+
+
+def _about(parts: Parts, record: Record, detailed: bool) -> Json:
+    decision = record.decision
     return shown(record, detailed=detailed) | {
         "decision_id": decision.id,
         "status": decision.status,
         "rounds": decision.rounds,
         "related_decisions": [
-            {"id": each, "question": other.decision.question, "relations": ties[each]}
-            for each, other in parts.memory.records(closest[:_LONGER_LIMIT]).items()
+            {"id": other.decision.id, "question": other.decision.question, "relations": relations}
+            for other, relations in related(parts, decision.id)
         ],
     }
 

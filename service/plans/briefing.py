@@ -25,7 +25,9 @@ _A_PAGE = "x" * 4_000
 def plan_brief(request: Plan, parts: Parts) -> tuple[PlanBrief, list[str]]:
     """The brief, and warnings for the caller. Raises before any model is called."""
     settings, graph = parts.settings, parts.settings.config.decision_graph
-    task, file = (_A_PAGE, None) if request.task is None else read_task(request.task, settings)
+    task, file = (
+        (_A_PAGE, None) if request.task is None else read_task(request.task, settings, parts.roots)
+    )
     name, chain = settings.texts.chain(request.chain)
     try:
         cast = cast_of(chain, parts.roster, outline=request.outline)

@@ -8,6 +8,7 @@ from ...models.base import clip, user_path
 from ...models.errors import BadRequest, ConfigError, unknown
 from ...models.requests import MAX_QUESTION_BYTES, WriteTask
 from ..files import read_text
+from ..roots import Roots
 from ..settings import Settings
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
@@ -31,16 +32,16 @@ def write_task(request: WriteTask, settings: Settings) -> dict[str, Any]:
     return {"task": name, "words": len(text.split()), "replaced": replaced}
 
 
-def read_task(given: str, settings: Settings) -> tuple[str, Path]:
+def read_task(given: str, settings: Settings, roots: Roots) -> tuple[str, Path]:
     """The task's text, and its file."""
-    path = _find(given.strip(), settings)
+    path = _find(given.strip(), settings, roots)
     try:
         return _checked(read_text(path)), path
     except ConfigError as error:
         raise BadRequest(str(error)) from None
 
 
-def _find(given: str, settings: Settings) -> Path:
+def _find(given: str, settings: Settings, roots: Roots) -> Path:
     """The one place where a caller's words become a path."""
     saved = {path.stem: path for path in sorted(settings.tasks_dir.glob("*.md"))}
     if (name := _name(given)) in saved:
@@ -52,6 +53,7 @@ def _find(given: str, settings: Settings) -> Path:
             f"{unknown('task', given, list(saved)[:20])} Give a name from write_task, or a file "
             f"that ends in {', '.join(_SUFFIXES)}."
         )
+    roots.check(given, "The task")
     try:
         path = user_path(given)
         real = path.resolve()

@@ -1,0 +1,1 @@
+"""The viewer, and the server that puts it and MCP on HTTP."""

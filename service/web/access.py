@@ -1,0 +1,103 @@
+"""Where the server listens, and whom it answers."""
+
+import hmac
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from ...models.base import clip
+from ...models.errors import ConfigError
+
+DEFAULT_PORT = 8000
+SIGN_IN_SECONDS = 30 * 24 * 3600
+
+
+@dataclass(frozen=True)
+class Access:
+    host: str
+    port: int
+    names: tuple[str, ...] = ()
+    """From ALLOWED_HOSTS."""
+    token: str = field(default="", repr=False)
+
+    def knows_host(self, header: str, own_address: str) -> bool:
+        """A page elsewhere can point a name of its own at this machine, but not one of these."""
+        name = _host_name(header)
+        own = name in (self.host, own_address) or is_loopback(name)
+        return bool(name) and (own or any(fnmatchcase(name, known) for known in self.names))
+
+    def knows_origin(self, origin: str, host_header: str) -> bool:
+        """Its own pages only. Another port is another program."""
+        place = origin.lower().partition("://")[2]
+        # A proxy may have changed the Host.
+        return bool(place) and place in (host_header.lower(), *self.names)
+
+    def is_token(self, given: str) -> bool:
+        return hmac.compare_digest(given.strip().encode(errors="replace"), self.token.encode())
+
+    def ticket(self, expiry: str = "") -> str:
+        """What a browser keeps in place of the token. A new token voids it."""
+        expiry = expiry or str(int(time.time()) + SIGN_IN_SECONDS)
+        seal = hmac.new(self.token.encode(), f"moot viewer {expiry}".encode(), "sha256")
+        return f"{expiry}.{seal.hexdigest()}"
+
+    def is_ticket(self, given: str) -> bool:
+        expiry = given.partition(".")[0]
+        genuine = given.isascii() and hmac.compare_digest(given, self.ticket(expiry))
+        return genuine and int(expiry) > time.time()
+
+
+def access_of(env: Mapping[str, str], host: str | None, port: int | None) -> Access:
+    """The flags win over the variables."""
+    source = "--host" if host else "HOST"
+    host = (host or env.get("HOST", "")).strip().strip("[]").lower() or "127.0.0.1"
+    token = env.get("MOOT_TOKEN", "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise ConfigError("MOOT_TOKEN travels in a header, so it must be one line of ASCII.")
+    if not (token or is_loopback(host)):
+        raise ConfigError(
+            f"{source} is {clip(host, 80)}, which other machines can reach, and anyone there could "
+            "spend on your keys. Set MOOT_TOKEN to a long random secret, or use --host 127.0.0.1."
+        )
+    return Access(host, _port(env, port), _names(env.get("ALLOWED_HOSTS", "")), token)
+
+
+def _port(env: Mapping[str, str], given: int | None) -> int:
+    text = env.get("PORT", "").strip() or str(DEFAULT_PORT) if given is None else str(given)
+    if not (text.isdecimal() and len(text) <= 5 and int(text) <= 65535):
+        source = "PORT" if given is None else "--port"
+        raise ConfigError(f"{source} is {clip(text, 40)!r}. Give a number from 0 to 65535.")
+    return int(text)
+
+
+def _names(listed: str) -> tuple[str, ...]:
+    names: list[str] = []
+    for entry in listed.replace(",", " ").split():
+        if not (name := _host_name(entry.rpartition("://")[2].rstrip("/"))):
+            raise ConfigError(
+                f"ALLOWED_HOSTS has {clip(entry, 80)!r}, which is not a host's name. "
+                "Separate names with commas, as in moot.example.com,*.example.org."
+            )
+        names.append(name)
+    return tuple(names)
+
+
+def _host_name(authority: str) -> str:
+    """Without its port. Empty unless it is a host and nothing more."""
+    try:
+        parts = urlsplit(f"//{authority}")
+        _ = parts.port  # It raises unless that is a number.
+    except ValueError:
+        return ""
+    plain = parts.netloc == authority and "@" not in authority
+    return (parts.hostname or "").rstrip(".") if plain else ""
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,43 @@
+"""/health, for a load balancer, and /health?deep, for a person."""
+
+import asyncio
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from ..doctor import examine
+from ..parts import Parts
+from .guard import is_deep
+
+
+class Health:
+    def __init__(self, parts: Callable[[], Parts]) -> None:
+        self._parts = parts
+        self._server = {"name": "moot", "version": version("moot")}
+        self._probe: asyncio.Task[dict[str, Any]] | None = None
+
+    async def answer(self, request: Request) -> Response:
+        parts = self._parts()
+        if not is_deep(request):
+            return JSONResponse(
+                {"status": "ok", **self._server, "models": len(parts.roster.enabled)}
+            )
+        # A probe costs money, so those who ask during one share it.
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.create_task(examine(parts, live=True))
+        seats = [_shown(seat) for seat in (await asyncio.shield(self._probe))["seats"]]
+        ok = all(seat["ok"] for seat in seats)
+        answer = {"status": "ok" if ok else "degraded", **self._server, "models": seats}
+        return JSONResponse(answer, 200 if ok else 503)
+
+
+def _shown(seat: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "name": seat["name"],
+        "model": seat.get("model"),
+        "ok": seat["ok"],
+        "latencyMs": seat.get("latency_ms"),
+    } | ({} if seat["ok"] else {"reason": seat["reason"], "error": seat["problem"]})

@@ -1,0 +1,176 @@
+"""What each page shows. These block, and read the store for themselves: call them in a thread."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...deliberation import talk_result
+from ...deliberation.phrases import STOPS, cost_line, evidence_line
+from ...deliberation.planning import folder as plans
+from ...deliberation.planning.board import board_of
+from ...deliberation.result import next_step, result_of, totals_of, warnings_of
+from ...deliberation.talk import heading
+from ...deliberation.templates import excerpt
+from ...deliberation.tool_requests import label
+from ...deliberation.transcript import JOINED, costs_by_seat
+from ...models.base import plural
+from ...models.brief import Brief
+from ...models.events import Summarised
+from ...models.evidence import Citation
+from ...models.history import History
+from ...models.plan import PlanBrief
+from ...models.requests import QueryDecisions
+from ...models.rounds import Round, rounds_of
+from ...models.talk import TalkBrief
+from .. import accounts
+from ..memory import queries
+from ..memory.lookup import record_named
+from ..parts import Parts
+from ..runs import Runs, State
+from .charts import option_keys, similarity_plot, spend_bars
+from .render import render
+
+RUNS_A_PAGE = 20
+_DAYS = 30
+_CONTRADICTIONS = 10
+_MATCHES = 20
+_EXCERPT_BYTES = 20_000
+_DEBATES = {"decide": "Debate", "review": "Review", "open": "Open question"}
+
+
+def stored(parts: Parts, run_id: str) -> State:
+    """From the journal, because the history in a driver's hands changes under a thread."""
+    return Runs(lambda: parts).state(run_id)
+
+
+@dataclass(frozen=True)
+class Gist:
+    """What a run of any kind is listed by."""
+
+    kind: str
+    headline: str
+    history: History
+    status: str
+
+    @property
+    def cost(self) -> dict[str, Any]:
+        return totals_of(self.history).model_dump()
+
+
+def _gist(state: State) -> Gist:
+    history, ending = state.history, state.ending
+    match brief := history.started.brief:
+        case Brief():
+            kind, headline = _DEBATES[brief.kind], result_of(history, ending).verdict.headline
+        case PlanBrief():
+            kind, headline = "Plan", plans.result_of(history, ending).headline
+        case TalkBrief():
+            answers = sum(bool(turn.text) for turn in talk_result.turns_of(history))
+            names = ", ".join(speaker.selector for speaker in brief.speakers)
+            kind = "Question" if brief.alone else "Talk"
+            headline = f"{plural(answers, 'answer')} from {names}. No vote is taken."
+    return Gist(kind, headline, history, ending.status if ending else "running")
+
+
+def front_page(parts: Parts, page: int) -> str:
+    rows = parts.journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
+    runs = [_gist(stored(parts, row.run_id)) for row in rows[:RUNS_A_PAGE]]
+    spend = accounts.spend(parts.journal, _DAYS)
+    asked = QueryDecisions(find_contradictions=True, limit=_CONTRADICTIONS)
+    return render(
+        "front",
+        runs=runs,
+        page=page,
+        more=len(rows) > RUNS_A_PAGE,
+        live=any(run.status == "running" for run in runs),
+        decisions=parts.memory.count(),
+        contradictions=queries.query(parts, asked),
+        spend=spend,
+        bars=spend_bars(spend["by_day"], _DAYS),
+    )
+
+
+def search_page(parts: Parts, text: str) -> str:
+    """The nearest are shown however far they are: a reader can tell, where an agent might not."""
+    threshold = QueryDecisions().threshold
+    nearest = [match for match in parts.memory.search(text, _MATCHES) if match.score > 0]
+    found = [match for match in nearest if match.score >= threshold]
+    return render(
+        "search",
+        query=text,
+        found=found,
+        near=[match for match in nearest if match.score < threshold][:5],
+        notice=parts.embedder().notice if nearest else None,
+    )
+
+
+def decision_page(parts: Parts, decision_id: str) -> str:
+    """For a decision that came from an ADR or another program, and so has no run."""
+    return render("decision", **_remembered(parts, record_named(parts, decision_id).decision.id))
+
+
+def run_page(parts: Parts, state: State, *, served: bool = True) -> str:
+    history, ending, gist = state.history, state.ending, _gist(state)
+    brief = history.started.brief
+    shared: dict[str, Any] = {
+        "run": gist,
+        "brief": brief,
+        "live": served and ending is None,
+        "message": ending and next_step(history.run_id, ending),
+        "warnings": warnings_of(history, ending.status if ending else "running"),
+        "waiting": [] if ending else list(history.outstanding.values()),
+        "cost_line": cost_line(totals_of(history)),
+        "costs": costs_by_seat(history),
+        "excerpt": _excerpt,
+        **_remembered(parts, history.run_id, served=served),
+    }
+    match brief:
+        case Brief():
+            own = _debate(state, brief)
+        case PlanBrief():
+            result = plans.result_of(history, ending)
+            own = {"result": result, "board": board_of(history), "warnings": result.warnings}
+        case TalkBrief():
+            own = {"turns": talk_result.turns_of(history), "heading": heading}
+    return render(brief.procedure, served=served, **(shared | own))
+
+
+def _debate(state: State, brief: Brief) -> dict[str, Any]:
+    result, rounds = result_of(state.history, state.ending), rounds_of(state.history)
+    written = state.history.latest(Summarised)
+    return {
+        "result": result,
+        "rounds": rounds,
+        "keys": option_keys(rounds),
+        "plot": similarity_plot(rounds, brief.rules.similarity),
+        "ranking": written.ranking if written and result.summary else (),
+        "evidence": evidence_line(result),
+        "citations": _citations(rounds),
+        "stops": STOPS,
+        "joined": JOINED,
+        "label": label,
+    }
+
+
+def _citations(rounds: list[Round]) -> list[tuple[Citation, list[str]]]:
+    """Each once, with the seats that made it. Refuted ones come first."""
+    made: dict[Citation, list[str]] = {}
+    for turn in (turn for round_ in rounds for turn in round_.turns.values()):
+        for cited in turn.citations:
+            seats = made.setdefault(cited.model_copy(update={"conditions": ()}), [])
+            if turn.seat not in seats:
+                seats.append(turn.seat)
+    return sorted(made.items(), key=lambda each: each[0].mark != "refuted")
+
+
+def _remembered(parts: Parts, decision_id: str, *, served: bool = True) -> dict[str, Any]:
+    record = parts.memory.records([decision_id]).get(decision_id)
+    related = queries.related(parts, decision_id)
+    if record and not served:
+        # A file is handed on, perhaps to another client.
+        projects = (None, record.decision.project)
+        related = [pair for pair in related if pair[0].decision.project in projects]
+    return {"record": record, "related": related}
+
+
+def _excerpt(text: str) -> str:
+    return excerpt(text, _EXCERPT_BYTES)

@@ -1,0 +1,84 @@
+"""The viewer's routes. None of them changes a run or a decision."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from ...models.base import storable
+from ...models.errors import BadRequest, MootError
+from ..memory.indexing import embed_all
+from ..parts import Parts
+from . import pages
+from .render import render
+
+T = TypeVar("T")
+
+MAX_QUERY_CHARS = 2_000
+_LAST_PAGE = 5_000
+
+
+class Viewer:
+    def __init__(self, parts: Callable[[], Parts]) -> None:
+        self._parts = parts
+        # Its own, so that no page waits behind the runs' work. Few, so that none starves the runs.
+        self._threads = ThreadPoolExecutor(2)
+        self.routes = [
+            Route("/", self._front),
+            Route("/runs/{id}", self._run),
+            Route("/decisions/{id:path}", self._decision),
+        ]
+
+    async def _front(self, request: Request) -> Response:
+        if text := storable(request.query_params.get("q", "")).strip():
+            if len(text) > MAX_QUERY_CHARS:
+                return problem(400, f"A search has at most {MAX_QUERY_CHARS:,} characters.")
+            await embed_all(self._parts(), None)
+            return HTMLResponse(await self._aside(lambda parts: pages.search_page(parts, text)))
+        page = request.query_params.get("page", "1")
+        if not (page.isdecimal() and len(page) < 9 and 1 <= int(page) <= _LAST_PAGE):
+            return problem(400, f"page must be a number from 1 to {_LAST_PAGE}.")
+        return HTMLResponse(await self._aside(lambda parts: pages.front_page(parts, int(page))))
+
+    async def _run(self, request: Request) -> Response:
+        run_id = storable(request.path_params["id"])
+
+        def answer(parts: Parts) -> Response:
+            state = pages.stored(parts, run_id)
+            if state.ending:
+                return HTMLResponse(pages.run_page(parts, state))
+            # While it runs, the page is asked for again and again, and changes only with this.
+            headers = {"ETag": f'"{len(state.history.entries)}"'}
+            if request.headers.get("if-none-match") == headers["ETag"]:
+                return Response(status_code=304, headers=headers)
+            return HTMLResponse(pages.run_page(parts, state), headers=headers)
+
+        return await self._aside(answer)
+
+    async def _decision(self, request: Request) -> Response:
+        name = storable(request.path_params["id"])
+
+        def answer(parts: Parts) -> Response:
+            decision = parts.memory.get(name)
+            if decision and decision.run_id and parts.journal.read(decision.run_id):
+                return RedirectResponse(f"/runs/{decision.run_id}")
+            return HTMLResponse(pages.decision_page(parts, name))
+
+        return await self._aside(answer)
+
+    async def _aside(self, work: Callable[[Parts], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work, self._parts())
+
+
+def problem(status: int, message: str) -> Response:
+    return HTMLResponse(render("problem", status=status, message=message), status)
+
+
+def explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, MootError):
+        return problem(404 if isinstance(error, BadRequest) else 503, str(error))
+    return problem(404, "There is no page at this address.")
