@@ -74,7 +74,8 @@ class Index:
         """Embed one more batch. Returns how many decisions are done, and how many there are."""
         with self._lock:
             total = len(self._catch_up())
-            if not total or (probe := self._embedder().embed(["moot"])) is None:
+            done = not total or (self._filled == total and self._name == self._embedder().name)
+            if done or (probe := self._embedder().embed(["moot"])) is None:
                 return total, total
             self._fill(self._embedder(), probe.shape[1], batches=1)
             return self._filled, total
