@@ -31,8 +31,13 @@ _SECRET = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{12,}|[^\s/]{24,}")
 
 class Adapters:
     def __init__(
-        self, configured: Mapping[str, AdapterConfig], env: Mapping[str, str], base: Path
+        self,
+        configured: Mapping[str, AdapterConfig],
+        env: Mapping[str, str],
+        base: Path,
+        secrets: Iterable[str] = (),
     ) -> None:
+        """`secrets` are kept out of records too, beside the adapters' own keys."""
         self._env, self._base = env, base
         self._pool = Pool(env)
         self._embedded = EmbeddedAdapter()
@@ -43,7 +48,7 @@ class Adapters:
         held = [key for adapter in self._all.values() for key in adapter.secrets]
         named = (value.strip() for name, value in env.items() if _SECRET_NAME.search(name))
         others = filter(_SECRET.fullmatch, named)
-        self.redactor = Redactor([*held, *others])
+        self.redactor = Redactor([*secrets, *held, *others])
 
     @property
     def names(self) -> list[str]:

@@ -17,7 +17,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.store import Store
+from moot.decision_graph.sqlite_store import SqliteStore
 from moot.models.brief import Brief, StopRules
 from moot.models.call import Usage
 from moot.models.events import Asked, Called, Ended, Entry, Started
@@ -62,7 +62,7 @@ def play(journal, times):
 
 
 def measure(path, stored):
-    store = Store(path)
+    store = SqliteStore(path)
     journal = SqlJournal(store)
     for _ in range(stored):
         play(journal, defaultdict(list))

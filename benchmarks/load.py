@@ -99,9 +99,9 @@ def is_whole(ticket, result):
 
 def most_at_once(ids, panel):
     from moot.decision_graph.journal import SqlJournal
-    from moot.decision_graph.store import Store
+    from moot.decision_graph.sqlite_store import SqliteStore
 
-    store = Store(panel.folder / "decision_graph.db")
+    store = SqliteStore(panel.folder / "decision_graph.db")
     spans = [(e[0].at, e[-1].at) for e in map(SqlJournal(store).read, ids)]
     store.close()
     return max(sum(begin <= moment < end for begin, end in spans) for moment, _ in spans)

@@ -28,7 +28,7 @@ from common import data_rows, judge
 from moot.adapters.embedders.load import load_embedder
 from moot.decision_graph import graph
 from moot.decision_graph.memory import SqlMemory
-from moot.decision_graph.store import Store
+from moot.decision_graph.sqlite_store import SqliteStore
 from moot.models.config import DecisionGraph, Embedding
 from moot.models.decision import Decision
 from moot.service import Council
@@ -80,7 +80,9 @@ def generated(count, seed):
 
 
 def filled(folder, decisions, embedder):
-    memory = SqlMemory(Store(Path(folder, "decision_graph.db")), lambda: embedder, DecisionGraph())
+    memory = SqlMemory(
+        SqliteStore(Path(folder, "decision_graph.db")), lambda: embedder, DecisionGraph()
+    )
     with memory.store.writing() as db:
         for each in decisions:
             graph.put(db, each)
@@ -149,7 +151,7 @@ async def measure():
 
         stores = [await timed(asyncio.to_thread(store, each)) for each in generated(20, "more")]
         marks.append(time.process_time())
-        elsewhere = SqlMemory(Store(memory.store.path), None, None)
+        elsewhere = SqlMemory(SqliteStore(memory.store.path), None, None)
         elsewhere.remember(decision("theirs", "Do we sponsor the regatta?", random.Random(0)))
         seen = (await council.search("Do we sponsor the regatta?"))["results"][0]["id"] == "theirs"
         contradictions = await timed(council.search(find_contradictions=True))

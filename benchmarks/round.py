@@ -12,7 +12,7 @@ import sys
 from common import judge, scripted_panel
 
 from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.store import Store
+from moot.decision_graph.sqlite_store import SqliteStore
 from moot.service import Council
 from support.panel import vote
 
@@ -25,7 +25,7 @@ PROGRAM = {
 
 
 def round_seconds(panel, run_id):
-    store = Store(panel.folder / "decision_graph.db")
+    store = SqliteStore(panel.folder / "decision_graph.db")
     at = {entry.event.kind: entry.at for entry in SqlJournal(store).read(run_id)}
     store.close()
     return (at["round_closed"] - at["round_opened"]).total_seconds()

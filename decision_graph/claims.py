@@ -1,11 +1,12 @@
 """Who is driving each run. A claim is a file lock, which the system frees when its holder dies."""
 
 import hashlib
-from collections.abc import Generator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Generator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
+from sqlalchemy import Connection
 
 from ..models.base import storable
 from ..models.errors import StoreError
@@ -14,18 +15,18 @@ from .store import Store
 GATE_SECONDS = 5
 
 
-class Claims:
+class FileClaims:
     """The only way to test a lock is to take it, and a taker in that moment would be misled.
 
     So run locks are tried, and their files removed, only behind one briefly held lock: the gate.
     """
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, folder: Callable[[], Path]) -> None:
+        self._store, self._folder = store, folder
         self._held: dict[str, BaseFileLock] = {}
         self._swept = False
 
-    def take(self, run_id: str) -> bool:
+    def take(self, db: Connection, run_id: str) -> bool:
         path = self._path(run_id)
         with self._gate():
             if not self._swept:
@@ -45,7 +46,16 @@ class Claims:
             with suppress(StoreError), self._gate():
                 _probe(Path(lock.lock_file))
 
-    def is_held(self, run_id: str) -> bool:
+    def held(self, run_ids: Collection[str]) -> set[str]:
+        return set(filter(self._is_held, run_ids))
+
+    def check(self, db: Connection, run_id: str) -> None:
+        """A file lock cannot be taken from a living process."""
+
+    def fenced(self, run_id: str) -> AbstractContextManager[Connection]:
+        return self._store.writing()
+
+    def _is_held(self, run_id: str) -> bool:
         if run_id in self._held:
             return True
         path = self._path(run_id)
@@ -58,11 +68,11 @@ class Claims:
     def _path(self, run_id: str) -> Path:
         # Hashed, because the id may be anything that a user typed.
         digest = hashlib.sha256(storable(run_id).encode()).hexdigest()
-        return self._store.locks() / f"{digest[:32]}.run"
+        return self._folder() / f"{digest[:32]}.run"
 
     @contextmanager
     def _gate(self) -> Generator[None]:
-        gate = FileLock(self._store.locks() / "gate", timeout=GATE_SECONDS, poll_interval=0.001)
+        gate = FileLock(self._folder() / "gate", timeout=GATE_SECONDS, poll_interval=0.001)
         with self._store.guarded(), gate:
             yield
 

@@ -11,10 +11,10 @@ from ..models.decision import Decision
 from ..models.errors import BadRequest, StoreError
 from ..models.events import Entry, Event, Exported, Recalled, Remembered, Started
 from ..models.protocols import Journal
-from . import graph, sqlite
+from . import graph
 from .context import without
 from .store import Store
-from .tables import decisions, entries, runs
+from .tables import claims, decisions, entries, runs
 
 
 class Erased(NamedTuple):
@@ -47,6 +47,8 @@ def erase(store: Store, journal: Journal, target: str) -> Erased:
         for edge in graph.edges_of(db, target):
             _unlink(db, edge.source, target)
         graph.remove(db, target)
+        # It may be waiting for a worker, or be with one that has stalled.
+        db.execute(delete(claims).where(claims.c.run_id == run_id))
         db.execute(delete(runs).where(runs.c.id == run_id))
         graph.mark(db, tombstone(target))
     paths = [entry.event.path for entry in own if isinstance(entry.event, Exported)]
@@ -57,8 +59,7 @@ def scrub(store: Store, target: str) -> None:
     """Deleted rows linger in free pages and in the log until this is done."""
     again = f"The decision is removed, but copies may linger. Run `moot forget {target}` again."
     try:
-        with store.guarded():
-            clean = sqlite.scrub(store.path)
+        clean = store.scrub()
     except StoreError as error:
         raise StoreError(f"{error} {again}") from None
     if not clean:

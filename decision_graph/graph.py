@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Connection, delete, exists, insert, or_, select, update
 
 from ..models.decision import Decision, Edge, Record, Report
-from . import sqlite
 from .disagreement import disagreement, subject_of, subjects_of_rivals
 from .projects import project_of
 from .tables import decisions, edges, marks, outcomes
+from .words import words_of
 
 RIVALS = 20
 """A decision is checked against this many of the latest on its subject, and never all."""
@@ -72,7 +72,7 @@ def put(db: Connection, decision: Decision, rivals_up_to: int | None = None) -> 
     }
     number = db.execute(insert(decisions).returning(_row.number), row).scalar_one()
     text = f"{decision.question[:_WORDS_CHARS]}\n{reasons_of(decision)[:_WORDS_CHARS]}"
-    sqlite.index_words(db, number, text)
+    words_of(db).index_words(db, number, text)
     link(db, (Edge(source=decision.id, kind="informed", target=t) for t in decision.informed_by))
     if decision.follows:
         link(db, [Edge(source=decision.id, kind="follows", target=decision.follows)])

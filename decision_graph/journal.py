@@ -1,6 +1,6 @@
 """Every run's entries, in the store."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
@@ -9,7 +9,6 @@ from sqlalchemy import Connection, delete, insert, select, update
 from ..models.call import Usage
 from ..models.events import Asked, Called, Charge, Ended, Entry, Resumed, RunRow, Started, Status
 from . import tables
-from .claims import Claims
 from .store import Store
 
 _runs = tables.runs.c
@@ -22,25 +21,24 @@ class SqlJournal:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._claims = Claims(store)
+        self._claims = store.claims
 
     def begin(self, run_id: str, first: Entry) -> str:
         started = first.event
         if not isinstance(started, Started):
             raise TypeError("A run begins with Started.")
-        with self._claiming(run_id) as (db, claimed):
+        with self._claiming(run_id) as (db, take):
             twins = db.scalars(
                 select(_runs.id).where(_runs.fingerprint == started.fingerprint, _runs.id != run_id)
             ).all()
-            if twin := next(filter(self.is_live, twins), None):
-                if claimed:
-                    self.release(run_id)
-                return twin
+            if live := self._claims.held(twins):
+                return min(live)
+            take()
             record_entry(db, run_id, first)
         return run_id
 
     def append(self, run_id: str, entries: Sequence[Entry]) -> None:
-        with self._store.writing() as db:
+        with self._claims.fenced(run_id) as db:
             for entry in entries:
                 record_entry(db, run_id, entry)
 
@@ -51,8 +49,8 @@ class SqlJournal:
             return [Entry.model_validate(body) for body in db.scalars(query.order_by(column.seq))]
 
     def claim(self, run_id: str) -> bool:
-        with self._claiming(run_id) as (db, claimed):
-            if claimed:
+        with self._claiming(run_id) as (db, take):
+            if claimed := take():
                 _update(db, run_id, cancel_requested=False)
         return claimed
 
@@ -60,7 +58,7 @@ class SqlJournal:
         self._claims.release(run_id)
 
     def is_live(self, run_id: str) -> bool:
-        return self._claims.is_held(run_id)
+        return bool(self._claims.held([run_id]))
 
     def request_cancel(self, run_id: str) -> None:
         with self._store.writing() as db:
@@ -68,19 +66,21 @@ class SqlJournal:
 
     def cancel_requested(self, run_id: str) -> bool:
         with self._store.reading() as db:
+            self._claims.check(db, run_id)
             return bool(db.scalar(select(_runs.cancel_requested).where(_runs.id == run_id)))
 
     def runs(self, limit: int) -> list[RunRow]:
         query = select(tables.runs).order_by(_runs.started_at.desc(), _runs.id.desc())
         with self._store.reading() as db:
             rows = db.execute(query.limit(_in_range(limit))).all()
+        live = self._claims.held([row.id for row in rows])
         with self._store.guarded():
             return [
                 RunRow(
                     run_id=row.id,
                     title=row.title,
                     started_at=row.started_at,
-                    status=self._status(row.id, row.ending),
+                    status="running" if row.id in live else self._ending(row.id, row.ending),
                 )
                 for row in rows
             ]
@@ -97,21 +97,23 @@ class SqlJournal:
             return [Charge.model_validate(row) for row in db.execute(query).mappings()]
 
     @contextmanager
-    def _claiming(self, run_id: str) -> Generator[tuple[Connection, bool]]:
+    def _claiming(self, run_id: str) -> Generator[tuple[Connection, Callable[[], bool]]]:
         """Try for the claim inside a write, so that no twin or cancel request comes between."""
         claimed = False
+
+        def take() -> bool:
+            nonlocal claimed
+            return (claimed := self._claims.take(db, run_id))
+
         try:
             with self._store.writing() as db:
-                claimed = self._claims.take(run_id)
-                yield db, claimed
+                yield db, take
         except BaseException:
             if claimed:
                 self.release(run_id)
             raise
 
-    def _status(self, run_id: str, ending: Status | None) -> Status:
-        if self.is_live(run_id):
-            return "running"
+    def _ending(self, run_id: str, ending: Status | None) -> Status:
         if ending is None:
             # It may have ended well since its row was read.
             with self._store.reading() as db:

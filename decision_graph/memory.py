@@ -46,6 +46,7 @@ class SqlMemory:
 
     def remember(self, decision: Decision) -> list[Precedent]:
         with self.store.writing() as db:
+            self.store.claims.check(db, decision.run_id or "")
             graph.put(db, decision)
             return [
                 Precedent(

@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from ..models.base import storable
 
-FORMAT = "0002"
+FORMAT = "0003"
 """The newest migration. Revisions are numbered, so that a later one is known for what it is."""
 VERSION_TABLE = "moot_version"
 
@@ -82,6 +82,26 @@ charges = Table(
     Column("output_tokens", BigInteger, nullable=False),
     Column("usd", Double),
     Column("unpriced", Boolean, nullable=False),
+)
+
+# These two stay empty in SQLite, where a claim is a file lock and there are no workers.
+claims = Table(
+    "claims",
+    metadata,
+    Column("run_id", AnyText, primary_key=True),
+    # The number of the process that holds it, and a token that is new each time it is taken.
+    Column("holder", Integer),
+    Column("token", Text),
+    # Whether the workers are to finish it, and how many have tried.
+    Column("queued", Boolean, nullable=False),
+    Column("attempts", Integer, nullable=False),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("offer", JSON, nullable=False),
 )
 
 decisions = Table(

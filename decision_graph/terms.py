@@ -6,7 +6,7 @@ from collections import Counter
 
 from sqlalchemy import Connection
 
-from . import sqlite
+from .words import words_of
 
 MOST_TERMS = 32
 COMMON = 3000
@@ -31,7 +31,7 @@ def coverage(db: Connection, text: str, total: int) -> dict[int, float]:
     telling = [term for key, term in terms.items() if key not in FILLER] or list(terms.values())
     held, whole = Counter[int](), 0
     for term in telling[:MOST_TERMS]:
-        numbers = sqlite.numbers_with(db, term, COMMON)
+        numbers = words_of(db).numbers_with(db, term, COMMON)
         if len(numbers) < COMMON:
             rarity = round(100 * math.log(1 + total / max(len(numbers), 1)))
             weight = rarity * (IDENTIFIER_WEIGHT if _IDENTIFIER.match(term) else 1)

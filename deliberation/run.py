@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from ..models.brief import Brief
-from ..models.errors import StoreError
+from ..models.errors import ClaimLost, StoreError
 from ..models.events import Answered, Asked, Awaited, Called, Entry, Event, Warned
 from ..models.evidence import Guard
 from ..models.history import History
@@ -65,13 +65,18 @@ class Run:
         """Append events, all or none."""
         first, now = len(self.history.entries), datetime.now(UTC)
         entries = [Entry(seq=first + i, at=now, key=key, event=e) for i, e in enumerate(events)]
-        for entry in entries:
-            self.history.add(entry)
+        failure = None
         try:
             if self.journal:
                 self.journal.append(self.id, entries)
+        except ClaimLost:
+            raise  # The history stays a prefix of the journal, which another process goes on with.
         except StoreError as error:
-            self.lose_journal(error)
+            failure = error
+        for entry in entries:
+            self.history.add(entry)
+        if failure:
+            self.lose_journal(failure)
 
     def lose_journal(self, error: StoreError) -> None:
         self.journal = None

@@ -254,6 +254,7 @@ class DecisionGraph(Section):
     enabled: bool = True
     db_path: str | None = None
     url: str | None = Field(default=None, repr=False)
+    lease_seconds: int = Field(default=15, ge=1, le=3600)
     similarity_threshold: Share = 0.6
     max_context_decisions: NonNegativeInt = 3
     context_token_budget: NonNegativeInt = 1000

@@ -43,6 +43,10 @@ class StoreError(MootError):
     """The store cannot be read or written."""
 
 
+class ClaimLost(StoreError):
+    """Another process may be driving the run by now, so this one must write and buy no more."""
+
+
 def nearest(name: str, known: Iterable[str]) -> str | None:
     folded = {candidate.casefold(): candidate for candidate in known}
     matches = get_close_matches(name[:100].casefold().strip(), folded, n=1)

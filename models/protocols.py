@@ -95,7 +95,7 @@ class Journal(Protocol):
         ...
 
     def append(self, run_id: str, entries: Sequence[Entry]) -> None:
-        """Store all of the entries, or none."""
+        """Store all of the entries, or none. ClaimLost means that the run must stop here."""
         ...
 
     def read(self, run_id: str, after: int = -1) -> list[Entry]:
@@ -116,7 +116,9 @@ class Journal(Protocol):
         """Ask the run's driver to stop. The next `claim` forgets the request."""
         ...
 
-    def cancel_requested(self, run_id: str) -> bool: ...
+    def cancel_requested(self, run_id: str) -> bool:
+        """Raises ClaimLost for a driver whose claim has passed to another."""
+        ...
 
     def runs(self, limit: int) -> list[RunRow]:
         """Newest first."""

@@ -26,7 +26,7 @@ async def examine(parts: Parts, live: bool) -> dict[str, Any]:
     return {
         "ok": not problems and all(seat["ok"] for seat in seats),
         "config": parts.settings.path and str(parts.settings.path),
-        "store": str(parts.settings.db_path),
+        "store": parts.store.name,
         "demo": parts.roster.is_demo,
         "seats": seats,
         "problems": problems,

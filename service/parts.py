@@ -5,12 +5,14 @@ from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from ..adapters.embedders.load import load_embedder
 from ..adapters.registry import Adapters
 from ..adapters.workspace.workspace import LocalWorkspace
 from ..decision_graph.journal import SqlJournal
 from ..decision_graph.memory import SqlMemory
+from ..decision_graph.sqlite_store import SqliteStore
 from ..decision_graph.store import Store
 from ..deliberation.run import World
 from ..deliberation.turnstile import Turnstile
@@ -19,7 +21,20 @@ from ..models.evidence import Guard
 from ..models.protocols import Embedder, Journal, Workspace
 from .roots import ANYWHERE, Roots
 from .roster import Roster
-from .settings import Settings
+from .settings import Settings, needing_team
+
+if TYPE_CHECKING:
+    from ..decision_graph.postgres.queue import Queue
+
+
+def _store_of(settings: Settings) -> "tuple[Store, Queue | None]":
+    if (url := settings.database_url) is None:
+        return SqliteStore(settings.db_path), None
+    with needing_team():
+        from ..decision_graph.postgres.store import PostgresStore
+
+    store = PostgresStore(url, settings.config.decision_graph.lease_seconds)
+    return store, store.queue
 
 
 class _LazyEmbedder:
@@ -39,7 +54,7 @@ class _LazyEmbedder:
 class _Kept:
     """What outlasts an edit to the config."""
 
-    stores: dict[Path, tuple[Store, Journal]] = field(default_factory=lambda: {})
+    stores: "dict[str | Path, tuple[Store, Queue | None]]" = field(default_factory=lambda: {})
     adapters: list[Adapters] = field(default_factory=lambda: [])
     """Earlier ones stay open for the calls that are using them. Idle, they hold no connection."""
     turnstile: Turnstile = field(default_factory=Turnstile)
@@ -52,25 +67,26 @@ class Parts:
         self.settings = settings
         self.transcripts_dir = settings.transcripts_dir
         self._kept: _Kept = earlier._kept if earlier else _Kept()
-        self.adapters = Adapters(config.all_adapters, settings.env, settings.base)
+        if (place := settings.database_url or settings.db_path) not in self._kept.stores:
+            self._kept.stores[place] = _store_of(settings)
+        self.store, self.queue = self._kept.stores[place]
+        self.journal: Journal = SqlJournal(self.store)
+        self.adapters = Adapters(
+            config.all_adapters, settings.env, settings.base, self.store.secrets
+        )
         self._kept.adapters.append(self.adapters)
         self.roots = ANYWHERE
         self.roster = Roster(settings, self.adapters)
         if earlier:
             self.roster.inherit_session(earlier.roster.session)
 
-        if settings.db_path not in self._kept.stores:
-            store = Store(settings.db_path)
-            self._kept.stores[settings.db_path] = store, SqlJournal(store)
-        self._store, self.journal = self._kept.stores[settings.db_path]
-
         if earlier and earlier.settings.config.embedding != config.embedding:
             earlier = None
         self.embedder: _LazyEmbedder = (
             earlier.embedder if earlier else _LazyEmbedder(config.embedding, settings.base)
         )
-        self.memory = SqlMemory(self._store, self.embedder, config.decision_graph)
-        if earlier and earlier._store is self._store:
+        self.memory = SqlMemory(self.store, self.embedder, config.decision_graph)
+        if earlier and earlier.store is self.store:
             self.memory.index = earlier.memory.index
         self.world = World(
             self.adapters.get,

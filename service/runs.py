@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -14,10 +15,11 @@ from ..models.events import Answered, Awaited, Ended, Entry, Started
 from ..models.history import History
 from ..models.protocols import Journal
 from . import filing
-from .driver import POLL_SECONDS, Driver
+from .driver import POLL_SECONDS, Driver, releasing_on_error
 from .folders import clear_folder, retire_answers
 from .parts import Parts
 from .progress import describe
+from .team.routing import hand_over
 
 OnProgress = Callable[[str], Awaitable[None]]
 
@@ -63,9 +65,10 @@ class Runs:
                 return live
         except StoreError as error:
             run.lose_journal(error)
-        for number, warning in enumerate(warnings):
-            run.warn(f"start/{number}", warning)
-        self._drive(run, parts)
+        with releasing_on_error(parts.journal, run_id):
+            for number, warning in enumerate(warnings):
+                run.warn(f"start/{number}", warning)
+        self._launch(run, parts)
         return run_id
 
     def resume(self, run_id: str, cap: float | None) -> None:
@@ -81,7 +84,8 @@ class Runs:
                 self._journal.release(run_id)
             raise BadRequest(f"Run {run_id} has just gone on without this answer. See run_status.")
         run = Run(history, self._journal, self._parts.world)
-        run.record(Answered(text=text), key=awaited.answer)
+        with releasing_on_error(self._journal, run_id):
+            run.record(Answered(text=text), key=awaited.answer)
         retire_answers(history, self._parts.settings)
         self._go_on(run, cap)
 
@@ -94,12 +98,9 @@ class Runs:
         self._check_room()
         if not self._journal.claim(run_id):
             return None
-        try:
+        with releasing_on_error(self._journal, run_id):
             # Read under the claim: another process may have driven it since.
             history = History(run_id, self._journal.read(run_id))
-        except StoreError:
-            self._journal.release(run_id)
-            raise
         if history.ended and history.ended.status == "complete":
             self._journal.release(run_id)
             return None
@@ -110,14 +111,28 @@ class Runs:
         clear_folder(history, self._parts.settings)
         reopened = procedure_of(history).reopening(history)
         again = (*reopened.superseded, *(k for k in history.keys if k.startswith(filing.KEYS)))
-        run.record(reopened.model_copy(update={"max_usd": cap, "superseded": again}))
-        self._drive(run, self._parts)
+        with releasing_on_error(self._journal, run.id):
+            run.record(reopened.model_copy(update={"max_usd": cap, "superseded": again}))
+        self._launch(run, self._parts)
 
     def cancel(self, run_id: str) -> None:
         if driver := self._drivers.get(run_id):
             driver.halt("cancelled")
-        elif self.state(run_id).ending is None:
+        elif not self._cancel_waiting(run_id) and self.state(run_id).ending is None:
             self._journal.request_cancel(run_id)
+
+    def _cancel_waiting(self, run_id: str) -> bool:
+        """A run that waits for a worker has no driver to heed a request, so it is ended here."""
+        parts = self._parts
+        if not (parts.queue and parts.queue.has(run_id) and parts.journal.claim(run_id)):
+            return False
+        try:
+            run = Run(History(run_id, parts.journal.read(run_id)), parts.journal, parts.world)
+            if not run.history.ended:
+                run.record(Ended(status="cancelled"))
+        finally:
+            parts.journal.release(run_id)
+        return True
 
     def state(self, run_id: str, known: History | None = None) -> State:
         """`known` is an earlier reading, of which only the rest is read."""
@@ -166,14 +181,19 @@ class Runs:
     def _check_room(self) -> None:
         if self._closed:
             raise BadRequest("moot is shutting down, so nothing was started. Try again shortly.")
-        if len(self._drivers) >= (most := self._current().settings.config.server.max_runs):
+        parts, going = self._current(), len(self._drivers)
+        with suppress(StoreError):  # A run starts even without its store.
+            going += parts.queue.length() if parts.queue else 0
+        if going >= (most := parts.settings.config.server.max_runs):
             raise BadRequest(
                 f"The limit of {plural(most, 'run')} at once is reached, so nothing was started. "
                 "Try again when one has ended, cancel one, or raise server.max_runs."
             )
 
-    def _drive(self, run: Run, parts: Parts) -> None:
+    def _launch(self, run: Run, parts: Parts) -> None:
         """The run keeps these parts to its end, whatever becomes of the config."""
+        if parts.queue and run.journal and hand_over(run, parts.queue, parts.settings.runs_dir):
+            return
         driver = self._drivers[run.id] = Driver(run, parts)
         driver.task.add_done_callback(lambda _: self._finished(run))
 

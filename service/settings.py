@@ -1,7 +1,8 @@
 """Finds and reads the config, and says where things live."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
@@ -46,6 +47,14 @@ class Settings:
         return self._data(self.config.decision_graph.db_path, "decision_graph.db")
 
     @property
+    def database_url(self) -> str | None:
+        """It may hold a password, so it is never shown."""
+        url = (self.config.decision_graph.url or "").strip()
+        if missing := unset(url, self.env):
+            raise ConfigError(f"{self.path}: decision_graph.url needs {missing[0]} to be set.")
+        return expand(url, self.env) or None
+
+    @property
     def transcripts_dir(self) -> Path:
         return self._data(self.config.storage.transcripts_dir, "transcripts")
 
@@ -68,6 +77,17 @@ class Settings:
         if missing := unset(configured, self.env):
             raise ConfigError(f"{self.path}: the path {configured} needs {missing[0]} to be set.")
         return self.base / user_path(expand(configured, self.env))
+
+
+@contextmanager
+def needing_team() -> Generator[None]:
+    """Around an import of what only a PostgreSQL store needs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ConfigError(
+            f"decision_graph.url needs {error.name}. Install moot with its extra: moot[team]."
+        ) from None
 
 
 def config_path(given: str | Path | None, fallback: Path | None = None) -> Path | None:
@@ -105,8 +125,6 @@ def _read_config(path: Path) -> Config:
         config = Config.model_validate(read_yaml(path))
     except ValidationError as error:
         raise ConfigError(f"{path}: {explain(error, Config, 'key')}") from None
-    if config.decision_graph.url:
-        raise ConfigError(f"{path}: decision_graph.url is not supported. Use db_path (SQLite).")
     check_seat_names(config, path)
     return config
 

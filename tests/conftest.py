@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from support.panel import Panel
+from support.postgres import running
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -42,3 +43,17 @@ def panel(tmp_path_factory):
     scripted = Panel(tmp_path_factory.mktemp("config"))
     yield scripted
     scripted.close()
+
+
+@pytest.fixture(scope="session")
+def postgres(_scrubbed, tmp_path_factory):
+    with running(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def where(request, tmp_path):
+    """An empty store's file, and then its URL."""
+    if request.param == "sqlite":
+        return tmp_path / "decision_graph.db"
+    return request.getfixturevalue("postgres").database()

@@ -7,8 +7,8 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection
 
-from ..sqlite import create_words
 from ..tables import VERSION_TABLE
+from ..words import words_of
 from .backfill import index_older
 
 # Alembic keeps the migration under way in module globals.
@@ -21,5 +21,5 @@ def upgrade(connection: Connection) -> None:
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     with _one_at_a_time:
         command.upgrade(config, "head")
-    create_words(connection)
+    words_of(connection).create_words(connection)
     index_older(connection)

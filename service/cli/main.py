@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
-from . import debates, memory, panels, plans, records, review, seats, web
+from . import debates, memory, panels, plans, records, review, seats, web, worker
 from .common import BAD_CALL, FAILED, ConfigFile, settings_of
 from .screen import say
 
@@ -95,6 +95,7 @@ for command in (
     seats.models,
     web.view,
     _serve_command(None),
+    worker.worker,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

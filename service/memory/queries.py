@@ -252,7 +252,7 @@ def _diagnostics(
     elif project:
         message = f"No decision is stored for the project {project}. Leave `project` out."
     elif parts.settings.config.decision_graph.enabled:
-        message = f"No decision is stored yet in {parts.settings.db_path}. A debate adds one."
+        message = f"No decision is stored yet in {parts.store.name}. A debate adds one."
     else:
         message = "No decision is stored, because decision_graph.enabled is false in the config."
     return {

@@ -1,14 +1,20 @@
 import pytest
 
 from moot.decision_graph.memory import SqlMemory
-from moot.decision_graph.store import Store
 from moot.service import Council
+from support.stored import store_at
 
 
 @pytest.fixture
-def config(panel):
+def graph(where):
+    """The config's `decision_graph`. A file is left to its default, in the home folder."""
+    return {"url": where} if isinstance(where, str) else {}
+
+
+@pytest.fixture
+def config(panel, graph):
     panel.script(ada="Queue", bo="Queue", cy="Queue")
-    return panel.config()
+    return panel.config(decision_graph=graph)
 
 
 @pytest.fixture
@@ -30,9 +36,9 @@ def decide(panel, council):
 
 
 @pytest.fixture
-def memory(home):
+def memory(home, graph):
     """The Council's store, for putting decisions straight in."""
-    store = Store(home / "moot" / "decision_graph.db")
+    store = store_at(graph.get("url") or home / "moot" / "decision_graph.db")
     yield SqlMemory(store, None, None)
     store.close()
 

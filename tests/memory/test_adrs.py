@@ -10,6 +10,7 @@ from moot.decision_graph.adr import read_adr
 from moot.service import BadRequest
 from support.needs import rows
 from support.panel import vote
+from support.stored import sqlite_only
 
 MADR = """---
 status: accepted
@@ -107,6 +108,7 @@ def test_any_page_is_read_or_refused_with_a_cause(lines):
         assert str(error).startswith("it")
 
 
+@sqlite_only
 async def test_real_records_import_with_their_title_status_and_choice(council, memory, tmp_path):
     def said(text):
         return " ".join(re.findall(r"[^\W_]+", text or "")).lower()

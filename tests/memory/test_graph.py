@@ -11,7 +11,7 @@ import pytest
 from moot.decision_graph.projects import project_of
 from moot.service import BadRequest, Council
 from support.panel import Say, vote
-from support.stored import decision
+from support.stored import decision, sqlite_only
 
 DATABASE = "Which database suits billing?"
 
@@ -178,6 +178,7 @@ async def test_a_decision_that_is_stored_again_keeps_its_outcomes(council, memor
     assert memory.remember(decision("b", winning_option="MongoDB")) == []
 
 
+@sqlite_only
 async def test_a_store_of_the_first_format_gains_projects_words_and_edges(config, home, repo):
     project = repo("billing")
     dump = Path(__file__).with_name("format_0001.sql").read_text()
@@ -214,8 +215,8 @@ async def test_an_open_question_is_remembered_by_its_common_ground(panel, counci
     assert theme["split"] == {"count": 0, "of": 0}
 
 
-async def test_an_edit_to_the_config_keeps_the_loaded_index(panel, council):
+async def test_an_edit_to_the_config_keeps_the_loaded_index(graph, panel, council):
     before = council._parts
-    panel.config(defaults={"rounds": 2})
+    panel.config(defaults={"rounds": 2}, decision_graph=graph)
     assert council._parts is not before
     assert council._parts.memory.index is before.memory.index

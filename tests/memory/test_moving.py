@@ -11,13 +11,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 
 from moot.decision_graph import sqlite
 from moot.service import BadRequest, Council, StoreError
 from support.doors import moot, moot_json
 from support.panel import Http, vote
-from support.stored import decision
+from support.stored import decision, sqlite_only
 
 DATABASE = "Which database suits billing?"
 HOSTILE = '=cmd|"x"]\nclick d1 href "u" %% <img src=x> ]]> ![a](b) \x0b\x1b\n# H'
@@ -28,7 +29,12 @@ async def exported(council, **arguments):
     return file.getvalue()
 
 
-async def test_export_and_import_move_a_whole_store(council, decide, config, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("where", "to"),
+    [("sqlite", "sqlite"), ("sqlite", "postgresql"), ("postgresql", "sqlite")],
+    indirect=["where"],
+)
+async def test_export_and_import_move_a_whole_store(panel, council, decide, to, tmp_path, request):
     old = await decide(DATABASE, "PostgreSQL", "PostgreSQL", "SQLite\u2028")
     new = await decide(DATABASE, "MongoDB")
     await decide("And at scale?", "Yes", follows=new.run_id)
@@ -37,8 +43,11 @@ async def test_export_and_import_move_a_whole_store(council, decide, config, tmp
     await council.quality_metrics(reset_after=True)
     (path := tmp_path / "all.jsonl").write_text(text := await exported(council))
 
-    monkeypatch.setenv("MOOT_HOME", str(tmp_path / "elsewhere"))
-    async with Council(config) as other:
+    elsewhere = yaml.safe_load((panel.folder / "config.yaml").read_text())
+    url = request.getfixturevalue("postgres").database() if to == "postgresql" else None
+    elsewhere["decision_graph"] = {"url": url, "db_path": "other.db"}
+    (tmp_path / "other.yaml").write_text(yaml.safe_dump(elsewhere))
+    async with Council(tmp_path / "other.yaml") as other:
         tally = {"added": 3, "updated": 0, "unchanged": 0, "runs": 4, "skipped": []}
         assert await other.import_decisions(path) == tally
         assert await other.import_decisions(path) == tally | {"added": 0, "unchanged": 3, "runs": 0}
@@ -116,12 +125,22 @@ async def test_stored_text_stays_text_in_every_format(council, memory):
     assert (page.count("<h1>"), page.count("<h2>"), page.count("<img")) == (1, 2, 0)
 
 
-def traces(home, *words):
-    files = (file for file in home.rglob("*") if file.is_file())
-    return [f.name for f in files if any(word.encode() in f.read_bytes().lower() for word in words)]
+@pytest.fixture
+def traces(home, where, request):
+    """Where words are left: in any byte of the home folder, or any row in PostgreSQL."""
+
+    def find(*words):
+        held = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+        if isinstance(where, str):
+            sql = request.getfixturevalue("postgres").sql
+            for (name,) in sql("SELECT tablename FROM pg_tables WHERE schemaname = 'moot'", where):
+                held[name] = str(sql(f"SELECT * FROM moot.{name}", where)).encode()
+        return [(at, word) for at in held for word in words if word.encode() in held[at].lower()]
+
+    return find
 
 
-async def test_forgetting_leaves_no_byte_of_it_even_where_it_was_quoted(council, decide, home):
+async def test_forgetting_leaves_no_byte_of_it_even_where_it_was_quoted(council, decide, traces):
     kept = await decide(DATABASE, "MySQL")
     secret = vote("Zanzibar", "The quokka argument. " * 900, rationale="quokka")
     gone = await decide(f"{DATABASE} Xylophone.", secret)
@@ -132,10 +151,10 @@ async def test_forgetting_leaves_no_byte_of_it_even_where_it_was_quoted(council,
         await decide(DATABASE, Http(500)),
     ]
     words = ("zanzibar", "quokka", "xylophon", "marzipan", gone.run_id)
-    assert len(traces(home, *words)) >= 5
+    assert len(traces(*words)) >= 5
 
     answer = await council.forget(gone.run_id)
-    assert traces(home, *words) == []
+    assert traces(*words) == []
     assert answer["removed"] == [gone.transcript_path]
     assert set(answer["quoted_by"]) == {result.run_id for result in later}
     assert [p.id for p in (await council.status(later[0].run_id)).precedents] == [kept.run_id]
@@ -146,14 +165,14 @@ async def test_forgetting_leaves_no_byte_of_it_even_where_it_was_quoted(council,
         await council.forget("nothing")
 
 
-async def test_forgetting_a_plan_clears_its_folder_and_later_plans(council, home, tmp_path):
+async def test_forgetting_a_plan_clears_its_folder_and_later_plans(council, traces, tmp_path):
     task = "Build a billing service that sends invoices and reminders."
     (file := tmp_path / "task.md").write_text(f"{task} Xylophone.")
     gone = await council.plan(file, chain="mock-budget")
     file.write_text(task)
     later = await council.plan(file, chain="mock-budget")
     assert (await council.forget(gone.run_id))["quoted_by"] == [later.run_id]
-    assert traces(home, "xylophon", gone.run_id) == []
+    assert traces("xylophon", gone.run_id) == []
 
 
 async def test_a_live_run_holds_off_forgetting(panel, council, decide, memory):
@@ -170,14 +189,15 @@ async def test_a_live_run_holds_off_forgetting(panel, council, decide, memory):
     assert memory.get(first.run_id)
 
 
-async def test_a_reader_that_keeps_a_copy_is_reported(council, memory, home, monkeypatch):
+@sqlite_only
+async def test_a_reader_that_keeps_a_copy_is_reported(council, memory, traces, monkeypatch):
     monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.05)
     memory.remember(decision("a", "Zanzibar?"))
     with memory.store.reading() as db, pytest.raises(StoreError, match="forget a` again"):
         db.exec_driver_sql("SELECT count(*) FROM decisions").all()
         await council.forget("a")
     await council.forget("a")
-    assert traces(home, "zanzibar") == []
+    assert traces("zanzibar") == []
 
 
 async def test_forgetting_removes_no_file_that_a_record_merely_names(council, memory, tmp_path):
@@ -187,6 +207,7 @@ async def test_forgetting_removes_no_file_that_a_record_merely_names(council, me
     assert own.read_text() == "mine"
 
 
+@sqlite_only
 def test_the_commands(config, memory, tmp_path):
     memory.remember(decision("a", DATABASE))
     memory.remember(decision("b", DATABASE, winning_option="MongoDB"))

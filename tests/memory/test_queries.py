@@ -13,16 +13,16 @@ from moot.service import BadRequest, Council
 from support.doors import call, mcp, refusal
 from support.needs import require
 from support.panel import Http
-from support.stored import NOON, decision
+from support.stored import NOON, decision, sqlite_only
 
 SPLIT = {"outcome": "majority", "dissent": [Dissent(participant="a", option="B", rationale="")]}
 
 
 @pytest.fixture(params=["tfidf", "onnx"])
-async def searcher(request, panel):
+async def searcher(request, panel, graph):
     embedding = {"backend": request.param}
     require(load_embedder(Embedding(**embedding)).notice is None, "the embedding model")
-    async with Council(panel.config(embedding=embedding)) as council:
+    async with Council(panel.config(embedding=embedding, decision_graph=graph)) as council:
         yield council
 
 
@@ -44,7 +44,7 @@ async def test_a_rare_identifier_is_found_and_search_syntax_stays_text(searcher,
         assert ids(await searcher.search(text)) == []
 
 
-async def test_a_new_model_embeds_the_store_with_progress(panel, memory, monkeypatch):
+async def test_a_new_model_embeds_the_store_with_progress(panel, graph, memory, monkeypatch):
     require(load_embedder(Embedding()).notice is None, "the embedding model")
     monkeypatch.setattr(index, "BATCH", 2)
     for number in range(4):
@@ -56,7 +56,7 @@ async def test_a_new_model_embeds_the_store_with_progress(panel, memory, monkeyp
         told.append(line.partition(": ")[2])
 
     for _ in range(2):
-        async with Council(panel.config(embedding={})) as council:
+        async with Council(panel.config(embedding={}, decision_graph=graph)) as council:
             found = await council.search(
                 "users dislike sluggish sites", threshold=0, on_progress=tell
             )
@@ -130,6 +130,7 @@ async def test_seats_are_counted_and_a_handful_gives_no_rate(council, decide):
     assert len((await council.runs())["runs"]) == 4
 
 
+@sqlite_only
 async def test_every_operation_fits_an_mcp_result(config, memory):
     long = "界" * 450
     wordy = {

@@ -1,7 +1,7 @@
 import pytest
 
 from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.store import Store
+from support.stored import store_at
 
 
 @pytest.fixture
@@ -10,11 +10,11 @@ def path(tmp_path):
 
 
 @pytest.fixture
-def open_store(path):
+def open_store(where):
     opened = []
 
-    def open_(at=path):
-        opened.append(Store(at))
+    def open_(at=where):
+        opened.append(store_at(at))
         return opened[-1]
 
     yield open_
@@ -34,5 +34,5 @@ def journal(store):
 
 @pytest.fixture
 def other(open_store):
-    """A second journal on the same file."""
+    """A second journal on the same store."""
     return SqlJournal(open_store())

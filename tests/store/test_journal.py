@@ -11,7 +11,7 @@ from moot.decision_graph.journal import SqlJournal
 from moot.models.call import Usage
 from moot.models.errors import StoreError
 from moot.models.events import Called, Charge, Ended, Resumed, RunRow, Warned
-from support.stored import NOON, child, entry, started
+from support.stored import NOON, child, entry, sqlite_only, started
 
 
 def statuses(journal):
@@ -141,6 +141,7 @@ def test_a_run_has_one_driver(journal, other):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="makes a symbolic link")
+@sqlite_only
 def test_another_name_for_the_store_shares_its_claims(journal, open_store, path):
     journal.begin("r", started("f"))
     (link := path.with_name("link.db")).symlink_to(path)
@@ -156,6 +157,7 @@ def test_probes_never_make_a_claim_fail(journal, other):
     assert True in answers
 
 
+@sqlite_only
 def test_probes_never_see_each_other_as_a_driver(journal, other, store):
     journal.begin("r", started("f"))
     (left_by_a_crash,) = run_locks(store)
@@ -176,6 +178,7 @@ def test_probes_never_see_each_other_as_a_driver(journal, other, store):
     ],
     ids=["exec", "fork"],
 )
+@sqlite_only
 def test_a_killed_run_is_interrupted_at_once_though_its_child_lives(journal, path, spawn):
     code = f"""
         import os, subprocess, time
@@ -198,6 +201,7 @@ def test_a_killed_run_is_interrupted_at_once_though_its_child_lives(journal, pat
             os.kill(orphan, signal.SIGKILL)
 
 
+@sqlite_only
 def test_lock_files_do_not_pile_up(journal, store, path):
     with child(
         path, "journal.begin('killed', started('k')); print(flush=True); input()"
@@ -210,6 +214,7 @@ def test_lock_files_do_not_pile_up(journal, store, path):
 
 
 @pytest.mark.parametrize("run_id", ["../escaped", "a/b", "", "gate", "x" * 5000, "\0", "\udc80"])
+@sqlite_only
 def test_a_run_id_is_never_a_path(journal, store, path, run_id):
     assert not journal.is_live(run_id)
     assert journal.read(run_id) == []

@@ -14,7 +14,7 @@ from moot.models.config import DecisionGraph, Embedding
 from moot.models.decision import Advice, Match, Stance
 from moot.models.verdict import Dissent, RaisedCondition
 from support.needs import require
-from support.stored import child, decision, output
+from support.stored import child, decision, output, sqlite_only
 
 DATABASE = "Which database suits the billing service?"
 LOGO = "What colour should our logo be?"
@@ -113,7 +113,7 @@ def test_a_replaced_decision_is_found_once_and_by_its_new_question(memory, open_
     assert memory.count() == 2
 
 
-def test_another_processs_decision_is_found_at_once(store, path):
+def test_another_processs_decision_is_found_at_once(store, where):
     memory = memory_of(store, Words())
     memory.remember(decision("logo", LOGO))
     assert found(memory, DATABASE) == ["logo"]
@@ -121,7 +121,7 @@ def test_another_processs_decision_is_found_at_once(store, path):
         from moot.decision_graph.memory import SqlMemory
         SqlMemory(store, None, None).remember(decision("theirs"))
     """
-    with child(path, code) as process:
+    with child(where, code) as process:
         output(process)
     assert found(memory, DATABASE) == ["theirs", "logo"]
 
@@ -141,6 +141,7 @@ def test_each_embedder_embeds_a_decision_once_and_uses_only_its_own(store, monke
         assert db.scalar(select(func.count()).select_from(tables.vectors)) == 8
 
 
+@sqlite_only
 def test_search_works_when_vectors_cannot_be_saved(store, open_store, monkeypatch):
     monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.01)
     memory = memory_of(store, Words())

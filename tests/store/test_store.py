@@ -1,23 +1,26 @@
+"""What only a SQLite store has: a file."""
+
 import os
 import sqlite3
 import tempfile
 import traceback
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
-from moot.decision_graph import sqlite, tables
+from moot.decision_graph import sqlite
 from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.memory import SqlMemory
-from moot.models.config import DecisionGraph
 from moot.models.errors import StoreError
 from moot.models.events import Warned
 from support.stored import child, entry, output, started
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX permissions and limits")
+
+
+@pytest.fixture
+def where(path):
+    return path
 
 
 def sql(path, script):
@@ -48,13 +51,8 @@ def test_nothing_is_made_until_first_use(tmp_path, open_store):
     assert path.is_file()
 
 
-def test_migrations_give_the_tables_that_the_code_expects(store):
+def test_the_file_is_in_wal_mode(store):
     with store.reading() as db:
-        context = MigrationContext.configure(db, opts={"version_table": tables.VERSION_TABLE})
-        assert context.get_current_revision() == tables.FORMAT
-        changes = compare_metadata(context, tables.metadata)
-        # The full-text index is SQLite's own, and so is not among the shared tables.
-        assert [change for change in changes if not change[1].name.startswith("words")] == []
         assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
@@ -195,32 +193,3 @@ def test_a_store_that_stays_locked_can_be_read_and_says_why_not_written(store, p
         db.execute("BEGIN IMMEDIATE")
         assert len(SqlJournal(store).runs(5)) == 1
         assert "keeps it locked" in refusal(store)
-
-
-def test_four_processes_share_a_store_from_its_creation(store, path):
-    code = """
-        from moot.decision_graph.memory import SqlMemory
-        from moot.models.config import DecisionGraph
-        import moot.decision_graph.migrations
-        print("ready", flush=True)
-        input()
-        print(journal.begin(sys.argv[2], started("the same request")))
-        for n in range(25):
-            name = f"{sys.argv[2]}-{n}"
-            journal.begin(name, started(name))
-            SqlMemory(store, None, DecisionGraph()).remember(decision(name))
-            journal.append(name, [entry(1, Ended(status="complete"))])
-            journal.release(name)
-            assert "interrupted" not in [row.status for row in journal.runs(8)]
-        print("done", flush=True)
-        input()
-    """
-    with ExitStack() as stack:
-        processes = [stack.enter_context(child(path, code, name)) for name in "abcd"]
-        assert [process.stdout.readline() for process in processes] == ["ready\n"] * 4
-        for process in processes:
-            print(file=process.stdin, flush=True)
-        assert len({process.stdout.readline() for process in processes}) == 1
-        assert [process.stdout.readline() for process in processes] == ["done\n"] * 4
-    assert SqlMemory(store, None, DecisionGraph()).count() == 100
-    assert len(SqlJournal(store).runs(1000)) == 101

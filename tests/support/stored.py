@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pytest
+
+from moot.decision_graph.sqlite_store import SqliteStore
 from moot.models.brief import Brief, StopRules
 from moot.models.decision import Decision
 from moot.models.events import Entry, Started
@@ -18,13 +21,24 @@ PRELUDE = """
 import sys
 from pathlib import Path
 from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.store import Store
 from moot.models.errors import StoreError
 from moot.models.events import Ended, Warned
-from support.stored import decision, entry, started
-store = Store(Path(sys.argv[1]))
+from support.stored import decision, entry, started, store_at
+store = store_at(sys.argv[1])
 journal = SqlJournal(store)
 """
+
+
+sqlite_only = pytest.mark.parametrize("where", ["sqlite"], indirect=True)
+
+
+def store_at(where, lease_seconds=15):
+    """`where` is a file, or a URL."""
+    if not isinstance(where, str) or Path(where).is_absolute():
+        return SqliteStore(Path(where))
+    from moot.decision_graph.postgres.store import PostgresStore
+
+    return PostgresStore(where, lease_seconds)
 
 
 def entry(seq, event, minutes=0):
@@ -52,10 +66,10 @@ def decision(id, question="Which database suits the billing service?", **fields)
 
 
 @contextmanager
-def child(path, code, *args):
-    """A Python process that runs `code` with its own `store` and `journal` on `path`."""
+def child(where, code, *args):
+    """A Python process that runs `code` with its own `store` and `journal` on `where`."""
     with subprocess.Popen(
-        [sys.executable, "-c", PRELUDE + textwrap.dedent(code), path, *args],
+        [sys.executable, "-c", PRELUDE + textwrap.dedent(code), where, *args],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
