@@ -14,10 +14,10 @@ from support.panel import Panel
 
 
 @contextmanager
-def scripted_panel():
+def scripted_panel(port=0):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["MOOT_HOME"] = folder
-        panel = Panel(Path(folder))
+        panel = Panel(Path(folder), port)
         try:
             yield panel
         finally:

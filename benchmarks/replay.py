@@ -26,11 +26,12 @@ def whole_debates():
     ]
 
 
-def script(panel, debate):
-    """Returns the seats' names."""
+def script(panel, debate, **fields):
+    """Returns the seats' names. Every ballot carries `fields`."""
     by_seat = list(zip(*debate["rounds"], strict=True))
     for place, turns in enumerate(by_seat):
-        replies = [f"{t['text']}\n\nVOTE: {json.dumps({'option': t['answer']})}" for t in turns]
+        ballots = [json.dumps({"option": turn["answer"], **fields}) for turn in turns]
+        replies = [f"{t['text']}\n\nVOTE: {b}" for t, b in zip(turns, ballots, strict=True)]
         panel.script(**{f"seat{place}": [Say(reply) for reply in replies]})
     return [f"seat{place}" for place in range(len(by_seat))]
 
@@ -44,6 +45,10 @@ def majority(turns):
     """Counted here, apart from the engine: the answer of more than half, or None."""
     answer, votes = Counter(turn["answer"] for turn in turns).most_common(1)[0]
     return answer if votes * 2 > len(turns) else None
+
+
+def prompt_characters(panel):
+    return sum(len(m["content"]) for call in panel.seen for m in call.body["messages"])
 
 
 async def replay(panel, council, debate, **arguments):
@@ -66,7 +71,7 @@ async def replay(panel, council, debate, **arguments):
         right=result.verdict.option == debate["gold"],
         right_in_full=full == debate["gold"],
         rounds=result.rounds_completed,
-        characters=sum(len(m["content"]) for call in panel.seen for m in call.body["messages"]),
+        characters=prompt_characters(panel),
     )
 
 

@@ -51,6 +51,7 @@ class Seen:
     prompt: str
     body: dict = field(repr=False)
     headers: dict = field(repr=False)
+    at: float = field(default_factory=time.perf_counter, repr=False)
 
 
 def kind_of(prompt):
@@ -62,13 +63,13 @@ def kind_of(prompt):
 
 
 class Panel:
-    def __init__(self, folder):
+    def __init__(self, folder, port=0):
         self.folder = folder
         self.seen = []
         self._scripts = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.panel = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
