@@ -1,8 +1,11 @@
 """What the neural back ends share: a text's vector is the mean of its chunks', by length."""
 
 import hashlib
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +14,9 @@ from numpy.typing import NDArray
 from .text import bounded
 
 CHUNK_TOKENS = 256
+KEPT_VECTORS = 128
+"""Each round is compared with the one before, and a question is searched for and then stored."""
+THREADS = min(os.cpu_count() or 1, 4)
 
 Floats = NDArray[np.float32]
 
@@ -19,6 +25,7 @@ class DenseEmbedder(ABC):
     def __init__(self, name: str, notice: str | None = None) -> None:
         self.name = name
         self.notice = notice
+        self._kept = lru_cache(KEPT_VECTORS)(self._vector)
         # A model that loads but cannot run fails here, while there is still a fallback.
         self._width = len(self._vector("moot"))
 
@@ -27,7 +34,11 @@ class DenseEmbedder(ABC):
         """The vector and token count of each chunk. Even a blank text has one."""
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        vectors = {text: self._vector(text) for text in set(texts)}
+        texts = [bounded(text) for text in texts]
+        distinct = sorted(set(texts), key=len, reverse=True)
+        with ThreadPoolExecutor(THREADS) as pool:
+            each = pool.map if len(distinct) > 1 else map
+            vectors = dict(zip(distinct, each(self._kept, distinct), strict=True))
         rows = np.array([vectors[text] for text in texts], dtype=np.float32)
         return rows.reshape(len(texts), self._width)
 
@@ -36,7 +47,7 @@ class DenseEmbedder(ABC):
         return cosines(vectors[: len(left)] @ vectors[len(left) :].T)
 
     def _vector(self, text: str) -> Floats:
-        weighted = [_unit(vector) * tokens for vector, tokens in self._chunks(bounded(text))]
+        weighted = [_unit(vector) * tokens for vector, tokens in self._chunks(text)]
         return _unit(np.sum(weighted, axis=0))
 
 
