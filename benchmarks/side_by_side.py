@@ -43,7 +43,7 @@ class Row:
 
 ROWS = [
     Row("Seats' calls saved", "saved", None, "{:.1%}"),
-    Row("Verdicts that differ from the full debate's majority", "changed", fmean, "{:.1%}"),
+    Row("Verdicts unlike the full debate's majority", "changed", fmean, "{:.1%}"),
     Row("Prompt characters a debate", "characters", fmean, "{:,.0f}", 1 / 3),
     Row("Start to tools/list", "start", median, "{:.2f} s", 1 / 4),
     Row("The server's own time a round", "round", median, "{:,.0f} ms", 1 / 2),
@@ -114,7 +114,8 @@ class Contestant:
         }
 
     def search(self, question):
-        result, taken = self.call("query_decisions", query_text=question)
+        # In new words, so that no cache can have it.
+        result, taken = self.call("query_decisions", query_text=f"We once asked: {question}")
         if not result["results"]:
             sys.exit(f"{self.name} did not find a question that it had decided.")
         self.samples["search"].append(taken)

@@ -91,10 +91,12 @@ def _vote(decision: Decision) -> str:
         return "the team's own record" if decision.source == "adr" else "no count recorded"
     outcome = decision.outcome.replace("_", " ")
     cast = sum(stance.option is not None for stance in decision.stances)
-    votes = cast - len(decision.dissent)
+    votes = cast - sum(vote.round is None for vote in decision.dissent)
     if decision.outcome in ("tie", "no_quorum") or votes <= 0:
         return outcome
-    return f"{outcome}, {votes} of {plural(len(decision.participants), 'seat')}"
+    share = f"{outcome}, {votes} of {plural(len(decision.participants), 'seat')}"
+    spared = sum(not stance.asked for stance in decision.stances)
+    return f"{share}, {spared} not asked" if spared else share
 
 
 def _leader(decision: Decision) -> str | None:

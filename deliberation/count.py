@@ -23,14 +23,15 @@ class Groups(Value):
 
 
 async def count_round(
-    run: Run, brief: Brief, round_: Round, slate: Sequence[SlateEntry], clerk: Seat | None
+    run: Run, key: str, brief: Brief, round_: Round, slate: Sequence[SlateEntry], clerk: Seat | None
 ) -> Counted:
     placed = {seat: turn.entry for seat, turn in round_.turns.items() if turn.entry}
     fresh = [ballot.option for seat, ballot in round_.ballots.items() if seat not in placed]
     close = await close_pairs(run, combinations(sorted(set(fresh)), 2), brief.question)
     positions = slates.gather(slate, fresh, close)
     if clerk and can_clerk(clerk) and slates.worth_a_clerk(positions):
-        groups = await _ask_clerk(run, brief, round_.number, clerk, [p.text for p in positions])
+        wordings = [position.text for position in positions]
+        groups = await _ask_clerk(run, f"{key}/clerk", brief, round_.number, clerk, wordings)
         positions = slates.join(positions, groups)
 
     entry_of = {wording: position.text for position in positions for wording in position.all}
@@ -69,12 +70,11 @@ def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
 
 
 async def _ask_clerk(
-    run: Run, brief: Brief, number: int, clerk: Seat, wordings: Sequence[str]
+    run: Run, key: str, brief: Brief, number: int, clerk: Seat, wordings: Sequence[str]
 ) -> list[list[int]]:
     # Positions are in order of support, which the clerk must not be able to tell.
     order = sorted(range(len(wordings)), key=lambda index: wordings[index].casefold())
     prompt = clerk_prompt(brief, clerk, [wordings[index] for index in order])
-    key = f"round/{number}/clerk"
     called = await run.ask(Call(key, f"round {number} clerk", clerk, prompt))
     try:
         if not called.fault:

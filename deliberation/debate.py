@@ -1,5 +1,7 @@
 """The debate procedure: rounds until a stop, then the verdict and the summary."""
 
+from dataclasses import replace
+
 from ..models.brief import Brief
 from ..models.decision import Advice
 from ..models.events import (
@@ -11,6 +13,7 @@ from ..models.events import (
     Resumed,
     RoundClosed,
     RoundOpened,
+    Sounded,
     Spoke,
     Summarised,
 )
@@ -18,6 +21,7 @@ from ..models.history import History
 from ..models.protocols import Memory
 from ..models.rounds import Round, rounds_of
 from ..models.verdict import StopReason
+from . import economy
 from .calls import Call
 from .count import count_round
 from .prompting import earlier_decisions, turn_prompt
@@ -59,23 +63,32 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
     def so_far() -> list[Round]:
         return rounds_of(run.history)[:number]
 
-    def opening() -> RoundOpened:
-        return RoundOpened(round=number, invited=_invitations(run.history, brief, earlier))
-
     async def turn(call: Call) -> Spoke:
         return await run.step(
             f"{call.key}/turn", Spoke, lambda: take_turn(run, brief, number, slate, call)
         )
 
-    async def count() -> Counted:
+    async def count(key: str = key) -> Counted:
         clerk = next(iter(synthesizers(brief, so_far())), None)
-        return await count_round(run, brief, so_far()[-1], slate, clerk)
+        return await count_round(run, key, brief, so_far()[-1], slate, clerk)
+
+    async def sound() -> Sounded:
+        await run.together(turn(call) for call in calls if call.seat.label in opened.first)
+        if economy.may_settle(so_far()[-1]):
+            counted = await count(f"{key}/first")
+            if economy.settles(brief, earlier, replace(so_far()[-1], counted=counted)):
+                rest = [call for call in calls if call.seat.label not in opened.first]
+                run.release(rest)
+                spared = tuple(call.seat.label for call in rest)
+                return Sounded(round=number, counted=counted, not_asked=spared)
+        return Sounded(round=number)
 
     async def compare() -> Compared:
         current = so_far()[-1]
         return await run.with_embedder(lambda embedder: compare_rounds(embedder, current, previous))
 
-    invited = run.decide(f"{key}/open", RoundOpened, opening).invited
+    opened = run.decide(f"{key}/open", RoundOpened, lambda: _opening(run.history, brief, earlier))
+    wanted = set(opened.invited) - set(so_far()[-1].not_asked)
     calls = [
         Call(
             _seat_key(number, place),
@@ -84,11 +97,14 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
             turn_prompt(brief, seat, number, slate, previous, advice),
         )
         for place, seat in enumerate(brief.seats)
-        if seat.label in invited
+        if seat.label in wanted
     ]
     await run.reserve(calls)
-    await run.together(turn(call) for call in calls)
-    await run.step(f"{key}/count", Counted, count)
+    if opened.first and (settled := (await run.step(f"{key}/first", Sounded, sound)).counted):
+        run.decide(f"{key}/count", Counted, lambda: settled)
+    else:
+        await run.together(turn(call) for call in calls)
+        await run.step(f"{key}/count", Counted, count)
     await run.step(f"{key}/compare", Compared, compare)
     run.decide(
         f"{key}/close", RoundClosed, lambda: RoundClosed(round=number, stop=_stop(brief, so_far()))
@@ -100,12 +116,14 @@ def _seat_key(number: int, place: int) -> str:
     return f"round/{number}/seat/{place}"
 
 
-def _invitations(history: History, brief: Brief, earlier: list[Round]) -> tuple[str, ...]:
+def _opening(history: History, brief: Brief, earlier: list[Round]) -> RoundOpened:
+    number, everyone = len(earlier) + 1, tuple(seat.label for seat in brief.seats)
     # A resumed run has today's keys, so it gives every seat another chance.
-    reopened = {resumed.reopened_round for resumed in history.ever(Resumed)}
-    if not earlier or len(earlier) + 1 in reopened:
-        return tuple(seat.label for seat in brief.seats)
-    return tuple(still_invited(earlier[-1]))
+    if number in {resumed.reopened_round for resumed in history.ever(Resumed)}:
+        return RoundOpened(round=number, invited=everyone)
+    invited = tuple(still_invited(earlier[-1])) if earlier else everyone
+    first = economy.asked_first(brief, earlier, invited)
+    return RoundOpened(round=number, invited=invited, first=first)
 
 
 def _stop(brief: Brief, rounds: list[Round]) -> StopReason | None:

@@ -48,7 +48,7 @@ def decision_of(history: History) -> Decision | None:
 
 def _stance(round_: Round, seat: str) -> Stance:
     if seat not in round_.ballots:
-        return Stance(participant=seat, option=None)
+        return Stance(participant=seat, option=None, asked=seat not in round_.not_asked)
     return Stance(
         participant=seat,
         option=round_.votes[seat],

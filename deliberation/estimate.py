@@ -52,7 +52,8 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
             slate = slate_of([f"{n:x<{MAX_OPTION_CHARS}}" for n in range(count)])
             wordings = [entry.text for entry in slate]
             clerks = [(s, clerk_prompt(brief, s, wordings)) for s in writers if can_clerk(s)]
-            yield f"round {number} clerk", _dearest(clerks, 1)
+            # With economy, a round may be counted before and after its last seats are asked.
+            yield f"round {number} clerk", _dearest(clerks, 1) * (2 if brief.economy else 1)
         rounds.append(_longest_round(brief, number, slate))
     verdict = Verdict(headline="", outcome="plurality", leading=_LONGEST, seats=len(brief.seats))
     summaries = [(s, summary_prompt(brief, s, rounds, verdict)) for s in writers if can_clerk(s)]

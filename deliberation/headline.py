@@ -17,7 +17,8 @@ _BASIS: dict[Basis, str] = {
 
 def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
     skipped = ", ".join(f"{seat} ({fault.reason})" for seat, fault in brief.skipped.items())
-    parts = [skipped and f"Skipped: {skipped}.", missing(brief, rounds), finding(verdict)]
+    parts = [skipped and f"Skipped: {skipped}.", missing(brief, rounds)]
+    parts += [_not_asked(verdict), finding(verdict)]
     review = brief.kind == "review"
     if review and verdict.round:
         parts.insert(-1, _split_approval(rounds[verdict.round - 1].tally, verdict.seats))
@@ -34,6 +35,15 @@ def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
     return " ".join(part for part in parts if part)
 
 
+def _not_asked(verdict: Verdict) -> str:
+    against = {dissent.participant for dissent in verdict.dissent}
+    names = ", ".join(
+        f"{seat}{' (had dissented)' * (seat in against)}" for seat in verdict.not_asked
+    )
+    when = f" in round {verdict.round}" if verdict.round != 1 else ""
+    return names and f"Not asked{when}: {names}."
+
+
 def _split_approval(tally: dict[str, int], seats: int) -> str:
     """A tie between the two approvals must not read as doubt about approving."""
     plain, changed = tally.get(APPROVE, 0), tally.get(APPROVE_WITH_CHANGES, 0)
@@ -48,7 +58,8 @@ def _split_approval(tally: dict[str, int], seats: int) -> str:
 def missing(brief: Brief, rounds: Sequence[Round]) -> str:
     """Who cast no ballot in the last round, and why."""
     last = rounds[-1]
-    absent = [seat.label for seat in brief.seats if seat.label not in last.present]
+    accounted = {*last.present, *last.not_asked}
+    absent = [seat.label for seat in brief.seats if seat.label not in accounted]
     if not absent:
         return ""
     reasons = {seat: t.fault.reason for r in rounds for seat, t in r.turns.items() if t.fault}

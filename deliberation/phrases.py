@@ -2,7 +2,7 @@
 
 from ..models.base import dollars, plural
 from ..models.result import Result, Totals
-from ..models.verdict import RaisedCondition, StopReason
+from ..models.verdict import Dissent, RaisedCondition, StopReason
 from .evidence import cited
 
 STOPS: dict[StopReason, str] = {
@@ -10,6 +10,7 @@ STOPS: dict[StopReason, str] = {
     "settled": "the seats had stopped moving",
     "seats_done": "the seats saw no use in going on",
     "max_rounds": "that was the last round",
+    "economy": "a majority agreed, so the other seats were not asked",
     "too_few_seats": "too few seats were left",
 }
 
@@ -32,6 +33,10 @@ def condition_details(condition: RaisedCondition) -> list[str]:
         *(f"{cited(citation)}: {citation.finding}" for citation in condition.citations),
         *(f"Also: {wording}" for wording in condition.also),
     ]
+
+
+def dissent_round(dissent: Dissent) -> str:
+    return f" in round {dissent.round}" if dissent.round else ""
 
 
 def cost_line(usage: Totals) -> str:

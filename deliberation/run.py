@@ -149,6 +149,11 @@ class Run:
             await self._settled.wait()
         self._reserved |= wanted
 
+    def release(self, calls: Sequence[Call]) -> None:
+        """Give back what was reserved for calls that will not be made."""
+        for call in calls:
+            self._reserved.pop(call.key, None)
+
     def _committed(self) -> float:
         return self.history.committed_usd + sum(self._reserved.values())
 

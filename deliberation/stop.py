@@ -12,6 +12,8 @@ from .tally import count, has_quorum
 def stop_reason(rounds: Sequence[Round], seats: int, rules: StopRules) -> StopReason | None:
     """The first reason that holds after the last of `rounds`."""
     last = rounds[-1]
+    if last.not_asked:
+        return "economy"
     invited = len(still_invited(last))
     if last.number >= rules.min_rounds:
         if rules.convergence and _agreed(last, seats, invited, rules):

@@ -1,6 +1,7 @@
 """The summary. It is written from the finished count, which it cannot change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field, create_model
@@ -100,7 +101,9 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
     heard = [round_ for round_ in rounds if round_.answers]
     shown = next((round_ for round_ in heard if round_.number == verdict.round), heard[-1])
     tallies = [
-        f"Round {r.number}: " + "; ".join(f"{option} ({n})" for option, n in r.tally.items())
+        f"Round {r.number}: "
+        + "; ".join(f"{option} ({n})" for option, n in r.tally.items())
+        + (f"; {len(r.not_asked)} not asked" if r.not_asked else "")
         for r in rounds
         if r.tally
     ]
@@ -108,12 +111,21 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
         brief.templates["open_summary" if brief.kind == "open" else "summary"],
         question=brief.question,
         count=material("count", "\n".join([*tallies, finding(verdict)])),
-        arguments=arguments(brief, shown),
+        arguments="\n".join(arguments(brief, round_) for round_ in (shown, *_unheard(heard))),
     )
     if standings := ranking.standings(brief, rounds, verdict):
         text += "\n\n" + fill(brief.templates["ranking"], options=ranking.listing(standings))
     shape = _form(standings).model_json_schema()
     return prompt_for(seat, text, form="json", shape=shape, in_role=False)
+
+
+def _unheard(heard: Sequence[Round]) -> list[Round]:
+    """The round before the last, with only the seats that were not asked again."""
+    return [
+        replace(before, turns={s: t for s, t in before.turns.items() if s in heard[-1].not_asked})
+        for before in heard[-2:-1]
+        if heard[-1].not_asked
+    ]
 
 
 def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:

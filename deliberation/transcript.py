@@ -14,7 +14,7 @@ from ..models.seat import Seat
 from ..models.verdict import Summary
 from .evidence import cited
 from .markdown import bullets, inline, quoted, section, table, verbatim
-from .phrases import STOPS, condition_details, cost_line, evidence_line, price
+from .phrases import STOPS, condition_details, cost_line, dissent_round, evidence_line, price
 from .result import result_of, totals_of
 from .templates import excerpt
 from .tool_requests import label
@@ -89,6 +89,8 @@ def _seat(seat: Seat) -> str:
 def _cell(seat: str, round_: Round) -> str:
     if seat not in round_.invited:
         return "*not invited*"
+    if seat in round_.not_asked:
+        return "*not asked*"
     if (turn := round_.turns.get(seat)) is None:
         return "*no answer yet*"
     if turn.ballot is None:
@@ -106,7 +108,8 @@ def _changes(result: Result) -> str:
 
 def _dissent(result: Result) -> str:
     lines = bullets(
-        f'**{inline(d.participant)}** voted for "{inline(d.option)}". {inline(d.rationale)}'
+        f'**{inline(d.participant)}** voted for "{inline(d.option)}"{dissent_round(d)}. '
+        f"{inline(d.rationale)}"
         for d in result.verdict.dissent
     )
     return lines or ("None." if result.verdict.round else "")

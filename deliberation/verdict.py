@@ -15,7 +15,7 @@ from .tally import count, counted_round
 def conclude(brief: Brief, rounds: Sequence[Round], advised: bool) -> Concluded:
     """`advised` says whether any seat was shown earlier decisions."""
     seats, last = len(brief.seats), rounds[-1]
-    whole = len(last.present) == seats
+    whole = len(last.present) + len(last.not_asked) == seats
     if brief.require_all and not whole:
         text = f"{missing(brief, rounds)} No verdict: require_all asks for every seat."
         verdict = Verdict(headline=text, seats=seats, stop_reason=last.stop)
@@ -53,11 +53,8 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool) -> Verdict:
         "round": counted.number,
         "basis": _basis(blind, counted, result.winner, advised_blind) if result.winner else None,
         "changed": _changes(rounds, counted),
-        "dissent": [
-            Dissent(participant=seat, option=option, rationale=reason_of(counted.turns[seat]))
-            for seat, option in counted.votes.items()
-            if option != result.leader
-        ],
+        "dissent": _dissent(rounds, counted, result.leader),
+        "not_asked": list(counted.not_asked),
         "conditions": conditions_of(counted, review=brief.kind == "review"),
     }
     return verdict.model_copy(update=found)
@@ -73,6 +70,21 @@ def _basis(blind: Round, counted: Round, winner: str, advised: bool) -> Basis:
     if any(blind.votes.get(seat) != winner for seat in voters):
         return "debate"
     return "precedent" if advised else "blind"
+
+
+def _dissent(rounds: Sequence[Round], counted: Round, leader: str | None) -> list[Dissent]:
+    """A seat that was not asked has no vote in the count, but it has not withdrawn its last."""
+    last_voted = {seat: round_ for round_ in rounds[: counted.number] for seat in round_.votes}
+    return [
+        Dissent(
+            participant=seat,
+            option=round_.votes[seat],
+            rationale=reason_of(round_.turns[seat]),
+            round=None if round_ is counted else round_.number,
+        )
+        for seat in (*counted.votes, *counted.not_asked)
+        if (round_ := last_voted.get(seat)) and round_.votes[seat] != leader
+    ]
 
 
 def _changes(rounds: Sequence[Round], counted: Round) -> list[Change]:

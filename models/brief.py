@@ -42,6 +42,7 @@ class Brief(Value):
     """None means the first seat that answered."""
     rules: StopRules
     require_all: bool = False
+    economy: bool = False
     anonymize: bool = True
     ballot_retries: int = 1
     advice_from_round: int | None = 1

@@ -156,6 +156,7 @@ class Defaults(Section):
     synthesizer: str | None = None
     max_usd: Cap = 5
     allow_unpriced: bool = False
+    economy: bool = False
     max_concurrency: PositiveInt = 8
     token_budget: PositiveInt | None = None
     dynamic_roles: bool = True

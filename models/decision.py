@@ -21,6 +21,7 @@ class Stance(Value):
     option: str | None
     confidence: float | None = None
     rationale: str = ""
+    asked: bool = Field(default=True, exclude_if=bool)
 
 
 class Decision(Value):

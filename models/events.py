@@ -98,6 +98,8 @@ class RoundOpened(Value):
     kind: Literal["round_opened"] = "round_opened"
     round: int
     invited: tuple[str, ...]
+    first: tuple[str, ...] = ()
+    """With economy, those of them who are asked before the others."""
 
 
 class Looked(Value):
@@ -156,6 +158,15 @@ class Counted(Value):
     joins: tuple[Join, ...] = ()
     votes: dict[str, str]
     """The slate's wording that each seat voted for."""
+
+
+class Sounded(Value):
+    """The seats that were asked first have spoken. If they settle it, theirs is the count."""
+
+    kind: Literal["sounded"] = "sounded"
+    round: int
+    counted: Counted | None = None
+    not_asked: tuple[str, ...] = ()
 
 
 class Compared(Value):
@@ -255,6 +266,7 @@ Event = (
     | Spoke
     | Said
     | Counted
+    | Sounded
     | Compared
     | RoundClosed
     | Concluded

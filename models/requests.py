@@ -120,6 +120,9 @@ class Deliberate(Spending):
         default=True, description="Show the seats similar earlier decisions (default true)."
     )
     require_all: bool = Field(default=False, description="Fail the run if any seat is absent.")
+    economy: bool | None = Field(
+        default=None, description="Ask a bare majority first, and the rest only if they split."
+    )
     follows: str | None = Field(
         default=None, description="The id of a decision that this question continues."
     )

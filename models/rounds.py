@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .ballot import Ballot
-from .events import Compared, Counted, Looked, RoundClosed, RoundOpened, Spoke
+from .events import Compared, Counted, Looked, RoundClosed, RoundOpened, Sounded, Spoke
 from .evidence import Citation, Lookup
 from .history import History
 from .verdict import StopReason
@@ -27,6 +27,8 @@ class Round:
     stop: StopReason | None = None
     lookups: dict[str, list[Lookup]] = field(default_factory=dict[str, list[Lookup]])
     """By seat."""
+    not_asked: tuple[str, ...] = ()
+    """Invited seats that economy spared. They are neither present nor absent."""
 
     @property
     def citations(self) -> list[Citation]:
@@ -60,12 +62,14 @@ def rounds_of(history: History) -> list[Round]:
     counts = {event.round: event for event in history.standing(Counted)}
     comparisons = {event.round: event for event in history.standing(Compared)}
     closings = {event.round: event for event in history.standing(RoundClosed)}
+    spared = {event.round: event.not_asked for event in history.standing(Sounded)}
     rounds: list[Round] = []
     for opened in history.standing(RoundOpened):
         n = opened.round
         spoken = {seat: turns[n, seat] for seat in opened.invited if (n, seat) in turns}
         stop = closings[n].stop if n in closings else None
-        rounds.append(Round(n, opened.invited, spoken, counts.get(n), comparisons.get(n), stop))
+        results = counts.get(n), comparisons.get(n), stop
+        rounds.append(Round(n, opened.invited, spoken, *results, not_asked=spared.get(n, ())))
     by_number = {round_.number: round_ for round_ in rounds}
     for looked in history.standing(Looked):
         by_number[looked.round].lookups.setdefault(looked.seat, []).extend(looked.lookups)

@@ -9,7 +9,7 @@ from .evidence import Citation
 
 Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum", "open"]
 """`open` is that of a question on which no vote was asked for."""
-StopReason = Literal["agreed", "settled", "seats_done", "max_rounds", "too_few_seats"]
+StopReason = Literal["agreed", "settled", "seats_done", "max_rounds", "too_few_seats", "economy"]
 Basis = Literal["blind", "precedent", "debate"]
 
 
@@ -17,6 +17,8 @@ class Dissent(Value):
     participant: str
     option: str
     rationale: str
+    round: int | None = Field(default=None, exclude_if=lambda value: value is None)
+    """For a seat that was not asked in the counted round, the round in which it voted so."""
 
 
 class RaisedCondition(Value):
@@ -57,6 +59,8 @@ class Verdict(Value):
     dissent: list[Dissent] = []
     """Seats that voted against the winner or the leader. In a tie, every seat that voted."""
     conditions: list[RaisedCondition] = []
+    not_asked: list[str] = Field(default=[], exclude_if=lambda value: not value)
+    """Seats that economy spared in the counted round."""
 
     @property
     def provisos(self) -> list[RaisedCondition]:

@@ -41,6 +41,12 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
     advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
     folder = working_directory(request.working_directory, parts.roots)
     owner, follows = _lineage(request, parts, folder and project_of(folder), seats)
+    economy = config.defaults.economy if request.economy is None else request.economy
+    # A review is worth the findings of all its seats, and an open question has no vote to settle.
+    everyone = request.require_all or request.kind != "decide"
+    if request.economy and everyone:
+        why = "require_all" if request.require_all else f"kind {request.kind}"
+        warnings.append(f"economy was not used, because {why} needs every seat.")
     brief = Brief(
         kind=request.kind,
         question=clean(request.question.strip()),
@@ -52,6 +58,7 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         synthesizer=_synthesizer(request, parts, seats),
         rules=_rules(request, config, rounds),
         require_all=request.require_all,
+        economy=economy and not everyone,
         anonymize=config.deliberation.anonymize_peers,
         ballot_retries=retry.max_retries if retry.enabled else 0,
         advice_from_round=graph.advice_from_round if graph.enabled and advised else None,

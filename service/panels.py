@@ -120,6 +120,7 @@ def discuss_brief(request: Discuss, parts: Parts) -> tuple[Brief, list[str]]:
         rounds=request.rounds,
         participants=list(serving) if request.participants or skipped else None,
         synthesizer=request.synthesizer,
+        economy=False,  # Every option is ranked, so every seat is heard.
     )
     brief, warnings = brief_for(debate, parts)
     return brief.model_copy(update={"ranked": True, "skipped": skipped}), warnings

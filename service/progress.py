@@ -5,7 +5,17 @@ from typing import get_args
 
 from ..deliberation.planning.board import stage_name
 from ..models.base import clip, one_line, plural
-from ..models.events import Asked, Contributed, Counted, Event, Looked, RoundOpened, Said, Spoke
+from ..models.events import (
+    Asked,
+    Contributed,
+    Counted,
+    Event,
+    Looked,
+    RoundOpened,
+    Said,
+    Sounded,
+    Spoke,
+)
 from ..models.plan import PlanStage
 from ..models.rounds import tally
 from ..models.talk import SYNTHESIS
@@ -16,6 +26,12 @@ _BY_TURNS = re.compile(rf"(?:round/\d+/speaker|{'|'.join(get_args(PlanStage))})/
 
 def describe(event: Event) -> str | None:
     match event:
+        case RoundOpened() if event.first:
+            return f"Round {event.round}: asking {', '.join(event.first)} first"
+        case Sounded() if event.not_asked:
+            return f"Round {event.round}: not asking {', '.join(event.not_asked)}"
+        case Sounded():
+            return f"Round {event.round}: asking the other seats"
         case RoundOpened():
             return f"Round {event.round}: asking {plural(len(event.invited), 'seat')}"
         case Looked():

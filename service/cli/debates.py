@@ -75,6 +75,10 @@ def deliberate(
     require_all: Annotated[
         bool, typer.Option("--require-all", help="Fail if any seat is absent.")
     ] = False,
+    economy: Annotated[
+        bool | None,
+        typer.Option(help="Ask a bare majority first, and the rest only if they split."),
+    ] = None,
     max_usd: MaxUsd = None,
     allow_unpriced: AllowUnpriced = False,
     dry_run: DryRun = False,
@@ -98,7 +102,7 @@ def deliberate(
         require_all=require_all,
         max_usd=max_usd,
         allow_unpriced=allow_unpriced,
-    ) | {"use_memory": memory}
+    ) | {"use_memory": memory, "economy": economy}
     finish(hold(question, arguments, config, dry_run=dry_run), as_json)
 
 

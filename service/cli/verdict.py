@@ -1,6 +1,13 @@
 """A debate's result, for a person at a terminal."""
 
-from ...deliberation.phrases import STOPS, condition_details, cost_line, evidence_line, price
+from ...deliberation.phrases import (
+    STOPS,
+    condition_details,
+    cost_line,
+    dissent_round,
+    evidence_line,
+    price,
+)
 from ...models.base import clip, dollars, one_line, plural
 from ...models.result import Discussion, Estimate, Result, Talk
 from .screen import grid, listing, say
@@ -31,7 +38,10 @@ def show_result(result: Result) -> None:
 
 def show_reservations(result: Result | Discussion) -> None:
     verdict = result.verdict
-    listing("Dissent", (f"{d.participant} ({d.option}): {d.rationale}" for d in verdict.dissent))
+    listing(
+        "Dissent",
+        (f"{d.participant} ({d.option}){dissent_round(d)}: {d.rationale}" for d in verdict.dissent),
+    )
     _conditions(result)
     listing(
         "Absent",
@@ -65,6 +75,8 @@ def _conditions(result: Result | Discussion) -> None:
 
 def _votes(result: Result) -> None:
     cells = {(a.participant, a.round): f"(absent: {a.reason})" for a in result.absent}
+    for seat in result.verdict.not_asked:
+        cells[seat, result.rounds_completed] = "(not asked)"
     for cast in result.voting_result.votes_by_round:
         cells[cast.participant, cast.round] = clip(cast.vote.option, 50)
     rounds = range(1, max(number for _, number in cells) + 1)
