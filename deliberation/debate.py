@@ -73,12 +73,13 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
         return await count_round(run, key, brief, so_far()[-1], slate, clerk)
 
     async def sound() -> Sounded:
-        await run.together(turn(call) for call in calls if call.seat.label in opened.first)
+        rest = [call for call in calls if call.seat.label not in opened.first]
+        # The cap could bear the whole round. Held on, their share would block a ballot repair.
+        run.release(rest)
+        await run.together(turn(call) for call in calls if call not in rest)
         if economy.may_settle(so_far()[-1]):
             counted = await count(f"{key}/first")
             if economy.settles(brief, earlier, replace(so_far()[-1], counted=counted)):
-                rest = [call for call in calls if call.seat.label not in opened.first]
-                run.release(rest)
                 spared = tuple(call.seat.label for call in rest)
                 return Sounded(round=number, counted=counted, not_asked=spared)
         return Sounded(round=number)
@@ -103,6 +104,7 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
     if opened.first and (settled := (await run.step(f"{key}/first", Sounded, sound)).counted):
         run.decide(f"{key}/count", Counted, lambda: settled)
     else:
+        await run.reserve(calls)
         await run.together(turn(call) for call in calls)
         await run.step(f"{key}/count", Counted, count)
     await run.step(f"{key}/compare", Compared, compare)

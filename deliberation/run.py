@@ -150,7 +150,7 @@ class Run:
         self._reserved |= wanted
 
     def release(self, calls: Sequence[Call]) -> None:
-        """Give back what was reserved for calls that will not be made."""
+        """Give back what was reserved for calls that may not be made."""
         for call in calls:
             self._reserved.pop(call.key, None)
 

@@ -37,8 +37,8 @@ class DenseEmbedder(ABC):
         texts = [bounded(text) for text in texts]
         distinct = sorted(set(texts), key=len, reverse=True)
         with ThreadPoolExecutor(THREADS) as pool:
-            each = pool.map if len(distinct) > 1 else map
-            vectors = dict(zip(distinct, each(self._kept, distinct), strict=True))
+            made = pool.map(self._kept, distinct) if distinct[1:] else map(self._kept, distinct)
+            vectors = dict(zip(distinct, made, strict=True))
         rows = np.array([vectors[text] for text in texts], dtype=np.float32)
         return rows.reshape(len(texts), self._width)
 

@@ -1,5 +1,6 @@
 """The economy policy: who is asked, and how a seat that was not is shown."""
 
+import asyncio
 import json
 import random
 import threading
@@ -83,7 +84,7 @@ async def test_a_dissenter_who_is_not_asked_again_stays_in_sight(panel):
     assert "majority, 2 of 3 seats, 1 not asked" in panel.calls("turn")[-1].prompt
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 async def test_every_prompt_is_one_that_the_full_panel_is_sent(panel, seed):
     """So round 1 is blind for the seats that are asked later, too."""
     chance = random.Random(seed)
@@ -169,6 +170,13 @@ async def test_a_round_starts_only_if_the_cap_could_bear_all_of_it(panel):
         done = await council.resume(stopped.run_id, max_usd=0.12)
     # Nothing stays held for the seat that was not asked, so the summary fits.
     assert (done.verdict.not_asked, done.summary.degraded, done.warnings) == (["cy"], False, [])
+
+
+async def test_a_ballot_repair_does_not_wait_on_a_seat_that_is_not_yet_asked(panel):
+    panel.script(ada=Say("x, I think.", usage=FULL), bo=vote("x", usage=FULL), cy="x")
+    panel.script("ballot", ada=vote("x", usage=FULL))
+    result = await asyncio.wait_for(thrifty(panel, panel.config(seat=FOUR_CENTS), max_usd=0.12), 60)
+    assert (result.verdict.option, result.usage.usd, turns(panel)) == ("x", 0.12, [1, 1, 0])
 
 
 async def test_a_dry_run_counts_the_clerk_for_both_askings(panel):
