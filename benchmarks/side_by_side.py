@@ -2,8 +2,8 @@
 
     python benchmarks/side_by_side.py NAME COMMAND [--plot FILE]
 
-Configure the other server with an empty store and one adapter, `lmstudio`, at
-http://127.0.0.1:18434. docs/comparison.md has the method.
+Configure the other server with one adapter, `lmstudio`, at http://127.0.0.1:18434. Its store must
+hold 100 decisions once the debates are over. docs/comparison.md has the method.
 """
 
 import argparse
@@ -147,9 +147,7 @@ def measure(panel, contestants, count, log):
         for contestant in contestants:
             del contestant.samples["start"][0]
             contestant.start(stack, log)
-            if (stored := contestant.stored()) > STORED - count:
-                sys.exit(f"{contestant.name} has {stored} decisions. Give it an empty store.")
-            for debate in debates[stored:-count]:
+            for debate in debates[contestant.stored() : -count]:
                 contestant.debate(panel, debate)
         for debate in debates[-count:]:
             for contestant in in_turn(contestants):
