@@ -40,7 +40,7 @@ def row(name, economy, default):
     n = economy["debates"]
     cells = [
         lambda t: f"{1 - t['made'] / t['possible']:.1%}",
-        lambda t: str(t["changed"]),
+        lambda t: f"{t['changed']:d}",
         lambda t: f"{t['right'] / n:.1%}",
     ]
     both = " | ".join(f"{cell(economy)} ({cell(default)})" for cell in cells)
