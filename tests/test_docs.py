@@ -37,7 +37,8 @@ def test_the_defaults_are_as_documented():
 
 def test_every_config_example_is_valid():
     examples = [yaml.safe_load(block) for block in blocks("yaml")]
-    configs = [example for example in examples if set(example) & set(Config.model_fields)]
+    # Chains and texts.yaml have keys of their own.
+    configs = [e for e in examples if not set(e) & {"description", "instructions", "refusals"}]
     assert len(configs) > 5
     for example in configs:
         Config.model_validate(example)
