@@ -13,7 +13,7 @@ from common import data_rows, judge, scripted_panel
 from replay import replay, whole_debates
 
 from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.store import Store
+from moot.decision_graph.sqlite_store import SqliteStore
 from moot.service import Council
 
 COLUMNS = "Debates | Calls saved | Verdicts changed | Right | Right in full | Waits a debate"
@@ -53,7 +53,7 @@ async def main():
     groups = defaultdict(lambda: (Counter(), Counter()))
     longer = 0
     with scripted_panel() as panel:
-        store = Store(panel.folder / "decision_graph.db")
+        store = SqliteStore(panel.folder / "decision_graph.db")
         async with Council(panel.config(embedding={"backend": "onnx"})) as council:
             for debate in half("--tuning" in sys.argv):
                 runs = []

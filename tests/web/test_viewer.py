@@ -188,6 +188,13 @@ async def test_show_html_writes_the_same_page_as_one_file(store, page, tmp_path)
     await expect(page.locator("#verdict")).to_have_css("border-left-width", "5px")
 
 
+async def test_a_seat_that_economy_spared_is_shown_as_not_asked(panel):
+    panel.script(ada="Queue", bo="Queue", cy="Queue")
+    async with Council(panel.config()) as council:
+        html = await council.html((await council.deliberate("Which?", economy=True)).run_id)
+    assert ">not asked<" in html and "no answer" not in html.lower()
+
+
 async def test_a_file_names_no_decision_of_another_project(panel, tmp_path):
     panel.script(ada="Queue", bo="Queue")
     async with Council(panel.config()) as council:

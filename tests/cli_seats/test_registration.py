@@ -1,0 +1,32 @@
+"""The lines that `moot init` prints, given to the real clients."""
+
+import json
+
+import pytest
+
+from moot.service.setup.registration import registrations
+from support.doors import MOOT
+from support.sealed import Sealed, merge_json
+
+LINES = registrations([MOOT, "serve", "--toolsets", "core"], ["MOCK_KEY"])
+
+
+@pytest.mark.parametrize(
+    ("client", "program"), [("Claude Code", "claude"), ("Gemini CLI", "gemini")]
+)
+def test_a_client_registers_moot_and_connects(tmp_path, client, program):
+    sealed = Sealed(tmp_path)
+    sealed.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    trusted = {str(sealed.project): {"hasTrustDialogAccepted": True}}
+    merge_json(sealed.home / ".claude.json", {"projects": trusted})
+    done = sealed.run(["sh", "-c", f"{LINES[client]} && {program} mcp list"], [])
+    (line,) = (line for line in (done.stdout + done.stderr).splitlines() if "moot: " in line)
+    assert "serve --toolsets core" in line and line.endswith(" Connected")
+
+
+def test_codex_reads_its_entry(tmp_path):
+    sealed = Sealed(tmp_path)
+    (sealed.home / ".codex").mkdir()
+    (sealed.home / ".codex" / "config.toml").write_text(LINES["Codex"])
+    (server,) = json.loads(sealed.run(["codex", "mcp", "list", "--json"], []).stdout)
+    assert (server["transport"]["command"], server["transport"]["env_vars"]) == (MOOT, ["MOCK_KEY"])
