@@ -23,8 +23,9 @@ def tariff(provider: str | None, model: str) -> Tariff | None:
     if provider is None:
         return None
     # Imported here because the data takes a while to load, and free seats never need it.
-    from genai_prices.data import providers
+    from genai_prices.data_snapshot import get_snapshot
 
+    providers = get_snapshot().providers
     vendor = next((row for row in providers if row.id == provider), None)
     name = model.strip().removeprefix("models/")
     found = vendor.find_model(name, all_providers=providers) if vendor else None
