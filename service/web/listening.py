@@ -29,7 +29,8 @@ class _Server(uvicorn.Server):
         # Each full collection would stop the server for 0.2 s, to walk what it had imported.
         gc.freeze()
         # Walking a few hundred live runs takes as long, and frees little, so it is done seldom.
-        gc.set_threshold(*gc.get_threshold()[:2], 100)
+        # The young are collected often, which keeps each pause short.
+        gc.set_threshold(700, 10, 100)
         await super().main_loop()
 
     @contextmanager

@@ -14,7 +14,8 @@ from .vendor_mock import URL
 
 # The new process namespace ends whatever a CLI leaves running.
 UNSHARE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
-TOOLS = ("sh", "bash", "env", "cat", "touch", "git", "uname")
+# Without ps and sleep, droid's watchdog takes it for dead, and kills the command that it is running.
+TOOLS = ("sh", "bash", "env", "cat", "touch", "git", "uname", "ps", "sleep")
 
 CODEX_PROVIDER = (
     f'model_providers.mock={{name="mock",base_url="{URL}/v1",env_key="MOCK_KEY",'
