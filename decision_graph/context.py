@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from ..models.base import clip, one_line, plural
-from ..models.decision import Advice, Decision, Match, Precedent, Record
+from ..models.decision import BYTES_PER_TOKEN, Advice, Decision, Match, Precedent, Record
 
-CHARS_PER_TOKEN = 4
 # From the fullest form to the shortest: the characters kept of each text, and the conditions and
 # dissents that are listed.
 DETAIL = ((500, 8), (240, 4), (120, 2), (80, 0))
@@ -14,12 +13,12 @@ DETAIL = ((500, 8), (240, 4), (120, 2), (80, 0))
 
 def render_advice(matches: Sequence[Match], token_budget: int) -> Advice:
     """As many of the matches as fit, in their order, each as fully as the budget allows."""
-    room = token_budget * CHARS_PER_TOKEN
+    room = token_budget * BYTES_PER_TOKEN
     for count in range(len(matches), 0, -1):
         shown = matches[:count]
         for width, listed in DETAIL:
             text = "\n\n".join(_describe(match, width, listed) for match in shown)
-            if len(text) <= room:
+            if len(text.encode()) <= room:
                 return Advice(text=text, precedents=[_precedent(match) for match in shown])
     return Advice()
 

@@ -170,10 +170,8 @@ class Intake:
         try:
             if file.stat().st_size > MAX_ADR_BYTES:
                 cause = "it is over the limit of 1 MB"
-            elif "\0" in (text := file.read_text("utf-8-sig")):
-                cause = "it is not UTF-8 text. Save it as UTF-8"
             else:
-                return read_adr(self.clean(text))
+                return read_adr(self.clean(file.read_text("utf-8-sig")))
         except OSError as error:
             cause = str(error.strerror)
         except UnicodeDecodeError:

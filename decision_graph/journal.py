@@ -28,14 +28,19 @@ class SqlJournal:
         if not isinstance(started, Started):
             raise TypeError("A run begins with Started.")
         with self._claiming(run_id) as (db, take):
-            twins = db.scalars(
-                select(_runs.id).where(_runs.fingerprint == started.fingerprint, _runs.id != run_id)
-            ).all()
-            if live := self._claims.held(twins):
-                return min(live)
+            if live := self._live_twin(db, started.fingerprint):
+                return live
             take()
             record_entry(db, run_id, first)
         return run_id
+
+    def live_twin(self, fingerprint: str) -> str | None:
+        with self._store.reading() as db:
+            return self._live_twin(db, fingerprint)
+
+    def _live_twin(self, db: Connection, fingerprint: str) -> str | None:
+        twins = db.scalars(select(_runs.id).where(_runs.fingerprint == fingerprint)).all()
+        return min(self._claims.held(twins), default=None)
 
     def append(self, run_id: str, entries: Sequence[Entry]) -> None:
         with self._claims.fenced(run_id) as db:

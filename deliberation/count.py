@@ -31,7 +31,7 @@ async def count_round(
     positions = slates.gather(slate, fresh, close)
     if clerk and can_clerk(clerk) and slates.worth_a_clerk(positions):
         wordings = [position.text for position in positions]
-        groups = await _ask_clerk(run, f"{key}/clerk", brief, round_.number, clerk, wordings)
+        groups = await _ask_clerk(run, f"{key}/clerk", brief, round_, clerk, wordings)
         positions = slates.join(positions, groups)
 
     entry_of = {wording: position.text for position in positions for wording in position.all}
@@ -70,12 +70,12 @@ def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
 
 
 async def _ask_clerk(
-    run: Run, key: str, brief: Brief, number: int, clerk: Seat, wordings: Sequence[str]
+    run: Run, key: str, brief: Brief, round_: Round, clerk: Seat, wordings: Sequence[str]
 ) -> list[list[int]]:
     # Positions are in order of support, which the clerk must not be able to tell.
     order = sorted(range(len(wordings)), key=lambda index: wordings[index].casefold())
     prompt = clerk_prompt(brief, clerk, [wordings[index] for index in order])
-    called = await run.ask(Call(key, f"round {number} clerk", clerk, prompt))
+    called = await run.ask(Call(key, f"round {round_.number} clerk", clerk, prompt))
     try:
         if not called.fault:
             groups = read_json(called.text, Groups).same
@@ -83,9 +83,11 @@ async def _ask_clerk(
         problem = called.fault.message
     except Unreadable as error:
         problem = f"Its reply was unreadable: {error}"
-    run.warn(
-        key,
-        f"In round {number} the clerk ({clerk.label}) could not compare the seats' wordings, "
-        f"so they were counted apart. {problem}",
-    )
+    # Economy's count of the first seats stands only if they agree, so there nothing is lost.
+    if len(round_.turns) == len(round_.invited):
+        run.warn(
+            key,
+            f"In round {round_.number} the clerk ({clerk.label}) could not compare the seats' "
+            f"wordings, so they were counted apart. {problem}",
+        )
     return []

@@ -26,6 +26,9 @@ def asked_first(brief: Brief, earlier: Sequence[Round], invited: Sequence[str]) 
     # A verdict carries the conditions of its own round alone, so whoever blocks is heard again.
     if any(_blocks(previous, seat) for seat in order[majority:]):
         return ()
+    # To spare a seat that failed would pass its absence off as a saving.
+    if earlier and any(seat not in previous.votes for seat in order[majority:]):
+        return ()
     return tuple(order[:majority])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..models.ballot import MAX_OPTION_CHARS, Ballot, Condition, SlateEntry
 from ..models.brief import Brief
 from ..models.call import Prompt
-from ..models.decision import FOLLOWED_TOKENS
+from ..models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS
 from ..models.events import Counted, Spoke
 from ..models.evidence import Cited, Lookup, ToolRequest
 from ..models.result import Estimate, Stage
@@ -30,9 +30,9 @@ _LOOKUPS = [Lookup(request=ToolRequest(name="x"), output="x" * SHOWN_BYTES)]
 def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
     writers = [seat for seat in dict.fromkeys((brief.synthesizer, *brief.seats)) if seat]
     slate, rounds = slate_of(brief.options), list[Round]()
+    follows = "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS) if brief.follows else ""
     for number in range(1, brief.rules.rounds + 1):
         advised = brief.advice_from_round is not None and number >= brief.advice_from_round
-        follows = "x" * max(advice_bytes, 4 * FOLLOWED_TOKENS) if brief.follows else ""
         advice = earlier_decisions(brief, follows, "x" * advice_bytes if advised else "")
         previous = rounds[-1] if rounds else None
         turns = [(s, turn_prompt(brief, s, number, slate, previous, advice)) for s in brief.seats]

@@ -59,7 +59,9 @@ class Metrics:
             tally.faults.update([turn.fault.reason] if turn.fault else [])
         # How a seat votes beside canned answers says nothing of it.
         if not any(seat.stand_in for seat in seats):
-            self._add_votes([round_ for round_ in rounds if round_.answers], names)
+            # With economy, the later seats are heard on the hard questions alone.
+            if rounds and not history.brief(Brief).economy:
+                self._add_votes([round_ for round_ in rounds if round_.answers], names)
             if record:
                 self._add_outcomes(record, names)
 

@@ -1,6 +1,7 @@
-"""Sentences that the transcript and the terminal share."""
+"""Sentences that the transcript, the terminal and the viewer share."""
 
 from ..models.base import dollars, plural
+from ..models.decision import Precedent
 from ..models.result import Result, Totals
 from ..models.verdict import Dissent, RaisedCondition, StopReason
 from .evidence import cited
@@ -37,6 +38,12 @@ def condition_details(condition: RaisedCondition) -> list[str]:
 
 def dissent_round(dissent: Dissent) -> str:
     return f" in round {dissent.round}" if dissent.round else ""
+
+
+def how_decided(precedent: Precedent) -> str:
+    if precedent.plan_passed is None:
+        return precedent.winning_option or "undecided"
+    return "a plan that passed" if precedent.plan_passed else "a plan that did not pass"
 
 
 def cost_line(usage: Totals) -> str:

@@ -15,6 +15,8 @@ from ..models.events import (
     Exported,
     Recalled,
     Remembered,
+    RoundOpened,
+    Sounded,
     Status,
     Summarised,
     Warned,
@@ -168,13 +170,20 @@ def _progress(history: History, rounds: Sequence[Round], status: Status) -> Prog
     # Until a round is counted its wordings are not joined, so its ballots are a last resort.
     cast = [turn.entry or turn.ballot.option for turn in last.turns.values() if turn.ballot]
     spelling = {canonical(option): option for option in cast}
-    silent = [seat for seat in last.invited if seat not in last.turns]
+    silent = [seat for seat in _expected(history, last) if seat not in last.turns]
     waiting = [*silent, *(asked.seat for asked in history.outstanding.values())]
     return Progress(
         round=len(rounds),
         outstanding=list(dict.fromkeys(waiting)) if status == "running" else [],
         tally=counts[-1] if counts else tally(spelling[canonical(option)] for option in cast),
     )
+
+
+def _expected(history: History, last: Round) -> Sequence[str]:
+    """With economy, nobody waits for the other seats until the first have failed to settle it."""
+    opened = history.latest(RoundOpened)
+    unsettled = any(e.round == last.number and not e.counted for e in history.standing(Sounded))
+    return opened.first if opened and opened.first and not unsettled else last.invited
 
 
 def _no_verdict(history: History, rounds: Sequence[Round], status: Status) -> Verdict:

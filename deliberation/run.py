@@ -198,7 +198,6 @@ class Run:
             released_usd=0 if cost.usd is None else held - cost.usd,
             unpriced=cost.unpriced,
             latency_ms=latency_ms,
-            prompt_chars=len(call.prompt.system) + len(call.prompt.text),
         )
         _log_call(seat, called)
         return called

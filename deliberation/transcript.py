@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from ..models.base import clip, one_line, plural
 from ..models.brief import Brief
-from ..models.decision import Precedent
 from ..models.events import Called, Ended, Spoke, Summarised
 from ..models.evidence import Citation, Lookup, Project
 from ..models.history import History
@@ -14,7 +13,15 @@ from ..models.seat import Seat
 from ..models.verdict import Summary
 from .evidence import cited
 from .markdown import bullets, inline, quoted, section, table, verbatim
-from .phrases import STOPS, condition_details, cost_line, dissent_round, evidence_line, price
+from .phrases import (
+    STOPS,
+    condition_details,
+    cost_line,
+    dissent_round,
+    evidence_line,
+    how_decided,
+    price,
+)
 from .result import result_of, totals_of
 from .templates import excerpt
 from .tool_requests import label
@@ -201,15 +208,10 @@ def _ranking(history: History) -> str:
     return section("Ranking", table(head, rows) if rows else "")
 
 
-def _outcome(precedent: Precedent) -> str:
-    if precedent.plan_passed is None:
-        return inline(precedent.winning_option or "undecided")
-    return "a plan that passed" if precedent.plan_passed else "a plan that did not pass"
-
-
 def _asked(brief: Brief, result: Result) -> str:
     advice = bullets(
-        f"`{p.id}`: {inline(clip(p.question, 200))} ({_outcome(p)})" for p in result.precedents
+        f"`{p.id}`: {inline(clip(p.question, 200))} ({inline(how_decided(p))})"
+        for p in result.precedents
     )
     options = bullets(map(inline, brief.options))
     return section(

@@ -7,11 +7,8 @@ from .call import Fault
 from .evidence import Project
 from .seat import Seat
 
-APPROVE, APPROVE_WITH_CHANGES, REJECT = REVIEW_OPTIONS = (
-    "approve",
-    "approve with changes",
-    "reject",
-)
+APPROVE, APPROVE_WITH_CHANGES = "approve", "approve with changes"
+REVIEW_OPTIONS = (APPROVE, APPROVE_WITH_CHANGES, "reject")
 
 
 class StopRules(Value):

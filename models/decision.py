@@ -10,6 +10,8 @@ from .verdict import Dissent, Outcome, RaisedCondition
 
 PlanOutcome = Literal["plan_passed", "plan_not_passed"]
 """A plan is reviewed and not voted on, so it has no winner, stances or dissent."""
+BYTES_PER_TOKEN = 4
+"""How a budget for advice is measured."""
 FOLLOWED_TOKENS = 1000
 """The least room that a followed decision gets, whatever the budget for advice."""
 

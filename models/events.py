@@ -70,7 +70,6 @@ class Called(Value):
     unpriced: bool = False
     """True when the seat has no price, or answered without saying what it used."""
     latency_ms: int = 0
-    prompt_chars: int = 0
 
 
 class Awaited(Value):

@@ -94,6 +94,10 @@ class Journal(Protocol):
         """
         ...
 
+    def live_twin(self, fingerprint: str) -> str | None:
+        """The live run, in any process, that `begin` would join."""
+        ...
+
     def append(self, run_id: str, entries: Sequence[Entry]) -> None:
         """Store all of the entries, or none. ClaimLost means that the run must stop here."""
         ...

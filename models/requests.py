@@ -14,6 +14,7 @@ from pydantic import (
     PositiveInt,
     ValidationError,
     WithJsonSchema,
+    model_validator,
 )
 from pydantic.json_schema import SkipJsonSchema
 
@@ -185,6 +186,15 @@ class SetSessionModels(Section):
     models: Annotated[dict[str, Word | None], Json] = Field(
         default={}, description="{adapter: model}, or {adapter: null} to clear it."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """AI Counsel's callers name adapters at the top level."""
+        loose = {name: model for name, model in given.items() if name != "models"}
+        if not loose:
+            return {"models": given.get("models") or {}}
+        return {"models": cls.model_validate({"models": given.get("models")}).models | loose}
 
 
 class AboutRun(Section):

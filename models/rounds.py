@@ -57,12 +57,16 @@ class Round:
 
 
 def rounds_of(history: History) -> list[Round]:
-    """Every round that has opened. The last may be unfinished."""
+    """Every round that has opened. The last may be unfinished.
+
+    A resume keeps some steps of the round that it holds again. They wait here until it opens.
+    """
     turns = {(turn.round, turn.seat): turn for turn in history.standing(Spoke)}
     counts = {event.round: event for event in history.standing(Counted)}
     comparisons = {event.round: event for event in history.standing(Compared)}
     closings = {event.round: event for event in history.standing(RoundClosed)}
     spared = {event.round: event.not_asked for event in history.standing(Sounded)}
+    looks = history.standing(Looked)
     rounds: list[Round] = []
     for opened in history.standing(RoundOpened):
         n = opened.round
@@ -70,7 +74,6 @@ def rounds_of(history: History) -> list[Round]:
         stop = closings[n].stop if n in closings else None
         results = counts.get(n), comparisons.get(n), stop
         rounds.append(Round(n, opened.invited, spoken, *results, not_asked=spared.get(n, ())))
-    by_number = {round_.number: round_ for round_ in rounds}
-    for looked in history.standing(Looked):
-        by_number[looked.round].lookups.setdefault(looked.seat, []).extend(looked.lookups)
+        for looked in (each for each in looks if each.round == n):
+            rounds[-1].lookups.setdefault(looked.seat, []).extend(looked.lookups)
     return rounds

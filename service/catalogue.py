@@ -86,16 +86,16 @@ def _providers(parts: Parts) -> list[str]:
     ]
 
 
-async def served(parts: Parts, name: str, seconds: float = _LIST_SECONDS) -> dict[str, Any]:
+async def served(parts: Parts, name: str) -> dict[str, Any]:
     """What a provider says that it serves, less the models that the config disables."""
     entries = parts.settings.config.model_registry.get(name, [])
     disabled = {entry.id for entry in entries if not entry.enabled}
     try:
-        async with asyncio.timeout(seconds):
+        async with asyncio.timeout(_LIST_SECONDS):
             models = await parts.adapters.get(name).list_models()
         return {"provider": name, "models": [m for m in models if m not in disabled], "error": None}
     except CallFailed as failure:
         error = parts.adapters.redactor.error(failure.fault.message)
     except TimeoutError:
-        error = f"No answer within {seconds:g} s."
+        error = f"No answer within {_LIST_SECONDS} s."
     return {"provider": name, "models": [], "error": error}

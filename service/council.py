@@ -9,6 +9,7 @@ from ..deliberation.planning.pages import title_of
 from ..deliberation.procedures import procedure_of
 from ..deliberation.talk import talk_stages
 from ..models.brief import Brief
+from ..models.decision import BYTES_PER_TOKEN
 from ..models.errors import BadRequest
 from ..models.panel_requests import Ask, Discuss, ListParticipants, Quorum
 from ..models.requests import (
@@ -34,7 +35,7 @@ from .admission import admit, readmit, seat_warnings
 from .briefing import brief_for
 from .live import Live
 from .memory import indexing, learning, moving, queries
-from .parts import Parts
+from .parts import LiveParts, Parts
 from .plans import briefing as plans
 from .plans import tasks
 from .project import with_project
@@ -56,14 +57,12 @@ class Council:
     def __init__(self, config: str | Path | Settings | Live | None = None) -> None:
         if not isinstance(config, Live):
             config = Live(config if isinstance(config, Settings) else load_settings(config))
-        self._live, self._built = config, Parts(config.current())
-        self._runs = Runs(lambda: self._parts)
+        self._current = LiveParts(config)
+        self._runs = Runs(self._current)
 
     @property
     def _parts(self) -> Parts:
-        if (settings := self._live.current()) is not self._built.settings:
-            self._built = Parts(settings, self._built)
-        return self._built
+        return self._current()
 
     async def __aenter__(self) -> Self:
         return self
@@ -74,7 +73,7 @@ class Council:
     async def aclose(self) -> None:
         """Stop the runs that this Council drives. They can be resumed."""
         await self._runs.aclose()
-        await self._built.aclose()
+        await self._current.aclose()
 
     async def deliberate(
         self,
@@ -106,7 +105,7 @@ class Council:
         self, brief: Brief | TalkBrief, warnings: list[str], request: Spending
     ) -> Estimate:
         config = self._parts.settings.config
-        advice_bytes = 4 * config.decision_graph.context_token_budget
+        advice_bytes = BYTES_PER_TOKEN * config.decision_graph.context_token_budget
         stages = (
             debate_stages(brief, advice_bytes) if isinstance(brief, Brief) else talk_stages(brief)
         )

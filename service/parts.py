@@ -19,6 +19,7 @@ from ..deliberation.turnstile import Turnstile
 from ..models.config import Embedding
 from ..models.evidence import Guard
 from ..models.protocols import Embedder, Journal, Workspace
+from .live import Live
 from .roots import ANYWHERE, Roots
 from .roster import Roster
 from .settings import Settings, needing_team
@@ -114,3 +115,18 @@ class Parts:
             await adapters.aclose()
         for store, _ in self._kept.stores.values():
             store.close()
+
+
+class LiveParts:
+    """Call it for the parts as the config now has them."""
+
+    def __init__(self, live: Live) -> None:
+        self._live, self._built = live, Parts(live.current())
+
+    def __call__(self) -> Parts:
+        if (settings := self._live.current()) is not self._built.settings:
+            self._built = Parts(settings, self._built)
+        return self._built
+
+    async def aclose(self) -> None:
+        await self._built.aclose()

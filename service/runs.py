@@ -55,7 +55,12 @@ class Runs:
         for run_id, driver in self._drivers.items():
             if driver.run.history.started.fingerprint == started.fingerprint:
                 return run_id
-        self._check_room()
+        try:
+            self._check_room()
+        except BadRequest:
+            if twin := parts.journal.live_twin(started.fingerprint):
+                return twin  # Joining takes no room.
+            raise
         now = datetime.now(UTC)
         run_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
         first = Entry(seq=0, at=now, event=started)

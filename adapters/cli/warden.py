@@ -69,7 +69,7 @@ def _start(argv: list[str], env: dict[str, str], cwd: str, stdin: int):
         argv,
         env,
         file_actions=[(os.POSIX_SPAWN_DUP2, stdin, 0)],
-        setsid=True,
+        setpgroup=0,  # Not setsid, which conda's builds of Python lack. The warden has no terminal.
         setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these, and a child must not.
     )
     return pid, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

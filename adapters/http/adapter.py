@@ -112,14 +112,6 @@ class HttpAdapter:
         return completion
 
     async def list_models(self) -> list[str]:
-        try:
-            async with asyncio.timeout(LISTING_SECONDS):
-                return await self._all_pages()
-        except TimeoutError:
-            message = f"{self._endpoint.origin} listed no models within {LISTING_SECONDS} s."
-            raise CallFailed("timeout", message) from None
-
-    async def _all_pages(self) -> list[str]:
         wire = WIRES[self._endpoint.protocol(None)]
         models: list[str] = []
         query: dict[str, str] | None = {}

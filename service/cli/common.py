@@ -5,7 +5,6 @@ import json
 import signal
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -14,6 +13,7 @@ import typer
 from ...models.errors import BadRequest
 from ..logs import start_logging
 from ..settings import Settings, load_settings
+from ..signals import on_signal
 from .screen import say
 
 if TYPE_CHECKING:
@@ -63,11 +63,6 @@ def with_council(config: Path | None, use: Callable[["Council"], Awaitable[T]]) 
         return asyncio.run(session())
     except asyncio.CancelledError:
         raise typer.Exit(RESUMABLE) from None
-
-
-def on_signal(number: signal.Signals, handle: Callable[[], object]) -> None:
-    with suppress(NotImplementedError):  # Windows
-        asyncio.get_running_loop().add_signal_handler(number, handle)
 
 
 async def tell(line: str) -> None:

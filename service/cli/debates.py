@@ -13,6 +13,7 @@ from ...models.base import user_path
 from ...models.errors import BadRequest
 from ...models.requests import MAX_CONTEXT_BYTES
 from ...models.result import Answer, AnyResult, Estimate
+from ..signals import on_signal
 from .common import (
     FAILED,
     RESUMABLE,
@@ -23,7 +24,6 @@ from .common import (
     MaxUsd,
     RunId,
     given,
-    on_signal,
     print_json,
     tell,
     with_council,
@@ -195,15 +195,13 @@ def read_context(source: str) -> str:
             data = file.read(MAX_CONTEXT_BYTES + 1)
         if len(data) > MAX_CONTEXT_BYTES:
             raise BadRequest(f"--context {source} is over the limit of 2 MB. Send a part of it.")
-        if b"\0" not in data:
-            return data.decode("utf-8-sig").replace("\r\n", "\n")
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
     except OSError as error:
         raise BadRequest(
             f"Cannot read --context {source[:200]}: {error.strerror}. Give a file, or - for stdin."
         ) from None
     except UnicodeDecodeError:
-        pass
-    raise BadRequest(f"--context {source} is not UTF-8 text. Save it as UTF-8.")
+        raise BadRequest(f"--context {source} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 async def follow(council: "Council", run_id: str, waiting: Awaitable[AnyResult]) -> AnyResult:

@@ -53,6 +53,8 @@ def review(
 
 
 def _blocks(result: Result) -> bool:
+    if result.status not in ("complete", "partial"):
+        return False  # Its own exit code is not 0, and says whether it can be resumed.
     verdict, tally = result.verdict, result.voting_result.final_tally
     approvals = tally.get(APPROVE, 0) + tally.get(APPROVE_WITH_CHANGES, 0)
     return 2 * approvals <= verdict.seats or any(each.blocking for each in verdict.conditions)

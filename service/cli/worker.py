@@ -10,7 +10,8 @@ import typer
 
 from ...models.errors import ConfigError
 from ..settings import Settings, needing_team
-from .common import ConfigFile, on_signal, settings_of
+from ..signals import on_signal
+from .common import ConfigFile, settings_of
 from .screen import say
 
 

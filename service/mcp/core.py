@@ -35,12 +35,10 @@ async def _deliberate(call: Request) -> Json | Reply:
 
 
 async def _query_decisions(call: Request) -> Json:
-    parse(QueryDecisions, call.arguments)
     return fit(await call.council.search(**call.arguments, on_progress=call.report), decision_cuts)
 
 
 async def _record_outcome(call: Request) -> Json:
-    parse(RecordOutcome, call.arguments)
     return fit(await call.council.record_outcome(**call.arguments), decision_cuts)
 
 
@@ -53,9 +51,7 @@ async def _list_models(call: Request) -> Json:
 
 
 async def _set_session_models(call: Request) -> Json:
-    loose = dict(call.arguments)
-    nested = parse(SetSessionModels, {"models": loose.pop("models", None) or {}}).models
-    return await call.council.set_models(nested | loose)
+    return await call.council.set_models(parse(SetSessionModels, call.arguments).models)
 
 
 async def _run_status(call: Request) -> Json | Reply:
@@ -64,7 +60,6 @@ async def _run_status(call: Request) -> Json | Reply:
 
 
 async def _resume_run(call: Request) -> Json | Reply:
-    parse(Resume, call.arguments)
     return reply_of(
         await call.council.resume(**call.arguments, wait=call.wait, on_progress=call.report)
     )

@@ -5,7 +5,6 @@ from functools import partial
 from ...models.base import slug
 from ...models.errors import ConfigError
 from ...models.panel_requests import Ask, Discuss, ListParticipants, Quorum
-from ...models.requests import parse
 from ..settings import Settings
 from .core import RUN_TOOLS
 from .fit import Json
@@ -16,21 +15,18 @@ _LONGEST_NAME = 64
 
 
 async def _ask(seat: str, call: Request) -> Json | Reply:
-    parse(Ask, call.arguments)
     return reply_of(
         await call.council.ask(seat, **call.arguments, wait=call.wait, on_progress=call.report)
     )
 
 
 async def _quorum(call: Request) -> Json | Reply:
-    parse(Quorum, call.arguments)
     return reply_of(
         await call.council.quorum(**call.arguments, wait=call.wait, on_progress=call.report)
     )
 
 
 async def _discuss(call: Request) -> Json | Reply:
-    parse(Discuss, call.arguments)
     return reply_of(
         await call.council.discuss(**call.arguments, wait=call.wait, on_progress=call.report)
     )

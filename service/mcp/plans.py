@@ -1,5 +1,7 @@
 """The `plans` toolset. Each tool translates arguments and results, and decides nothing."""
 
+from functools import partial
+
 from ...models.config import Section
 from ...models.requests import (
     ExternalPrompt,
@@ -27,18 +29,7 @@ async def _write_task(call: Request) -> Json | Reply:
 
 
 async def _dry_run(call: Request) -> Json | Reply:
-    parse(PricePlan, call.arguments)
     return (await call.council.estimate_plan(**call.arguments)).model_dump(mode="json")
-
-
-async def _start_run(call: Request) -> Json | Reply:
-    parse(StartPlan, call.arguments)
-    return await _plan(call, outline=False)
-
-
-async def _plan_outline(call: Request) -> Json | Reply:
-    parse(PlanOutline, call.arguments)
-    return await _plan(call, outline=True)
 
 
 async def _plan(call: Request, outline: bool) -> Json | Reply:
@@ -56,7 +47,6 @@ async def _external_prompt(call: Request) -> Json | Reply:
 
 
 async def _submit_stage(call: Request) -> Json | Reply:
-    parse(SubmitStage, call.arguments)
     return reply_of(
         await call.council.submit(**call.arguments, wait=call.wait, on_progress=call.report)
     )
@@ -87,13 +77,13 @@ PLANS = (
         "user many model calls and minutes. If status is `running`, call run_status; if `paused`, "
         "external_prompt. Report the headline, and read deliverable.md with read_run_file.",
         StartPlan,
-        _start_run,
+        partial(_plan, outline=False),
     ),
     Spec(
         "plan_outline",
         "As start_run, but stop at the criteria and an outline: two or three model calls.",
         PlanOutline,
-        _plan_outline,
+        partial(_plan, outline=True),
     ),
     Spec(
         "external_prompt",

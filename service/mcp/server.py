@@ -2,9 +2,7 @@
 
 import asyncio
 import os
-import signal
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
@@ -13,6 +11,7 @@ from fastmcp import FastMCP
 from ...models.errors import ConfigError, unknown
 from ..live import Live
 from ..settings import Settings
+from ..signals import until_signalled
 from .core import CORE
 from .listing import Listing
 from .panels import PANELS, seat_tools
@@ -66,15 +65,10 @@ class Server:
 
     async def serve_stdio(self) -> None:
         """Until the host closes stdin or sends a signal. Runs under way are left resumable."""
-        signalled = asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            with suppress(NotImplementedError):  # Windows
-                asyncio.get_running_loop().add_signal_handler(number, signalled.set)
         serving = asyncio.create_task(
             self.mcp.run_stdio_async(show_banner=False, log_level="WARNING")
         )
-        stopping = asyncio.create_task(signalled.wait())
-        await asyncio.wait([serving, stopping], return_when=asyncio.FIRST_COMPLETED)
+        await until_signalled(serving)
         await self.aclose()
         if not serving.done():
             # The thread that reads stdin cannot be cancelled, and a normal exit would wait for it.

@@ -12,6 +12,7 @@ from mcp_types import TextContent, ToolAnnotations
 from pydantic import BaseModel, PrivateAttr
 
 from ...models.errors import MootError
+from ...models.requests import parse
 from ..settings import Settings
 from .fit import LIMIT, Json, compact, fit, prose_cuts, size
 from .schema import flat_schema
@@ -52,7 +53,7 @@ class Spec:
 
 
 class MootTool(Tool):
-    """The Council checks the arguments, so every door refuses a bad call in the same words."""
+    """Arguments are checked by the Council's own models, so every door refuses alike."""
 
     _spec: Spec = PrivateAttr()
     _council: Callable[[], "Council"] = PrivateAttr()
@@ -83,6 +84,8 @@ class MootTool(Tool):
         given = {name: value for name, value in arguments.items() if name not in _HOST_ARGUMENTS}
         wait, stale = self._settings.config.mcp.wait_seconds, self._settings.stale
         try:
+            # Before they are passed on by name, so that none can pose as `wait` or the like.
+            parse(self._spec.arguments, given)
             answer = await self._spec.answer(Request(self._council(), given, wait, report))
         except MootError as error:
             message = self._settings.texts.refusal(error)

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...decision_graph.intake import number_of
 from ...decision_graph.projects import adr_folders, repository
 from ...deliberation.markdown import bullets, inline, section
+from ...deliberation.phrases import dissent_round
 from ...models.base import clip, one_line
 from ...models.decision import Decision, Record, Report
 from ...models.errors import BadRequest
@@ -98,7 +99,8 @@ def conditions(decision: Decision) -> str:
 
 def dissent(decision: Decision) -> str:
     return bullets(
-        inline(f"Dissent, for {vote.option}: {vote.rationale}") for vote in decision.dissent
+        inline(f"Dissent{dissent_round(vote)}, for {vote.option}: {vote.rationale}")
+        for vote in decision.dissent
     )
 
 

@@ -15,7 +15,7 @@ from ...models.events import Ended, Resumed
 from ...models.history import History
 from ..driver import Driver, releasing_on_error
 from ..live import Live
-from ..parts import Parts
+from ..parts import LiveParts, Parts
 from ..settings import Settings
 from . import durable
 from .routing import lacking
@@ -32,21 +32,14 @@ async def work(
         if edited.database_url != settings.database_url:
             raise ConfigError("Restart the worker to give it another decision_graph.url.")
 
-    live, built = Live(settings, same_store), Parts(settings)
-
-    def parts() -> Parts:
-        nonlocal built
-        if (current := live.current()) is not built.settings:
-            built = Parts(current, built)
-        return built
-
-    store = built.store
+    parts = LiveParts(Live(settings, same_store))
+    store = parts().store
     assert isinstance(store, PostgresStore)
     ready = f"Ready for up to {plural(most_runs, 'run')} at once from {store.name}."
     try:
         await Worker(parts, store, folders).serve(most_runs, lambda: tell(ready))
     finally:
-        await built.aclose()
+        await parts.aclose()
 
 
 class Worker:

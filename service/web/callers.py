@@ -16,11 +16,9 @@ class Host(Council):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        self.parts = self._current
         self.defaults: dict[str, dict[str, str]] = {}
         """The session defaults of each caller who has any, the longest unused first."""
-
-    def parts(self) -> Parts:
-        return self._parts
 
 
 class Guest(Council):

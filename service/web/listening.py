@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import logging
-import signal
 import socket
 from collections.abc import Awaitable, Callable, Generator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,6 +13,7 @@ from starlette.routing import BaseRoute
 from starlette.types import Lifespan
 
 from ...models.errors import ConfigError, MootError
+from ..signals import until_signalled
 from .access import Access
 from .guard import Guard
 from .viewer import explain
@@ -81,14 +81,10 @@ async def listen(
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_PARTING_SECONDS,
     )
-    server, signalled = _Server(config), asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        with suppress(NotImplementedError):  # Windows
-            asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+    server = _Server(config)
     serving = asyncio.create_task(server.serve([listener]))
-    stopping = asyncio.create_task(signalled.wait())
     try:
-        await asyncio.wait([serving, stopping], return_when=asyncio.FIRST_COMPLETED)
+        await until_signalled(serving)
     finally:
         await close()
     # A client's stream of notices never ends by itself, and cutting it off is no error.

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...deliberation.phrases import price
+from ...deliberation.phrases import dissent_round, how_decided, price
 from ...models.base import clip, one_line, plural, printable, storable
 from .prose import prose
 
@@ -57,6 +57,8 @@ _FILTERS = {
     "line": _line,
     "price": price,
     "plural": plural,
+    "dissent_round": dissent_round,
+    "how_decided": how_decided,
     "segment": _segment,
 }
 _PAGES.filters.update(_FILTERS)  # pyright: ignore[reportUnknownMemberType, reportCallIssue, reportArgumentType]

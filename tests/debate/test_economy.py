@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from moot.service import Council
-from support.doors import QUESTION, call, deliberate, mcp, moot
+from support.doors import QUESTION, call, deliberate, here, served
 from support.panel import Http, Say, vote
 
 # A call costs at worst 1,000 tokens at $40 a million, which is $0.04.
@@ -75,6 +75,7 @@ async def test_a_dissenter_who_is_not_asked_again_stays_in_sight(panel):
     async with Council(panel.config()) as council:
         result = await council.deliberate(QUESTION, economy=True)
         assert "Polling needs no broker." in panel.calls("summary")[0].prompt
+        assert "voted for <b>y</b> in round 1" in await council.html(result.run_id)
         await council.deliberate(QUESTION)
     (dissent,) = result.verdict.dissent
     assert (dissent.participant, dissent.option, dissent.round) == ("bo", "y", 1)
@@ -117,6 +118,40 @@ async def test_a_seat_that_blocks_is_heard_again(panel):
     result = await thrifty(panel)
     assert result.verdict.not_asked == []
     assert result.verdict.conditions[0].raised_by == ["ed"]
+
+
+async def test_a_seat_that_failed_is_not_spared(panel):
+    panel.script(ada=Http(500), bo="x", cy="x")
+    result = await thrifty(panel, rounds=2)
+    assert (turns(panel), result.status, result.verdict.not_asked) == ([2, 2, 2], "partial", [])
+
+
+async def test_nobody_waits_for_a_seat_that_is_not_asked(panel):
+    turn, summary = threading.Event(), threading.Event()
+    panel.script(ada=vote("x", gate=turn), bo=vote("x", gate=turn), cy="x")
+    panel.script("summary", ada=Say("{}", gate=summary))
+    async with Council(panel.config()) as council:
+        run_id = await council.start(QUESTION, economy=True)
+        await asyncio.to_thread(panel.wait_for, 2)
+        assert (await council.status(run_id)).progress.outstanding == ["ada", "bo"]
+        turn.set()
+        await asyncio.to_thread(panel.wait_for, 1, "summary")
+        assert (await council.status(run_id)).progress.outstanding == ["ada"]
+
+
+async def test_a_clerk_that_fails_only_for_the_first_seats_leaves_no_warning(panel):
+    panel.script(ada="A queue", bo="Push jobs to a broker", cy="Poll")
+    panel.script("clerk", ada=[Http(500), Say('{"same": [[1, 3]]}')])
+    result = await deliberate(panel.config(), economy=True, rounds=1)
+    assert (result.verdict.votes, result.warnings) == (2, [])
+
+
+async def test_it_does_not_count_towards_how_often_seats_agree(panel):
+    panel.script(ada="x", bo="x", cy="x")
+    async with Council(panel.config()) as council:
+        await council.deliberate(QUESTION, economy=True)
+        metrics = await council.quality_metrics()
+    assert (metrics["pairs"], metrics["aggregate"]["ballots"]["count"]) == ([], 2)
 
 
 async def test_rounds_before_min_rounds_are_whole(panel):
@@ -191,15 +226,15 @@ async def test_a_dry_run_counts_the_clerk_for_both_askings(panel):
 def test_the_config_turns_it_on_and_a_flag_off(panel):
     panel.script(ada="x", bo="x", cy="x")
     command = ("deliberate", QUESTION, "--config", panel.config(defaults={"economy": True}))
-    shown = moot(*command)
+    shown = here(*command)
     assert "(not asked)" in shown.stdout and "Absent" not in shown.stdout
     assert "Round 1: not asking cy" in shown.stderr
-    verdict = json.loads(moot(*command, "--no-economy", "--json").stdout)["verdict"]
+    verdict = json.loads(here(*command, "--no-economy", "--json").stdout)["verdict"]
     assert verdict["outcome"] == "unanimous" and "not_asked" not in verdict
 
 
 async def test_it_is_an_argument_of_the_tool(panel):
     panel.script(ada="x", bo="x", cy="x")
-    async with mcp(panel.config()) as client:
+    async with served(panel.config()) as client:
         result = await call(client, "deliberate", question=QUESTION, economy=True)
     assert (result["status"], result["verdict"]["not_asked"]) == ("complete", ["cy"])

@@ -243,6 +243,15 @@ def test_the_gate_passes_only_a_panel_that_accepts(panel, project, ada, bo, code
     assert (done.exit_code, json.loads(done.stdout)["kind"]) == (code, "review")
 
 
+def test_a_gate_that_the_cap_stops_exits_as_resumable(panel, project):
+    project.write({"stats.py": AFTER})
+    panel.script(ada="approve", bo="approve")
+    config = str(panel.config(seat={"price": {"input": 1, "output": 1}}))
+    review = ["review", "--config", config, "--dir", str(project.root), "--file", "*.py"]
+    done = CliRunner().invoke(app, [*review, "--fail-on-blocking", "--max-usd", "0.0001"])
+    assert done.exit_code == 3
+
+
 def test_deliberate_attaches_from_the_current_folder(panel, project, monkeypatch):
     project.commit({"stats.py": BEFORE, "notes.md": "a note"}).write({"stats.py": AFTER})
     (alias := project.root.with_name("alias")).symlink_to(project.root)
@@ -262,6 +271,19 @@ async def test_a_seat_that_fails_between_exchanges_is_absent_and_can_be_asked_ag
         result = await council.resume(partial.run_id)
     assert (partial.status, result.status) == ("partial", "complete")
     assert result.tool_executions.total_tools_executed == 1
+
+
+@pytest.mark.parametrize("rounds", [1, 2])
+async def test_a_resume_keeps_what_the_other_seats_read(panel, about, rounds):
+    earlier = ["Queue"] * (rounds - 1)
+    panel.script(ada=[*earlier, asks(READ), "Queue"], bo="Queue", cy=[*earlier, Http(500), "Queue"])
+    async with Council(panel.config()) as council:
+        partial = await council.deliberate(QUESTION, rounds=rounds, min_rounds=rounds, **about)
+        assert (await council.resume(partial.run_id, wait=0)).status == "running"
+        result = await council.status(partial.run_id, wait=None)
+    assert (partial.status, result.status, result.verdict.votes) == ("partial", "complete", 3)
+    assert result.tool_executions.total_tools_executed == 1
+    assert len(panel.calls("turn", "ada")) == rounds + 1
 
 
 async def test_seats_read_the_project_for_an_open_question_too(panel, project):

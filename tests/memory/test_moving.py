@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 
 from moot.decision_graph import sqlite
 from moot.service import BadRequest, Council, StoreError
-from support.doors import moot, moot_json
+from support.doors import here, moot_json
 from support.panel import Http, vote
 from support.stored import decision, sqlite_only
 
@@ -213,14 +213,14 @@ def test_the_commands(config, memory, tmp_path):
     memory.remember(decision("b", DATABASE, winning_option="MongoDB"))
 
     def out(*words, code=0):
-        done = moot(*words, "--config", config)
+        done = here(*words, "--config", config)
         assert done.returncode == code, done.stderr
         return done.stdout + done.stderr
 
     assert '"PostgreSQL" on 2026-03-01, then "MongoDB"' in out("contradictions")
     assert "adopted. Done" in out("outcome", "b", "adopted", "--note", "Done")
     assert "superseded, id a" in out("evolution", "b")
-    followed = moot_json("deliberate", "And now?", "--follows", "b", "--config", config)
+    followed = moot_json("deliberate", "And now?", "--follows", "b", "--config", config, run=here)
     assert "ada and bo: 1 of 1\n" in out("stats")
     path = tmp_path / "all.jsonl"
     out("export", "-o", path)

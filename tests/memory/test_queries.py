@@ -10,7 +10,7 @@ from moot.decision_graph import index, themes
 from moot.models.config import Embedding
 from moot.models.verdict import Dissent, RaisedCondition
 from moot.service import BadRequest, Council
-from support.doors import call, mcp, refusal
+from support.doors import call, refusal, served
 from support.needs import require
 from support.panel import Http
 from support.stored import NOON, decision, sqlite_only
@@ -145,7 +145,7 @@ async def test_every_operation_fits_an_mcp_result(config, memory):
         question = f"Which database suits billing? {long}"
         choice = ("MySQL", "MongoDB")[n % 2]
         memory.remember(decision(f"d{n}", question, winning_option=choice, timestamp=at, **wordy))
-    async with mcp(config) as client:
+    async with served(config) as client:
         for arguments, kind, key in [
             ({"query": "billing", "format": "json", "limit": 30}, "similar_decisions", "results"),
             ({"find_contradictions": True}, "contradictions", "results"),

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from moot.service import BadRequest, Council
-from support.doors import call, moot, moot_json, refusal, served, texts
+from support.doors import call, here, moot_json, refusal, served, texts
 from support.panel import Http, Say
 
 PRICED = {"price": {"input": 0, "output": 1000}, "max_tokens": 100}
@@ -197,10 +197,10 @@ def test_the_command_stops_at_its_cap_and_is_resumed_and_shown(panel):
     flags = ("--seat", "ada:poet", "--seat", "bo", "--role", "poet=Rhyme.", "--max-usd", "0.11")
     stopped = moot_json("quorum", "Name it.", *flags, *config, code=3)
     assert (stopped["status"], stopped["transcript"]) == ("stopped", "[ada:poet, round 1]\nada-1")
-    resumed = moot("resume", stopped["run_id"], "--max-usd", "1", *config)
+    resumed = here("resume", stopped["run_id"], "--max-usd", "1", *config)
     assert resumed.returncode == 0
     assert resumed.stdout.startswith("ada:poet, round 1\nada-1\n\nbo, round 1\nbo-1\n")
-    assert "## bo, round 1\n\n> bo-1" in moot("show", stopped["run_id"], *config).stdout
+    assert "## bo, round 1\n\n> bo-1" in here("show", stopped["run_id"], *config).stdout
     assert len(panel.calls()) == 2
 
 

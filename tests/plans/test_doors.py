@@ -10,7 +10,7 @@ import jsonschema
 from moot.service import Council
 from moot.service.mcp.core import RUN_TOOLS
 from moot.service.mcp.fit import LIMIT, compact
-from support.doors import call, mcp, moot, moot_json, refusal
+from support.doors import call, here, mcp, moot, moot_json, refusal
 from support.labs import CRITERIA, TASK, labs, objects, part, prompts, shown, sound
 
 ROOT = Path(__file__).parents[2]
@@ -63,24 +63,24 @@ async def test_mock_budget_finishes_under_the_default_cap_on_the_longest_task(ta
 def test_answers_md_lets_a_paused_run_go_on(panel, task):
     config = labs(panel, {"questions": True, "seats": {"questions": "external"}}, ada={}, bo={})
     env = {"MOOT_CONFIG": str(config)}
-    paused = moot_json("plan", task, "--chain", "own", code=3, env=env)
+    paused = moot_json("plan", task, "--chain", "own", code=3, run=here, env=env)
     assert (paused["status"], paused["stage"]) == ("paused", "questions")
     folder, run = Path(paused["folder"]), paused["run_id"]
     assert names(folder) == {"BOARD.md", "NEEDS-questions.md"}
 
     (folder / "answers.md").write_text("Whatever.", encoding="utf-8")
-    refused = moot("resume", run, env=env)
+    refused = here("resume", run, env=env)
     assert refused.returncode == 2 and "no JSON object" in refused.stderr
     assert "answers.md" in names(folder)
 
     asked = json.dumps(sound("Stage: questions."), indent=1).replace("\n", "\r\n")
     (folder / "answers.md").write_bytes(asked.encode("utf-8-sig"))
-    again = moot("resume", run, env=env)
+    again = here("resume", run, env=env)
     assert again.returncode == 3 and "How many notes? Default: A thousand." in again.stdout
     assert names(folder) == {"BOARD.md", "NEEDS-answers.md", "answers-1.md"}
 
     (folder / "Answers.MD").write_text("1. Ten million.", encoding="utf-8")
-    assert moot_json("resume", run, env=env)["passed"]
+    assert moot_json("resume", run, run=here, env=env)["passed"]
     assert "Ten million." in prompts(panel, "build")[0]
     assert not list(folder.glob("NEEDS-*"))
 

@@ -104,3 +104,12 @@ def test_four_processes_share_a_new_store(panel):
     assert [result["warnings"] for result in results] == [[]] * 4
     found = moot_json("search", "Plan", "--threshold=0", "--config", config)["results"]
     assert {row["id"] for row in found} == {result["decision_id"] for result in results}
+
+
+async def test_at_the_limit_of_runs_a_repeat_joins_another_processes_run(panel):
+    panel.script(ada=vote("x", gate=threading.Event()), bo="x")
+    config = panel.config(server={"max_runs": 1})
+    async with Council(config) as theirs, Council(config) as ours:
+        run_id = await theirs.start(QUESTION)
+        await ours.start("Another?")
+        assert await ours.start(QUESTION) == run_id

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from moot.service import BadRequest, Council
-from support.doors import QUESTION, deliberate, moot, moot_json
+from support.doors import QUESTION, deliberate, here, moot_json
 from support.panel import Http, Say, vote
 
 # A call costs at worst 1,000 tokens at $40 a million, which is $0.04.
@@ -223,8 +223,8 @@ def test_spend_covers_unfinished_runs_and_the_exit_code_says_resumable(panel):
     stopped = moot_json(
         "deliberate", QUESTION, "--option=x", "--option=y", "--max-usd=0.1", *config, code=3
     )
-    spend = moot_json("spend", "--days", 1, *config)
+    spend = moot_json("spend", "--days", 1, *config, run=here)
     assert spend["total"]["usd"] == spend["by_day"][0]["usd"] == 0.08
     assert [(row["seat"], row["usd"]) for row in spend["by_seat"]] == [("ada", 0.04), ("bo", 0.04)]
     assert [row["run_id"] for row in spend["by_run"]] == [stopped["run_id"]]
-    assert moot("resume", stopped["run_id"], "--max-usd", "none", *config).returncode == 0
+    assert here("resume", stopped["run_id"], "--max-usd", "none", *config).returncode == 0

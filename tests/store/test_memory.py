@@ -206,3 +206,8 @@ def test_advice_fits_its_budget_and_lists_exactly_what_it_shows(questions, budge
     assert len(advice.text) <= budget * 4
     shown = sum(line.startswith("Verdict: ") for line in advice.text.splitlines())
     assert [each.id for each in advice.precedents] == [each.id for each in decisions[:shown]]
+
+
+def test_advice_keeps_to_its_budget_in_bytes_as_a_dry_run_prices_it():
+    wordy = [decision(str(n), "数据库" * 200, winning_option="队列" * 200) for n in range(3)]
+    assert 0 < len(advice_on(*wordy).text.encode()) <= 4000

@@ -7,10 +7,13 @@ import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import pytest
 from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
+from typer.testing import CliRunner
 
 from moot.service import Council
+from moot.service.cli.main import main
 from moot.service.mcp.server import Server
 from moot.service.settings import load_settings
 
@@ -29,8 +32,19 @@ def moot(*arguments, env=None, **options):
     )
 
 
-def moot_json(*arguments, code=0, **options):
-    done = moot(*arguments, "--json", **options)
+def here(*arguments, env=None):
+    """As `moot`, but in this process, which spares a start for each of many commands."""
+    with pytest.MonkeyPatch.context() as patch, CliRunner().isolation(env=env) as streams:
+        patch.setattr(sys, "argv", ["moot", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        sys.stdout.flush()
+        out, err = (stream.getvalue().decode() for stream in streams[:2])
+    return subprocess.CompletedProcess(arguments, ended.value.code, out, err)
+
+
+def moot_json(*arguments, code=0, run=moot, **options):
+    done = run(*arguments, "--json", **options)
     assert done.returncode == code, done.stderr
     return json.loads(done.stdout)
 

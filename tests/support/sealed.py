@@ -14,7 +14,7 @@ from .vendor_mock import URL
 
 # The new process namespace ends whatever a CLI leaves running.
 UNSHARE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
-# Without ps and sleep, droid's watchdog takes it for dead, and kills the command that it is running.
+# Without ps and sleep, droid's watchdog takes it for dead, and kills the command that it runs.
 TOOLS = ("sh", "bash", "env", "cat", "touch", "git", "uname", "ps", "sleep")
 
 CODEX_PROVIDER = (
