@@ -9,8 +9,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from support.needs import DATA
 from support.panel import Panel
+from support.places import DATA
 
 
 @contextmanager

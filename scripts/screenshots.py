@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "benchmarks"))
 from common import scripted_panel
 from playwright.async_api import async_playwright
 
-from support.needs import ROOT
+from support.places import ROOT
 from support.showcase import showcase
 from support.web import launch, viewing
 

@@ -12,7 +12,7 @@ from typer.main import get_command
 
 from moot.models.config import Config
 from moot.service.cli.main import app
-from support.needs import ROOT
+from support.places import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -2,7 +2,7 @@
 
 import tomllib
 
-from support.needs import ROOT
+from support.places import ROOT
 
 
 def test_every_package_and_data_file_is_listed():

@@ -18,6 +18,7 @@ Kind = Literal["file", "folder", "link", "special"]
 BY_HANDLE = os.open in os.supports_dir_fd
 # O_NONBLOCK, or opening a named pipe would wait for a writer.
 _FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
+_SMALL = 32_768
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ class Folder:
         else:
             handle = os.open(name, _FLAGS, dir_fd=self._at)
         try:
+            # Most files end within one read. Unlike `read`, it fails on a pipe and takes nothing.
+            if BY_HANDLE and len(data := os.pread(handle, _SMALL, 0)) < min(_SMALL, limit):
+                return data
             status = os.fstat(handle)
             if not stat.S_ISREG(status.st_mode):
                 raise OSError(errno.EINVAL, "Not a regular file")

@@ -21,6 +21,16 @@ class Regex(Protocol):
     def search(self, text: bytes, /) -> object | None: ...
 
 
+class _Literal:
+    """A call into RE2 costs several times as much as searching a small file for a plain word."""
+
+    def __init__(self, word: str) -> None:
+        self._word = word.encode()
+
+    def search(self, text: bytes, /) -> object | None:
+        return self._word in text or None
+
+
 def _compile(pattern: str) -> Any:
     options = _RE2.Options()
     options.log_errors, options.never_capture = False, True
@@ -31,6 +41,8 @@ def regex(pattern: str) -> Regex:
     costly = Refused("The pattern is too costly. Use a shorter one, with smaller repeat counts.")
     if len(pattern) > MAX_PATTERN_CHARS:
         raise costly
+    if re.fullmatch(r"[\w ]+", pattern):
+        return _Literal(pattern)
     try:
         compiled = _compile(f"(?m){pattern}")
     except _RE2.error as error:

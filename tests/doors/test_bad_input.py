@@ -5,7 +5,7 @@ import pytest
 from moot.service import BadRequest, ConfigError, Council
 from moot.service.settings import load_settings
 from support.doors import deliberate
-from support.needs import ROOT
+from support.places import ROOT
 
 
 @pytest.mark.parametrize(

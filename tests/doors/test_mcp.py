@@ -13,8 +13,8 @@ from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 
 from support.doors import QUESTION, call, mcp, refusal
-from support.needs import ROOT
 from support.panel import Http, vote
+from support.places import ROOT
 
 
 def size(value):

@@ -2,12 +2,10 @@
 
 import json
 import os
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-DATA = Path(os.environ.get("MOOT_TEST_DATA") or ROOT.parent / "shared" / "data")
+from .places import DATA
 
 
 def require(present, what):
