@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     env:
       # The labelled data sets are not in the repository, so their tests skip here.
       MOOT_TEST_WITHOUT_DATA: "1"
