@@ -8,6 +8,7 @@ Time is this process's on the processor, which includes the scripted panel's sma
 
 import asyncio
 import gc
+import statistics
 import sys
 import time
 import tracemalloc
@@ -36,15 +37,17 @@ async def debate(panel, council, seats, rounds, words):
 
 
 async def cost(panel, council, size):
-    """Processor seconds, then peak Python memory in MB, from separate runs: tracing is slow."""
-    began = time.process_time()
-    await debate(panel, council, **size)
-    seconds = time.process_time() - began
+    """Median processor seconds, then peak Python MB, measured apart: tracing is slow."""
+    times = []
+    for _ in range(3):
+        began = time.process_time()
+        await debate(panel, council, **size)
+        times.append(time.process_time() - began)
     tracemalloc.start()
     await debate(panel, council, **size)
     peak = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    return seconds, peak
+    return statistics.median(times), peak
 
 
 async def sizes(panel):

@@ -1,4 +1,4 @@
-"""Tries limits of docs/limits.md through the `moot` command, under a cap on memory and time.
+"""Tries the limits of docs/limits.md through the `moot` command, under a cap on memory and time.
 
     python benchmarks/limits.py
 
@@ -7,16 +7,21 @@ data and 60 s on the processor.
 """
 
 import json
+import re
 import resource
 import subprocess
 import sys
-from pathlib import Path
+from http.client import HTTPConnection
 
 from common import judge, scripted_panel
+from stdio import MOOT, serving
 
 from support.panel import Say, vote
 
-MOOT = str(Path(sys.executable).with_name("moot"))
+SETTINGS = {
+    "embedding": {"backend": "onnx"},
+    "adapters": {"echo": {"command": "echo", "args": ["{prompt}"]}},
+}
 PAIR = ("--seat=ada", "--seat=bo")
 
 
@@ -65,6 +70,51 @@ def cases(panel):
     file("adr/0001-huge.md", "# Use X\n\n## Decision\n\n" + "word " * 10**7)
     file("adr/0002-fine.md", "# Use Y\n\n## Status\n\nAccepted\n\n## Decision\n\nWe use Y.")
     yield "an ADR of 50 MB", 0, ("import", str(panel.folder / "adr"))
+    for n in range(5001):
+        file(f"adrs/{n:04}-one.md", "# Use X\n\n## Decision\n\nWe use X.")
+    yield "5,001 ADRs", 2, ("import", str(panel.folder / "adrs"))
+    yield "query past 100 kB", 2, ("search", "word " * 21_000)
+    yield "note of 100 kB", 2, ("outcome", "any", "held", "--note", "word " * 20_000)
+    plan = ("plan", file("short.md", "Move to a queue."), "--dry-run")
+    yield "a billion labs", 2, (*plan, "--chain=labs")
+    yield "a billion rounds of review", 2, (*plan, "--chain=reviews")
+    yield "a summary of 7 MB", 0, debate(*PAIR, "--synthesizer=long")
+    yield "turns of 7 MB in a quorum", 0, ("quorum", "Well?", "--seat=long", *PAIR, "--rounds=3")
+    long = ("--context", file("long", "word " * 40_000))
+    yield "200 kB as a CLI's argument", 0, debate(*long, *PAIR, "--seat=echo")
+    yield "100 kB for the embedded model", 1, ("ask", "embedded", "word " * 20_000)
+
+
+def over_mcp(panel, config):
+    """The limits of a server, under the same caps."""
+    with serving([MOOT, "serve", "--config", config], preexec_fn=capped) as (_, request):
+
+        def call(tool, **arguments):
+            return request("tools/call", name=tool, arguments=arguments)
+
+        reply = call("deliberate", question="Which?", participants=["long", "ada"], rounds=1)
+        size = len(reply["content"][0]["text"].encode())
+        yield judge("a result with a reply of 7 MB", f"{size:,} bytes", "8,000", size <= 8000)
+        run_id = reply["structuredContent"]["run_id"]
+        page = len(call("read_run_file", run_id=run_id)["structuredContent"]["text"])
+        yield judge("a page of its transcript", f"{page:,} characters", "16,000", page == 16_000)
+        panel.config(**SETTINGS, mcp={"wait_seconds": 0})
+        panel.script(slow=vote("x", delay=600))
+        seats = ["slow@local"] * 2
+        asked = [call("deliberate", question=f"{n}?", participants=seats) for n in range(300)]
+        begun = sum(not each.get("isError") for each in asked)
+        yield judge("300 runs at once", f"{begun} begun", "256", begun == 256)
+
+
+def over_http(config):
+    command = [MOOT, "serve", "--http", "--port=0", "--config", config]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=capped) as server:
+        connection = HTTPConnection(re.search(r"http://([^/]+)", server.stderr.readline())[1])
+        headers = {"Content-Type": "application/json", "Content-Length": str(10**10)}
+        connection.request("POST", "/mcp", headers=headers)
+        status = connection.getresponse().status
+        server.terminate()
+    return judge("a request of 10 GB over HTTP", status, 413, status == 413)
 
 
 def script(panel):
@@ -83,13 +133,17 @@ def script(panel):
         votes=Say(vote("x").text * 50_000),
         greedy=[*[Say(asked)] * 5, vote("x", cited)],
     )
+    panel.script("summary", long=Say('{"consensus": "%s"}' % ("word " * 1_400_000)))
+    (chains := panel.folder / "chains").mkdir()
+    (chains / "labs.yaml").write_text("labs: 1000000000")
+    (chains / "reviews.yaml").write_text("max_rounds: 1000000000")
 
 
 def main():
     met = []
     with scripted_panel() as panel:
         script(panel)
-        config = panel.config(embedding={"backend": "onnx"})
+        config = panel.config(**SETTINGS)
         for name, code, arguments in cases(panel):
             before = resource.getrusage(resource.RUSAGE_CHILDREN)
             command = [MOOT, "--config", config, *arguments]
@@ -98,8 +152,12 @@ def main():
             panel.seen.clear()
             shown = f"exit {done.returncode}, {sum(after[:2]) - sum(before[:2]):.1f} s"
             clean = done.returncode == code and "Traceback" not in done.stderr
+            if code:
+                shown += f", {done.stderr.strip()[-100:]!r}"
             met.append(judge(name, shown, f"exit {code}", clean))
-    print(f"The most that any held: {after.ru_maxrss / 1000:.0f} MB")
+        met += [over_http(config), *over_mcp(panel, config)]
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    print(f"The most that any held: {peak / 1000:.0f} MB")
     return not all(met)
 
 

@@ -57,6 +57,7 @@ class Index:
         """Best first, and of equals the last stored. With no `projects`, of every project."""
         with self._lock:
             rows = self._catch_up()
+            self._note_removals()
             wanted = rows["stored"] & (stand_ins | ~rows["stand_in"])
             if projects is not None:
                 wanted &= np.isin(rows["project"], [self._projects.get(p, -1) for p in projects])
@@ -99,11 +100,14 @@ class Index:
                 new = [(n, codes.setdefault(p, len(codes)), mock, True) for n, p, mock, _ in added]
                 self._rows = np.concatenate([self._rows, np.array(new, _ROW)])
                 self._ids += [row.id for row in added]
-            if self._rows["stored"].sum() != db.scalar(select(func.count()).select_from(decisions)):
-                # Some were replaced or removed.
-                stored = db.scalars(select(column.number)).all()
-                self._rows["stored"] = np.isin(self._rows["number"], stored)
         return self._rows
+
+    def _note_removals(self) -> None:
+        """Counting takes milliseconds in a large store, so only a ranking waits for it."""
+        with self._store.reading() as db:
+            if self._rows["stored"].sum() != db.scalar(select(func.count()).select_from(decisions)):
+                stored = db.scalars(select(decisions.c.number)).all()
+                self._rows["stored"] = np.isin(self._rows["number"], stored)
 
     def _scores(self, text: str, among: NDArray[np.intp]) -> Floats:
         """The cosine, raised towards 1 where a decision holds most of the query's words.

@@ -37,6 +37,9 @@ def _line(problem: ErrorDetails, root: type[BaseModel], noun: str) -> str:
             return f"{path} must be a mapping of names to values."
         case "string_type" if isinstance(problem["input"], bool | float):
             return f"{path} must be text: put it in quotes."
+        case "too_long" if isinstance(problem["input"], str):
+            most = problem.get("ctx", {})["max_length"]
+            return f"{path} is over the limit of {most:,} characters. Shorten it."
         case _:
             return f"{path}: {problem['msg'].removeprefix('Value error, ')}."
 

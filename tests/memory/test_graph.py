@@ -145,6 +145,8 @@ async def test_stand_ins_neither_advise_contradict_nor_supersede(council, decide
 async def test_later_prompts_carry_outcomes_and_mark_what_does_not_stand(panel, council, decide):
     first = await decide(DATABASE, "PostgreSQL")
     for _ in range(2):
+        with pytest.raises(BadRequest, match="note is over the limit of 4,000 characters"):
+            await council.record_outcome(first.run_id, "held", note="x" * 4001)
         noted = await council.record_outcome(first.run_id, "Reversed", chosen="MySQL", note="Cost")
     assert len(noted["outcomes"]) == 1
     await decide(DATABASE, "A", "B", "C")
