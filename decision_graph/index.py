@@ -13,6 +13,7 @@ from ..models.decision import Decision
 from ..models.errors import StoreError
 from ..models.protocols import Embedder
 from .graph import reasons_of
+from .signs import Floats, rough_cosines, signs_of
 from .store import Store
 from .tables import decisions, vectors
 from .terms import coverage
@@ -24,10 +25,10 @@ REASONS_WEIGHT = 0.9
 """A likeness to the reasons counts for a little less than one to the question."""
 WORDS_WEIGHT = 0.7
 """The score of a decision that holds every word of a query, and is otherwise unlike it."""
+SHORTLIST = 2000
+"""Of more decisions than this, only so many are scored: those that a rough score puts first."""
 _FLOAT = np.dtype("<f4")
 _ROW = np.dtype([("number", "i8"), ("project", "i4"), ("stand_in", "?"), ("stored", "?")])
-
-Floats = NDArray[np.float32]
 
 
 class Hit(NamedTuple):
@@ -50,6 +51,7 @@ class Index:
         self._name: str = ""
         self._filled = 0
         self._matrix = np.empty((0, 2, 0), _FLOAT)
+        self._signs = signs_of(self._matrix)
 
     def nearest(
         self, text: str, limit: int, *, stand_ins: bool, projects: Collection[str | None] | None
@@ -110,10 +112,6 @@ class Index:
                 self._rows["stored"] = np.isin(self._rows["number"], stored)
 
     def _scores(self, text: str, among: NDArray[np.intp]) -> Floats:
-        """The cosine, raised towards 1 where a decision holds most of the query's words.
-
-        The square keeps a few shared words from lifting a poor match over the threshold.
-        """
         numbers = self._rows["number"]
         with self._store.reading() as db:
             held = coverage(db, text, int(self._rows["stored"].sum()))
@@ -123,12 +121,21 @@ class Index:
         words = words[among]
         embedder = self._embedder()
         if (query := embedder.embed([text])) is None:
-            meaning = self._compared(embedder, text, numbers[among], words)
-        else:
-            self._fill(embedder, query.shape[1])
-            both = self._matrix[: self._filled].reshape(-1, query.shape[1]) @ query[0]
-            meaning = np.maximum(both[::2], REASONS_WEIGHT * both[1::2])[among]
-        return (1 - (1 - meaning.clip(0, 1)) * (1 - WORDS_WEIGHT * words**2)).astype(_FLOAT)
+            return _score(self._compared(embedder, text, numbers[among], words), words)
+        self._fill(embedder, query.shape[1])
+        listed = np.arange(len(among))
+        if len(among) > SHORTLIST:
+            rough = _meaning(rough_cosines(self._signs[:, : self._filled], query[0]))[among]
+            rough = _score(rough, words)
+            least = np.partition(rough, -SHORTLIST)[-SHORTLIST]
+            # Of equals at the edge, the last stored.
+            listed = np.r_[np.flatnonzero(rough > least), np.flatnonzero(rough == least)][
+                :SHORTLIST
+            ]
+        scores = np.zeros(len(among), _FLOAT)
+        cosines = np.einsum("dvn,n->dv", self._matrix[among[listed]], query[0])
+        scores[listed] = _score(_meaning(cosines), words[listed])
+        return scores
 
     def _compared(
         self, embedder: Embedder, text: str, numbers: NDArray[Any], words: Floats
@@ -150,11 +157,15 @@ class Index:
         if embedder.name != self._name:
             self._name, self._filled = embedder.name, 0
             self._matrix = np.empty((0, 2, width), _FLOAT)
+            self._signs = signs_of(self._matrix)
         if total > len(self._matrix):
             # Room to spare, so that one more decision does not copy all the others.
             matrix = np.empty((total + total // 4 + BATCH, 2, width), _FLOAT)
             matrix[: self._filled] = self._matrix[: self._filled]
             self._matrix = matrix
+            self._signs = np.pad(
+                self._signs, [(0, 0), (0, len(matrix) - self._signs.shape[1]), (0, 0)]
+            )
         while self._filled < total and batches:
             numbers: list[int] = self._rows["number"][self._filled :][:BATCH].tolist()
             size = 2 * width * _FLOAT.itemsize
@@ -165,6 +176,7 @@ class Index:
             joined = b"".join(blobs.get(number) or bytes(size) for number in numbers)
             start, self._filled = self._filled, self._filled + len(numbers)
             self._matrix[start : self._filled] = np.frombuffer(joined, _FLOAT).reshape(-1, 2, width)
+            self._signs[:, start : self._filled] = signs_of(self._matrix[start : self._filled])
 
     def _saved(self, name: str, numbers: list[int], size: int) -> dict[int, bytes]:
         query = select(vectors.c.number, vectors.c.vector).where(
@@ -209,3 +221,16 @@ class Index:
             ]
             if rows:
                 db.execute(insert(vectors), rows)
+
+
+def _meaning(cosines: Floats) -> Floats:
+    """From each decision's cosine with its question, and with its reasons."""
+    return np.maximum(cosines[:, 0], REASONS_WEIGHT * cosines[:, 1])
+
+
+def _score(meaning: Floats, words: Floats) -> Floats:
+    """The cosine, raised towards 1 where a decision holds most of the query's words.
+
+    The square keeps a few shared words from lifting a poor match over the threshold.
+    """
+    return (1 - (1 - meaning.clip(0, 1)) * (1 - WORDS_WEIGHT * words**2)).astype(_FLOAT)

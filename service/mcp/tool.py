@@ -9,8 +9,9 @@ from fastmcp.exceptions import ToolError
 from fastmcp.server.dependencies import get_context
 from fastmcp.tools import Tool, ToolResult
 from mcp_types import TextContent, ToolAnnotations
-from pydantic import BaseModel, PrivateAttr
+from pydantic import PrivateAttr
 
+from ...models.config import Section
 from ...models.errors import MootError
 from ...models.requests import parse
 from ..settings import Settings
@@ -45,7 +46,7 @@ class Reply:
 class Spec:
     name: str
     description: str
-    arguments: type[BaseModel]
+    arguments: type[Section]
     answer: Callable[[Request], Awaitable[Json | Reply]]
     read_only: bool = False
     output: Json | None = None

@@ -211,3 +211,21 @@ def test_advice_fits_its_budget_and_lists_exactly_what_it_shows(questions, budge
 def test_advice_keeps_to_its_budget_in_bytes_as_a_dry_run_prices_it():
     wordy = [decision(str(n), "数据库" * 200, winning_option="队列" * 200) for n in range(3)]
     assert 0 < len(advice_on(*wordy).text.encode()) <= 4000
+
+
+def test_a_shortlist_keeps_the_best_their_scores_and_the_latest_of_equals(store, monkeypatch):
+    memory = memory_of(store, load_embedder(Embedding()))
+    for n in range(12):
+        memory.remember(decision(f"logo{n}", f"{LOGO} Try {n}."))
+    for name in ("oldest", "old", "new", "newest"):
+        memory.remember(decision(name, DATABASE))
+    memory.remember(decision("rare", "Should we raise max_conn?"))
+
+    def best():
+        queries = (DATABASE, "Where do we keep the billing data?", "max_conn")
+        return [[(m.decision.id, m.score) for m in memory.search(q, 1)] for q in queries]
+
+    whole = best()
+    monkeypatch.setattr(index, "SHORTLIST", 3)
+    assert best() == whole
+    assert [hits[0][0] for hits in whole[::2]] == ["newest", "rare"]
