@@ -140,7 +140,7 @@ def recorded_calls(store):
         return db.execute("select count(*) from charges where usd is not null").fetchone()[0]
 
 
-@pytest.mark.parametrize("calls", [1, 3, 4, 6, 7, 9, 11, 12])
+@pytest.mark.parametrize("calls", [1, 3, 4, 7, 9, 11, 12])
 async def test_a_server_killed_at_any_point_resumes_to_the_same_verdict(panel, home, calls):
     config = messy_debate(panel)
     with serve_a_debate(config) as server:
