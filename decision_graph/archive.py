@@ -9,7 +9,7 @@ from ..models.base import Value
 from ..models.decision import Decision, Edge, Record, Report
 from ..models.events import Entry
 from . import graph
-from .index import BATCH
+from .embeddings import BATCH
 from .tables import decisions, edges, entries, marks, runs
 
 VERSION = 1

@@ -4,7 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    exists,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from ..models.decision import Decision, Edge, Record, Report
 from .disagreement import disagreement, subject_of, subjects_of_rivals
@@ -18,18 +28,24 @@ CONTRADICTIONS = 5
 _WORDS_CHARS = 20_000
 _row, _edge = decisions.c, edges.c
 
+# Built once, since SQLAlchemy takes longer to build a small query than the database to answer it.
+_IDS = bindparam("ids", type_=_row.id.type, expanding=True)
+_BODIES = select(_row.id, _row.body).where(_row.id.in_(_IDS))
+_REPORTS = select(outcomes).where(outcomes.c.decision_id.in_(_IDS)).order_by(outcomes.c.seq)
+_SUCCESSORS = select(edges).where(_edge.kind == "supersedes", _edge.target.in_(_IDS))
+_STAND_INS = select(_row.stand_in).where(_row.id.in_(_IDS))
+_LINKED = select(exists().where(*(key == bindparam(key.name) for key in edges.primary_key)))
+
 
 def records(db: Connection, ids: Sequence[str]) -> dict[str, Record]:
     """Those that are stored, in the order asked for. Ask for some hundreds at a time."""
     if not ids:
         return {}
-    bodies = {r.id: r.body for r in db.execute(select(_row.id, _row.body).where(_row.id.in_(ids)))}
+    bodies = {row.id: row.body for row in db.execute(_BODIES, {"ids": ids})}
     reports = defaultdict[str, list[Report]](list)
-    listed = select(outcomes).where(outcomes.c.decision_id.in_(ids)).order_by(outcomes.c.seq)
-    for row in db.execute(listed):
+    for row in db.execute(_REPORTS, {"ids": ids}):
         reports[row.decision_id].append(Report.model_validate(row.body))
-    later = select(edges).where(_edge.kind == "supersedes", _edge.target.in_(ids))
-    successors = {row.target: row.source for row in db.execute(later)}
+    successors = {row.target: row.source for row in db.execute(_SUCCESSORS, {"ids": ids})}
     return {
         each: Record(
             decision=Decision.model_validate(bodies[each]),
@@ -140,12 +156,10 @@ def opponents(db: Connection, decision_id: str) -> list[tuple[Record, float]]:
 def link(db: Connection, wanted: Iterable[Edge]) -> None:
     """Add the edges that are new and have both ends. A stand-in's decision overrules nothing."""
     for edge in wanted:
-        ends = select(_row.stand_in).where(_row.id.in_([edge.source, edge.target]))
-        stand_ins = db.scalars(ends).all()
+        stand_ins = db.scalars(_STAND_INS, {"ids": [edge.source, edge.target]}).all()
         if len(stand_ins) < 2 or (any(stand_ins) and edge.kind in ("supersedes", "contradicts")):
             continue
-        same = (_edge.source == edge.source, _edge.kind == edge.kind, _edge.target == edge.target)
-        if not db.scalar(select(exists().where(*same))):
+        if not db.scalar(_LINKED, edge.model_dump()):
             db.execute(insert(edges), edge.model_dump())
 
 

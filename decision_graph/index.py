@@ -1,34 +1,35 @@
 """Ranks every stored decision by its meaning and its exact words."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import and_, func, insert, select
+from sqlalchemy import Connection, bindparam, func, select
 
-from ..models.decision import Decision
-from ..models.errors import StoreError
 from ..models.protocols import Embedder
-from .graph import reasons_of
-from .signs import Floats, rough_cosines, signs_of
+from .embeddings import Embeddings
+from .ranking import against_crowding, best, meaning_of, score
+from .signs import Floats, rough_cosines
 from .store import Store
-from .tables import decisions, vectors
+from .tables import decisions
 from .terms import coverage
 
-BATCH = 500
-"""Decisions read, embedded and saved at a time, which keeps each write short."""
-REASONS_CHARS = 600
-REASONS_WEIGHT = 0.9
-"""A likeness to the reasons counts for a little less than one to the question."""
-WORDS_WEIGHT = 0.7
-"""The score of a decision that holds every word of a query, and is otherwise unlike it."""
 SHORTLIST = 2000
 """Of more decisions than this, only so many are scored: those that a rough score puts first."""
-_FLOAT = np.dtype("<f4")
+COMPARED = 500
+"""With no vectors, only so many questions are compared: those that share the most words."""
 _ROW = np.dtype([("number", "i8"), ("project", "i4"), ("stand_in", "?"), ("stored", "?")])
+_row = decisions.c
+_ADDED = (
+    select(_row.number, _row.project, _row.stand_in, _row.id)
+    .where(_row.number > bindparam("last"))
+    .order_by(_row.number)
+)
+_COUNT = select(func.count()).select_from(decisions)
+
+Places = NDArray[np.intp]
 
 
 class Hit(NamedTuple):
@@ -47,190 +48,102 @@ class Index:
         self._rows: NDArray[Any] = np.empty(0, _ROW)
         self._ids: list[str] = []
         self._projects: dict[str | None, int] = {}
-        # For the first `_filled` rows, one embedder's vectors of the question and of the reasons.
-        self._name: str = ""
-        self._filled = 0
-        self._matrix = np.empty((0, 2, 0), _FLOAT)
-        self._signs = signs_of(self._matrix)
+        self._held: Embeddings | None = None
 
     def nearest(
         self, text: str, limit: int, *, stand_ins: bool, projects: Collection[str | None] | None
     ) -> list[Hit]:
         """Best first, and of equals the last stored. With no `projects`, of every project."""
         with self._lock:
-            rows = self._catch_up()
-            self._note_removals()
-            wanted = rows["stored"] & (stand_ins | ~rows["stand_in"])
-            if projects is not None:
-                wanted &= np.isin(rows["project"], [self._projects.get(p, -1) for p in projects])
-            among = np.flatnonzero(wanted)[::-1]
+            with self._store.reading() as db:
+                self._catch_up(db)
+                self._note_removals(db)
+                words = self._words(db, text)
+            among = self._among(stand_ins, projects)
             if limit <= 0 or not len(among):
                 return []
+            places, scores = self._scores(text, among, words)
             # Rounded, so that the same question scores 1 and equal ones tie.
-            scores = self._scores(text, among).astype(np.float64).round(5)
-            least = np.partition(scores, -min(limit, len(scores)))[-min(limit, len(scores))]
-            close = np.flatnonzero(scores >= least)
-            best: list[int] = close[np.argsort(-scores[close], kind="stable")][:limit].tolist()
-            return [Hit(self._ids[among[at]], float(scores[at])) for at in best]
+            scores = scores.round(5)
+            return [
+                Hit(self._ids[places[at]], round(float(scores[at]), 5))
+                for at in best(scores, limit).tolist()
+            ]
 
     def embed_more(self) -> tuple[int, int]:
         """Embed one more batch. Returns how many decisions are done, and how many there are."""
         with self._lock:
-            total = len(self._catch_up())
-            done = not total or (self._filled == total and self._name == self._embedder().name)
-            if done or (probe := self._embedder().embed(["moot"])) is None:
-                return total, total
-            self._fill(self._embedder(), probe.shape[1], batches=1)
-            return self._filled, total
+            with self._store.reading() as db:
+                self._catch_up(db)
+            total = len(self._rows)
+            held = self._embeddings(batches=1) if total else None
+            return held.filled if held else total, total
 
     def questions(self, numbers: Sequence[int]) -> Floats | None:
         """The vectors of these decisions' questions, if the embedder makes any."""
         with self._lock:
-            known = self._catch_up()["number"]
-            if (probe := self._embedder().embed(["moot"])) is None:
+            with self._store.reading() as db:
+                self._catch_up(db)
+            if (held := self._embeddings()) is None:
                 return None
-            self._fill(self._embedder(), probe.shape[1])
-            return self._matrix[np.searchsorted(known, numbers).clip(max=len(known) - 1), 0]
+            places = np.searchsorted(self._rows["number"], numbers)
+            return held.matrix[places.clip(max=held.filled - 1), 0]
 
-    def _catch_up(self) -> NDArray[Any]:
-        column = decisions.c
+    def _catch_up(self, db: Connection) -> None:
         last = int(self._rows["number"][-1]) if len(self._rows) else 0
-        query = select(column.number, column.project, column.stand_in, column.id)
-        with self._store.reading() as db:
-            if added := db.execute(query.where(column.number > last).order_by(column.number)).all():
-                codes = self._projects
-                new = [(n, codes.setdefault(p, len(codes)), mock, True) for n, p, mock, _ in added]
-                self._rows = np.concatenate([self._rows, np.array(new, _ROW)])
-                self._ids += [row.id for row in added]
-        return self._rows
+        if added := db.execute(_ADDED, {"last": last}).all():
+            codes = self._projects
+            new = [(n, codes.setdefault(p, len(codes)), mock, True) for n, p, mock, _ in added]
+            self._rows = np.concatenate([self._rows, np.array(new, _ROW)])
+            self._ids += [row.id for row in added]
 
-    def _note_removals(self) -> None:
+    def _note_removals(self, db: Connection) -> None:
         """Counting takes milliseconds in a large store, so only a ranking waits for it."""
-        with self._store.reading() as db:
-            if self._rows["stored"].sum() != db.scalar(select(func.count()).select_from(decisions)):
-                stored = db.scalars(select(decisions.c.number)).all()
-                self._rows["stored"] = np.isin(self._rows["number"], stored)
+        if np.count_nonzero(self._rows["stored"]) != db.scalar(_COUNT):
+            stored = db.scalars(select(_row.number)).all()
+            self._rows["stored"] = np.isin(self._rows["number"], stored)
 
-    def _scores(self, text: str, among: NDArray[np.intp]) -> Floats:
-        numbers = self._rows["number"]
-        with self._store.reading() as db:
-            held = coverage(db, text, int(self._rows["stored"].sum()))
-        # Another process may have stored more since `_catch_up`. They land in the spare place.
-        words = np.zeros(len(numbers) + 1, _FLOAT)
-        words[np.searchsorted(numbers, list(held))] = list(held.values())
-        words = words[among]
+    def _words(self, db: Connection, text: str) -> Floats:
+        """How much of the text's wording each row holds."""
+        stored = self._rows["stored"]
+        words = np.zeros(len(stored), np.float32)
+        words[stored] = coverage(db, text, self._rows["number"][stored])
+        return words
+
+    def _among(self, stand_ins: bool, projects: Collection[str | None] | None) -> Places:
+        """The rows that may be found, the last stored first."""
+        rows = self._rows
+        wanted = rows["stored"] & (stand_ins | ~rows["stand_in"])
+        if projects is not None:
+            wanted &= np.isin(rows["project"], [self._projects.get(p, -1) for p in projects])
+        return np.flatnonzero(wanted)[::-1]
+
+    def _embeddings(self, batches: int = -1) -> Embeddings | None:
+        """Those of today's embedder, if it makes any, filled as far as so many batches go."""
         embedder = self._embedder()
-        if (query := embedder.embed([text])) is None:
-            return _score(self._compared(embedder, text, numbers[among], words), words)
-        self._fill(embedder, query.shape[1])
-        listed = np.arange(len(among))
+        if self._held is None or self._held.embedder.name != embedder.name:
+            probe = embedder.embed(["moot"])
+            self._held = None if probe is None else Embeddings(self._store, embedder, probe.size)
+        if self._held:
+            self._held.fill(self._rows["number"], batches)
+        return self._held
+
+    def _scores(self, text: str, among: Places, words: Floats) -> tuple[Places, Floats]:
+        """The rows that are worth scoring, in the order given, and their scores."""
+        held = self._embeddings()
+        if held is None or (query := held.embedder.embed([text])) is None:
+            among = among[np.sort(best(words[among], COMPARED))]
+            return among, score(self._compared(text, among), words[among])
         if len(among) > SHORTLIST:
-            rough = _meaning(rough_cosines(self._signs[:, : self._filled], query[0]))[among]
-            rough = _score(rough, words)
-            least = np.partition(rough, -SHORTLIST)[-SHORTLIST]
-            # Of equals at the edge, the last stored.
-            listed = np.r_[np.flatnonzero(rough > least), np.flatnonzero(rough == least)][
-                :SHORTLIST
-            ]
-        scores = np.zeros(len(among), _FLOAT)
-        cosines = np.einsum("dvn,n->dv", self._matrix[among[listed]], query[0])
-        scores[listed] = _score(_meaning(cosines), words[listed])
-        return scores
+            rough = score(meaning_of(rough_cosines(held.signs, query[0])), words)
+            among = among[np.sort(best(rough[among], SHORTLIST))]
+        vectors = held.matrix[among]
+        scores = score(meaning_of(np.einsum("dvn,n->dv", vectors, query[0])), words[among])
+        return among, against_crowding(scores, vectors[:, 0])
 
-    def _compared(
-        self, embedder: Embedder, text: str, numbers: NDArray[Any], words: Floats
-    ) -> Floats:
-        """With no vectors, only the questions that share the most words can be alike."""
-        likely = np.argsort(-words, kind="stable")[:BATCH]
-        listed: list[int] = numbers[likely].tolist()
-        query = select(decisions.c.number, decisions.c.question)
+    def _compared(self, text: str, places: Places) -> Floats:
+        numbers: list[int] = self._rows["number"][places].tolist()
+        query = select(_row.number, _row.question).where(_row.number.in_(numbers))
         with self._store.reading() as db:
-            rows = db.execute(query.where(decisions.c.number.in_(listed)))
-            questions: dict[int, str] = {row.number: row.question for row in rows}
-        meaning = np.zeros(len(numbers), _FLOAT)
-        meaning[likely] = embedder.compare([text], [questions.get(n, "") for n in listed])[0]
-        return meaning
-
-    def _fill(self, embedder: Embedder, width: int, batches: int = -1) -> None:
-        """Load the vectors that the matrix lacks. Stop after having to embed so many batches."""
-        total = len(self._rows)
-        if embedder.name != self._name:
-            self._name, self._filled = embedder.name, 0
-            self._matrix = np.empty((0, 2, width), _FLOAT)
-            self._signs = signs_of(self._matrix)
-        if total > len(self._matrix):
-            # Room to spare, so that one more decision does not copy all the others.
-            matrix = np.empty((total + total // 4 + BATCH, 2, width), _FLOAT)
-            matrix[: self._filled] = self._matrix[: self._filled]
-            self._matrix = matrix
-            self._signs = np.pad(
-                self._signs, [(0, 0), (0, len(matrix) - self._signs.shape[1]), (0, 0)]
-            )
-        while self._filled < total and batches:
-            numbers: list[int] = self._rows["number"][self._filled :][:BATCH].tolist()
-            size = 2 * width * _FLOAT.itemsize
-            blobs = self._saved(embedder.name, numbers, size)
-            if made := self._embed(embedder, [n for n in numbers if n not in blobs]):
-                blobs |= made
-                batches -= 1
-            joined = b"".join(blobs.get(number) or bytes(size) for number in numbers)
-            start, self._filled = self._filled, self._filled + len(numbers)
-            self._matrix[start : self._filled] = np.frombuffer(joined, _FLOAT).reshape(-1, 2, width)
-            self._signs[:, start : self._filled] = signs_of(self._matrix[start : self._filled])
-
-    def _saved(self, name: str, numbers: list[int], size: int) -> dict[int, bytes]:
-        query = select(vectors.c.number, vectors.c.vector).where(
-            vectors.c.embedder == name,
-            vectors.c.number.between(numbers[0], numbers[-1]),
-            func.length(vectors.c.vector) == size,
-        )
-        with self._store.reading() as db:
-            return {row.number: row.vector for row in db.execute(query)}
-
-    def _embed(self, embedder: Embedder, numbers: list[int]) -> dict[int, bytes]:
-        if not numbers:
-            return {}
-        query = select(decisions.c.number, decisions.c.body).where(decisions.c.number.in_(numbers))
-        with self._store.reading() as db:
-            found = {row.number: Decision.model_validate(row.body) for row in db.execute(query)}
-        if not found:
-            return {}
-        texts = [
-            text
-            for each in found.values()
-            for text in (each.question, reasons_of(each)[:REASONS_CHARS] or each.question)
-        ]
-        made = np.asarray(embedder.embed(texts), _FLOAT).reshape(len(found), -1)
-        blobs = {number: row.tobytes() for number, row in zip(found, made, strict=True)}
-        # Saving only spares the next process the work, so a full disk does not stop a search.
-        with suppress(StoreError):
-            self._save(embedder.name, blobs)
-        return blobs
-
-    def _save(self, name: str, blobs: dict[int, bytes]) -> None:
-        # Meanwhile another process may have saved some of them, or replaced their decisions.
-        saved = and_(vectors.c.number == decisions.c.number, vectors.c.embedder == name)
-        lacking = (
-            select(decisions.c.number)
-            .outerjoin(vectors, saved)
-            .where(decisions.c.number.in_(blobs), vectors.c.number.is_(None))
-        )
-        with self._store.writing() as db:
-            rows = [
-                {"number": n, "embedder": name, "vector": blobs[n]} for n in db.scalars(lacking)
-            ]
-            if rows:
-                db.execute(insert(vectors), rows)
-
-
-def _meaning(cosines: Floats) -> Floats:
-    """From each decision's cosine with its question, and with its reasons."""
-    return np.maximum(cosines[:, 0], REASONS_WEIGHT * cosines[:, 1])
-
-
-def _score(meaning: Floats, words: Floats) -> Floats:
-    """The cosine, raised towards 1 where a decision holds most of the query's words.
-
-    The square keeps a few shared words from lifting a poor match over the threshold.
-    """
-    return (1 - (1 - meaning.clip(0, 1)) * (1 - WORDS_WEIGHT * words**2)).astype(_FLOAT)
+            questions: dict[int, str] = {row.number: row.question for row in db.execute(query)}
+        return self._embedder().compare([text], [questions.get(n, "") for n in numbers])[0]

@@ -89,6 +89,8 @@ def engine(path: Path) -> Engine:
         # A commit outlives its process at once. Only a power cut can lose the last few.
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA foreign_keys = ON")
+        # 8 MB. Each search counts the decisions, and an index of 100,000 outgrows the default.
+        db.execute("PRAGMA cache_size = -8000")
         return db
 
     return create_engine(
@@ -116,13 +118,14 @@ def index_words(db: Connection, number: int, text: str) -> None:
     db.exec_driver_sql("INSERT INTO words (rowid, text) VALUES (?, ?)", (number, storable(text)))
 
 
-def numbers_with(db: Connection, term: str, limit: int) -> list[int]:
-    """The newest decisions that hold a term. It is quoted, so it is never search syntax."""
+def numbers_with(db: Connection, term: str, limit: int) -> list[int] | None:
+    """The term is quoted, so it is never search syntax."""
     phrase = '"' + storable(term).replace('"', '""') + '"'
-    found = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
+    found = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
     # One row, because thousands would take longer to fetch than to find.
-    listed = db.exec_driver_sql(f"SELECT json_group_array(rowid) FROM ({found})", (phrase, limit))
-    return json.loads(listed.scalar_one())
+    listing = f"SELECT count(*), json_group_array(rowid) FROM ({found})"
+    count, numbers = db.exec_driver_sql(listing, (phrase, limit)).one()
+    return json.loads(numbers) if count < limit else None
 
 
 def scrub(path: Path) -> bool:

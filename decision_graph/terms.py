@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections import Counter
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from .words import words_of
@@ -25,16 +26,18 @@ _TERM = re.compile(r"[^\W_]+(?:[-_./:]+[^\W_]+)*")
 _IDENTIFIER = re.compile(r".*_|[A-Za-z].*\d{3}|[a-z]{3,}[A-Z.][a-z]{4}|(?:[A-Z][a-z]+){3}")
 
 
-def coverage(db: Connection, text: str, total: int) -> dict[int, float]:
-    """By decision number, from 0 to 1. Rare terms weigh more, and identifiers most."""
+def coverage(db: Connection, text: str, numbers: NDArray[np.int64]) -> NDArray[np.float32]:
+    """From 0 to 1, for each of the stored decisions' `numbers`, which are in order.
+
+    Rare terms weigh more, and identifiers most.
+    """
     terms = {term.casefold(): term for term in _TERM.findall(text)}
     telling = [term for key, term in terms.items() if key not in FILLER] or list(terms.values())
-    held, whole = Counter[int](), 0
+    held, whole = np.zeros(len(numbers), np.float32), 0
     for term in telling[:MOST_TERMS]:
-        numbers = words_of(db).numbers_with(db, term, COMMON)
-        if len(numbers) < COMMON:
-            rarity = round(100 * math.log(1 + total / max(len(numbers), 1)))
+        if (holders := words_of(db).numbers_with(db, term, COMMON)) is not None:
+            rarity = round(100 * math.log(1 + len(numbers) / max(len(holders), 1)))
             weight = rarity * (IDENTIFIER_WEIGHT if _IDENTIFIER.match(term) else 1)
-            held.update(dict.fromkeys(numbers, weight))
+            held[np.searchsorted(numbers, holders)] += weight
             whole += weight
-    return {number: weight / whole for number, weight in held.items() if whole}
+    return held / np.float32(max(whole, 1))

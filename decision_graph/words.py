@@ -13,7 +13,9 @@ class Words(Protocol):
 
     def index_words(self, db: Connection, number: int, text: str) -> None: ...
 
-    def numbers_with(self, db: Connection, term: str, limit: int) -> list[int]: ...
+    def numbers_with(self, db: Connection, term: str, limit: int) -> list[int] | None:
+        """The decisions that hold a term, or None if as many as `limit` do."""
+        ...
 
 
 def words_of(db: Connection) -> Words:

@@ -29,15 +29,16 @@ def index_words(db: Connection, number: int, text: str) -> None:
     db.exec_driver_sql(adding, (number, _plain(text)))
 
 
-def numbers_with(db: Connection, term: str, limit: int) -> list[int]:
-    """The newest decisions that hold a term, which is never search syntax."""
-    # Materialized, or the planner would read every row backwards in search of a rare term.
+def numbers_with(db: Connection, term: str, limit: int) -> list[int] | None:
+    """The term is never search syntax."""
+    # Materialized, or the planner would count on an early match, and read every row for a rare one.
     listing = (
         "WITH found AS MATERIALIZED"
         " (SELECT number FROM words WHERE terms @@ phraseto_tsquery('stems', %s))"
-        " SELECT array(SELECT number FROM found ORDER BY number DESC LIMIT %s)"
+        " SELECT array(SELECT number FROM found LIMIT %s)"
     )
-    return db.exec_driver_sql(listing, (_plain(term), limit)).scalar_one()
+    numbers = db.exec_driver_sql(listing, (_plain(term), limit)).scalar_one()
+    return numbers if len(numbers) < limit else None
 
 
 def _plain(text: str) -> str:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sqlalchemy import func, select
 
 from moot.adapters.embedders.load import load_embedder
-from moot.decision_graph import index, sqlite, tables
+from moot.decision_graph import embeddings, index, sqlite, tables, terms
 from moot.decision_graph.context import render_advice
 from moot.decision_graph.memory import SqlMemory
 from moot.models.config import DecisionGraph, Embedding
@@ -127,7 +127,7 @@ def test_another_processs_decision_is_found_at_once(store, where):
 
 
 def test_each_embedder_embeds_a_decision_once_and_uses_only_its_own(store, monkeypatch):
-    monkeypatch.setattr(index, "BATCH", 2)
+    monkeypatch.setattr(embeddings, "BATCH", 2)
     questions = [f"Question {n}" for n in range(5)]
     for question in questions:
         memory_of(store, None).remember(decision(question, question))
@@ -135,7 +135,7 @@ def test_each_embedder_embeds_a_decision_once_and_uses_only_its_own(store, monke
         embedder = Words(name)
         best = memory_of(store, embedder).search("Question 3", 1)[0]
         assert (best.decision.id, best.score) == ("Question 3", 1)
-        assert [text for text in embedder.seen if "Question" in text] == ["Question 3", *embedded]
+        assert [text for text in embedder.seen if "Question" in text] == [*embedded, "Question 3"]
     memory_of(store, None).remember(decision("Question 3"))
     with store.reading() as db:
         assert db.scalar(select(func.count()).select_from(tables.vectors)) == 8
@@ -229,3 +229,36 @@ def test_a_shortlist_keeps_the_best_their_scores_and_the_latest_of_equals(store,
     monkeypatch.setattr(index, "SHORTLIST", 3)
     assert best() == whole
     assert [hits[0][0] for hits in whole[::2]] == ["newest", "rare"]
+
+
+def test_a_crowd_of_lookalikes_does_not_hide_a_decision_that_is_nearly_as_close(store):
+    class Fixed:
+        name = "fixed"
+
+        def embed(self, texts):
+            known = {DATABASE: [1, 0, 0], LOGO: [0, 1, 0], "query": [0.72, 0.69, 0.074]}
+            return np.array([known.get(text, [0, 0, 1]) for text in texts], np.float32)
+
+    memory = memory_of(store, Fixed())
+    memory.remember(decision("rare", LOGO))
+    memory.remember(decision("first", DATABASE))
+    assert found(memory, "query") == ["first", "rare"]
+    for n in range(18):
+        memory.remember(decision(f"again{n}", DATABASE))
+    assert [(m.decision.id, m.score) for m in memory.search("query", 2)] == [
+        ("rare", 0.69),
+        ("again17", 0.68),
+    ]
+
+
+def test_a_word_that_very_many_hold_counts_for_nothing(store, monkeypatch):
+    for name in ("a", "b", "c"):
+        memory_of(store, None).remember(decision(name, f"Rename the ledger of team {name * 3}?"))
+
+    def held(common):
+        monkeypatch.setattr(terms, "COMMON", common)
+        with store.reading() as db:
+            return terms.coverage(db, "ledger ccc", np.array([1, 2, 3])).tolist()
+
+    assert held(3) == [0, 0, 1]
+    assert held(4) == pytest.approx([1 / 3, 1 / 3, 1], abs=0.01)
