@@ -16,6 +16,7 @@ from pydantic import (
 
 from .base import Value, storable
 from .call import OUTPUT_LIMITS
+from .decision import BYTES_PER_TOKEN
 from .errors import nearest
 
 
@@ -260,6 +261,10 @@ class DecisionGraph(Section):
     max_context_decisions: NonNegativeInt = 3
     context_token_budget: NonNegativeInt = 1000
     advice_from_round: PositiveInt = 1
+
+    @property
+    def advice_bytes(self) -> int:
+        return BYTES_PER_TOKEN * self.context_token_budget
 
 
 class Embedding(Section):

@@ -1,6 +1,6 @@
 """A debate's events, gathered by round."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -66,14 +66,14 @@ def rounds_of(history: History) -> list[Round]:
     comparisons = {event.round: event for event in history.standing(Compared)}
     closings = {event.round: event for event in history.standing(RoundClosed)}
     spared = {event.round: event.not_asked for event in history.standing(Sounded)}
-    looks = history.standing(Looked)
+    lookups = defaultdict[int, dict[str, list[Lookup]]](dict)
+    for looked in history.standing(Looked):
+        lookups[looked.round].setdefault(looked.seat, []).extend(looked.lookups)
     rounds: list[Round] = []
     for opened in history.standing(RoundOpened):
         n = opened.round
         spoken = {seat: turns[n, seat] for seat in opened.invited if (n, seat) in turns}
         stop = closings[n].stop if n in closings else None
-        results = counts.get(n), comparisons.get(n), stop
+        results = counts.get(n), comparisons.get(n), stop, lookups[n]
         rounds.append(Round(n, opened.invited, spoken, *results, not_asked=spared.get(n, ())))
-        for looked in (each for each in looks if each.round == n):
-            rounds[-1].lookups.setdefault(looked.seat, []).extend(looked.lookups)
     return rounds

@@ -9,7 +9,6 @@ from ..deliberation.planning.pages import title_of
 from ..deliberation.procedures import procedure_of
 from ..deliberation.talk import talk_stages
 from ..models.brief import Brief
-from ..models.decision import BYTES_PER_TOKEN
 from ..models.errors import BadRequest
 from ..models.panel_requests import Ask, Discuss, ListParticipants, Quorum
 from ..models.requests import (
@@ -105,7 +104,7 @@ class Council:
         self, brief: Brief | TalkBrief, warnings: list[str], request: Spending
     ) -> Estimate:
         config = self._parts.settings.config
-        advice_bytes = BYTES_PER_TOKEN * config.decision_graph.context_token_budget
+        advice_bytes = config.decision_graph.advice_bytes
         stages = (
             debate_stages(brief, advice_bytes) if isinstance(brief, Brief) else talk_stages(brief)
         )

@@ -8,7 +8,6 @@ from ...deliberation.planning.estimate import plan_stages
 from ...deliberation.planning.paths import without_folders
 from ...deliberation.planning.tools import listed_tools
 from ...models.chain import Chain, ChainSeat, Proposals, Questions
-from ...models.decision import BYTES_PER_TOKEN
 from ...models.errors import BadRequest, MootError
 from ...models.plan import PlanBrief
 from ...models.requests import Plan
@@ -68,7 +67,7 @@ def estimate_plan(request: Plan, parts: Parts) -> Estimate:
     config = parts.settings.config
     brief, warnings = plan_brief(request, parts)
     problem = unreachable(brief, parts)
-    stages = plan_stages(brief, BYTES_PER_TOKEN * config.decision_graph.context_token_budget)
+    stages = plan_stages(brief, config.decision_graph.advice_bytes)
     warnings = [*filter(None, [problem]), *seat_warnings(brief.called, parts), *warnings]
     return estimate(stages, request.cap(config.defaults.max_usd), warnings)
 
