@@ -154,10 +154,16 @@ def opponents(db: Connection, decision_id: str) -> list[tuple[Record, float]]:
 
 
 def link(db: Connection, wanted: Iterable[Edge]) -> None:
-    """Add the edges that are new and have both ends. A stand-in's decision overrules nothing."""
+    """Add the edges that are new and have both ends.
+
+    A stand-in's decision overrules nothing, and no two decisions supersede each other.
+    """
     for edge in wanted:
         stand_ins = db.scalars(_STAND_INS, {"ids": [edge.source, edge.target]}).all()
         if len(stand_ins) < 2 or (any(stand_ins) and edge.kind in ("supersedes", "contradicts")):
+            continue
+        back = {"source": edge.target, "kind": edge.kind, "target": edge.source}
+        if edge.kind == "supersedes" and db.scalar(_LINKED, back):
             continue
         if not db.scalar(_LINKED, edge.model_dump()):
             db.execute(insert(edges), edge.model_dump())

@@ -138,8 +138,8 @@ class Index:
             rough = score(meaning_of(rough_cosines(held.signs, query[0])), words)
             among = among[np.sort(best(rough[among], SHORTLIST))]
         vectors = held.matrix[among]
-        scores = score(meaning_of(np.einsum("dvn,n->dv", vectors, query[0])), words[among])
-        return among, against_crowding(scores, vectors[:, 0])
+        meaning = meaning_of(np.einsum("dvn,n->dv", vectors, query[0]))
+        return among, against_crowding(meaning, words[among], vectors[:, 0])
 
     def _compared(self, text: str, places: Places) -> Floats:
         numbers: list[int] = self._rows["number"][places].tolist()

@@ -27,7 +27,7 @@ from .tables import decisions, edges
 
 SIMILAR_EDGES = 3
 _SPARE = 30
-"""Further matches to fetch for advice, in case the nearest were superseded."""
+"""Further matches to fetch for advice, in case the nearest lead to one successor, or to none."""
 _STATS = "statistics"
 
 
@@ -91,14 +91,14 @@ class SqlMemory:
         if not (config.context_token_budget and config.max_context_decisions):
             return Advice()
         limit = config.max_context_decisions
-        close = [
-            match
-            for match in self.search(question, limit + _SPARE, {project, None}, stand_ins=stand_in)
-            if match.score >= config.similarity_threshold
-            and match.standing != "superseded"
-            and match.decision.id not in besides
-        ]
-        return render_advice(close[:limit], config.context_token_budget)
+        shown: dict[str, Match] = {}
+        for match in self.search(question, limit + _SPARE, {project, None}, stand_ins=stand_in):
+            if match.score < config.similarity_threshold or len(shown) == limit:
+                break
+            now = self._in_its_place(match)
+            if now and now.decision.project in (project, None) and now.decision.id not in besides:
+                shown.setdefault(now.decision.id, now)
+        return render_advice(list(shown.values()), config.context_token_budget)
 
     def recall(self, decision_id: str) -> Advice:
         found = self._matches([(decision_id, 1)])
@@ -168,6 +168,17 @@ class SqlMemory:
     def restart_statistics(self) -> None:
         with self.store.writing() as db:
             graph.mark(db, _STATS)
+
+    def _in_its_place(self, match: Match) -> Match | None:
+        """The match, or what has replaced it, which may share no word with the question."""
+        seen: set[str] = set()
+        while match.standing == "superseded":
+            seen.add(match.decision.id)
+            later = match.superseded_by
+            if not later or later in seen or not (found := self._matches([(later, match.score)])):
+                return None
+            match = found[0]
+        return match
 
     def _matches(self, hits: Iterable[tuple[str, float]]) -> list[Match]:
         scores = dict(hits)

@@ -10,7 +10,7 @@ REASONS_WEIGHT = 0.9
 WORDS_WEIGHT = 0.7
 """The score of a decision that holds every word of a query, and is otherwise unlike it."""
 MOST_TYPICAL = 0.2
-"""So only close calls change, and none among a few decisions, or where all share one topic."""
+"""So only close calls change, and none where all the decisions share one topic."""
 
 
 def meaning_of(cosines: Floats) -> Floats:
@@ -26,17 +26,16 @@ def score(meaning: Floats, words: Floats) -> Floats:
     return (1 - (1 - meaning.clip(0, 1)) * (1 - WORDS_WEIGHT * words**2)).astype(np.float32)
 
 
-def against_crowding(scores: Floats, questions: Floats) -> Floats:
-    """A question like many others is near to most queries, so it gives way to a rarer one.
+def against_crowding(meaning: Floats, words: Floats, questions: Floats) -> Floats:
+    """As `score`, but a question like many others is near to most queries, and so gives way.
 
     Each distance from 1 is stretched by the question's mean cosine with all of them. The winner's
-    stretch is then taken back and no score rises, so a threshold keeps its meaning.
+    stretch is then taken back, so no score rises, and none falls below what its words earn.
     """
     typical: Floats = np.einsum("dn,n->d", questions, questions.mean(axis=0))
     stretch = 1 + typical.clip(0, MOST_TYPICAL)
-    distances = 1 - scores
-    stretch /= stretch[(distances * stretch).argmin()]
-    return (1 - distances * stretch.clip(min=1)).clip(min=0).astype(np.float32)
+    stretch /= stretch[((1 - score(meaning, words)) * stretch).argmin()]
+    return score(1 - (1 - meaning) * stretch.clip(min=1), words)
 
 
 def best(scores: Floats, count: int) -> NDArray[np.intp]:

@@ -125,6 +125,11 @@ class Record(Value):
         """The course that is in force, which a later verdict can go against."""
         return self.course if self.standing in ("standing", "overruled", "reversed") else None
 
+    def as_of(self, moment: datetime) -> "Record":
+        """With only the outcomes that were known then."""
+        known = [each for each in self.outcomes if each.at.timestamp() <= moment.timestamp()]
+        return self.model_copy(update={"outcomes": known})
+
 
 class Match(Record):
     score: float

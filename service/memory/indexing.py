@@ -7,12 +7,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from ...decision_graph.adr_sync import AdrSync
 from ...decision_graph.intake import Intake
 from ...deliberation.run import Run
 from ...models.base import clip
 from ...models.errors import BadRequest, StoreError
 from ...models.evidence import Guard, Refused
 from ..parts import Parts
+from .madr import page_of
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +58,8 @@ async def prepare(run: Run, parts: Parts) -> None:
         try:
             if brief.working_directory and brief.project:
                 allowed = partial(_allowed, parts, brief.project.guard)
-                await asyncio.to_thread(intake.project_adrs, Path(brief.working_directory), allowed)
+                sync = AdrSync(intake, page_of)
+                await asyncio.to_thread(sync.project, Path(brief.working_directory), allowed)
         except (BadRequest, OSError) as error:
             intake.skipped.append(str(error))
         if intake.skipped:

@@ -5,8 +5,9 @@ import os
 import re
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
-from ...decision_graph.intake import number_of
+from ...decision_graph.adr_files import number_of
 from ...decision_graph.projects import adr_folders, repository
 from ...deliberation.markdown import bullets, inline, section
 from ...deliberation.phrases import dissent_round
@@ -31,7 +32,7 @@ def write_adr(record: Record, roots: Roots) -> Path:
         )
         path = next(folder / name for name in names if not os.path.lexists(folder / name))
         with path.open("x", encoding="utf-8") as file:
-            file.write(_page(record))
+            file.write(page_of(record))
     except OSError as error:
         raise BadRequest(
             f"No ADR can be written in {folder}: {error.strerror}. Nothing was recorded. "
@@ -60,7 +61,7 @@ def _folder(decision: Decision, roots: Roots) -> Path:
     return folder
 
 
-def _page(record: Record) -> str:
+def page_of(record: Record) -> str:
     decision, report, course = record.decision, record.outcomes[-1], record.course
     in_force = course and report.outcome != "failed"
     lapsed = "rejected" if report.outcome == "overruled" else "deprecated"
@@ -68,10 +69,12 @@ def _page(record: Record) -> str:
     own = course == decision.winning_option
     why = report.note or (decision.consensus if own else "the team decided so.")
     options = dict.fromkeys([*decision.options, *filter(None, [chosen])])
+    earlier = [Path(each.adr_path).name for each in record.outcomes[:-1] if each.adr_path]
     parts = [
         f"---\nstatus: {'accepted' if in_force else lapsed}\ndate: {report.at:%Y-%m-%d}\n"
         f"moot: {json.dumps(decision.id)}\n---",
         f"# {inline(clip(one_line(decision.question), 150))}",
+        *(f"Supersedes [{inline(name)}]({quote(name)})" for name in earlier[-1:]),
         section("Context and Problem Statement", inline(decision.question)),
         section("Considered Options", bullets(map(inline, options))),
         section(

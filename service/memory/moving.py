@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ...decision_graph import archive
+from ...decision_graph.adr_sync import AdrSync
 from ...decision_graph.erasure import erase, scrub
 from ...decision_graph.intake import Intake
-from ...decision_graph.projects import adr_folders, project_of
+from ...decision_graph.projects import project_of
 from ...deliberation.procedures import procedure_of
 from ...models.base import clip, storable, user_path
 from ...models.errors import BadRequest, unknown
@@ -19,6 +20,7 @@ from ...models.history import History
 from ..parts import Parts
 from .formats import FORMATS
 from .lookup import project_named
+from .madr import page_of
 
 _SQLITE = b"SQLite format 3\0"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
@@ -31,13 +33,10 @@ def take_in(parts: Parts, source: str | Path, project: str | None) -> Intake:
     intake = Intake(parts.memory.store, parts.adapters.redactor.prose, owner)
     try:
         path = user_path(source).resolve(strict=True)
-        if path.is_dir():
-            for folder in adr_folders(path) or [path]:
-                intake.adrs(folder)
-        elif not path.is_file():
+        if not (path.is_dir() or path.is_file()):
             raise BadRequest(f"{source} is not a file or a folder. Save it to a file first.")
-        elif path.suffix.lower() in (".md", ".markdown"):
-            intake.adrs(path)
+        if path.is_dir() or path.suffix.lower() in (".md", ".markdown"):
+            AdrSync(intake, page_of).path(path)
         elif _begins(path, _SQLITE):
             intake.counsel(path, parts.settings.config.decision_graph.similarity_threshold)
         else:

@@ -211,7 +211,7 @@ def _change(earlier: Sequence[Record], record: Record) -> str:
         return decision.headline if unvoted else "Left undecided."
     peers = [
         other
-        for other in earlier
+        for other in (each.as_of(decision.timestamp) for each in earlier)
         if other.course
         and other.decision.stand_in == decision.stand_in
         and other.decision.project in (decision.project, None)

@@ -123,6 +123,14 @@ async def test_asking_again_as_a_follow_up_supersedes_until_the_team_says_otherw
     assert (await council.search(decision_id=new.run_id))["superseded_by"] == old.run_id
 
 
+async def test_a_timeline_compares_with_the_course_of_the_time(council, decide):
+    old = await decide(DATABASE, "PostgreSQL")
+    await decide(DATABASE, "MongoDB")
+    await council.record_outcome(old.run_id, "reversed", chosen="MongoDB")
+    timeline = (await council.search(DATABASE, operation="trace_evolution"))["timeline"]
+    assert timeline[1]["change"] == 'From "PostgreSQL" to "MongoDB".'
+
+
 async def test_projects_do_not_contradict_each_other(council, decide, repo):
     await decide(DATABASE, "PostgreSQL", working_directory=str(repo("one")))
     assert not (await decide(DATABASE, "MongoDB", working_directory=str(repo("two")))).contradicts

@@ -75,7 +75,7 @@ async def test_a_damaged_line_is_named_and_a_strange_file_refused(council, tmp_p
         await council.import_decisions(tmp_path / "absent")
 
 
-async def test_ai_counsels_database_is_imported_and_left_as_it_was(council, memory, tmp_path):
+async def test_ai_counsels_database_is_imported_and_left_as_it_was(council, memory, repo, tmp_path):
     path = tmp_path / "decision_graph.db"
     with closing(sqlite3.connect(path)) as db:
         db.executescript("""
@@ -102,6 +102,13 @@ async def test_ai_counsels_database_is_imported_and_left_as_it_was(council, memo
     a = memory.get("a")
     assert (a.outcome, [d.rationale for d in a.dissent]) == ("majority", ["Alignment"])
     assert memory.records(["b"])["b"].standing == "undecided"
+    assert [(edge.source, edge.kind) for edge in memory.edges("a")] == [("b", "similar")]
+
+    # A project that was forgotten the first time can still be given, but only once.
+    for project, updated in ((repo("shop"), 2), (repo("bank"), 0)):
+        again = await council.import_decisions(path, project=str(project))
+        assert (again["added"], again["updated"]) == (0, updated)
+    assert (await council.search("Tabs?", project="shop"))["count"] == 2
     assert [(edge.source, edge.kind) for edge in memory.edges("a")] == [("b", "similar")]
 
 

@@ -8,10 +8,11 @@ from moot.decision_graph.ranking import against_crowding, best
 SCORES = st.lists(st.integers(0, 100).map(lambda n: n / 100), min_size=1, max_size=30)
 
 
-def settled(scores, topics):
+def settled(scores, topics, words=0):
     """The scores of questions that are the same within a topic, and unrelated across topics."""
     questions = np.eye(max(topics) + 1, dtype=np.float32)[topics]
-    return against_crowding(np.array(scores, np.float32), questions).tolist()
+    held = np.full(len(scores), words, np.float32)
+    return against_crowding(np.array(scores, np.float32), held, questions).tolist()
 
 
 def crowd_and_rare(crowd, rare):
@@ -35,11 +36,13 @@ def test_no_score_rises_and_none_loses_over_a_fifth_of_its_distance(scores, rng)
     assert max(after) == pytest.approx(scores[np.argmax(after)], abs=1e-6)
 
 
-@given(SCORES, st.randoms())
-def test_nothing_changes_within_one_topic_or_among_five_decisions(scores, rng):
+@given(SCORES)
+def test_nothing_changes_within_one_topic(scores):
     assert settled(scores, [0] * len(scores)) == pytest.approx(scores, abs=1e-6)
-    few = scores[:5]
-    assert settled(few, [rng.randrange(3) for _ in few]) == pytest.approx(few, abs=1e-6)
+
+
+def test_holding_every_word_still_earns_its_least_score():
+    assert min(settled([*[0.05] * 19, 0.5], [*[0] * 19, 1], words=1)) == pytest.approx(0.7)
 
 
 @given(SCORES, st.integers(1, 40))
