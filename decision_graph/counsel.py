@@ -100,7 +100,7 @@ def _decision(node: Row, rows: list[Row], path: Path) -> Decision:
         headline=verdict,
         outcome=outcome,
         winning_option=winner,
-        consensus=node["consensus"],
+        consensus=node["consensus"] or "",
         participants=participants,
         rounds=0,
         status=node["convergence_status"],

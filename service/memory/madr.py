@@ -66,8 +66,9 @@ def page_of(record: Record) -> str:
     in_force = course and report.outcome != "failed"
     lapsed = "rejected" if report.outcome == "overruled" else "deprecated"
     chosen = course or decision.winning_option
-    own = course == decision.winning_option
-    why = report.note or (decision.consensus if own else "the team decided so.")
+    own = decision.consensus if chosen == decision.winning_option else "the team decided so."
+    # The note on a course that was given up says why it ended, and not why it was chosen.
+    why = (in_force and report.note) or own
     options = dict.fromkeys([*decision.options, *filter(None, [chosen])])
     earlier = [Path(each.adr_path).name for each in record.outcomes[:-1] if each.adr_path]
     parts = [

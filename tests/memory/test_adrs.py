@@ -204,6 +204,9 @@ async def test_an_outcome_is_written_as_the_next_adr_and_not_indexed_twice(counc
     assert (adr.status, adr.chosen, sorted(adr.options)) == ("accepted", "SQL", ["Redis", "SQL"])
     assert "<script>" not in text and "\n# Evil" not in text
     assert (await council.import_decisions(project))["added"] == 0
+    ended = await council.record_outcome(result.run_id, "failed", note="Slow", write_adr=True)
+    text = Path(ended["adr_path"]).read_text()
+    assert '"SQL", because the team decided so.' in text and "failed. Slow" in text
 
     homeless = await decide("Where?", "Here")
     with pytest.raises(BadRequest, match="has none"):

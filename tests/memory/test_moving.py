@@ -88,7 +88,7 @@ async def test_ai_counsels_database_is_imported_and_left_as_it_was(council, memo
             INSERT INTO decision_nodes VALUES
                 ('a', 'Tabs?', '2025-01-02T03:04:05.6', 'Mostly.', 'Tabs', 'majority_decision',
                     '["x", "y", "z"]', '', NULL),
-                ('b', 'Tabs?', '2025-02-02T03:04:05', '', NULL, 'tie', '[]', 't.md', '{}'),
+                ('b', 'Tabs?', '2025-02-02T03:04:05', NULL, NULL, 'tie', '[]', 't.md', '{}'),
                 ('c', 'Broken', 'never', '', NULL, 'tie', '[', '', NULL);
             INSERT INTO participant_stances VALUES ('a', 'x', 'Tabs', 0.9, 'Why not', ''),
                 ('a', 'y', 'tabs', NULL, NULL, ''), ('a', 'z', 'Spaces', 0.5, NULL, 'Alignment');
