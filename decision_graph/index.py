@@ -58,17 +58,15 @@ class Index:
             with self._store.reading() as db:
                 self._catch_up(db)
                 self._note_removals(db)
+                among = self._among(stand_ins, projects)
+                if limit <= 0 or not len(among):
+                    return []
                 words = self._words(db, text)
-            among = self._among(stand_ins, projects)
-            if limit <= 0 or not len(among):
-                return []
             places, scores = self._scores(text, among, words)
             # Rounded, so that the same question scores 1 and equal ones tie.
-            scores = scores.round(5)
-            return [
-                Hit(self._ids[places[at]], round(float(scores[at]), 5))
-                for at in best(scores, limit).tolist()
-            ]
+            rounded = scores.astype(np.float64).round(5)
+            top: list[int] = best(rounded, limit).tolist()
+            return [Hit(self._ids[places[at]], float(rounded[at])) for at in top]
 
     def embed_more(self) -> tuple[int, int]:
         """Embed one more batch. Returns how many decisions are done, and how many there are."""

@@ -38,7 +38,7 @@ def against_crowding(meaning: Floats, words: Floats, questions: Floats) -> Float
     return score(1 - (1 - meaning) * stretch.clip(min=1), words)
 
 
-def best(scores: Floats, count: int) -> NDArray[np.intp]:
+def best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
     """The places of the highest scores, highest first, and of equals the earliest."""
     count = min(count, len(scores))
     close = np.flatnonzero(scores >= np.partition(scores, -count)[-count])

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
+from .signs import Floats
 from .words import words_of
 
 MOST_TERMS = 32
@@ -26,7 +27,7 @@ _TERM = re.compile(r"[^\W_]+(?:[-_./:]+[^\W_]+)*")
 _IDENTIFIER = re.compile(r".*_|[A-Za-z].*\d{3}|[a-z]{3,}[A-Z.][a-z]{4}|(?:[A-Z][a-z]+){3}")
 
 
-def coverage(db: Connection, text: str, numbers: NDArray[np.int64]) -> NDArray[np.float32]:
+def coverage(db: Connection, text: str, numbers: NDArray[np.int64]) -> Floats:
     """From 0 to 1, for each of the stored decisions' `numbers`, which are in order.
 
     Rare terms weigh more, and identifiers most.
