@@ -12,8 +12,8 @@ from collections import Counter, defaultdict
 from common import data_rows, judge, scripted_panel
 from replay import replay, whole_debates
 
-from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.sqlite_store import SqliteStore
+from moot.decision_graph.store.journal import SqlJournal
+from moot.decision_graph.store.sqlite.store import SqliteStore
 from moot.service import Council
 
 COLUMNS = "Debates | Calls saved | Verdicts changed | Right | Right in full | Waits a debate"

@@ -16,11 +16,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
-from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.sqlite_store import SqliteStore
-from moot.models.brief import Brief, StopRules
+from moot.decision_graph.store.journal import SqlJournal
+from moot.decision_graph.store.sqlite.store import SqliteStore
 from moot.models.call import Usage
-from moot.models.events import Asked, Called, Ended, Entry, Started
+from moot.models.debate.brief import Brief, StopRules
+from moot.models.journal.events import Asked, Called, Ended, Entry, Started
 
 TARGET_MS = 5
 MEASURED_RUNS = 100

@@ -98,8 +98,8 @@ def is_whole(ticket, result):
 
 
 def most_at_once(ids, panel):
-    from moot.decision_graph.journal import SqlJournal
-    from moot.decision_graph.sqlite_store import SqliteStore
+    from moot.decision_graph.store.journal import SqlJournal
+    from moot.decision_graph.store.sqlite.store import SqliteStore
 
     store = SqliteStore(panel.folder / "decision_graph.db")
     spans = [(e[0].at, e[-1].at) for e in map(SqlJournal(store).read, ids)]

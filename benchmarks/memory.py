@@ -28,7 +28,7 @@ from common import data_rows, judge
 from moot.adapters.embedders.load import load_embedder
 from moot.decision_graph import graph
 from moot.decision_graph.memory import SqlMemory
-from moot.decision_graph.sqlite_store import SqliteStore
+from moot.decision_graph.store.sqlite.store import SqliteStore
 from moot.models.config import DecisionGraph, Embedding
 from moot.models.decision import Decision
 from moot.service import Council

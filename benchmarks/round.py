@@ -11,8 +11,8 @@ import sys
 
 from common import judge, scripted_panel
 
-from moot.decision_graph.journal import SqlJournal
-from moot.decision_graph.sqlite_store import SqliteStore
+from moot.decision_graph.store.journal import SqlJournal
+from moot.decision_graph.store.sqlite.store import SqliteStore
 from moot.service import Council
 from support.panel import vote
 

@@ -14,7 +14,7 @@ from contextlib import closing
 import psutil
 from common import scripted_panel
 
-from moot.decision_graph.journal import SqlJournal
+from moot.decision_graph.store.journal import SqlJournal
 from moot.service import Council
 from support.panel import SUMMARY, Say, vote
 from support.postgres import running

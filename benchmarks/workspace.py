@@ -19,7 +19,7 @@ from pathlib import Path
 from common import judge
 
 from moot.adapters.workspace.workspace import LocalWorkspace
-from moot.models.evidence import Guard, ToolRequest
+from moot.models.evidence import ReadLimits, ToolRequest
 
 PATTERNS = ("needle_in_haystack", r"def \w+_in_hay\w+\(")
 BODY = "".join(f"def handler_{n}(request):\n    return reply(request, {n})\n" for n in range(36))
@@ -47,7 +47,7 @@ def best(work):
 
 
 def workspace(root):
-    return LocalWorkspace(str(root), Guard(timeout=120), str)
+    return LocalWorkspace(str(root), ReadLimits(timeout=120), str)
 
 
 def search(root, pattern):

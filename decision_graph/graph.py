@@ -16,11 +16,11 @@ from sqlalchemy import (
     update,
 )
 
-from ..models.decision import Decision, Edge, Record, Report
-from .disagreement import disagreement, subject_of, subjects_of_rivals
+from ..models.decision import Decision, Edge, OutcomeNote, Record
+from .contradictions import disagreement, subject_of, subjects_of_rivals
 from .projects import project_of
-from .tables import decisions, edges, marks, outcomes
-from .words import words_of
+from .store.full_text import words_of
+from .store.tables import decisions, edges, marks, outcomes
 
 RIVALS = 20
 """A decision is checked against this many of the latest on its subject, and never all."""
@@ -42,9 +42,9 @@ def records(db: Connection, ids: Sequence[str]) -> dict[str, Record]:
     if not ids:
         return {}
     bodies = {row.id: row.body for row in db.execute(_BODIES, {"ids": ids})}
-    reports = defaultdict[str, list[Report]](list)
+    reports = defaultdict[str, list[OutcomeNote]](list)
     for row in db.execute(_REPORTS, {"ids": ids}):
-        reports[row.decision_id].append(Report.model_validate(row.body))
+        reports[row.decision_id].append(OutcomeNote.model_validate(row.body))
     successors = {row.target: row.source for row in db.execute(_SUCCESSORS, {"ids": ids})}
     return {
         each: Record(
@@ -111,7 +111,7 @@ def reasons_of(decision: Decision) -> str:
     return "\n".join(dict.fromkeys(text for text in texts if text.strip()))
 
 
-def set_outcomes(db: Connection, decision_id: str, reports: Sequence[Report]) -> None:
+def set_outcomes(db: Connection, decision_id: str, reports: Sequence[OutcomeNote]) -> None:
     db.execute(delete(outcomes).where(outcomes.c.decision_id == decision_id))
     for seq, report in enumerate(reports):
         body = report.model_dump(mode="json")
@@ -122,7 +122,7 @@ def set_outcomes(db: Connection, decision_id: str, reports: Sequence[Report]) ->
     db.execute(update(decisions).where(_row.id == decision_id).values(choice=choice))
 
 
-def add_outcome(db: Connection, before: Record, report: Report) -> None:
+def add_outcome(db: Connection, before: Record, report: OutcomeNote) -> None:
     decision = before.decision
     set_outcomes(db, decision.id, [*before.outcomes, report])
     if report.outcome == "adopted":

@@ -13,17 +13,17 @@ from ..models.decision import (
     Decision,
     Edge,
     Match,
+    OutcomeNote,
     Precedent,
     Record,
-    Report,
 )
 from ..models.errors import StoreError
 from ..models.protocols import Embedder
 from . import graph
-from .context import render_advice
-from .index import Index
-from .store import Store
-from .tables import decisions, edges
+from .advice import render_advice
+from .search.index import Index
+from .store.base import Store
+from .store.tables import decisions, edges
 
 SIMILAR_EDGES = 3
 _SPARE = 30
@@ -154,7 +154,7 @@ class SqlMemory:
         with self.store.reading() as db:
             return [Edge.model_validate(row) for row in db.execute(query).mappings()]
 
-    def record_outcome(self, decision_id: str, report: Report) -> None:
+    def record_outcome(self, decision_id: str, report: OutcomeNote) -> None:
         with self.store.writing() as db:
             for record in graph.records(db, [decision_id]).values():
                 # A report of the same moment is an earlier form of this one.

@@ -6,13 +6,13 @@ from itertools import combinations
 from statistics import median
 from typing import Any
 
-from ..models.brief import Brief
+from ..models.debate.brief import Brief
+from ..models.debate.rounds import Round, rounds_of
 from ..models.decision import Record
-from ..models.events import Called
-from ..models.history import History
-from ..models.rounds import Round, rounds_of
+from ..models.journal.events import Called
+from ..models.journal.history import History
 from ..models.seat import Seat
-from ..models.wording import alike
+from ..models.wording.compare import alike
 
 LEAST_BALLOTS = 0.8
 """A seat that casts a ballot in a smaller share of its turns is a problem."""

@@ -3,16 +3,19 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from ..models.api.results import AnyResult
 from ..models.decision import Decision
-from ..models.events import Awaited, Ended, Resumed
-from ..models.history import History
-from ..models.result import AnyResult
-from . import debate, talk, talk_result
-from .decision import decision_of
-from .discussion import debate_result
-from .planning import folder, procedure, report
-from .run import Run
-from .transcript import transcript_of
+from ..models.journal.events import Awaited, Ended, Resumed
+from ..models.journal.history import History
+from .debate import procedure as debate
+from .debate.decision import decision_of
+from .debate.discussion import debate_result
+from .debate.transcript import transcript_of
+from .plan import folder, report
+from .plan import procedure as plan
+from .runtime.run import Run
+from .talk import procedure as talk
+from .talk import result as talk_result
 
 
 @dataclass(frozen=True)
@@ -45,13 +48,13 @@ _PROCEDURES = {
         embeds=False,
     ),
     "plan": Procedure(
-        procedure.plan,
-        procedure.reopening,
+        plan.plan,
+        plan.reopening,
         folder.result_of,
         folder.transcript_of,
         report.decision_of,
         folder.files_of,
-        procedure.check,
+        plan.check,
     ),
 }
 

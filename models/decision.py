@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from .base import Text, Value
-from .verdict import Dissent, Outcome, RaisedCondition
+from .debate.verdict import Dissent, Outcome, RaisedCondition
 
 PlanOutcome = Literal["plan_passed", "plan_not_passed"]
 """A plan is reviewed and not voted on, so it has no winner, stances or dissent."""
@@ -16,7 +16,7 @@ FOLLOWED_TOKENS = 1000
 """The least room that a followed decision gets, whatever the budget for advice."""
 
 
-class Stance(Value):
+class SeatStance(Value):
     """Where one seat stood in the counted round."""
 
     participant: str
@@ -42,7 +42,7 @@ class Decision(Value):
     status: str
     """The run's (complete or partial), or the one that an imported record gives."""
     options: list[str] = []
-    stances: list[Stance] = []
+    stances: list[SeatStance] = []
     conditions: list[RaisedCondition] = []
     dissent: list[Dissent] = []
     working_directory: str | None = None
@@ -63,7 +63,7 @@ class Decision(Value):
 
 
 EdgeKind = Literal["similar", "follows", "informed", "supersedes", "contradicts"]
-Fate = Literal["adopted", "overruled", "held", "failed", "reversed"]
+TeamOutcome = Literal["adopted", "overruled", "held", "failed", "reversed"]
 _IN_FORCE = ("accepted", "approved", "adopted", "decided", "implemented", "active", "final", "")
 
 
@@ -76,11 +76,11 @@ class Edge(Value):
     score: float | None = None
 
 
-class Report(Value):
+class OutcomeNote(Value):
     """What the team did about a decision, or how that went."""
 
     at: datetime
-    outcome: Fate
+    outcome: TeamOutcome
     chosen: Text | None = None
     note: Text = ""
     adr_path: str | None = None
@@ -90,7 +90,7 @@ class Record(Value):
     """A decision, and what has become of it."""
 
     decision: Decision
-    outcomes: list[Report] = []
+    outcomes: list[OutcomeNote] = []
     """Oldest first."""
     superseded_by: str | None = None
 

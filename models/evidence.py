@@ -9,7 +9,7 @@ from .errors import MootError
 
 TOOLS = ("read_file", "search_code", "list_files", "run_command")
 
-Mark = Literal["verified", "refuted", "unchecked"]
+CitationMark = Literal["verified", "refuted", "unchecked"]
 
 
 class Refused(MootError):
@@ -20,7 +20,7 @@ class Missing(Refused):
     """There is no such file, as opposed to one that may not be read."""
 
 
-class Guard(Value):
+class ReadLimits(Value):
     """The limits on reading a project. A run records them, and keeps them when it is resumed."""
 
     exclude_patterns: tuple[str, ...] = ()
@@ -48,7 +48,7 @@ class Attached(Value):
 class Project(Value):
     """The working directory as it was when the run began."""
 
-    guard: Guard
+    guard: ReadLimits
     commands: tuple[str, ...] = ()
     tree: Text = ""
     attached: Attached = Attached()
@@ -70,7 +70,7 @@ class Citation(Value):
     line: int
     """Where the words are, if the seat was a few lines off."""
     quote: Text = ""
-    mark: Mark = "unchecked"
+    mark: CitationMark = "unchecked"
     note: Text = ""
     """Why it is refuted, or what was corrected."""
 

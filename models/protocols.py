@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from .call import Completion, Fault, Prompt
 from .decision import Advice, Decision, Precedent
-from .events import Charge, Entry, RunRow
 from .evidence import Attached, ToolRequest
+from .journal.events import Charge, Entry, RunRow
 from .seat import Traits
 
 if TYPE_CHECKING:

@@ -14,14 +14,14 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["moot"]):
-    from moot.adapters.cli import replies
+    from moot.adapters.cli import answers
     from moot.adapters.cli.dialect import Job
     from moot.adapters.cli.presets import PRESETS
     from moot.adapters.cli.process import Exit
-    from moot.decision_graph.adr import read_adr
-    from moot.deliberation.ballot import read_reply
-    from moot.deliberation.citations import escape_citations, judge, split_claims
-    from moot.deliberation.tool_requests import label, split_requests
+    from moot.decision_graph.adr.read import read_adr
+    from moot.deliberation.debate.citations import escape_citations, judge, split_claims
+    from moot.deliberation.replies.ballot import read_reply
+    from moot.deliberation.replies.tool_requests import label, split_requests
     from moot.models.call import CallFailed, Prompt
     from moot.models.secrets import Redactor
 
@@ -55,7 +55,7 @@ def cli(text):
         for code in (0, 1):
             done = Exit(code=code, stdout=stdout, stderr=stderr)
             with suppress(CallFailed):
-                replies.judge(name, JOB, done, preset.read(JOB, done), Redactor()).model_dump_json()
+                answers.judge(name, JOB, done, preset.read(JOB, done), Redactor()).model_dump_json()
 
 
 def lines(*objects):

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from typer.main import get_command
 
-from moot.models.result import Answer, Discussion, Estimate, PlanResult, Result, Talk
+from moot.models.api.results import Answer, Discussion, Estimate, PlanResult, Result, Talk
 from moot.service.cli.main import app
 from moot.service.mcp.schema import flat_schema
 from moot.service.mcp.server import TOOLSETS

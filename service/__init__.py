@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..models.api.results import Answer, Discussion, Estimate, PlanResult, Result, Talk
     from ..models.errors import BadRequest, ConfigError, MootError, StoreError
-    from ..models.result import Answer, Discussion, Estimate, PlanResult, Result, Talk
     from .council import Council
 
 __all__ = [
@@ -26,7 +26,7 @@ __all__ = [
 ]
 
 _HOMES = {"Council": ".council"} | dict.fromkeys(
-    ("Answer", "Discussion", "Estimate", "PlanResult", "Result", "Talk"), "..models.result"
+    ("Answer", "Discussion", "Estimate", "PlanResult", "Result", "Talk"), "..models.api.results"
 )
 
 

@@ -4,14 +4,13 @@ import asyncio
 from pathlib import Path
 from typing import Any, Self, TextIO, TypeVar
 
-from ..deliberation.estimate import debate_stages, estimate
-from ..deliberation.planning.pages import title_of
+from ..deliberation.debate.dry_run import debate_stages
+from ..deliberation.plan.pages import title_of
 from ..deliberation.procedures import procedure_of
-from ..deliberation.talk import talk_stages
-from ..models.brief import Brief
-from ..models.errors import BadRequest
-from ..models.panel_requests import Ask, Discuss, ListParticipants, Quorum
-from ..models.requests import (
+from ..deliberation.runtime.pricing import estimate
+from ..deliberation.talk.procedure import talk_stages
+from ..models.api.panel_requests import Ask, Discuss, ListParticipants, Quorum
+from ..models.api.requests import (
     Capped,
     Deliberate,
     ListModels,
@@ -27,19 +26,22 @@ from ..models.requests import (
     WriteTask,
     parse,
 )
-from ..models.result import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
+from ..models.api.results import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
+from ..models.debate.brief import Brief
+from ..models.errors import BadRequest
 from ..models.talk import TalkBrief
-from . import accounts, catalogue, doctor, panels, pauses
-from .admission import admit, readmit, seat_warnings
-from .briefing import brief_for
-from .live import Live
-from .memory import indexing, learning, moving, queries
-from .parts import LiveParts, Parts
-from .plans import briefing as plans
-from .plans import tasks
-from .project import with_project
-from .runs import OnProgress, Runs
-from .settings import Settings, load_settings
+from .briefs import plan as plans
+from .briefs import talk, tasks
+from .briefs.admission import admit, readmit, seat_warnings
+from .briefs.debate import brief_for
+from .briefs.project import with_project
+from .config.reload import Live
+from .config.settings import Settings, load_settings
+from .decisions import indexing, outcomes, queries, transfer
+from .runs import accounts, pauses
+from .runs.manager import OnProgress, Runs
+from .seats import catalogue, doctor
+from .wiring import LiveParts, Parts
 
 R = TypeVar("R", bound=AnyResult)
 
@@ -186,7 +188,7 @@ class Council:
     ) -> Answer | Estimate:
         """Ask one seat, once. With `dry_run`, this and the next two return an Estimate."""
         request = parse(Ask, {"prompt": prompt, **arguments})
-        brief = panels.ask_brief(seat, request, self._parts)
+        brief = talk.ask_brief(seat, request, self._parts)
         if request.dry_run:
             return self._estimate(brief, [], request)
         run_id = self._runs.start(*admit(brief, brief.prompt, request, [], self._parts))
@@ -202,7 +204,7 @@ class Council:
     ) -> Talk | Estimate:
         """Let several seats answer and hear each other, with no vote."""
         request = parse(Quorum, {"prompt": prompt, **arguments})
-        brief = panels.quorum_brief(request, self._parts)
+        brief = talk.quorum_brief(request, self._parts)
         if request.dry_run:
             return self._estimate(brief, [], request)
         run_id = self._runs.start(*admit(brief, brief.prompt, request, [], self._parts))
@@ -218,7 +220,7 @@ class Council:
     ) -> Discussion | Estimate:
         """Hold a debate, and rank its options."""
         request = parse(Discuss, {"topic": topic, **arguments})
-        brief, warnings = panels.discuss_brief(request, self._parts)
+        brief, warnings = talk.discuss_brief(request, self._parts)
         if request.dry_run:
             return self._estimate(brief, warnings, request)
         started, warnings = admit(brief, brief.question, request, warnings, self._parts)
@@ -314,18 +316,18 @@ class Council:
         """Note what the team did about a decision, or how that went. Returns the decision."""
         given = {"decision_id": decision_id, "outcome": outcome, **arguments}
         request = parse(RecordOutcome, given)
-        return await asyncio.to_thread(learning.record_outcome, self._parts, request)
+        return await asyncio.to_thread(outcomes.record_outcome, self._parts, request)
 
     async def quality_metrics(self, **arguments: Any) -> dict[str, Any]:
         """How each seat has done, and how often each pair agrees blind."""
         request = parse(QualityMetrics, arguments)
-        return await asyncio.to_thread(learning.quality_metrics, self._parts, request)
+        return await asyncio.to_thread(outcomes.quality_metrics, self._parts, request)
 
     async def import_decisions(
         self, path: str | Path, *, project: str | None = None, on_progress: OnProgress | None = None
     ) -> dict[str, Any]:
         """Bring in a folder of ADRs, an export of moot's, or AI Counsel's database."""
-        intake = await asyncio.to_thread(moving.take_in, self._parts, path, project)
+        intake = await asyncio.to_thread(transfer.take_in, self._parts, path, project)
         await indexing.embed_all(self._parts, on_progress)
         await indexing.link_all(self._parts, intake.unlinked)
         return {
@@ -340,11 +342,11 @@ class Council:
         self, file: TextIO, *, format: str = "jsonl", project: str | None = None
     ) -> None:
         """Write the store as jsonl, or its decisions as markdown, csv, graphml or mermaid."""
-        await asyncio.to_thread(moving.export, self._parts, file, format, project)
+        await asyncio.to_thread(transfer.export, self._parts, file, format, project)
 
     async def forget(self, decision_id: str) -> dict[str, Any]:
         """Remove a decision for good, with its run, its transcript and its index entries."""
-        return await asyncio.to_thread(moving.forget, self._parts, decision_id)
+        return await asyncio.to_thread(transfer.forget, self._parts, decision_id)
 
     async def models(self, **arguments: Any) -> dict[str, Any]:
         """The seats, models and roles that a call may name."""

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.deliberation.ballot import MAX_VOTES, read_reply
-from moot.models.ballot import MAX_OPTION_CHARS, Ballot, Condition
+from moot.deliberation.replies.ballot import MAX_VOTES, read_reply
+from moot.models.debate.ballot import MAX_OPTION_CHARS, Ballot, Condition
 from support.needs import rows
 
 TEMPLATE = (

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel, JsonValue
 
-from moot.deliberation.json_reply import MAX_REPLY_CHARS, Unreadable, read_json
+from moot.deliberation.replies.json_reply import MAX_REPLY_CHARS, Unreadable, read_json
 
 
 class Note(BaseModel):

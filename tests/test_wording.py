@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.models.wording import alike, canonical, conflict
+from moot.models.wording.compare import alike, canonical, conflict
 from support.needs import rows
 
 

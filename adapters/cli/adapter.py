@@ -12,8 +12,8 @@ from ...models.config import AdapterConfig
 from ...models.seat import Traits
 from ...models.secrets import Redactor
 from ...models.variables import expand, unset, variables
-from . import arguments, environment, llamacpp, process, replies
-from .dialect import Job, Launch, Reply, inert
+from . import answers, arguments, environment, llamacpp, process
+from .dialect import CliReply, Job, Launch, inert
 from .presets import PRESETS, Preset
 
 LLAMA_CHAT = "llama-cli"
@@ -92,7 +92,7 @@ class CliAdapter:
         except OSError as error:
             raise CallFailed("error", f"Could not start {self._command}: {error}") from error
         keys = Redactor(self.secrets)
-        return replies.judge(Path(program).name, job, done, self._read(job, done), keys)
+        return answers.judge(Path(program).name, job, done, self._read(job, done), keys)
 
     def _program(self) -> str:
         """The full path of the program. Where moot or the seat happens to run plays no part."""
@@ -146,12 +146,12 @@ class CliAdapter:
             return self._driver.launch(job)
         return Launch(job.args, "" if "prompt" in arguments.placeholders(self._args) else job.text)
 
-    def _read(self, job: Job, done: process.Exit) -> Reply | None:
+    def _read(self, job: Job, done: process.Exit) -> CliReply | None:
         if self._driver:
             return self._driver.read(job, done)
         # The user's own command line may ask a coding CLI for the JSON that moot knows.
         known = self._preset.read(job, done) if self._preset and not self._local else None
-        return known or replies.as_text(done)
+        return known or answers.as_text(done)
 
 
 def _preset(name: str, config: AdapterConfig, env: Mapping[str, str]) -> Preset | None:

@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from .dialect import Job, Launch, Reply, anthropic_usage, dig, last, objects, option, words
+from .dialect import CliReply, Job, Launch, anthropic_usage, dig, last, objects, option, words
 from .process import Exit
 
 READ_ONLY = [
@@ -27,7 +27,7 @@ def launch(job: Job) -> Launch:
     )
 
 
-def read(job: Job, done: Exit) -> Reply | None:
+def read(job: Job, done: Exit) -> CliReply | None:
     result = last(objects(done.stdout), "result")
     if result is None:
         return None
@@ -41,5 +41,5 @@ def read(job: Job, done: Exit) -> Reply | None:
     if dig(result, "is_error"):
         status = dig(result, "api_error_status")
         said = text or str(dig(result, "errors") or words(result, "subtype"))
-        return Reply(usage=usage, error=f"HTTP {status}: {said}" if status else said)
-    return Reply(text, usage)
+        return CliReply(usage=usage, error=f"HTTP {status}: {said}" if status else said)
+    return CliReply(text, usage)

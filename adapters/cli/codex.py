@@ -1,7 +1,7 @@
 """OpenAI's Codex CLI."""
 
 from ...models.call import Usage
-from .dialect import Job, Launch, Reply, count, dig, last, objects, option, words
+from .dialect import CliReply, Job, Launch, count, dig, last, objects, option, words
 from .process import Exit
 
 # Codex refuses a name that it does not know, so this list is tied to its version.
@@ -43,17 +43,17 @@ def launch(job: Job) -> Launch:
     )
 
 
-def read(job: Job, done: Exit) -> Reply | None:
+def read(job: Job, done: Exit) -> CliReply | None:
     # Events of type "error" come in good runs too, so only the end of the turn counts.
     events = objects(done.stdout)
     if failed := last(events, "turn.failed"):
-        return Reply(error=words(failed, "error", "message"))
+        return CliReply(error=words(failed, "error", "message"))
     completed = last(events, "turn.completed")
     if completed is None:
         return None
     items = [dig(event, "item") for event in events if dig(event, "type") == "item.completed"]
     usage = dig(completed, "usage")
-    return Reply(
+    return CliReply(
         words(last(items, "agent_message"), "text"),
         Usage(
             input_tokens=count(usage, "input_tokens"),

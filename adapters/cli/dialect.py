@@ -37,7 +37,7 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Reply:
+class CliReply:
     text: str = ""
     usage: Usage | None = None
     error: str | None = None

@@ -2,7 +2,7 @@
 
 import json
 
-from .dialect import Job, Launch, Reply, anthropic_usage, dig, last, objects, option, words
+from .dialect import CliReply, Job, Launch, anthropic_usage, dig, last, objects, option, words
 from .process import Exit
 
 SETTINGS = {
@@ -31,11 +31,11 @@ def launch(job: Job) -> Launch:
     )
 
 
-def read(job: Job, done: Exit) -> Reply | None:
+def read(job: Job, done: Exit) -> CliReply | None:
     events = objects(done.stdout)
     completion = last(events, "completion")
     text, usage = words(completion, "finalText"), anthropic_usage(dig(completion, "usage"))
     errors = [words(event, "message") for event in events if dig(event, "type") == "error"]
     if errors and (done.code or not text.strip()):
-        return Reply(usage=usage, error=" ".join(dict.fromkeys(errors)))
-    return Reply(text, usage) if completion else None
+        return CliReply(usage=usage, error=" ".join(dict.fromkeys(errors)))
+    return CliReply(text, usage) if completion else None

@@ -8,7 +8,7 @@ from dotenv import dotenv_values
 
 from ...models.base import one_line
 from ...models.call import CallFailed, Usage
-from .dialect import Job, Launch, Reply, count, dig, objects, option, words
+from .dialect import CliReply, Job, Launch, count, dig, objects, option, words
 from .process import Exit
 
 # Plan mode is not read-only without a terminal: the model may leave it. A policy is.
@@ -78,7 +78,7 @@ def _settings(job: Job) -> dict[str, Any]:
     return settings
 
 
-def read(job: Job, done: Exit) -> Reply | None:
+def read(job: Job, done: Exit) -> CliReply | None:
     results = [found for found in objects(done.stdout) if dig(found, "response") is not None]
     result = results[-1] if results else None
     # A failure is reported at the end of stderr, after a stack trace.
@@ -86,10 +86,10 @@ def read(job: Job, done: Exit) -> Reply | None:
         if said := words(report, "error", "message"):
             # Only the trace shows that the model is unknown.
             code = 404 if "ModelNotFoundError" in done.stderr else dig(report, "error", "code")
-            return Reply(
+            return CliReply(
                 usage=_usage(report), error=one_line(f"code {code}, {said}" if code else said)
             )
-    return Reply(words(result, "response"), _usage(result)) if result else None
+    return CliReply(words(result, "response"), _usage(result)) if result else None
 
 
 def _usage(result: Any) -> Usage | None:

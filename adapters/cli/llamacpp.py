@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...models.base import user_path
 from ...models.call import CallFailed, Usage
-from .dialect import Job, Launch, Reply
+from .dialect import CliReply, Job, Launch
 from .process import Exit
 
 ONE_TURN = [
@@ -81,20 +81,20 @@ def launch(job: Job) -> Launch:
     return Launch([*ONE_TURN, *args], job.text)
 
 
-def read(job: Job, done: Exit) -> Reply | None:
+def read(job: Job, done: Exit) -> CliReply | None:
     if done.code:
         errors = " ".join(re.findall(r"^[\d.]+ E (.*)", done.stderr, re.MULTILINE))
         if "prompt is too long" in errors:
-            return Reply(error=f"{errors}. Raise -c in the adapter's args.", reason="too_long")
-        return Reply(error=errors) if errors else None
+            return CliReply(error=f"{errors}. Raise -c in the adapter's args.", reason="too_long")
+        return CliReply(error=errors) if errors else None
     text = done.stdout.strip()
     counts = re.search(r"prompt eval time.*?/ +(\d+) tokens.*\n.*?/ +(\d+) runs", done.stderr)
     usage = Usage(input_tokens=int(counts[1]), output_tokens=int(counts[2])) if counts else None
     if text.endswith(END):
-        return Reply(text.removesuffix(END), usage, reason="empty" if text == END else None)
+        return CliReply(text.removesuffix(END), usage, reason="empty" if text == END else None)
     if usage is None:
         # It can exit before its own writer has caught up. A fragment is not an answer.
-        return Reply(error="Its output ended early.", reason="empty")
+        return CliReply(error="Its output ended early.", reason="empty")
     full = "context full" in done.stderr
     fix = "-c in the adapter's args" if full else "the seat's `max_tokens`, or -n if args set it"
-    return Reply(text, usage, f"The answer was cut short. Raise {fix}.", "truncated")
+    return CliReply(text, usage, f"The answer was cut short. Raise {fix}.", "truncated")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import claude, codex, droid, gemini, llamacpp
-from .dialect import Job, Launch, Reply
+from .dialect import CliReply, Job, Launch
 from .process import Exit
 
 
@@ -12,7 +12,7 @@ from .process import Exit
 class Preset:
     command: str
     launch: Callable[[Job], Launch]
-    read: Callable[[Job, Exit], Reply | None]
+    read: Callable[[Job, Exit], CliReply | None]
     """Gives None if the output is not in the form that `launch` asked for."""
     lab: str | None = None
     """Who makes its models, under the price library's id."""

@@ -1,4 +1,4 @@
-"""One run of a program, from moot's side. warden.py is the other side."""
+"""One run of a program, from moot's side. supervisor.py is the other side."""
 
 import asyncio
 import marshal
@@ -10,7 +10,7 @@ from typing import cast
 from ...models.base import Value
 from ...models.call import MAX_REPLY_BYTES, CallFailed
 
-WARDEN = str(Path(__file__).with_name("warden.py"))
+SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
 STDERR_BYTES = 256_000
 
 
@@ -50,18 +50,18 @@ class _Output(asyncio.SubprocessProtocol):
 
 async def run(argv: Sequence[str], stdin: str, env: Mapping[str, str], cwd: Path) -> Exit:
     """Run to the end. However this returns, nothing that the program started is left."""
-    # The warden skips `site` to start quickly, and is told where moot's packages are instead.
+    # The supervisor skips `site` to start quickly, and is told where moot's packages are instead.
     packages = [entry for entry in map(str, sys.path) if Path(entry).is_absolute()]
     order = marshal.dumps((list(argv), dict(env), str(cwd), stdin.encode(), packages))
     transport, output = await asyncio.get_running_loop().subprocess_exec(
-        _Output, sys.executable, "-I", "-S", WARDEN, start_new_session=True
+        _Output, sys.executable, "-I", "-S", SUPERVISOR, start_new_session=True
     )
     lifeline = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
     try:
         lifeline.write(order)
         await output.enough.wait()
     finally:
-        # Closing the transport instead would kill the warden before it had done its work.
+        # Closing the transport instead would kill the supervisor before it had done its work.
         lifeline.close()
         await output.closed.wait()
     if len(output.stdout) > MAX_REPLY_BYTES:

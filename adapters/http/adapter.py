@@ -13,7 +13,7 @@ from ...models.call import CallFailed, Completion, Fault, Prompt, Reason
 from ...models.config import AdapterConfig, WireProtocol
 from ...models.seat import Traits
 from ...models.secrets import Redactor
-from . import advice, anthropic, chat, gemini, ollama, responses
+from . import anthropic, chat, gemini, ollama, remedies, responses
 from .address import origin, parse
 from .document import Document
 from .endpoint import Endpoint
@@ -102,11 +102,11 @@ class HttpAdapter:
         data = await self._exchange(wire, url, json.dumps(body).encode(), prompt)
 
         reply = wire.reply(data, endpoint.dialect)
-        if dropped := advice.dropped_input(reply, prompt, endpoint):
+        if dropped := remedies.dropped_input(reply, prompt, endpoint):
             # The text answers a question that the model may never have seen.
             raise CallFailed("truncated", dropped, partial=Completion(text="", usage=reply.usage))
         completion = Completion(text=reply.text, usage=reply.usage)
-        if shortfall := advice.shortfall(reply, prompt, endpoint):
+        if shortfall := remedies.shortfall(reply, prompt, endpoint):
             reason, fix = shortfall
             raise self._failure(reason, "HTTP 200", reply.detail, fix, partial=completion)
         return completion
@@ -174,7 +174,7 @@ class HttpAdapter:
             begun = response.status < 300 and error.reason in ("unavailable", "error")
             billed = reply.text or reply.usage or begun
             partial = Completion(text=reply.text, usage=reply.usage) if billed else None
-            fix = advice.for_rejection(error, prompt, endpoint)
+            fix = remedies.for_rejection(error, prompt, endpoint)
             failure = self._failure(
                 error.reason, error.label, error.words, fix, lasting=error.lasting, partial=partial
             )

@@ -4,12 +4,12 @@ from ...models.call import Prompt, Usage
 from . import chat
 from .document import Document
 from .presets import Preset
-from .wire import Body, Ending, Reply
+from .wire import Body, FinishReason, WireReply
 
 VERSION = "/v1"
 MODELS_ROUTE = "/models"
 
-_ENDINGS: dict[str, Ending] = {
+_ENDINGS: dict[str, FinishReason] = {
     "": "done",
     "end_turn": "done",
     "stop_sequence": "done",
@@ -36,9 +36,9 @@ def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
     }
 
 
-def reply(data: Document, dialect: Preset) -> Reply:
+def reply(data: Document, dialect: Preset) -> WireReply:
     stop = data["stop_reason"].text
-    return Reply(
+    return WireReply(
         text=data["content"].texts("text"),
         usage=_usage(data["usage"]) if data["usage"] else None,
         ending=_ENDINGS.get(stop, "error"),

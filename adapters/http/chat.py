@@ -3,13 +3,13 @@
 from ...models.call import Prompt, Usage
 from .document import Document
 from .presets import Preset
-from .wire import Body, Ending, Page, Reply
+from .wire import Body, FinishReason, Page, WireReply
 
 VERSION = "/v1"
 MODELS_ROUTE = "/models"
 
 # Servers have many words for a normal end (stop, eos, end_turn), so only the others are listed.
-_ENDINGS: dict[str, Ending] = {
+_ENDINGS: dict[str, FinishReason] = {
     "length": "cap",
     "max_tokens": "cap",
     "model_length": "window",
@@ -50,12 +50,12 @@ def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
     }
 
 
-def reply(data: Document, dialect: Preset) -> Reply:
+def reply(data: Document, dialect: Preset) -> WireReply:
     choice = data["choices"].first
     content = choice["message"]["content"]
     refusal = choice["message"]["refusal"].text
     finish = choice["finish_reason"].text
-    return Reply(
+    return WireReply(
         text=content.text or content.texts("text"),
         usage=usage(data["usage"], dialect, "prompt_tokens", "completion_tokens"),
         ending="refused" if refusal else _ENDINGS.get(finish.lower(), "done"),

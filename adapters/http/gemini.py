@@ -5,12 +5,12 @@ from urllib.parse import quote
 from ...models.call import Prompt, Usage
 from .document import Document
 from .presets import Preset
-from .wire import Body, Ending, Page, Reply
+from .wire import Body, FinishReason, Page, WireReply
 
 VERSION = "/v1beta"
 MODELS_ROUTE = "/models"
 
-_ENDINGS: dict[str, Ending] = {
+_ENDINGS: dict[str, FinishReason] = {
     "": "done",
     "STOP": "done",
     "MAX_TOKENS": "cap",
@@ -48,12 +48,12 @@ def _thinking(effort: str | None) -> Body | None:
     return {"thinkingLevel": effort.upper()}
 
 
-def reply(data: Document, dialect: Preset) -> Reply:
+def reply(data: Document, dialect: Preset) -> WireReply:
     candidate = data["candidates"].first
     parts = candidate["content"]["parts"]
     blocked = data["promptFeedback"]["blockReason"].text
     finish = candidate["finishReason"].text
-    return Reply(
+    return WireReply(
         text="".join(part["text"].text for part in parts if not part["thought"]),
         usage=_usage(data["usageMetadata"]) if data["usageMetadata"] else None,
         ending="refused" if blocked else _ENDINGS.get(finish, "error"),

@@ -4,13 +4,13 @@ from ...models.call import Prompt, Usage
 from . import chat
 from .document import Document
 from .presets import Preset
-from .wire import Body, Ending, Page, Reply
+from .wire import Body, FinishReason, Page, WireReply
 
 VERSION = ""
 MODELS_ROUTE = "/api/tags"
 
 _SMALLEST_WINDOW = 16384
-_ENDINGS: dict[str, Ending] = {"": "done", "stop": "done", "length": "cap"}
+_ENDINGS: dict[str, FinishReason] = {"": "done", "stop": "done", "length": "cap"}
 _SWITCH = {"none": False, "on": True}
 
 headers = chat.headers
@@ -40,14 +40,14 @@ def _window(prompt: Prompt) -> int:
     return max(_SMALLEST_WINDOW, 1 << needed.bit_length())
 
 
-def reply(data: Document, dialect: Preset) -> Reply:
+def reply(data: Document, dialect: Preset) -> WireReply:
     usage = Usage(
         input_tokens=data["prompt_eval_count"].count,
         output_tokens=data["eval_count"].count,
         cache_read_tokens=data["prompt_eval_cached_count"].count,
     )
     finish = "unfinished" if data["done"].value is False else data["done_reason"].text
-    return Reply(
+    return WireReply(
         text=data["message"]["content"].text,
         usage=usage if usage.input_tokens or usage.output_tokens else None,
         ending=_ENDINGS.get(finish, "error"),

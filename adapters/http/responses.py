@@ -4,12 +4,12 @@ from ...models.call import Prompt
 from . import chat
 from .document import Document
 from .presets import Preset
-from .wire import Body, Ending, Reply
+from .wire import Body, FinishReason, WireReply
 
 VERSION = "/v1"
 MODELS_ROUTE = "/models"
 
-_ENDINGS: dict[str, Ending] = {
+_ENDINGS: dict[str, FinishReason] = {
     "": "done",
     "completed": "done",
     "max_output_tokens": "cap",
@@ -32,7 +32,7 @@ def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
     }
 
 
-def reply(data: Document, dialect: Preset) -> Reply:
+def reply(data: Document, dialect: Preset) -> WireReply:
     contents = [
         item["content"]
         for item in data["output"]
@@ -40,7 +40,7 @@ def reply(data: Document, dialect: Preset) -> Reply:
     ]
     refusal = "".join(part["refusal"].text for content in contents for part in content)
     status = data["incomplete_details"]["reason"].text or data["status"].text
-    return Reply(
+    return WireReply(
         text="\n\n".join(content.texts("output_text") for content in contents),
         usage=chat.usage(data["usage"], dialect, "input_tokens", "output_tokens"),
         ending="refused" if refusal else _ENDINGS.get(status, "error"),

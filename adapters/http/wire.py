@@ -10,14 +10,14 @@ from .presets import Preset
 Body = dict[str, Any]
 """A request. Fields that are None, and objects left empty without them, are not sent."""
 
-Ending = Literal["done", "cap", "window", "refused", "error"]
+FinishReason = Literal["done", "cap", "window", "refused", "error"]
 
 
 @dataclass(frozen=True)
-class Reply:
+class WireReply:
     text: str
     usage: Usage | None
-    ending: Ending
+    ending: FinishReason
     detail: str = ""
     """The provider's own words for how it ended."""
 
@@ -41,6 +41,6 @@ class Wire(Protocol):
         """The route and the body."""
         ...
 
-    def reply(self, data: Document, dialect: Preset) -> Reply: ...
+    def reply(self, data: Document, dialect: Preset) -> WireReply: ...
 
     def page(self, data: Document) -> Page: ...

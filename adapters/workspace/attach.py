@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ...models.base import clip, plural, shares
 from ...models.evidence import Attached, Attachment, Missing, Refused
-from .changes import History
 from .clock import Deadline
 from .files import Files, Withheld
-from .git import open_git
+from .git.changes import GitHistory
+from .git.sandbox import open_git
 from .reading import glob, numbered
 from .rules import is_plain
 
@@ -43,7 +43,7 @@ class _Bundle:
         word = diff.strip().lower()
         staged = word in ("staged", "--staged", "--cached")
         with open_git(self.files, self.deadline) as git:
-            history = History(git)
+            history = GitHistory(git)
             span = history.span(
                 [] if staged or word == "uncommitted" else diff.split(), staged=staged
             )

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 
 from ...models.evidence import Refused
 from .clock import Deadline
-from .files import MAX_DEPTH, Files, Place, lines_of
+from .files import MAX_DEPTH, AllowedFolder, Files, lines_of
 from .flags import Flags, read_flags
-from .git_commands import git
+from .git.subcommands import git
 from .patterns import regex
 from .reading import Search, numbered
 
@@ -21,7 +21,7 @@ def _paths(files: Files, flags: Flags, *otherwise: str) -> list[str]:
     return [files.relative(path) for path in given]
 
 
-def _shown(place: Place, name: str) -> str:
+def _shown(place: AllowedFolder, name: str) -> str:
     return place.prefix + name + "/" * (place.kinds[name] == "folder")
 
 
@@ -91,7 +91,7 @@ def _find(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str
     flags = read_flags("find", args, "-name= -iname= -path= -type= -maxdepth= -print")
     kinds = [{"f": "file", "d": "folder"}.get(letter) for letter in flags.values("-type")]
 
-    def wanted(place: Place, name: str) -> bool:
+    def wanted(place: AllowedFolder, name: str) -> bool:
         path = place.prefix + name
         return (
             all(kind == place.kinds[name] for kind in kinds)

@@ -10,12 +10,12 @@ from functools import cached_property
 from pathlib import Path
 
 from ...models.base import clip
-from ...models.evidence import Guard, Missing, Refused
+from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
 from .folder import Folder, Kind, open_folder
-from .repository import Repository, find_repository
+from .git.repository import Repository, find_repository
 from .rules import Rules, is_plain
-from .secrets import SECRET_FOLDERS, fold, holds_private_key
+from .secret_files import SECRET_FOLDERS, fold, holds_private_key
 
 MAX_DEPTH = 64
 _MAX_PATH_CHARS = 1_000
@@ -30,7 +30,7 @@ class Withheld(Refused):
 
 
 @dataclass(frozen=True)
-class Place:
+class AllowedFolder:
     """An open folder that is not withheld."""
 
     folder: Folder
@@ -53,7 +53,7 @@ class Place:
 
 
 class Files:
-    def __init__(self, root: Path, guard: Guard, clean: Callable[[str], str]) -> None:
+    def __init__(self, root: Path, guard: ReadLimits, clean: Callable[[str], str]) -> None:
         self.root, self.guard, self.clean = root, guard, clean
         self.aliases: set[str] | None = None
         """Other names of withheld files, once git's history has been searched for them."""
@@ -76,7 +76,7 @@ class Files:
         return "/".join(path.parts)
 
     @contextmanager
-    def place(self, path: str) -> Generator[tuple[Place, str]]:
+    def place(self, path: str) -> Generator[tuple[AllowedFolder, str]]:
         """The folder `path` and "", or the folder that holds the file `path` and its name."""
         try:
             with ExitStack() as stack:
@@ -162,17 +162,17 @@ class Files:
         self,
         path: str,
         deadline: Deadline,
-        wanted: Callable[[Place, str], object] = lambda place, name: True,
+        wanted: Callable[[AllowedFolder, str], object] = lambda place, name: True,
         *,
         depth: int = MAX_DEPTH,
         on_withheld: Callable[[str, str], object] = lambda path, reason: None,
-    ) -> Iterator[tuple[Place, str]]:
+    ) -> Iterator[tuple[AllowedFolder, str]]:
         """Each allowed file and folder under `path` that is `wanted`, in order of name.
 
         `wanted` is asked first because it rules out most files, and the rules are slower.
         """
 
-        def under(place: Place, depth: int) -> Iterator[tuple[Place, str]]:
+        def under(place: AllowedFolder, depth: int) -> Iterator[tuple[AllowedFolder, str]]:
             for name in sorted(place.kinds):
                 deadline.check()
                 is_folder, is_wanted = place.kinds[name] == "folder", wanted(place, name)
@@ -196,12 +196,12 @@ class Files:
 
 
 @contextmanager
-def enter(place: Place, name: str) -> Generator[Place]:
+def enter(place: AllowedFolder, name: str) -> Generator[AllowedFolder]:
     with place.folder.enter(name) as folder:
         yield _place(folder, f"{place.prefix}{name}/", place.rules)
 
 
-def _place(folder: Folder, prefix: str, rules: Rules) -> Place:
+def _place(folder: Folder, prefix: str, rules: Rules) -> AllowedFolder:
     kinds = folder.kinds()
     if prefix and kinds.get(".git") == "folder":  # A repository within the project.
         with suppress(OSError), folder.enter(".git") as git, git.enter("info") as info:
@@ -210,7 +210,7 @@ def _place(folder: Folder, prefix: str, rules: Rules) -> Place:
         if (data := folder.read(".gitignore", _IGNORE_BYTES)) is None:
             data = b"*"  # What it protects cannot be told, so all of it is withheld.
         rules = rules.ignoring(data, at=prefix)
-    return Place(folder, prefix, kinds, rules)
+    return AllowedFolder(folder, prefix, kinds, rules)
 
 
 def lines_of(text: str) -> list[str]:

@@ -11,10 +11,10 @@ from itertools import islice
 from ...models.base import clip, plural
 from ...models.evidence import Refused
 from .clock import Deadline
-from .files import MAX_DEPTH, Files, Place, lines_of
+from .files import MAX_DEPTH, AllowedFolder, Files, lines_of
 from .patterns import MAX_PATTERN_CHARS, Globs, Regex
 from .rules import SECRET, is_plain
-from .secrets import is_secret
+from .secret_files import is_secret
 
 _MATCH_CHARS = 300
 _MOST_GLOBS = 100
@@ -55,7 +55,7 @@ def tree(files: Files, depth: int, most: int) -> tuple[str, list[str]]:
     return "\n".join(lines + ["(There is more: use list_files.)"] * cut), secrets
 
 
-def glob(patterns: Iterable[str], under: str = "") -> Callable[[Place, str], bool]:
+def glob(patterns: Iterable[str], under: str = "") -> Callable[[AllowedFolder, str], bool]:
     """Picks files as a .gitignore would: a pattern with no slash fits at any depth."""
     lines = [pattern.strip().replace("./", "/", pattern.startswith("./")) for pattern in patterns]
     if any(len(line) > MAX_PATTERN_CHARS or ".." in line.split("/") for line in lines):
@@ -64,7 +64,7 @@ def glob(patterns: Iterable[str], under: str = "") -> Callable[[Place, str], boo
     # A folder's name stands for the files in it.
     globs = Globs([*lines, *(f"{line.rstrip('/')}/**" for line in lines if "*" not in line)])
 
-    def picks(place: Place, name: str) -> bool:
+    def picks(place: AllowedFolder, name: str) -> bool:
         path = place.prefix + name if is_plain(name) else ""
         forms = {path, path.removeprefix(f"{under}/")}
         return place.kinds[name] != "folder" and any(map(globs.decide, forms))
@@ -97,7 +97,7 @@ class Search:
         limit, search = files.guard.max_file_bytes, self.pattern.search
         data: bytes | None = None
 
-        def may_match(place: Place, name: str) -> object:
+        def may_match(place: AllowedFolder, name: str) -> object:
             nonlocal data
             if place.kinds[name] != "file" or (included and not included(place, name)):
                 return False

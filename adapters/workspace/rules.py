@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Self
 
 from .patterns import Globs
-from .secrets import fold, is_secret
+from .secret_files import fold, is_secret
 
 SECRET = "a secret file"
 EXCLUDED = "in exclude_patterns"

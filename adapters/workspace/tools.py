@@ -6,11 +6,11 @@ from typing import Annotated
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
+from ...models.api.requests import parse
 from ...models.base import clip
 from ...models.config import Section, Word
 from ...models.errors import BadRequest, unknown
-from ...models.evidence import TOOLS, Guard, Refused, ToolRequest
-from ...models.requests import parse
+from ...models.evidence import TOOLS, ReadLimits, Refused, ToolRequest
 from .clock import Deadline, TooSlow
 from .commands import COMMANDS
 from .files import Files
@@ -80,7 +80,7 @@ class RunCommand(Section):
 _TOOLS = dict(zip(TOOLS, (ReadFile, SearchCode, ListFiles, RunCommand), strict=True))
 
 
-def commands(guard: Guard) -> list[str]:
+def commands(guard: ReadLimits) -> list[str]:
     wanted = {name.strip().lower() for name in guard.commands}
     return [name for name in COMMANDS if name in wanted or not wanted]
 

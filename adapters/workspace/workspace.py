@@ -5,20 +5,20 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from ...models.evidence import Attached, Guard, Missing, Refused, ToolRequest
+from ...models.evidence import Attached, Missing, ReadLimits, Refused, ToolRequest
 from . import reading, tools
 from .attach import attach, listed
-from .changes import History
 from .clock import Deadline
-from .files import Files, Place, lines_of
-from .git import open_git
+from .files import AllowedFolder, Files, lines_of
+from .git.changes import GitHistory
+from .git.sandbox import open_git
 from .rules import SECRET
 
 
 class LocalWorkspace:
     """Make one for each step: it remembers the ignore files that it has read."""
 
-    def __init__(self, root: str, guard: Guard, clean: Callable[[str], str]) -> None:
+    def __init__(self, root: str, guard: ReadLimits, clean: Callable[[str], str]) -> None:
         """`root` is a resolved path. `clean` removes known keys from a text."""
         self._files = Files(Path(root), guard, clean)
         self._deadline = Deadline(guard.timeout)
@@ -46,12 +46,12 @@ class LocalWorkspace:
             found = True
         for commit in commits:
             with suppress(Missing), open_git(files, self._deadline) as git:
-                yield path, lines_of(History(git).read(commit, path))
+                yield path, lines_of(GitHistory(git).read(commit, path))
                 found = True
         if found:
             return
 
-        def ends_so(place: Place, name: str) -> bool:
+        def ends_so(place: AllowedFolder, name: str) -> bool:
             return place.kinds[name] == "file" and (place.prefix + name).endswith(f"/{path}")
 
         longer = [p.prefix + name for p, name in islice(files.walk("", self._deadline, ends_so), 2)]

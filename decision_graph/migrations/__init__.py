@@ -7,8 +7,8 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection
 
-from ..tables import VERSION_TABLE
-from ..words import words_of
+from ..store.full_text import words_of
+from ..store.tables import VERSION_TABLE
 from .backfill import index_older
 
 # Alembic keeps the migration under way in module globals.

@@ -3,9 +3,9 @@
 from sqlalchemy import Connection, select
 
 from ...models.decision import Decision, Edge, Precedent
-from ...models.events import Recalled
+from ...models.journal.events import Recalled
 from .. import graph
-from ..tables import decisions, entries
+from ..store.tables import decisions, entries
 
 
 def index_older(db: Connection) -> None:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from ...models.errors import BadRequest
+from ..config.settings import Settings, load_settings
 from ..logs import start_logging
-from ..settings import Settings, load_settings
 from ..signals import on_signal
-from .screen import say
+from .views.screen import say
 
 if TYPE_CHECKING:
     from ..council import Council

@@ -12,9 +12,9 @@ from typing import Annotated
 import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
-from . import debates, memory, panels, plans, records, review, seats, web, worker
+from .commands import debates, decisions, panels, plans, records, review, seats, web, worker
 from .common import BAD_CALL, FAILED, ConfigFile, settings_of
-from .screen import say
+from .views.screen import say
 
 app = typer.Typer(
     help="Put a hard question to a panel of models, and get a verdict that is counted in code.",
@@ -82,14 +82,14 @@ for command in (
     debates.resume,
     debates.cancel,
     records.spend,
-    memory.contradictions,
-    memory.evolution,
-    memory.patterns,
-    memory.outcome,
-    memory.stats,
-    memory.forget,
-    memory.import_,
-    memory.export,
+    decisions.contradictions,
+    decisions.evolution,
+    decisions.patterns,
+    decisions.outcome,
+    decisions.stats,
+    decisions.forget,
+    decisions.import_,
+    decisions.export,
     seats.init,
     seats.doctor,
     seats.models,

@@ -12,8 +12,8 @@ from fastmcp.tools import Tool
 from mcp.server.session import ServerSession
 from mcp_types import ToolListChangedNotification
 
-from ..live import Live
-from ..settings import Settings
+from ..config.reload import Live
+from ..config.settings import Settings
 
 WATCH_SECONDS = 1
 _MOST_SESSIONS = 1000

@@ -1,11 +1,11 @@
 """Each kind of run's result, as a tool returns it."""
 
-from ...models.result import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
-from .fit import Json, debate_cuts, discussion_cuts, fit, plan_cuts
-from .tool import Reply
+from ...models.api.results import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
+from .shorten import Json, debate_cuts, discussion_cuts, fit, plan_cuts
+from .tool import ToolReply
 
 
-def reply_of(result: AnyResult | Estimate) -> Json | Reply:
+def reply_of(result: AnyResult | Estimate) -> Json | ToolReply:
     whole = result.model_dump(mode="json")
     match result:
         case Estimate():
@@ -23,7 +23,7 @@ def reply_of(result: AnyResult | Estimate) -> Json | Reply:
             return _spoken(whole, answers, result.run_status, result.message)
 
 
-def _spoken(whole: Json, answers: list[str], status: str, message: str | None) -> Reply:
+def _spoken(whole: Json, answers: list[str], status: str, message: str | None) -> ToolReply:
     """Answers are never clipped. A host that shows only text must still learn what is missing."""
     texts = [*answers, f"[moot] {message}"] if message else answers
-    return Reply(whole, texts, failed=not answers and status in ("failed", "stopped"))
+    return ToolReply(whole, texts, failed=not answers and status in ("failed", "stopped"))

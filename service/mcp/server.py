@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from fastmcp import FastMCP
 
 from ...models.errors import ConfigError, unknown
-from ..live import Live
-from ..settings import Settings
+from ..config.reload import Live
+from ..config.settings import Settings
 from ..signals import until_signalled
-from .core import CORE
 from .listing import Listing
-from .panels import PANELS, seat_tools
-from .plans import PLANS
 from .tool import MootTool
+from .toolsets.core import CORE
+from .toolsets.panels import PANELS, seat_tools
+from .toolsets.plans import PLANS
 
 if TYPE_CHECKING:
     from ..council import Council

@@ -11,12 +11,12 @@ from fastmcp.tools import Tool, ToolResult
 from mcp_types import TextContent, ToolAnnotations
 from pydantic import PrivateAttr
 
+from ...models.api.requests import parse
 from ...models.config import Section
 from ...models.errors import MootError
-from ...models.requests import parse
-from ..settings import Settings
-from .fit import LIMIT, Json, compact, fit, prose_cuts, size
+from ..config.settings import Settings
 from .schema import flat_schema
+from .shorten import LIMIT, Json, compact, fit, prose_cuts, size
 
 if TYPE_CHECKING:
     from ..council import Council
@@ -34,7 +34,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ToolReply:
     """A result whose text is something other than its JSON."""
 
     structure: Json
@@ -47,7 +47,7 @@ class Spec:
     name: str
     description: str
     arguments: type[Section]
-    answer: Callable[[Request], Awaitable[Json | Reply]]
+    answer: Callable[[Request], Awaitable[Json | ToolReply]]
     read_only: bool = False
     output: Json | None = None
     """The JSON Schema of its result, where one is published."""
@@ -91,7 +91,7 @@ class MootTool(Tool):
         except MootError as error:
             message = self._settings.texts.refusal(error)
             raise ToolError(f"{message}\n{stale}" if stale else message) from None
-        if isinstance(answer, Reply):
+        if isinstance(answer, ToolReply):
             texts = [*answer.texts, *([f"[moot] {stale}"] if stale else [])]
             return ToolResult(
                 content=[TextContent(type="text", text=text) for text in texts],

@@ -9,7 +9,7 @@ from pydantic import AliasChoices, Field, NonNegativeInt, PositiveFloat, Positiv
 from ...models.base import slug, user_path
 from ...models.config import Defaults, Word
 from ...models.errors import unknown
-from ..settings import saved_variables
+from ..config.settings import saved_variables
 from .draft import Draft, Foreign, present, read_foreign
 
 _VARIABLE = re.compile(r"(?:\$\{?)?([A-Za-z_]\w*)\}?")

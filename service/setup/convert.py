@@ -8,10 +8,10 @@ from dotenv import set_key
 
 from ...models.errors import BadRequest, ConfigError
 from ...models.variables import variables
-from ..doctor import examine
-from ..files import read_text
-from ..parts import Parts
-from ..settings import environment, load_settings, saved_variables
+from ..config.settings import environment, load_settings, saved_variables
+from ..config.user_files import read_text
+from ..seats.doctor import examine
+from ..wiring import Parts
 from .ai_discuss import read_ai_discuss
 from .draft import Draft
 from .init import serve_command, write

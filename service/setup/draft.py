@@ -14,8 +14,8 @@ from ...models.base import clip, slug
 from ...models.config import Section
 from ...models.errors import ConfigError
 from ...models.validation import explain
-from ..files import read_json
-from ..tool_names import MOOT_TOOLS
+from ..config.tool_names import MOOT_TOOLS
+from ..config.user_files import read_json
 
 
 class Foreign(Section):

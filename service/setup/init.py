@@ -10,7 +10,7 @@ from typing import Any
 from ...adapters.registry import Adapters
 from ...models.config import DEMO_ROLES
 from ...models.errors import ConfigError
-from ..settings import environment, user_config
+from ..config.settings import environment, user_config
 from .discovery import Found, discover
 from .registration import registrations
 

@@ -9,8 +9,8 @@ from ...adapters.http.adapter import OMITTABLE
 from ...models.base import slug
 from ...models.config import Folded, Word
 from ...models.errors import ConfigError
-from ..files import read_text
-from ..settings import overridden_defaults, saved_variables
+from ..config.settings import overridden_defaults, saved_variables
+from ..config.user_files import read_text
 from .draft import Draft, Foreign, read_foreign
 
 _SHARED = "legion"

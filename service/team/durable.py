@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 from dbos import DBOS, WorkflowStatus, _serialization  # pyright: ignore[reportPrivateUsage]
 from sqlalchemy import create_engine
 
-from ...decision_graph.postgres import queue
-from ...decision_graph.postgres.store import PostgresStore
+from ...decision_graph.store.postgres import queue
+from ...decision_graph.store.postgres.store import PostgresStore
 
 POLL_SECONDS = 0.2
 

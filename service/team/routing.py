@@ -5,12 +5,12 @@ from pathlib import Path
 from socket import gethostname
 from typing import TYPE_CHECKING
 
-from ...deliberation.run import Run
+from ...deliberation.runtime.run import Run
 from ...models.errors import StoreError
-from ...models.events import AnyBrief
+from ...models.journal.events import AnyBrief
 
 if TYPE_CHECKING:
-    from ...decision_graph.postgres.queue import Offer, Queue
+    from ...decision_graph.store.postgres.queue import Offer, Queue
 
 log = logging.getLogger(__name__)
 

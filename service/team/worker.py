@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from socket import gethostname
 
-from ...decision_graph.postgres.queue import Offer
-from ...decision_graph.postgres.store import PostgresStore
-from ...deliberation.run import Run
+from ...decision_graph.store.postgres.queue import Offer
+from ...decision_graph.store.postgres.store import PostgresStore
+from ...deliberation.runtime.run import Run
 from ...models.base import plural
 from ...models.errors import ConfigError, StoreError
-from ...models.events import Ended, Resumed
-from ...models.history import History
-from ..driver import Driver, releasing_on_error
-from ..live import Live
-from ..parts import LiveParts, Parts
-from ..settings import Settings
+from ...models.journal.events import Ended, Resumed
+from ...models.journal.history import History
+from ..config.reload import Live
+from ..config.settings import Settings
+from ..runs.driver import Driver, releasing_on_error
+from ..wiring import LiveParts, Parts
 from . import durable
 from .routing import lacking
 

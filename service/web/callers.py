@@ -5,7 +5,7 @@ from typing import Any
 
 from ...models.errors import BadRequest
 from ..council import Council
-from ..parts import Parts
+from ..wiring import Parts
 
 NAME_HEADER = "Moot-Caller"
 MOST_CALLERS = 10_000

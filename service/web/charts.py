@@ -7,8 +7,8 @@ from statistics import fmean
 from string import ascii_uppercase
 from typing import Any
 
-from ...models.events import Compared
-from ...models.rounds import Round
+from ...models.debate.rounds import Round
+from ...models.journal.events import Compared
 
 _COLOURS = 6
 

@@ -8,8 +8,8 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from ..doctor import examine
-from ..parts import Parts
+from ..seats.doctor import examine
+from ..wiring import Parts
 from .guard import is_deep
 
 

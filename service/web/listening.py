@@ -15,7 +15,7 @@ from starlette.types import Lifespan
 from ...models.errors import ConfigError, MootError
 from ..signals import until_signalled
 from .access import Access
-from .guard import Guard
+from .guard import RequestGuard
 from .viewer import explain
 
 _BACKLOG = 2048
@@ -71,7 +71,7 @@ async def listen(
     handlers = {MootError: explain, 404: explain}
     app = Starlette(routes=routes, lifespan=lifespan, exception_handlers=handlers)
     config = uvicorn.Config(
-        Guard(app, access),
+        RequestGuard(app, access),
         backlog=_BACKLOG,
         ws="none",
         log_config=None,

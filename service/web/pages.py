@@ -3,29 +3,31 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...deliberation import talk_result
-from ...deliberation.phrases import STOPS, cost_line, evidence_line
-from ...deliberation.planning import folder as plans
-from ...deliberation.planning.board import board_of
-from ...deliberation.result import next_step, result_of, totals_of, warnings_of
-from ...deliberation.talk import heading
-from ...deliberation.templates import excerpt
-from ...deliberation.tool_requests import label
-from ...deliberation.transcript import JOINED, costs_by_seat
+from ...deliberation.debate.phrases import STOPS, evidence_line
+from ...deliberation.debate.result import result_of
+from ...deliberation.debate.transcript import JOINED
+from ...deliberation.plan import folder as plans
+from ...deliberation.plan.board import board_of
+from ...deliberation.prompting.templates import excerpt
+from ...deliberation.render.cost import cost_line, costs_by_seat
+from ...deliberation.render.outcome import next_step, totals_of, warnings_of
+from ...deliberation.replies.tool_requests import label
+from ...deliberation.talk.procedure import heading
+from ...deliberation.talk.result import turns_of
+from ...models.api.requests import QueryDecisions
 from ...models.base import plural
-from ...models.brief import Brief
-from ...models.events import Summarised
+from ...models.debate.brief import Brief
+from ...models.debate.rounds import Round, rounds_of
 from ...models.evidence import Citation
-from ...models.history import History
-from ...models.plan import PlanBrief
-from ...models.requests import QueryDecisions
-from ...models.rounds import Round, rounds_of
+from ...models.journal.events import Summarised
+from ...models.journal.history import History
+from ...models.plan.work import PlanBrief
 from ...models.talk import TalkBrief
-from .. import accounts
-from ..memory import queries
-from ..memory.lookup import record_named
-from ..parts import Parts
-from ..runs import Runs, State
+from ..decisions import queries
+from ..decisions.lookup import record_named
+from ..runs import accounts
+from ..runs.manager import Runs, State
+from ..wiring import Parts
 from .charts import option_keys, similarity_plot, spend_bars
 from .render import render
 
@@ -64,7 +66,7 @@ def _gist(state: State) -> Gist:
         case PlanBrief():
             kind, headline = "Plan", plans.result_of(history, ending).headline
         case TalkBrief():
-            answers = sum(bool(turn.text) for turn in talk_result.turns_of(history))
+            answers = sum(bool(turn.text) for turn in turns_of(history))
             names = ", ".join(speaker.selector for speaker in brief.speakers)
             kind = "Question" if brief.alone else "Talk"
             headline = f"{plural(answers, 'answer')} from {names}. No vote is taken."
@@ -130,7 +132,7 @@ def run_page(parts: Parts, state: State, *, served: bool = True) -> str:
             result = plans.result_of(history, ending)
             own = {"result": result, "board": board_of(history), "warnings": result.warnings}
         case TalkBrief():
-            own = {"turns": talk_result.turns_of(history), "heading": heading}
+            own = {"turns": turns_of(history), "heading": heading}
     return render(brief.procedure, served=served, **(shared | own))
 
 

@@ -9,7 +9,8 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...deliberation.phrases import dissent_round, how_decided, price
+from ...deliberation.debate.phrases import dissent_round, how_decided
+from ...deliberation.render.cost import price
 from ...models.base import clip, one_line, plural, printable, storable
 from .prose import prose
 

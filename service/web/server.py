@@ -4,11 +4,11 @@ import socket
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ...deliberation.turnstile import Turnstile
+from ...deliberation.runtime.turnstile import Turnstile
+from ...models.api.requests import MAX_CONTEXT_BYTES
 from ...models.errors import StoreError
-from ...models.requests import MAX_CONTEXT_BYTES
+from ..config.settings import Settings
 from ..mcp.server import Server
-from ..settings import Settings
 from .access import Access
 from .callers import Guest, Host
 from .guard import MCP_PATH

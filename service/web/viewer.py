@@ -11,8 +11,8 @@ from starlette.routing import Route
 
 from ...models.base import storable
 from ...models.errors import BadRequest, MootError
-from ..memory.indexing import embed_all
-from ..parts import Parts
+from ..decisions.indexing import embed_all
+from ..wiring import Parts
 from . import pages
 from .render import render
 

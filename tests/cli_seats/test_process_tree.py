@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from moot.adapters.cli.process import WARDEN
+from moot.adapters.cli.process import SUPERVISOR
 from moot.models.call import CallFailed, Prompt
 
 PROMPT = Prompt(text="Which?")
@@ -27,9 +27,9 @@ while len(os.listdir(sys.argv[1])) < 2:
 MOOT = """
 import asyncio, sys
 from moot.adapters.cli.adapter import CliAdapter
-from moot.adapters.cli.process import WARDEN
+from moot.adapters.cli.process import SUPERVISOR
 from moot.models.call import Prompt
-from moot.adapters.cli.process import WARDEN
+from moot.adapters.cli.process import SUPERVISOR
 from moot.models.config import AdapterConfig
 
 config = AdapterConfig(command=sys.argv[1], args=sys.argv[2:])
@@ -70,13 +70,13 @@ async def test_a_second_cancel_does_not_stop_the_clean_up(fake, pids):
     call = asyncio.create_task(fake(FAMILY + "linger()", args=[str(pids)]).complete(PROMPT))
     await until(lambda: len(alive(pids)) == 3)
 
-    warden = next(p for p in psutil.Process().children() if WARDEN in p.cmdline())
+    supervisor = next(p for p in psutil.Process().children() if SUPERVISOR in p.cmdline())
 
     while not call.done():
         call.cancel()
         await asyncio.sleep(0)
 
-    await until(lambda: not alive(pids) and not warden.is_running())
+    await until(lambda: not alive(pids) and not supervisor.is_running())
 
 
 async def test_an_answer_is_not_held_up_by_descendants(fake, pids):

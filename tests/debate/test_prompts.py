@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from moot.deliberation.anonymity import anonymise
+from moot.deliberation.prompting.anonymity import anonymise
 from moot.models.seat import Seat
 from moot.service import ConfigError
 from support.doors import QUESTION, deliberate

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.deliberation import slate as slates
-from moot.deliberation.tally import count
-from moot.models.rounds import tally
+from moot.deliberation.debate import slate as slates
+from moot.deliberation.debate.tally import outcome_of
+from moot.models.debate.rounds import tally
 from support.doors import deliberate
 from support.needs import rows
 from support.panel import Http, Say, vote
@@ -166,7 +166,7 @@ def _count(wordings, close, groups):
     positions = slates.join(slates.gather((), wordings, close), groups)
     entry_of = {wording: p.text for p in positions for wording in p.all}
     counts = tally(entry_of[wording] for wording in wordings)
-    return list(counts.items()), count(counts, len(wordings) + 1), slates.finish(positions)
+    return list(counts.items()), outcome_of(counts, len(wordings) + 1), slates.finish(positions)
 
 
 @given(

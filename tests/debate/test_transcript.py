@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from moot.deliberation.markdown import inline, quoted
+from moot.deliberation.render.markdown import inline, quoted
 from support.doors import deliberate
 from support.panel import Http, vote
 

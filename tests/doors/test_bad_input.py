@@ -3,7 +3,7 @@
 import pytest
 
 from moot.service import BadRequest, ConfigError, Council
-from moot.service.settings import load_settings
+from moot.service.config.settings import load_settings
 from support.doors import deliberate
 from support.places import ROOT
 

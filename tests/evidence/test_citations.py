@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.deliberation.ballot import read_reply
-from moot.deliberation.citations import check_all, escape_citations, split_claims
-from moot.deliberation.tool_requests import UNREADABLE, split_requests
+from moot.deliberation.debate.citations import check_all, escape_citations, split_claims
+from moot.deliberation.replies.ballot import read_reply
+from moot.deliberation.replies.tool_requests import UNREADABLE, split_requests
 from support.project import TOKEN, request
 
 CODE = 'def total(row):\n    return row["price"] * (\n        row["count"] + 1)\n' + "pass\n" * 20

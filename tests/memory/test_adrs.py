@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.decision_graph.adr import read_adr
+from moot.decision_graph.adr.read import read_adr
 from moot.service import BadRequest
 from support.needs import rows
 from support.panel import vote

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.decision_graph.disagreement import disagreement, subject_of, subjects_of_rivals
+from moot.decision_graph.contradictions import disagreement, subject_of, subjects_of_rivals
 from moot.models.decision import Record
 from support.needs import rows
 from support.stored import decision

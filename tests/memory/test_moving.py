@@ -14,7 +14,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from moot.decision_graph import sqlite
+from moot.decision_graph.store.sqlite import driver
 from moot.service import BadRequest, Council, StoreError
 from support.doors import here, moot_json
 from support.panel import Http, vote
@@ -198,7 +198,7 @@ async def test_a_live_run_holds_off_forgetting(panel, council, decide, memory):
 
 @sqlite_only
 async def test_a_reader_that_keeps_a_copy_is_reported(council, memory, traces, monkeypatch):
-    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(driver, "BUSY_SECONDS", 0.05)
     memory.remember(decision("a", "Zanzibar?"))
     with memory.store.reading() as db, pytest.raises(StoreError, match="forget a` again"):
         db.exec_driver_sql("SELECT count(*) FROM decisions").all()

@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 
 from moot.adapters.embedders.load import load_embedder
-from moot.decision_graph import embeddings, themes
+from moot.decision_graph.search import themes, vectors
 from moot.models.config import Embedding
-from moot.models.verdict import Dissent, RaisedCondition
+from moot.models.debate.verdict import Dissent, RaisedCondition
 from moot.service import BadRequest, Council
 from support.doors import call, refusal, served
 from support.needs import require
@@ -46,7 +46,7 @@ async def test_a_rare_identifier_is_found_and_search_syntax_stays_text(searcher,
 
 async def test_a_new_model_embeds_the_store_with_progress(panel, graph, memory, monkeypatch):
     require(load_embedder(Embedding()).notice is None, "the embedding model")
-    monkeypatch.setattr(embeddings, "BATCH", 2)
+    monkeypatch.setattr(vectors, "BATCH", 2)
     for number in range(4):
         memory.remember(decision(str(number)))
     memory.remember(decision("a", "Which one?", consensus="Customers hate waiting for slow pages."))

@@ -10,7 +10,7 @@ import pytest
 from fastmcp.client.messages import MessageHandler
 
 from moot.service import ConfigError, Council
-from moot.service.settings import user_config
+from moot.service.config.settings import user_config
 from support.doors import MOOT, QUESTION, call, mcp, moot, refusal, served, texts
 from support.panel import Say
 

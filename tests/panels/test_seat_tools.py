@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from moot.service import ConfigError, Council
+from moot.service.config.tool_names import MOOT_TOOLS
 from moot.service.mcp.server import TOOLSETS
-from moot.service.tool_names import MOOT_TOOLS
 from support.doors import call, moot, moot_json, refusal, served, texts
 from support.panel import Http, Say
 
@@ -134,7 +134,8 @@ from moot.service.cli.main import settings_of
 from moot.service.mcp.server import TOOLSETS, Server
 tools = asyncio.run(Server(settings_of(sys.argv[1]), list(TOOLSETS)).mcp.list_tools())
 assert "ada" in [tool.name for tool in tools]
-print([m for m in ("aiohttp", "sqlalchemy", "numpy", "moot.deliberation.run") if m in sys.modules])
+heavy = ("aiohttp", "sqlalchemy", "numpy", "moot.deliberation.runtime.run")
+print([m for m in heavy if m in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", program, panel.config()]).strip() == b"[]"
 

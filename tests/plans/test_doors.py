@@ -8,8 +8,8 @@ from pathlib import Path
 import jsonschema
 
 from moot.service import Council
-from moot.service.mcp.core import RUN_TOOLS
-from moot.service.mcp.fit import LIMIT, compact
+from moot.service.mcp.shorten import LIMIT, compact
+from moot.service.mcp.toolsets.core import RUN_TOOLS
 from support.doors import call, here, mcp, moot, moot_json, refusal
 from support.labs import CRITERIA, TASK, labs, objects, part, prompts, shown, sound
 

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moot.deliberation.json_reply import Unreadable
-from moot.deliberation.planning.board import Board
-from moot.deliberation.planning.reading import Flawed, read
-from moot.deliberation.planning.report import report_of
-from moot.deliberation.planning.tools import listed_tools, strangers
-from moot.models.events import Contributed, Ended
-from moot.models.history import History
-from moot.models.plan import AcceptanceTest, PlanBrief, Proposal
+from moot.deliberation.plan.board import Board
+from moot.deliberation.plan.reading import Flawed, read
+from moot.deliberation.plan.report import report_of
+from moot.deliberation.plan.tools import listed_tools, strangers
+from moot.deliberation.replies.json_reply import Unreadable
+from moot.models.journal.events import Ended, PlanTurn
+from moot.models.journal.history import History
+from moot.models.plan.work import AcceptanceTest, PlanBrief, Proposal
 from moot.models.seat import Seat
 from support.labs import part
 
@@ -37,7 +37,7 @@ def take(board, stage, lab, reply):
             work = read(board, stage, lab, reply if isinstance(reply, str) else json.dumps(reply))
         except Flawed as flawed:
             work = flawed.work
-        board.turns.append(Contributed(stage=stage, seat=lab, lab=lab, work=work))
+        board.turns.append(PlanTurn(stage=stage, seat=lab, lab=lab, work=work))
 
 
 def report(board):

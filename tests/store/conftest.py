@@ -1,6 +1,6 @@
 import pytest
 
-from moot.decision_graph.journal import SqlJournal
+from moot.decision_graph.store.journal import SqlJournal
 from support.stored import store_at
 
 

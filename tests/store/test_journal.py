@@ -7,10 +7,10 @@ from threading import Event
 
 import pytest
 
-from moot.decision_graph.journal import SqlJournal
+from moot.decision_graph.store.journal import SqlJournal
 from moot.models.call import Usage
 from moot.models.errors import StoreError
-from moot.models.events import Called, Charge, Ended, Resumed, RunRow, Warned
+from moot.models.journal.events import Called, Charge, Ended, Resumed, RunRow, Warned
 from support.stored import NOON, child, entry, sqlite_only, started
 
 

@@ -7,12 +7,14 @@ from hypothesis import strategies as st
 from sqlalchemy import func, select
 
 from moot.adapters.embedders.load import load_embedder
-from moot.decision_graph import embeddings, index, sqlite, tables, terms
-from moot.decision_graph.context import render_advice
+from moot.decision_graph.advice import render_advice
 from moot.decision_graph.memory import SqlMemory
+from moot.decision_graph.search import index, terms, vectors
+from moot.decision_graph.store import tables
+from moot.decision_graph.store.sqlite import driver
 from moot.models.config import DecisionGraph, Embedding
-from moot.models.decision import Advice, Match, Stance
-from moot.models.verdict import Dissent, RaisedCondition
+from moot.models.debate.verdict import Dissent, RaisedCondition
+from moot.models.decision import Advice, Match, SeatStance
 from support.needs import require
 from support.stored import child, decision, output, sqlite_only
 
@@ -25,9 +27,9 @@ SPLIT = decision(
     headline="PostgreSQL, with gpt@openai against",
     participants=["sonnet@claude", "critic", "gpt@openai"],
     stances=[
-        Stance(participant="sonnet@claude", option="PostgreSQL", confidence=0.9),
-        Stance(participant="critic", option="PostgreSQL"),
-        Stance(participant="gpt@openai", option="SQLite"),
+        SeatStance(participant="sonnet@claude", option="PostgreSQL", confidence=0.9),
+        SeatStance(participant="critic", option="PostgreSQL"),
+        SeatStance(participant="gpt@openai", option="SQLite"),
     ],
     conditions=[
         RaisedCondition(text="Pool connections", blocking=False, raised_by=["critic"]),
@@ -127,7 +129,7 @@ def test_another_processs_decision_is_found_at_once(store, where):
 
 
 def test_each_embedder_embeds_a_decision_once_and_uses_only_its_own(store, monkeypatch):
-    monkeypatch.setattr(embeddings, "BATCH", 2)
+    monkeypatch.setattr(vectors, "BATCH", 2)
     questions = [f"Question {n}" for n in range(5)]
     for question in questions:
         memory_of(store, None).remember(decision(question, question))
@@ -143,7 +145,7 @@ def test_each_embedder_embeds_a_decision_once_and_uses_only_its_own(store, monke
 
 @sqlite_only
 def test_search_works_when_vectors_cannot_be_saved(store, open_store, monkeypatch):
-    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.01)
+    monkeypatch.setattr(driver, "BUSY_SECONDS", 0.01)
     memory = memory_of(store, Words())
     memory.remember(SPLIT)
     with open_store().writing():

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.decision_graph.ranking import against_crowding, best
+from moot.decision_graph.search.scoring import against_crowding, best
 
 SCORES = st.lists(st.integers(0, 100).map(lambda n: n / 100), min_size=1, max_size=30)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from moot.decision_graph import sqlite
-from moot.decision_graph.journal import SqlJournal
+from moot.decision_graph.store.journal import SqlJournal
+from moot.decision_graph.store.sqlite import driver
 from moot.models.errors import StoreError
-from moot.models.events import Warned
+from moot.models.journal.events import Warned
 from support.stored import child, entry, output, started
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX permissions and limits")
@@ -93,7 +93,7 @@ def test_a_damaged_file_is_refused_and_left_as_it_is(store, open_store, path, sp
 
 
 def test_damage_found_in_a_large_file_stops_all_writing(store, open_store, path, monkeypatch):
-    monkeypatch.setattr(sqlite, "CHECKED_BYTES", 0)
+    monkeypatch.setattr(driver, "CHECKED_BYTES", 0)
     fill(store)
     damaged = path.read_bytes()[:-40960] + b"\xff" * 40960
     path.write_bytes(damaged)
@@ -187,7 +187,7 @@ def test_a_full_disk_loses_nothing_and_the_store_recovers(journal, path):
 
 
 def test_a_store_that_stays_locked_can_be_read_and_says_why_not_written(store, path, monkeypatch):
-    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(driver, "BUSY_SECONDS", 0.05)
     fill(store)
     with closing(sqlite3.connect(path)) as db:
         db.execute("BEGIN IMMEDIATE")

@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 
 from moot.service import Council
 from moot.service.cli.main import main
+from moot.service.config.settings import load_settings
 from moot.service.mcp.server import Server
-from moot.service.settings import load_settings
 
 MOOT = str(Path(sys.executable).with_name("moot"))
 QUESTION = "Should the worker use a queue or poll the table?"

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from moot.adapters.workspace.workspace import LocalWorkspace
-from moot.models.evidence import Guard, Refused, ToolRequest
+from moot.models.evidence import ReadLimits, Refused, ToolRequest
 from moot.models.secrets import Redactor
 
 from .needs import require
@@ -46,7 +46,9 @@ class Project:
         return self
 
     def workspace(self, keys=(), **guard):
-        return LocalWorkspace(os.path.realpath(self.root), Guard(**guard), Redactor(keys).prose)
+        return LocalWorkspace(
+            os.path.realpath(self.root), ReadLimits(**guard), Redactor(keys).prose
+        )
 
     def use(self, name, /, guard=None, **arguments):
         try:

@@ -10,19 +10,19 @@ from pathlib import Path
 
 import pytest
 
-from moot.decision_graph.sqlite_store import SqliteStore
-from moot.models.brief import Brief, StopRules
+from moot.decision_graph.store.sqlite.store import SqliteStore
+from moot.models.debate.brief import Brief, StopRules
 from moot.models.decision import Decision
-from moot.models.events import Entry, Started
+from moot.models.journal.events import Entry, Started
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
 PRELUDE = """
 import sys
 from pathlib import Path
-from moot.decision_graph.journal import SqlJournal
+from moot.decision_graph.store.journal import SqlJournal
 from moot.models.errors import StoreError
-from moot.models.events import Ended, Warned
+from moot.models.journal.events import Ended, Warned
 from support.stored import decision, entry, started, store_at
 store = store_at(sys.argv[1])
 journal = SqlJournal(store)
@@ -36,7 +36,7 @@ def store_at(where, lease_seconds=15):
     """`where` is a file, or a URL."""
     if not isinstance(where, str) or Path(where).is_absolute():
         return SqliteStore(Path(where))
-    from moot.decision_graph.postgres.store import PostgresStore
+    from moot.decision_graph.store.postgres.store import PostgresStore
 
     return PostgresStore(where, lease_seconds)
 

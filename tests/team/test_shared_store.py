@@ -11,12 +11,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from moot.decision_graph.journal import SqlJournal
 from moot.decision_graph.memory import SqlMemory
-from moot.decision_graph.tables import FORMAT
+from moot.decision_graph.store.journal import SqlJournal
+from moot.decision_graph.store.tables import FORMAT
 from moot.models.config import DecisionGraph
 from moot.models.errors import ClaimLost, ConfigError, StoreError
-from moot.models.events import Warned
+from moot.models.journal.events import Warned
 from moot.models.seat import Seat
 from moot.service import Council
 from moot.service.team.routing import lacking
@@ -66,7 +66,7 @@ def test_a_claim_that_was_taken_fences_out_every_write(open_store):
 def test_a_process_that_stalls_inside_a_write_holds_nobody_up_for_long(url, open_store):
     code = """
         import os, signal
-        from moot.decision_graph.journal import record_entry
+        from moot.decision_graph.store.journal import record_entry
         store = store_at(sys.argv[1], lease_seconds=1)
         SqlJournal(store).begin("r", started("f"))
         try:
@@ -126,7 +126,7 @@ def test_a_run_that_outlasts_ten_workers_leaves_the_queue(postgres, url, open_st
 
 
 def test_a_worker_on_another_machine_has_neither_its_local_models_nor_its_plans(url):
-    from moot.decision_graph.postgres.queue import Offer
+    from moot.decision_graph.store.postgres.queue import Offer
 
     local = SimpleNamespace(procedure="debate", called=[Seat(label="a", adapter="ollama")])
     plan = SimpleNamespace(procedure="plan", called=[])

@@ -1,0 +1,113 @@
+"""Runs one program, and ends its whole process tree when it exits or when moot lets go.
+
+This is a script, and imports nothing of moot's. It reads one order from stdin, and the end of
+stdin then means stop. The kernel closes that pipe however moot dies, so even SIGKILL leaves no
+paid program running.
+
+Every seat's turn waits for this script to start, and subprocess, threading and signal take twice
+as long to import as Python takes to start. So it uses the layer beneath them.
+"""
+
+import _thread
+import ctypes
+import marshal
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal
+
+CANNOT_START = 126
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def main() -> int:
+    argv, env, cwd, text, sys.path = marshal.load(sys.stdin.buffer)
+    # The first exit code to be written here is the one that counts.
+    endings, ending = os.pipe()
+
+    def end(code: int = -signal.SIGTERM) -> None:
+        os.write(ending, b"%16d" % code)
+
+    signal.signal(signal.SIGTERM, lambda _number, _frame: end())
+    if sys.platform == "linux":
+        # Orphans become this process's children, so that leaving the group does not hide them.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    stdin, feed = os.pipe()
+    try:
+        pid, wait = _start(argv, env, cwd, stdin)
+    except OSError as error:
+        os.write(2, str(error).encode())
+        return CANNOT_START
+    os.close(stdin)
+
+    def watch() -> None:
+        sys.stdin.buffer.read()
+        end()
+
+    for job in (lambda: _feed(feed, text), lambda: end(wait()), watch):
+        _thread.start_new_thread(job, ())
+    code = int(os.read(endings, 16))
+    _end_tree(pid)
+    return code if code >= 0 else 128 - code
+
+
+def _start(argv: list[str], env: dict[str, str], cwd: str, stdin: int):
+    """The program's pid, and a function that waits for its exit code."""
+    if sys.platform == "win32":
+        import subprocess
+
+        child = subprocess.Popen(argv, env=env, cwd=cwd, stdin=stdin)
+        return child.pid, child.wait
+    os.chdir(cwd)
+    pid = os.posix_spawn(
+        argv[0],
+        argv,
+        env,
+        file_actions=[(os.POSIX_SPAWN_DUP2, stdin, 0)],
+        # Not setsid, which conda's builds of Python lack. The supervisor has no terminal.
+        setpgroup=0,
+        setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these, and a child must not.
+    )
+    return pid, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def _feed(pipe: int, text: bytes) -> None:
+    try:
+        with open(pipe, "wb") as stdin:
+            stdin.write(text)
+    except OSError:
+        pass  # The program need not read its input.
+
+
+def _end_tree(group: int) -> None:
+    if sys.platform == "linux":
+        try:
+            os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:
+            return  # Nothing is left, as is usual, and psutil is slow to import.
+    from contextlib import suppress
+
+    import psutil
+
+    for _ in range(100):
+        # List before killing: outside Linux, a process whose parent is gone cannot be found.
+        family = psutil.Process().children(recursive=True)
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
+        if not family:
+            return
+        for process in family:
+            with suppress(psutil.Error):
+                process.kill()
+                process.wait(0)
+        time.sleep(0.01)
+
+
+if __name__ == "__main__":
+    os._exit(main())  # A normal exit would wait for the thread that is reading stdin.

@@ -1,0 +1,1 @@
+"""A repository's history, read behind the same guard as its files."""

@@ -1,0 +1,224 @@
+"""What changed between two versions.
+
+git says only which files changed. Both sides of each are read through the guard, and the patch
+is made from those, so a diff can show nothing that `read_file` would refuse.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ....models.evidence import Missing, Refused
+from ..files import Withheld, lines_of
+from ..rules import EXCLUDED, IGNORED, SECRET
+from ..secret_files import is_secret
+from .repository import GitFailed
+from .sandbox import Git
+
+RENAME_HISTORY = 1_000
+"""How many commits are searched for other names that a secret has had."""
+INDEX = ""
+_ABSENT = "000000"
+_RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=dirty")
+_HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@(.*)")
+
+
+@dataclass(frozen=True)
+class Span:
+    old: str
+    new: str | None
+    """A commit, INDEX, or None for the files as they are, new ones included."""
+
+
+@dataclass(frozen=True)
+class _Side:
+    name: str
+    mode: str
+    blob: str
+
+
+_Pair = tuple[str, _Side, _Side]
+"""A status letter, and the file before and after."""
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    status: str
+    old: _Side
+    new: _Side
+    on_disk: bool
+    withheld: str | None
+
+
+class GitHistory:
+    def __init__(self, git: Git) -> None:
+        self.git, self._files = git, git.files
+
+    def span(self, revisions: Sequence[str], *, staged: bool = False) -> Span:
+        """As `git diff` reads them, except that none means all uncommitted changes."""
+        commit = self.git.commit
+        if len(revisions) > (1 if staged else 2):
+            raise Refused("Give one revision, two, or a range such as main..HEAD.")
+        if len(revisions) == 2:
+            return Span(commit(revisions[0]), commit(revisions[1]))
+        old, *rest = re.split(r"(\.\.\.?)", revisions[0] if revisions else "HEAD", maxsplit=1)
+        if not rest:
+            return Span(self._head() if old == "HEAD" else commit(old), INDEX if staged else None)
+        old, new = commit(old or "HEAD"), commit(rest[1] or "HEAD")
+        return Span(self.git.text("merge-base", old, new).strip() if rest[0] == "..." else old, new)
+
+    def _head(self) -> str:
+        with suppress(Refused):
+            return self.git.commit("HEAD")
+        return self.git.empty_tree  # Nothing is committed yet.
+
+    def changes(self, span: Span) -> tuple[list[FileChange], int]:
+        """The changes in the working directory, and how many there are outside it."""
+        pairs = self._compare(span)
+        self._taint(pairs, self._aliases)
+        changes: list[FileChange] = []
+        outside = 0
+        for status, old, new in pairs:
+            before, after = self.git.inside(old.name), self.git.inside(new.name)
+            if (path := after or before) is None:
+                outside += 1
+                continue
+            # A file that crossed the working directory's edge is shown only on this side of it.
+            if before is None:
+                status, old = "A", _Side(new.name, _ABSENT, "")
+            elif after is None:
+                status, new = "D", _Side(old.name, _ABSENT, "")
+            reason = self.withholds(path) or self.withholds(before or path)
+            if not (reason == IGNORED and status == "A" and new.name in self._untracked):
+                changes.append(FileChange(path, status, old, new, span.new is None, reason))
+        return changes, outside
+
+    def _compare(self, span: Span) -> list[_Pair]:
+        sides = ("--cached", span.old) if span.new == INDEX else (span.old, span.new)
+        git = self._with_new_files if span.new is None else self.git
+        return _pairs(git.fields("diff", *_RAW, "-M", *filter(None, sides), "--"))
+
+    @cached_property
+    def _untracked(self) -> set[str]:
+        return set(self.git.fields("ls-files", "-z", "--others", "--exclude-standard"))
+
+    @cached_property
+    def _with_new_files(self) -> Git:
+        """New files go in a second index, so that git shows them and sees which were renamed."""
+        git = replace(self.git, index="index-with-new-files")
+        with suppress(FileNotFoundError):
+            shutil.copy2(git.scratch / self.git.index, git.scratch / git.index)
+        blob = "1" * len(self.git.empty_tree)  # git reads the file, since its time differs.
+        entries = (
+            # A name that ends in a slash is a repository of its own.
+            f"{'160000' if name.endswith('/') else '100644'} {blob}\t{name.rstrip('/')}\0"
+            for name in self._untracked
+        )
+        git.text("update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)))
+        return git
+
+    def withholds(self, path: str) -> str | None:
+        renamed = self.git.repository.prefix + path in self._aliases
+        return self._files.withholds(path) or ("a withheld file, renamed" if renamed else None)
+
+    @property
+    def _aliases(self) -> set[str]:
+        if self._files.aliases is None:
+            self._files.aliases = self._find_aliases()
+        return self._files.aliases
+
+    def _find_aliases(self) -> set[str]:
+        """The names that secret and excluded files had before or after a rename."""
+        commits = self.git.output("rev-list", "--all", f"-{RENAME_HISTORY}")
+        renames = ("diff-tree", "--stdin", "--no-commit-id", "-r", *_RAW, "--diff-filter=R")
+        try:
+            fields = self.git.fields(*renames, "-M", stdin=commits)
+        except GitFailed:  # A partial clone lacks the old texts, but knows which were equal.
+            fields = self.git.fields(*renames, "-M100%", stdin=commits)
+        return self._taint(_pairs(fields) + self._compare(self.span([])), set())
+
+    def _taint(self, changed: Sequence[_Pair], tainted: set[str]) -> set[str]:
+        pairs = [{old.name, new.name} for status, old, new in changed if status == "R"]
+        tainted.update(name for pair in pairs for name in pair if self._is_private(name))
+        while spread := [pair for pair in pairs if len(pair & tainted) == 1]:
+            self.git.deadline.check()
+            tainted.update(*spread)
+        return tainted
+
+    def _is_private(self, name: str) -> bool:
+        self.git.deadline.check()
+        if (path := self.git.inside(name)) is not None:
+            return self._files.withholds(path) in (SECRET, EXCLUDED)
+        *folders, last = name.split("/")
+        return is_secret(last, folder=False) or any(is_secret(f, folder=True) for f in folders)
+
+    def read(self, version: str, path: str) -> str:
+        """A file as it is in a commit, or in the INDEX."""
+        if reason := self.withholds(path):
+            raise Withheld(path, reason)
+        name = self.git.repository.prefix + path
+        listing = ("ls-tree", "-z", version) if version else ("ls-files", "-z", "--stage")
+        for entry in self.git.fields(*listing, "--", name):
+            details, _, listed = entry.partition("\t")
+            if listed == name:
+                mode, *rest = details.split()
+                return self.git.blob(path, mode, rest[1] if version else rest[0])
+        raise Missing(f"There is no file {path} in that commit.")
+
+    def patch(self, change: FileChange) -> str:
+        """Each line under its number: in the new file or, if it was removed, in the old one."""
+        if change.withheld:
+            raise Withheld(change.path, change.withheld)
+        old, new = self._text(change, change.old), self._text(change, change.new)
+        if old == new:
+            return "(no line differs)"
+        if not (old and new):
+            sign = "+" if new else "-"
+            return "\n".join(f"{n} {sign} {line}" for n, line in enumerate(lines_of(old or new), 1))
+        sides = (self.git.scratch / "old", self.git.scratch / "new")
+        for file, text in zip(sides, (old, new), strict=True):
+            file.write_bytes(text.encode())
+        patch = self.git.text("diff", "--no-index", "--text", *map(str, sides), codes=(0, 1))
+        return "\n".join(_numbered(lines_of(patch)))
+
+    def _text(self, change: FileChange, side: _Side) -> str:
+        if side.mode == _ABSENT:
+            return ""
+        if side.mode == "160000":
+            raise Withheld(change.path, "a repository of its own")
+        if change.on_disk and side is change.new:
+            return self._files.read(change.path)
+        return self.git.blob(change.path, side.mode, side.blob)
+
+    def title(self, change: FileChange) -> str:
+        if change.status == "R" and not change.withheld:
+            return f"{change.path} (renamed from {self.git.inside(change.old.name)})"
+        return change.path + {"A": " (new)", "D": " (deleted)"}.get(change.status, "")
+
+
+def _pairs(fields: Iterable[str]) -> list[_Pair]:
+    pairs: list[_Pair] = []
+    rest = iter(fields)
+    for details in rest:
+        old_mode, new_mode, old_blob, new_blob, status = details.removeprefix(":").split()
+        old = next(rest)
+        new = next(rest) if status[0] == "R" else old
+        pairs.append((status[0], _Side(old, old_mode, old_blob), _Side(new, new_mode, new_blob)))
+    return pairs
+
+
+def _numbered(patch: Iterable[str]) -> Iterator[str]:
+    old, new, begun = 0, 0, False
+    for line in patch:
+        sign, text = line[:1], line[1:]
+        if hunk := _HUNK.match(line):
+            old, new, begun = int(hunk[1]), int(hunk[2]), True
+            yield f"@@{hunk[3]}"
+        elif begun and sign != "\\":
+            yield f"{old if sign == '-' else new} {sign} {text}"
+            old, new = old + (sign != "+"), new + (sign != "-")

@@ -1,0 +1,134 @@
+"""Runs git on a repository's history, and keeps it from the repository's config.
+
+A config can name programs in dozens of ways (fsmonitor, filters, textconv, gpg, pagers, remote
+helpers). So git is given a scratch git folder, with copies of the refs and the index and no
+config but a few plain settings. Whatever it writes, it writes there.
+"""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ....models.base import clip
+from ....models.evidence import Refused
+from ..clock import Deadline
+from ..files import Files, Withheld
+from .repository import GitFailed, Repository, run
+
+_REVISION = re.compile(r"[\w@][\w./@{}~^+#=-]{0,200}")
+"""No leading dash, which would be a flag, and no colon, which would name a file."""
+_REGULAR = ("100644", "100755")
+
+
+@dataclass(frozen=True)
+class Git:
+    files: Files
+    repository: Repository
+    scratch: Path
+    deadline: Deadline
+    index: str = "index"
+
+    def output(self, *args: str, **options: Any) -> bytes | None:
+        env = {
+            "GIT_DIR": str(self.scratch),
+            "GIT_INDEX_FILE": str(self.scratch / self.index),
+            "GIT_WORK_TREE": str(self.repository.top),
+            "GIT_OBJECT_DIRECTORY": str(self.repository.common_dir / "objects"),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_ATTR_NOSYSTEM": "1",
+            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_NO_REPLACE_OBJECTS": "1",
+            "HOME": str(self.scratch),
+            "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),
+        }
+        argv = [self.repository.program or "git", *args]
+        return run(argv, self.repository.top, env, self.deadline, **options)
+
+    def text(self, *args: str, **options: Any) -> str:
+        if (output := self.output(*args, **options)) is None:
+            raise Refused(f"git {args[0]} has too much to say. Ask for less.")
+        return output.decode(errors="surrogateescape")
+
+    def fields(self, *args: str, **options: Any) -> list[str]:
+        """The output of a command that was given -z."""
+        return self.text(*args, **options).split("\0")[:-1]
+
+    def commit(self, revision: str) -> str:
+        """Only a commit will do: the id of a blob or a tree would reach a file without its name."""
+        try:
+            if _REVISION.fullmatch(revision):
+                return self.text("rev-parse", "--verify", f"{revision}^{{commit}}").strip()
+        except GitFailed:
+            pass
+        raise Refused(
+            f"{clip(revision, 80)!r} is not a commit here. Give a branch, a tag, or a commit's id."
+        )
+
+    @property
+    def empty_tree(self) -> str:
+        return self.text("hash-object", "-t", "tree", "--stdin").strip()
+
+    def inside(self, name: str) -> str | None:
+        """One of git's paths, as a path from the working directory."""
+        prefix = self.repository.prefix
+        return name.removeprefix(prefix) if name.startswith(prefix) else None
+
+    def blob(self, path: str, mode: str, blob_id: str) -> str:
+        """The caller has checked `path`."""
+        if mode not in _REGULAR:
+            raise Withheld(path, "a symbolic link" if mode == "120000" else "not a regular file")
+        data = self.output("cat-file", "blob", blob_id, limit=self.files.guard.max_file_bytes)
+        return self.files.screen(path, data)
+
+
+@contextmanager
+def open_git(files: Files, deadline: Deadline) -> Generator[Git]:
+    repository = files.repository
+    if repository is None:
+        raise Refused("The working directory is not in a git repository.")
+    if repository.program is None:
+        raise Refused("git is not on PATH.")
+    if not repository.genuine:
+        raise Refused("The working directory's .git points at history that is kept elsewhere.")
+    try:
+        with tempfile.TemporaryDirectory(prefix="moot-git-") as folder:
+            _furnish(Path(folder), repository, deadline)
+            yield Git(files, repository, Path(folder), deadline)
+    except OSError as error:
+        raise Refused(f"The repository cannot be read: {error.strerror}.") from None
+
+
+def _furnish(scratch: Path, repository: Repository, deadline: Deadline) -> None:
+    own, common = repository.git_dir, repository.common_dir
+    (scratch / "refs").mkdir()
+    for base, names in (
+        (common, ("refs/**/*", "packed-refs", "shallow", "reftable/*", "logs/refs/stash")),
+        (own, ("HEAD", "index", "sharedindex.*", "ORIG_HEAD", "logs/HEAD")),
+    ):
+        for source in (found for name in names for found in base.glob(name)):
+            deadline.check()
+            if source.is_file() and not source.is_symlink():
+                copy = scratch / source.relative_to(base)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                # With its time, by which git tells whether the index can be believed.
+                shutil.copy2(source, copy)
+    (scratch / "config").write_bytes(os.fsencode(_config(repository.settings)))
+
+
+def _config(settings: Mapping[str, str]) -> str:
+    def quoted(text: str) -> str:
+        return '"' + re.sub(r'["\\]', r"\\\g<0>", text).replace("\n", " ") + '"'
+
+    lines: list[str] = []
+    for name, value in settings.items():
+        if name not in ("core.worktree", "core.excludesfile"):
+            section, *middle, key = name.split(".")
+            heading = f"{section} {quoted('.'.join(middle))}" if middle else section
+            lines.append(f"[{heading}]\n{key} = {quoted(value)}\n")
+    return "".join(lines)

@@ -1,0 +1,179 @@
+"""git's reading commands. A seat's arguments are read here, and git is given only their meaning."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from ....models.base import plural
+from ....models.errors import unknown
+from ....models.evidence import Refused
+from ..clock import Deadline
+from ..files import Files, Withheld, lines_of
+from ..flags import Flags, read_flags
+from ..reading import numbered
+from .changes import GitHistory, Span
+from .sandbox import open_git
+
+_MAX_COMMITS = 100
+_NAMES = ("--stat", "--name-only", "--name-status")
+_SHOWING = f"{' '.join(_NAMES)} --oneline --no-color --graph --decorate"
+_LOG_FILTERS = ("--since", "--until", "--author", "--grep")
+
+
+def git(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str]:
+    name, *rest = [arg for arg in args if arg != "--no-pager"] or [""]
+    if name not in _COMMANDS:
+        raise Refused(unknown("git command", name, _COMMANDS))
+    command, allowed = _COMMANDS[name]
+    flags = read_flags(f"git {name}", rest, allowed)
+    with open_git(files, deadline) as opened:
+        yield from command(GitHistory(opened), flags)
+
+
+def _operands(history: GitHistory, flags: Flags) -> tuple[list[str], list[str]]:
+    """Revisions, then paths. As in git, a word that names a file is a path."""
+    files = history.git.files
+    revisions, paths = list(flags.words), list(flags.paths)
+    while revisions and not flags.paths and _is_file(files, revisions[-1]):
+        paths.insert(0, revisions.pop())
+    paths = [files.relative(path) for path in paths]
+    for path in filter(None, paths):
+        if reason := history.withholds(path):
+            raise Withheld(path, reason)
+    return revisions, paths
+
+
+def _is_file(files: Files, word: str) -> bool:
+    try:
+        with files.place(files.relative(word)):
+            return True
+    except Refused:
+        return False
+
+
+def _within(path: str, paths: Sequence[str]) -> bool:
+    return not paths or any(
+        not given
+        or f"{path}/".startswith(f"{given}/")
+        or ("*" in given and fnmatchcase(path, given))
+        for given in paths
+    )
+
+
+def _changes(history: GitHistory, span: Span, paths: Sequence[str], names: bool) -> Iterator[str]:
+    changes = [change for change in history.changes(span)[0] if _within(change.path, paths)]
+    for change in changes:
+        if change.withheld:
+            continue
+        yield f"{change.status} {history.title(change)}"
+        try:
+            yield from () if names else history.patch(change).split("\n")
+        except Withheld as refusal:
+            yield str(refusal)
+    if withheld := sum(bool(change.withheld) for change in changes):
+        yield f"({plural(withheld, 'changed file')} withheld.)"
+
+
+def _status(history: GitHistory, flags: Flags) -> Iterator[str]:
+    paths = [history.git.files.relative(path) for path in (*flags.words, *flags.paths)]
+    yield f"On branch {history.git.text('branch', '--show-current').strip() or '(none)'}"
+    yield from _changes(history, history.span([]), paths, names=True)
+
+
+def _diff(history: GitHistory, flags: Flags) -> Iterator[str]:
+    revisions, paths = _operands(history, flags)
+    span = history.span(revisions, staged=flags.has("--cached", "--staged"))
+    return _changes(history, span, paths, flags.has(*_NAMES))
+
+
+def _log(history: GitHistory, flags: Flags) -> Iterator[str]:
+    revisions, paths = _operands(history, flags)
+    git = history.git
+    count = min(flags.number("-n", "--max-count", otherwise=20), _MAX_COMMITS)
+    options = [f"-{count}", "--fixed-strings"]
+    options += [name for name in ("--all", "--no-merges") if flags.has(name)]
+    options += [f"{name}={value}" for name in _LOG_FILTERS for value in flags.values(name)]
+    for revision in revisions or ["HEAD"]:
+        ends = re.split(r"(\.\.\.?)", revision, maxsplit=1)
+        options.append(
+            "".join(e if n == 1 else git.commit(e or "HEAD") for n, e in enumerate(ends))
+        )
+    names = [git.repository.prefix + path for path in paths or [""]]
+    globbing = ["--no-literal-pathspecs"] * any("*" in path for path in paths)
+    for commit in git.text(*globbing, "rev-list", *options, "--", *filter(None, names)).split():
+        yield from _commit(history, commit, paths, flags, changes=flags.has("-p", *_NAMES))
+
+
+def _show(history: GitHistory, flags: Flags) -> Iterator[str]:
+    revisions, paths = _operands(history, flags)
+    git = history.git
+    for word in revisions or ["HEAD"]:
+        revision, colon, path = word.partition(":")
+        commit = git.commit(revision or word)
+        if colon:
+            path = git.files.relative(path)
+            yield from numbered(path, history.read(commit, path))
+            continue
+        prefix = git.repository.prefix
+        if prefix and git.text("rev-list", "-1", commit, "--", prefix).strip() != commit:
+            raise Refused(f"{word} changes nothing in the working directory.")
+        yield from _commit(history, commit, paths, flags, changes=not flags.has("-s"))
+
+
+def _commit(
+    history: GitHistory, commit: str, paths: Sequence[str], flags: Flags, *, changes: bool
+) -> Iterator[str]:
+    form = "%h %s" if flags.has("--oneline") else "commit %h, %as, %an%n%w(0,2,2)%B"
+    parents, *lines = lines_of(history.git.text("log", "-1", f"--format=%P%n{form}", commit, "--"))
+    yield from filter(str.strip, lines)
+    if changes:
+        span = Span(parents.partition(" ")[0] or history.git.empty_tree, commit)
+        yield from _changes(history, span, paths, flags.has(*_NAMES))
+
+
+def _blame(history: GitHistory, flags: Flags) -> Iterator[str]:
+    words = [*flags.words, *flags.paths]
+    wanted = re.fullmatch(r"(\d{1,9}),(\+?)(\d{1,9})", (flags.values("-L") or ["1,999999999"])[-1])
+    if len(words) not in (1, 2) or not wanted:
+        raise Refused("Write: git blame [-L FIRST,LAST] [REVISION] FILE.")
+    first = max(int(wanted[1]), 1)
+    last = int(wanted[3]) + (first - 1 if wanted[2] else 0)
+    git = history.git
+    commit, path = git.commit(words[0] if words[1:] else "HEAD"), git.files.relative(words[-1])
+    lines = lines_of(history.read(commit, path))
+    report = git.text("blame", "--line-porcelain", commit, "--", git.repository.prefix + path)
+    origins = re.findall(r"^([0-9a-f]{8})[0-9a-f]+ [\d ]+\nauthor (.*)", report, re.MULTILINE)
+    for number, (line, (origin, author)) in enumerate(zip(lines, origins, strict=False), 1):
+        if first <= number <= last:
+            yield f"{number} ({origin} {author}) {line}"
+
+
+def _ls_files(history: GitHistory, flags: Flags) -> Iterator[str]:
+    git = history.git
+    paths = [git.files.relative(path) for path in (*flags.words, *flags.paths)]
+    for name in git.fields("ls-files", "-z"):
+        git.deadline.check()
+        if (path := git.inside(name)) and _within(path, paths) and not git.files.withholds(path):
+            yield path
+
+
+def _refs(*folders: str) -> Callable[[GitHistory, Flags], Iterator[str]]:
+    def command(history: GitHistory, flags: Flags) -> Iterator[str]:
+        if flags.words or flags.paths:
+            raise Refused("Branches and tags can only be listed.")
+        form = "--format=%(HEAD) %(refname:short) %(objectname:short)"
+        return iter(lines_of(history.git.text("for-each-ref", form, *folders)))
+
+    return command
+
+
+_COMMANDS: dict[str, tuple[Callable[[GitHistory, Flags], Iterator[str]], str]] = {
+    "status": (_status, "-s -b --short --porcelain"),
+    "diff": (_diff, f"{_SHOWING} --cached --staged"),
+    "log": (_log, f"{_SHOWING} -p -n= --max-count= --all --no-merges {'= '.join(_LOG_FILTERS)}="),
+    "show": (_show, f"{_SHOWING} -p -s"),
+    "blame": (_blame, "-L="),
+    "ls-files": (_ls_files, ""),
+    "branch": (_refs("refs/heads", "refs/remotes"), "-a -v --all --list"),
+    "tag": (_refs("refs/tags"), "-l --list"),
+}

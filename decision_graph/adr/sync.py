@@ -1,0 +1,235 @@
+"""Keeps the store in line with folders of ADRs, as their files are added, edited and removed."""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, exists, select
+
+from ...models.base import clip, storable
+from ...models.decision import Decision, Edge, Record
+from .. import graph
+from ..forgetting import tombstone
+from ..projects import adr_folders, project_of, repository
+from ..store.tables import decisions, edges, outcomes
+from ..transfer.importer import Intake, batches
+from .locate import number_of, pages_in, place_of
+from .read import Adr, read_adr
+
+MAX_ADR_BYTES = 1_000_000
+_NOT_YET = ("proposed", "draft", "rejected")
+"""A record of such a status replaces nothing, whatever it says."""
+
+
+class _Stored(NamedTuple):
+    """A stored record, and where its file would be in the main worktree and in this one."""
+
+    id: str
+    in_main: str
+    here: Path
+
+
+@dataclass(frozen=True)
+class AdrSync:
+    intake: Intake
+    page_of: Callable[[Record], str]
+    """What moot writes of a decision after its last outcome."""
+
+    def project(self, working_directory: Path, allowed: Callable[[Path, Path], bool]) -> None:
+        """A project's own folders, before a debate there.
+
+        `allowed` takes a root and a file under it, and says whether seats may be shown the file.
+        """
+        top = repository(working_directory) or working_directory
+        for folder in dict.fromkeys([*adr_folders(top), *adr_folders(working_directory)]):
+            root = working_directory if folder.is_relative_to(working_directory) else top
+            files = [file for file in pages_in(folder) if allowed(root, file)]
+            self._sync(folder, files, unasked=True)
+        self._drop_deleted(top)
+
+    def path(self, path: Path) -> None:
+        """One record, a folder of them, or a project that has such folders."""
+        if not path.is_dir():
+            self._sync(path, [path], unasked=False)
+            return
+        for folder in adr_folders(path) or [path]:
+            self._sync(folder, pages_in(folder), unasked=False)
+        self._drop_deleted(repository(path) or path)
+
+    def _sync(self, path: Path, files: Sequence[Path], *, unasked: bool) -> None:
+        """`unasked` keeps out what was forgotten, and passes over pages that are not ADRs."""
+        read = {file: adr for file in files if (adr := self._read(file, unasked))}
+        series = _by_decision(read)
+        outdated = {file for written in series for file in written[:-1]}
+        ids: dict[Path, str] = {}
+        for batch in batches(read.items()):
+            made = [(file, adr, self._decision(file, adr)) for file, adr in batch]
+            with self.intake.store.writing() as db:
+                for file, adr, decision in made:
+                    ids[file] = self._index(db, adr, decision, unasked, file in outdated)
+        replaced = [_replaces(ids[new], ids[old]) for each in series for old, new in pairwise(each)]
+        with self.intake.store.writing() as db:
+            _set_successions(db, {*ids.values()}, [*replaced, *_successions(read, ids)])
+            if path.is_dir():
+                _drop_others(db, path, {*ids.values()})
+
+    def _index(
+        self, db: Connection, adr: Adr, decision: Decision, unasked: bool, outdated: bool
+    ) -> str:
+        """Returns the id under which the record is known.
+
+        One that moot wrote stands for its decision, until the team edits it to say otherwise.
+        """
+        origin = _origin(db, adr, decision.project)
+        if origin and (outdated or self._as_written(adr, origin)):
+            self.intake.unchanged += 1
+            return origin.decision.id
+        self._put(db, adr, decision, unasked)
+        if origin:
+            graph.link(db, [_replaces(decision.id, origin.decision.id)])
+        return decision.id
+
+    def _read(self, file: Path, quietly: bool) -> Adr | None:
+        try:
+            if file.stat().st_size > MAX_ADR_BYTES:
+                cause = "it is over the limit of 1 MB"
+            else:
+                return read_adr(self.intake.clean(file.read_text("utf-8-sig")))
+        except OSError as error:
+            cause = str(error.strerror)
+        except UnicodeDecodeError:
+            cause = "it is not UTF-8 text. Save it as UTF-8"
+        except ValueError as error:
+            if quietly and number_of(file) is None:
+                return None
+            cause = str(error)
+        self.intake.skipped.append(storable(f"{file}: {cause}."))
+        return None
+
+    def _decision(self, file: Path, adr: Adr) -> Decision:
+        place = place_of(file)
+        label = f"ADR, {adr.status}" if adr.status else "ADR"
+        return Decision(
+            id=place.id,
+            run_id=None,
+            question=adr.title,
+            timestamp=adr.date or datetime.fromtimestamp(int(file.stat().st_mtime), UTC),
+            headline=f"{label}: {clip(adr.chosen, 160)}" if adr.chosen else f"{label}.",
+            outcome=None,
+            winning_option=adr.chosen,
+            consensus=adr.reasons,
+            participants=[],
+            rounds=0,
+            status=adr.status,
+            options=adr.options,
+            project=self.intake.project or place.project,
+            source="adr",
+            source_path=place.path,
+        )
+
+    def _as_written(self, adr: Adr, origin: Record) -> bool:
+        """Whether it still has the status and the choice that moot gave it."""
+        for count, report in enumerate(origin.outcomes, 1):
+            if report.adr_path:
+                then = origin.model_copy(update={"outcomes": origin.outcomes[:count]})
+                wrote = read_adr(self.intake.clean(self.page_of(then)))
+                if (wrote.status, wrote.chosen) == (adr.status, adr.chosen):
+                    return True
+        return False
+
+    def _put(self, db: Connection, adr: Adr, decision: Decision, unasked: bool) -> None:
+        intake, names = self.intake, filter(None, [adr.written_for, decision.id])
+        if known := graph.records(db, [decision.id]).get(decision.id):
+            kept = {
+                "timestamp": adr.date or known.decision.timestamp,
+                "project": intake.project or known.decision.project,
+            }
+            decision = decision.model_copy(update=kept)
+        elif unasked and any(graph.marked(db, tombstone(name)) for name in names):
+            return
+        if known and known.decision == decision:
+            intake.unchanged += 1
+        else:
+            graph.put(db, decision)
+            intake.unlinked.append(decision.id)
+            (intake.updated if known else intake.added).append(decision.id)
+
+    def _drop_deleted(self, top: Path) -> None:
+        """The project's records in folders that are gone, and so were not looked through."""
+        with self.intake.store.reading() as db:
+            stored = _stored_under(db, top, project_of(top))
+        if gone := [s.id for s in stored if not any(map(os.path.lexists, (s.here, s.in_main)))]:
+            with self.intake.store.writing() as db:
+                for decision_id in gone:
+                    graph.remove(db, decision_id)
+
+
+def _by_decision(read: dict[Path, Adr]) -> list[list[Path]]:
+    """The records that moot wrote of each decision, oldest first."""
+    written: dict[str, list[Path]] = {}
+    for file in sorted(read, key=lambda each: number_of(each) or 0):
+        if decision_id := read[file].written_for:
+            written.setdefault(decision_id, []).append(file)
+    return list(written.values())
+
+
+def _origin(db: Connection, adr: Adr, project: str | None) -> Record | None:
+    """The decision of which moot wrote this, unless the file is now in another clone."""
+    for record in graph.records(db, [adr.written_for] if adr.written_for else []).values():
+        if project is None or record.decision.project in (project, None):
+            return record
+    return None
+
+
+def _replaces(new: str, old: str) -> Edge:
+    return Edge(source=new, kind="supersedes", target=old)
+
+
+def _successions(read: dict[Path, Adr], ids: dict[Path, str]) -> Iterator[Edge]:
+    numbered: dict[tuple[Path, int | None], list[str]] = {}
+    for file in read:
+        numbered.setdefault((file.parent, number_of(file)), []).append(ids[file])
+    for file, adr in read.items():
+        for number in (*adr.supersedes, *adr.superseded_by):
+            # Two records with one number cannot be told apart.
+            if len(others := numbered.get((file.parent, number), [])) == 1:
+                new, old = (ids[file], *others)[:: 1 if number in adr.supersedes else -1]
+                if number in adr.superseded_by or adr.status not in _NOT_YET:
+                    yield _replaces(new, old)
+
+
+def _set_successions(db: Connection, ids: Collection[str], wanted: Sequence[Edge]) -> None:
+    """Among these records, only what their files say. One with an outcome may have earned more."""
+    edge = edges.c
+    earned = exists().where(outcomes.c.decision_id == edge.source)
+    among = edge.source.in_(ids), edge.target.in_(ids)
+    db.execute(delete(edges).where(edge.kind == "supersedes", *among, ~earned))
+    graph.link(db, wanted)
+
+
+def _drop_others(db: Connection, folder: Path, kept: Collection[str]) -> None:
+    for stored in _stored_under(db, folder):
+        # A worktree on an older branch lacks records that the project has.
+        elsewhere = not os.path.lexists(stored.here) and os.path.lexists(stored.in_main)
+        if stored.id not in kept and not elsewhere:
+            graph.remove(db, stored.id)
+
+
+def _stored_under(db: Connection, folder: Path, project: str | None = None) -> list[_Stored]:
+    """Those with an outcome are left out, since they outlast their files."""
+    row, inside = decisions.c, place_of(folder / "_").path.removesuffix("_")
+    query = select(row.id, row.project, row.body["source_path"].as_string()).where(
+        # A range, which the index on ids can serve: "." is the character after "-".
+        row.id > "adr-",
+        row.id < "adr.",
+        ~exists().where(outcomes.c.decision_id == row.id),
+    )
+    return [
+        _Stored(decision_id, path, folder / path.removeprefix(inside))
+        for decision_id, owner, path in db.execute(query)
+        if project in (None, owner) and path and path.startswith(inside)
+    ]

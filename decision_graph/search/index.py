@@ -1,0 +1,147 @@
+"""Ranks every stored decision by its meaning and its exact words."""
+
+from collections.abc import Callable, Collection, Sequence
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, bindparam, func, select
+
+from ...models.protocols import Embedder
+from ..store.base import Store
+from ..store.tables import decisions
+from .scoring import against_crowding, best, meaning_of, score
+from .signs import Floats, rough_cosines
+from .terms import coverage
+from .vectors import Embeddings
+
+SHORTLIST = 2000
+"""Of more decisions than this, only so many are scored: those that a rough score puts first."""
+COMPARED = 500
+"""With no vectors, only so many questions are compared: those that share the most words."""
+_ROW = np.dtype([("number", "i8"), ("project", "i4"), ("stand_in", "?"), ("stored", "?")])
+_row = decisions.c
+_ADDED = (
+    select(_row.number, _row.project, _row.stand_in, _row.id)
+    .where(_row.number > bindparam("last"))
+    .order_by(_row.number)
+)
+_COUNT = select(func.count()).select_from(decisions)
+
+Places = NDArray[np.intp]
+
+
+class Hit(NamedTuple):
+    decision_id: str
+    score: float
+
+
+class Index:
+    """A copy of the decisions' vectors, brought up to date before each search. It holds no text."""
+
+    def __init__(self, store: Store, embedder: Callable[[], Embedder]) -> None:
+        self._store = store
+        self._embedder = embedder
+        self._lock = Lock()
+        # In order of number. A removed decision keeps its row, so that nothing need be moved.
+        self._rows: NDArray[Any] = np.empty(0, _ROW)
+        self._ids: list[str] = []
+        self._projects: dict[str | None, int] = {}
+        self._held: Embeddings | None = None
+
+    def nearest(
+        self, text: str, limit: int, *, stand_ins: bool, projects: Collection[str | None] | None
+    ) -> list[Hit]:
+        """Best first, and of equals the last stored. With no `projects`, of every project."""
+        with self._lock:
+            with self._store.reading() as db:
+                self._catch_up(db)
+                self._note_removals(db)
+                among = self._among(stand_ins, projects)
+                if limit <= 0 or not len(among):
+                    return []
+                words = self._words(db, text)
+            places, scores = self._scores(text, among, words)
+            # Rounded, so that the same question scores 1 and equal ones tie.
+            rounded = scores.astype(np.float64).round(5)
+            top: list[int] = best(rounded, limit).tolist()
+            return [Hit(self._ids[places[at]], float(rounded[at])) for at in top]
+
+    def embed_more(self) -> tuple[int, int]:
+        """Embed one more batch. Returns how many decisions are done, and how many there are."""
+        with self._lock:
+            with self._store.reading() as db:
+                self._catch_up(db)
+            total = len(self._rows)
+            held = self._embeddings(batches=1) if total else None
+            return held.filled if held else total, total
+
+    def questions(self, numbers: Sequence[int]) -> Floats | None:
+        """The vectors of these decisions' questions, if the embedder makes any."""
+        with self._lock:
+            with self._store.reading() as db:
+                self._catch_up(db)
+            if (held := self._embeddings()) is None:
+                return None
+            places = np.searchsorted(self._rows["number"], numbers)
+            return held.matrix[places.clip(max=held.filled - 1), 0]
+
+    def _catch_up(self, db: Connection) -> None:
+        last = int(self._rows["number"][-1]) if len(self._rows) else 0
+        if added := db.execute(_ADDED, {"last": last}).all():
+            codes = self._projects
+            new = [(n, codes.setdefault(p, len(codes)), mock, True) for n, p, mock, _ in added]
+            self._rows = np.concatenate([self._rows, np.array(new, _ROW)])
+            self._ids += [row.id for row in added]
+
+    def _note_removals(self, db: Connection) -> None:
+        """Counting takes milliseconds in a large store, so only a ranking waits for it."""
+        if np.count_nonzero(self._rows["stored"]) != db.scalar(_COUNT):
+            stored = db.scalars(select(_row.number)).all()
+            self._rows["stored"] = np.isin(self._rows["number"], stored)
+
+    def _words(self, db: Connection, text: str) -> Floats:
+        """How much of the text's wording each row holds."""
+        stored = self._rows["stored"]
+        words = np.zeros(len(stored), np.float32)
+        words[stored] = coverage(db, text, self._rows["number"][stored])
+        return words
+
+    def _among(self, stand_ins: bool, projects: Collection[str | None] | None) -> Places:
+        """The rows that may be found, the last stored first."""
+        rows = self._rows
+        wanted = rows["stored"] & (stand_ins | ~rows["stand_in"])
+        if projects is not None:
+            wanted &= np.isin(rows["project"], [self._projects.get(p, -1) for p in projects])
+        return np.flatnonzero(wanted)[::-1]
+
+    def _embeddings(self, batches: int = -1) -> Embeddings | None:
+        """Those of today's embedder, if it makes any, filled as far as so many batches go."""
+        embedder = self._embedder()
+        if self._held is None or self._held.embedder.name != embedder.name:
+            probe = embedder.embed(["moot"])
+            self._held = None if probe is None else Embeddings(self._store, embedder, probe.size)
+        if self._held:
+            self._held.fill(self._rows["number"], batches)
+        return self._held
+
+    def _scores(self, text: str, among: Places, words: Floats) -> tuple[Places, Floats]:
+        """The rows that are worth scoring, in the order given, and their scores."""
+        held = self._embeddings()
+        if held is None or (query := held.embedder.embed([text])) is None:
+            among = among[np.sort(best(words[among], COMPARED))]
+            return among, score(self._compared(text, among), words[among])
+        if len(among) > SHORTLIST:
+            rough = score(meaning_of(rough_cosines(held.signs, query[0])), words)
+            among = among[np.sort(best(rough[among], SHORTLIST))]
+        vectors = held.matrix[among]
+        meaning = meaning_of(np.einsum("dvn,n->dv", vectors, query[0]))
+        return among, against_crowding(meaning, words[among], vectors[:, 0])
+
+    def _compared(self, text: str, places: Places) -> Floats:
+        numbers: list[int] = self._rows["number"][places].tolist()
+        query = select(_row.number, _row.question).where(_row.number.in_(numbers))
+        with self._store.reading() as db:
+            questions: dict[int, str] = {row.number: row.question for row in db.execute(query)}
+        return self._embedder().compare([text], [questions.get(n, "") for n in numbers])[0]

@@ -1,0 +1,1 @@
+"""The database, and the journal that it holds."""

@@ -1,0 +1,178 @@
+"""Every run's entries, in the store."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from ...models.call import Usage
+from ...models.journal.events import (
+    Asked,
+    Called,
+    Charge,
+    Ended,
+    Entry,
+    Resumed,
+    RunRow,
+    Started,
+    Status,
+)
+from . import tables
+from .base import Store
+
+_runs = tables.runs.c
+_LARGEST = 2**63 - 1
+"""What an SQL integer holds. A caller's limit or a provider's token count may be anything."""
+
+
+class SqlJournal:
+    """The Journal Protocol says what each method does."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._claims = store.claims
+
+    def begin(self, run_id: str, first: Entry) -> str:
+        started = first.event
+        if not isinstance(started, Started):
+            raise TypeError("A run begins with Started.")
+        with self._claiming(run_id) as (db, take):
+            if live := self._live_twin(db, started.fingerprint):
+                return live
+            take()
+            record_entry(db, run_id, first)
+        return run_id
+
+    def live_twin(self, fingerprint: str) -> str | None:
+        with self._store.reading() as db:
+            return self._live_twin(db, fingerprint)
+
+    def _live_twin(self, db: Connection, fingerprint: str) -> str | None:
+        twins = db.scalars(select(_runs.id).where(_runs.fingerprint == fingerprint)).all()
+        return min(self._claims.held(twins), default=None)
+
+    def append(self, run_id: str, entries: Sequence[Entry]) -> None:
+        with self._claims.fenced(run_id) as db:
+            for entry in entries:
+                record_entry(db, run_id, entry)
+
+    def read(self, run_id: str, after: int = -1) -> list[Entry]:
+        column = tables.entries.c
+        query = select(column.body).where(column.run_id == run_id, column.seq > after)
+        with self._store.reading() as db:
+            return [Entry.model_validate(body) for body in db.scalars(query.order_by(column.seq))]
+
+    def claim(self, run_id: str) -> bool:
+        with self._claiming(run_id) as (db, take):
+            if claimed := take():
+                _update(db, run_id, cancel_requested=False)
+        return claimed
+
+    def release(self, run_id: str) -> None:
+        self._claims.release(run_id)
+
+    def is_live(self, run_id: str) -> bool:
+        return bool(self._claims.held([run_id]))
+
+    def request_cancel(self, run_id: str) -> None:
+        with self._store.writing() as db:
+            _update(db, run_id, cancel_requested=True)
+
+    def cancel_requested(self, run_id: str) -> bool:
+        with self._store.reading() as db:
+            self._claims.check(db, run_id)
+            return bool(db.scalar(select(_runs.cancel_requested).where(_runs.id == run_id)))
+
+    def runs(self, limit: int) -> list[RunRow]:
+        query = select(tables.runs).order_by(_runs.started_at.desc(), _runs.id.desc())
+        with self._store.reading() as db:
+            rows = db.execute(query.limit(_in_range(limit))).all()
+        live = self._claims.held([row.id for row in rows])
+        with self._store.guarded():
+            return [
+                RunRow(
+                    run_id=row.id,
+                    title=row.title,
+                    started_at=row.started_at,
+                    status="running" if row.id in live else self._ending(row.id, row.ending),
+                )
+                for row in rows
+            ]
+
+    def charges(self, since: datetime) -> list[Charge]:
+        column = tables.charges.c
+        query = (
+            select(tables.charges, _runs.title)
+            .join(tables.runs)
+            .where(column.at >= since)
+            .order_by(column.at, column.run_id, column.seq)
+        )
+        with self._store.reading() as db:
+            return [Charge.model_validate(row) for row in db.execute(query).mappings()]
+
+    @contextmanager
+    def _claiming(self, run_id: str) -> Generator[tuple[Connection, Callable[[], bool]]]:
+        """Try for the claim inside a write, so that no twin or cancel request comes between."""
+        claimed = False
+
+        def take() -> bool:
+            nonlocal claimed
+            return (claimed := self._claims.take(db, run_id))
+
+        try:
+            with self._store.writing() as db:
+                yield db, take
+        except BaseException:
+            if claimed:
+                self.release(run_id)
+            raise
+
+    def _ending(self, run_id: str, ending: Status | None) -> Status:
+        if ending is None:
+            # It may have ended well since its row was read.
+            with self._store.reading() as db:
+                ending = db.scalar(select(_runs.ending).where(_runs.id == run_id))
+        return ending or "interrupted"
+
+
+def record_entry(db: Connection, run_id: str, entry: Entry) -> None:
+    if entry.seq == 0 and isinstance(started := entry.event, Started):
+        run = {"title": started.title, "fingerprint": started.fingerprint, "started_at": entry.at}
+        db.execute(insert(tables.runs), {"id": run_id, **run})
+    place = {"run_id": run_id, "seq": entry.seq}
+    db.execute(insert(tables.entries), place | {"body": entry.model_dump(mode="json")})
+    match event := entry.event:
+        case Asked():
+            # Until its answer is recorded, a call is one of unknown cost, and it may stay so.
+            charge = {"at": entry.at, "seat": event.seat, "input_tokens": 0, "output_tokens": 0}
+            db.execute(insert(tables.charges), place | charge | {"usd": None, "unpriced": False})
+        case Called():
+            column = tables.charges.c
+            db.execute(
+                delete(tables.charges).where(column.run_id == run_id, column.seq == event.asked)
+            )
+            usage = event.usage or Usage()
+            charge = {
+                "at": entry.at,
+                "seat": event.seat,
+                "input_tokens": _in_range(usage.input_tokens),
+                "output_tokens": _in_range(usage.output_tokens),
+                "usd": event.usd,
+                "unpriced": event.unpriced,
+            }
+            db.execute(insert(tables.charges), place | charge)
+        case Resumed():
+            _update(db, run_id, ending=None)
+        case Ended():
+            _update(db, run_id, ending=event.status)
+        case _:
+            pass
+
+
+def _update(db: Connection, run_id: str, **values: object) -> None:
+    db.execute(update(tables.runs).where(_runs.id == run_id).values(values))
+
+
+def _in_range(count: int) -> int:
+    return min(max(count, 0), _LARGEST)

@@ -1,0 +1,1 @@
+"""The store as one file on this machine."""

@@ -1,0 +1,76 @@
+"""The whole store as JSON Lines, out and back in."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from sqlalchemy import Connection, select
+
+from ...models.base import Value
+from ...models.decision import Decision, Edge, OutcomeNote, Record
+from ...models.journal.events import Entry
+from .. import graph
+from ..search.vectors import BATCH
+from ..store.tables import decisions, edges, entries, marks, runs
+
+VERSION = 1
+
+
+class StoredRun(Value):
+    id: str
+    entries: list[Entry]
+
+
+class Bookmark(Value):
+    name: str
+    at: datetime
+
+
+class Line(Value):
+    """The first line has `moot`. Each other has a decision and its outcomes, or one other thing."""
+
+    moot: int | None = None
+    decision: Decision | None = None
+    outcomes: list[OutcomeNote] | None = None
+    edge: Edge | None = None
+    run: StoredRun | None = None
+    mark: Bookmark | None = None
+
+
+def all_records(db: Connection, project: str | None) -> Iterator[Record]:
+    """In the order in which they were stored."""
+    query = select(decisions.c.id).order_by(decisions.c.number)
+    ids = db.scalars(query.where(decisions.c.project == project) if project else query).all()
+    for start in range(0, len(ids), BATCH):
+        yield from graph.records(db, ids[start : start + BATCH]).values()
+
+
+def all_edges(db: Connection, project: str | None) -> Iterator[Edge]:
+    query = select(edges).order_by(*edges.primary_key)
+    if project:
+        inside = select(decisions.c.id).where(decisions.c.project == project)
+        query = query.where(edges.c.source.in_(inside), edges.c.target.in_(inside))
+    return (Edge.model_validate(row) for row in db.execute(query).mappings())
+
+
+def lines(db: Connection, project: str | None) -> Iterator[str]:
+    """Of one project, only its decisions, their runs and the edges between them."""
+    for line in _lines(db, project):
+        yield line.model_dump_json(include=line.model_fields_set) + "\n"
+
+
+def _lines(db: Connection, project: str | None) -> Iterator[Line]:
+    yield Line(moot=VERSION)
+    own: set[str | None] = set()
+    for record in all_records(db, project):
+        own.add(record.decision.run_id)
+        yield Line(decision=record.decision, outcomes=record.outcomes)
+    yield from (Line(edge=edge) for edge in all_edges(db, project))
+    ids: list[str] = list(db.scalars(select(runs.c.id).order_by(runs.c.started_at, runs.c.id)))
+    for run_id in ids:
+        if not project or run_id in own:
+            query = select(entries.c.body).where(entries.c.run_id == run_id)
+            journal = [Entry.model_validate(b) for b in db.scalars(query.order_by(entries.c.seq))]
+            yield Line(run=StoredRun(id=run_id, entries=journal))
+    if not project:
+        for row in db.execute(select(marks).order_by(marks.c.name)).mappings():
+            yield Line(mark=Bookmark.model_validate(row))

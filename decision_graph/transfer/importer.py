@@ -1,0 +1,147 @@
+"""Brings decisions in from moot's own export and from AI Counsel, and tallies any import."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+from sqlalchemy import Connection, func, select
+
+from ...models.decision import Decision, Edge, OutcomeNote, Record
+from ...models.errors import BadRequest
+from ...models.journal.events import Started
+from .. import graph
+from ..store.base import Store
+from ..store.journal import record_entry
+from ..store.tables import decisions, runs
+from .ai_counsel import read_counsel
+from .archive import VERSION, Line, StoredRun
+
+T = TypeVar("T")
+
+_BATCH = 100
+"""Records in one write, which a debate's journal may be waiting for."""
+
+
+@dataclass
+class Intake:
+    """One import, and its tally. With `project`, that is the project of all that it brings in."""
+
+    store: Store
+    clean: Callable[[str], str]
+    """Takes keys out of a text."""
+    project: str | None = None
+    added: list[str] = field(default_factory=list[str])
+    updated: list[str] = field(default_factory=list[str])
+    unlinked: list[str] = field(default_factory=list[str])
+    """ADRs that have no `similar` edges yet. The other sources bring their own."""
+    unchanged: int = 0
+    runs: int = 0
+    skipped: list[str] = field(default_factory=list[str])
+
+    def counsel(self, path: Path, threshold: float) -> None:
+        found, edges, skipped = read_counsel(path, threshold)
+        self.skipped += skipped
+        for batch in batches(found):
+            with self.store.writing() as db:
+                for decision in batch:
+                    cleaned = Decision.model_validate_json(self.clean(decision.model_dump_json()))
+                    self._put_new(db, cleaned, [], None)
+        for some in batches(edges):
+            with self.store.writing() as db:
+                graph.link(db, some)
+
+    def archive(self, path: Path) -> None:
+        with self.store.reading() as db:
+            # The file has the edges among its own decisions. Only those to others are sought.
+            before = db.scalar(select(func.max(decisions.c.number))) or 0
+        edges: list[Edge] = []
+        for batch in batches(self._lines(path)):
+            with self.store.writing() as db:
+                for line in batch:
+                    if line.decision:
+                        self._put_new(db, line.decision, line.outcomes or [], before)
+                    if line.run:
+                        self._put_run(db, line.run)
+                    if line.mark and not graph.marked(db, line.mark.name):
+                        graph.mark(db, line.mark.name, line.mark.at)
+            edges += [line.edge for line in batch if line.edge]
+        # An edge between two decisions that were here already may have been undone since.
+        new = set(self.added)
+        for some in batches(e for e in edges if e.source in new or e.target in new):
+            with self.store.writing() as db:
+                graph.link(db, some)
+
+    def _lines(self, path: Path) -> Iterator[Line]:
+        headed = False
+        with path.open("rb") as file:
+            for number, data in enumerate(file, 1):
+                if not data.strip():
+                    continue
+                line = self._line(data)
+                if not (headed := headed or bool(line and line.moot)):
+                    break
+                if line is None:
+                    self.skipped.append(f"{path}, line {number}: it is damaged or cut short.")
+                elif (line.moot or 0) > VERSION:
+                    raise BadRequest(f"{path} was written by a newer moot. Upgrade moot.")
+                else:
+                    yield line
+        if not headed:
+            raise BadRequest(
+                f'{path} is not what `moot export` writes: UTF-8 lines that begin {{"moot":1}}. '
+                "Give such a file, a folder of ADRs, or AI Counsel's decision_graph.db."
+            )
+
+    def _line(self, data: bytes) -> Line | None:
+        try:
+            line = Line.model_validate_json(self.clean(data.decode("utf-8-sig")))
+        except (ValidationError, UnicodeDecodeError):
+            return None
+        return line if line.model_fields_set and (not line.run or _whole(line.run)) else None
+
+    def _put_new(
+        self, db: Connection, decision: Decision, reports: list[OutcomeNote], up_to: int | None
+    ) -> None:
+        if known := graph.records(db, [decision.id]).get(decision.id):
+            self._add_to(db, known, reports)
+            return
+        project = self.project or decision.project
+        graph.put(db, decision.model_copy(update={"project": project}), up_to)
+        if reports:
+            graph.set_outcomes(db, decision.id, reports)
+        self.added.append(decision.id)
+
+    def _add_to(self, db: Connection, known: Record, reports: list[OutcomeNote]) -> None:
+        """A stored decision gains the outcomes that it lacks, and a project if it has none."""
+        decision = known.decision
+        if news := [report for report in reports if report not in known.outcomes]:
+            merged = sorted([*known.outcomes, *news], key=lambda report: report.at.timestamp())
+            graph.set_outcomes(db, decision.id, merged)
+        if moved := self.project and not decision.project:
+            kept = [edge for edge in graph.edges_of(db, decision.id) if edge.kind != "contradicts"]
+            graph.put(db, decision.model_copy(update={"project": self.project}))
+            graph.link(db, kept)
+        if news or moved:
+            self.updated.append(decision.id)
+        else:
+            self.unchanged += 1
+
+    def _put_run(self, db: Connection, run: StoredRun) -> None:
+        if not db.scalar(select(runs.c.id).where(runs.c.id == run.id)):
+            for entry in run.entries:
+                record_entry(db, run.id, entry)
+            self.runs += 1
+
+
+def _whole(run: StoredRun) -> bool:
+    in_order = [entry.seq for entry in run.entries] == list(range(len(run.entries)))
+    return bool(run.entries) and in_order and isinstance(run.entries[0].event, Started)
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, _BATCH)):
+        yield batch

@@ -1,0 +1,1 @@
+"""The debate procedure: seats argue and vote, and code counts."""

@@ -1,0 +1,91 @@
+"""The verdict in a few sentences. What is missing comes before what was decided."""
+
+from collections.abc import Sequence
+from typing import assert_never
+
+from ...models.base import clip, one_line, plural
+from ...models.debate.brief import APPROVE, APPROVE_WITH_CHANGES, Brief
+from ...models.debate.rounds import Round
+from ...models.debate.verdict import Basis, Verdict
+
+_BASIS: dict[Basis, str] = {
+    "blind": "agreed blind",
+    "precedent": "agreed with precedent in hand",
+    "debate": "agreed after debate",
+}
+
+
+def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
+    skipped = ", ".join(f"{seat} ({fault.reason})" for seat, fault in brief.skipped.items())
+    parts = [skipped and f"Skipped: {skipped}.", missing(brief, rounds)]
+    parts += [_not_asked(verdict), finding(verdict)]
+    review = brief.kind == "review"
+    if review and verdict.round:
+        parts.insert(-1, _split_approval(rounds[verdict.round - 1].tally, verdict.seats))
+    if verdict.round and verdict.round != rounds[-1].number:
+        parts.append(f"This is round {verdict.round}'s count, the last with a quorum.")
+    blocking = sum(condition.blocking for condition in verdict.conditions)
+    if provisos := 0 if review else len(verdict.provisos):
+        parts.append(f"Subject to {plural(provisos, 'blocking condition')}.")
+    if others := blocking - provisos:
+        raised = "blocking condition" if verdict.option is None else "dissenting blocking condition"
+        parts.append(f"{plural(others, 'blocking finding' if review else raised)}.")
+    if brief.stand_in:
+        parts.append("A demonstration, not advice.")
+    return " ".join(part for part in parts if part)
+
+
+def _not_asked(verdict: Verdict) -> str:
+    against = {dissent.participant for dissent in verdict.dissent}
+    names = ", ".join(
+        f"{seat}{' (had dissented)' * (seat in against)}" for seat in verdict.not_asked
+    )
+    when = f" in round {verdict.round}" if verdict.round != 1 else ""
+    return names and f"Not asked{when}: {names}."
+
+
+def _split_approval(tally: dict[str, int], seats: int) -> str:
+    """A tie between the two approvals must not read as doubt about approving."""
+    plain, changed = tally.get(APPROVE, 0), tally.get(APPROVE_WITH_CHANGES, 0)
+    if not (plain and changed):
+        return ""
+    return (
+        f"{plain + changed} of {seats} seats approve, split between "
+        f'"{APPROVE}" ({plain}) and "{APPROVE_WITH_CHANGES}" ({changed}).'
+    )
+
+
+def missing(brief: Brief, rounds: Sequence[Round]) -> str:
+    """Who cast no ballot in the last round, and why."""
+    last = rounds[-1]
+    accounted = {*last.present, *last.not_asked}
+    absent = [seat.label for seat in brief.seats if seat.label not in accounted]
+    if not absent:
+        return ""
+    reasons = {seat: t.fault.reason for r in rounds for seat, t in r.turns.items() if t.fault}
+    verb = "answered" if len(last.answers) == len(last.present) else "voted"
+    when = f" in round {last.number}" if last.number > 1 else ""
+    names = ", ".join(f"{seat} ({reasons[seat]})" for seat in absent)
+    return f"{len(last.present)} of {len(brief.seats)} seats {verb}{when}; missing: {names}."
+
+
+def finding(verdict: Verdict) -> str:
+    """The count in a sentence that names no seat."""
+    share = f"{verdict.votes} of {verdict.seats} seats"
+    option = clip(one_line(verdict.option or verdict.leading or ""), 160)
+    basis = _BASIS[verdict.basis or "debate"]
+    match verdict.outcome:
+        case "unanimous":
+            return f'Unanimous for "{option}": {share} {basis}.'
+        case "majority":
+            return f'Majority for "{option}": {share} {basis}.'
+        case "plurality":
+            return f'No winner: "{option}" leads with {share}, short of a majority.'
+        case "tie":
+            return f"No winner: a tie, with {share} for each leading option."
+        case "open":
+            return "An open question: no vote was taken, so there is no winner."
+        case "no_quorum" | None:
+            return "No verdict: no round had a quorum."
+        case _:
+            assert_never(verdict.outcome)

@@ -1,0 +1,96 @@
+"""The options in the order of the count. A model may score them, and cannot reorder them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BeforeValidator, Field, create_model
+
+from ...models.base import Text, Value, one_line, plural
+from ...models.debate.brief import Brief
+from ...models.debate.rounds import Round
+from ...models.debate.verdict import RankedOption, Verdict
+from ...models.journal.events import DebateTurn
+from ..prompting.templates import material
+from .verdict import reason_of
+
+
+def _listed(value: object) -> object:
+    return ([value] if value.strip() else []) if isinstance(value, str) else value or []
+
+
+def _out_of_100(value: object) -> object:
+    return re.sub(r"(%|/ ?100)$", "", value.strip()) if isinstance(value, str) else value
+
+
+class Score(Value):
+    score: Annotated[float, Field(ge=0, le=100), BeforeValidator(_out_of_100)]
+    reasoning: Text
+    risks: Annotated[list[Text], BeforeValidator(_listed)] = []
+
+
+@dataclass(frozen=True)
+class Standing:
+    id: str
+    option: str
+    backers: list[DebateTurn]
+
+
+def standings(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> list[Standing]:
+    """Most votes first. With no counted round, the last round's votes are all that there is."""
+    round_ = rounds[(verdict.round or len(rounds)) - 1]
+    if not (brief.ranked and round_.counted):
+        return []
+    votes = round_.votes.items()
+    found = [
+        Standing(entry.id, entry.text, [round_.turns[s] for s, text in votes if text == entry.text])
+        for entry in round_.counted.slate
+    ]
+    return sorted(found, key=lambda standing: -len(standing.backers))
+
+
+def listing(standings: Sequence[Standing]) -> str:
+    lines = (f"{s.id} ({plural(len(s.backers), 'vote')}): {one_line(s.option)}" for s in standings)
+    return material("options", "\n".join(lines))
+
+
+def scores_form(standings: Sequence[Standing]) -> type[Value]:
+    """Each option is a required key, so a reply that leaves one out is asked for again."""
+    fields: dict[str, Any] = {
+        s.id: (Score, Field(validation_alias=AliasChoices(s.id, s.option))) for s in standings
+    }
+    return create_model("Scores", __base__=Value, **fields)
+
+
+def scored(standings: Sequence[Standing], scores: Mapping[str, Score]) -> tuple[RankedOption, ...]:
+    """The score only orders options that have as many votes as each other."""
+    ranked = (
+        RankedOption(
+            option=standing.option,
+            votes=len(standing.backers),
+            score=round(scores[standing.id].score),
+            reasoning=scores[standing.id].reasoning,
+            risks=scores[standing.id].risks,
+        )
+        for standing in standings
+    )
+    return tuple(sorted(ranked, key=lambda row: (-row.votes, -row.score)))
+
+
+def by_votes(standings: Sequence[Standing], verdict: Verdict) -> tuple[RankedOption, ...]:
+    """When no model wrote scores: each option's share of the seats, in its backers' words."""
+    return tuple(
+        RankedOption(
+            option=standing.option,
+            votes=len(standing.backers),
+            score=round(100 * len(standing.backers) / verdict.seats),
+            reasoning=" ".join(dict.fromkeys(map(reason_of, standing.backers))).strip(),
+            risks=_conditions(standing.backers),
+        )
+        for standing in standings
+    )
+
+
+def _conditions(turns: Sequence[DebateTurn]) -> list[str]:
+    return list(dict.fromkeys(c.text for t in turns if t.ballot for c in t.ballot.conditions))

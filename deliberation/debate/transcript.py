@@ -1,0 +1,240 @@
+"""Renders a debate's journal as the Markdown page that people review."""
+
+from collections.abc import Sequence
+
+from ...models.api.results import Result
+from ...models.base import clip, plural
+from ...models.debate.brief import Brief
+from ...models.debate.rounds import Round, rounds_of
+from ...models.debate.verdict import Summary
+from ...models.evidence import Citation, Lookup, Project
+from ...models.journal.events import DebateTurn, Ended, Summarised
+from ...models.journal.history import History
+from ...models.seat import Seat
+from ..prompting.templates import excerpt
+from ..render.cost import cost_section
+from ..render.markdown import bullets, inline, quoted, section, table, verbatim
+from ..render.opening import CONTEXT_BYTES, context_paragraph, title
+from ..replies.tool_requests import label
+from .evidence import cited
+from .phrases import STOPS, condition_details, dissent_round, evidence_line, how_decided
+from .result import result_of
+
+JOINED = {
+    "spelling": "the same words",
+    "near": "nearly the same words",
+    "clerk": "the same position, by the clerk",
+}
+
+
+def transcript_of(history: History, ending: Ended | None) -> str:
+    """What a reviewer needs comes first; the arguments follow."""
+    brief, rounds, result = history.brief(Brief), rounds_of(history), result_of(history, ending)
+    voted = rounds and brief.kind != "open"
+    sections = [
+        title(brief.question),
+        _verdict(history, result),
+        section("Votes", _votes(brief, rounds, result) if voted else "", _changes(result)),
+        section("Dissent", _dissent(result)),
+        section("Findings" if brief.kind == "review" else "Conditions", _conditions(result)),
+        section("Evidence", evidence_line(result), _refuted(rounds)),
+        section("Absences", _absences(result)),
+        cost_section(history),
+        _summary(result.summary) if result.summary else "",
+        _ranking(history) if result.summary else "",
+        _asked(brief, result),
+        *(_round(round_) for round_ in rounds),
+    ]
+    return "\n\n".join(part for part in sections if part) + "\n"
+
+
+def _verdict(history: History, result: Result) -> str:
+    facts = f"Run `{result.run_id}`, {history.entries[0].at:%Y-%m-%d %H:%M} UTC: {result.status}."
+    if stop := result.verdict.stop_reason:
+        facts += f" It ended after {plural(result.rounds_completed, 'round')}: {STOPS[stop]}."
+    return section(
+        "Verdict",
+        f"**{inline(result.verdict.headline)}**",
+        facts,
+        inline(result.message or ""),
+        bullets(f"**Warning:** {inline(warning)}" for warning in result.warnings),
+    )
+
+
+def _votes(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
+    counted = result.verdict.round
+    head = [f"Round {r.number}{' (counted)' * (r.number == counted)}" for r in rounds]
+    rows = [[_seat(seat), *(_cell(seat.label, r) for r in rounds)] for seat in brief.seats]
+    return table(["Seat", *head], rows)
+
+
+def _seat(seat: Seat) -> str:
+    details = [part for part in (seat.model, seat.role) if part and part not in seat.label]
+    return inline(f"{seat.label} ({', '.join(details)})" if details else seat.label)
+
+
+def _cell(seat: str, round_: Round) -> str:
+    if seat not in round_.invited:
+        return "*not invited*"
+    if seat in round_.not_asked:
+        return "*not asked*"
+    if (turn := round_.turns.get(seat)) is None:
+        return "*no answer yet*"
+    if turn.ballot is None:
+        return f"*absent: {turn.fault.reason if turn.fault else 'no_ballot'}*"
+    return inline(clip(round_.votes.get(seat, turn.ballot.option), 80))
+
+
+def _changes(result: Result) -> str:
+    return bullets(
+        f'{inline(change.participant)} moved from "{inline(change.before)}" '
+        f'to "{inline(change.after)}".'
+        for change in result.verdict.changed
+    )
+
+
+def _dissent(result: Result) -> str:
+    lines = bullets(
+        f'**{inline(d.participant)}** voted for "{inline(d.option)}"{dissent_round(d)}. '
+        f"{inline(d.rationale)}"
+        for d in result.verdict.dissent
+    )
+    return lines or ("None." if result.verdict.round else "")
+
+
+def _conditions(result: Result) -> str:
+    lines = bullets(
+        f"{'**Blocking:** ' * c.blocking}{inline(c.text)} ({inline(', '.join(c.raised_by))})"
+        + "".join(f"\n  - {inline(detail)}" for detail in condition_details(c))
+        for c in result.verdict.conditions
+    )
+    return lines or ("None." if result.verdict.round else "")
+
+
+def _refuted(rounds: Sequence[Round]) -> str:
+    return bullets(
+        f"**{inline(seat)}**, round {round_.number}: {_mark(citation)}"
+        for round_ in rounds
+        for seat, turn in round_.turns.items()
+        for citation in turn.citations
+        if citation.mark == "refuted"
+    )
+
+
+def _mark(citation: Citation) -> str:
+    return inline(f"{cited(citation)}: {citation.finding}")
+
+
+def _absences(result: Result) -> str:
+    lines = bullets(
+        f"**{inline(a.participant)}**, round {a.round} ({a.reason}): {inline(a.message)}"
+        for a in result.absent
+    )
+    return lines or "None."
+
+
+def _summary(summary: Summary) -> str:
+    author = summary.written_by
+    source = f"Written by {inline(author)}, after the count." if author else "Written by code."
+    lists = (("Agreed", summary.key_agreements), ("Disputed", summary.key_disagreements))
+    return section(
+        "Summary",
+        f"*{source}*",
+        quoted(summary.consensus),
+        *(f"{name}:\n\n{bullets(map(inline, points))}" for name, points in lists if points),
+        "Recommendation:",
+        quoted(summary.final_recommendation),
+    )
+
+
+def _ranking(history: History) -> str:
+    written = history.latest(Summarised)
+    rows = [
+        [
+            inline(r.option),
+            str(r.votes),
+            str(r.score),
+            inline(r.reasoning),
+            inline("; ".join(r.risks)),
+        ]
+        for r in (written.ranking if written else ())
+    ]
+    head = ["Option", "Votes", "Score", "Reasoning", "Risks"]
+    return section("Ranking", table(head, rows) if rows else "")
+
+
+def _asked(brief: Brief, result: Result) -> str:
+    advice = bullets(
+        f"`{p.id}`: {inline(clip(p.question, 200))} ({inline(how_decided(p))})"
+        for p in result.precedents
+    )
+    options = bullets(map(inline, brief.options))
+    return section(
+        "What the seats were given",
+        quoted(brief.question),
+        options and f"Options:\n\n{options}",
+        context_paragraph(brief.context),
+        advice and f"Earlier decisions, as advice:\n\n{advice}",
+        *(_project(brief.project) if brief.project else ()),
+    )
+
+
+def _project(project: Project) -> list[str]:
+    return [
+        project.tree and f"File tree:\n\n{verbatim(project.tree)}",
+        *(
+            f"Attached: {inline(one.name)}\n\n{verbatim(excerpt(one.text, CONTEXT_BYTES))}"
+            for one in project.attached.attachments
+        ),
+    ]
+
+
+def _round(round_: Round) -> str:
+    joins = bullets(
+        f'"{inline(join.wording)}" was counted as "{inline(join.entry)}": {JOINED[join.how]}.'
+        for join in (round_.counted.joins if round_.counted else ())
+    )
+    turns = (
+        section(
+            inline(seat),
+            *map(_lookup, round_.lookups.get(seat, ())),
+            *(_turn(round_.turns[seat]) if seat in round_.turns else ()),
+            level=3,
+        )
+        for seat in round_.invited
+    )
+    return section(f"Round {round_.number}", joins, _similarity(round_), *turns)
+
+
+def _similarity(round_: Round) -> str:
+    scores = round_.compared
+    if scores is None or scores.likeness is None:
+        return ""
+    own = ", ".join(f"{seat} {score:.2f}" for seat, score in scores.stability.items())
+    stability = f" To each seat's own last argument: {own}." if own else ""
+    return inline(f"Similarity between the arguments: {scores.likeness:.2f}.{stability}")
+
+
+def _lookup(lookup: Lookup) -> str:
+    asked = f"**Asked:** {inline(label(lookup.request))}"
+    if lookup.refused:
+        return f"{asked}. **Refused:** {inline(lookup.output)}"
+    return f"{asked}\n\n{verbatim(lookup.output)}"
+
+
+def _turn(turn: DebateTurn) -> list[str]:
+    marks = bullets(f"Citation {_mark(citation)}" for citation in turn.citations)
+    said = turn.argument if turn.answered else turn.reply
+    if (ballot := turn.ballot) is None:
+        absent = f"**No ballot.** {inline(turn.fault.message)}" if turn.fault else ""
+        return [said and quoted(said), absent, marks]
+    sure = "" if ballot.confidence is None else f" (its confidence: {ballot.confidence:g})"
+    return [
+        said and quoted(said),
+        f'**Vote:** "{inline(ballot.option)}"{sure}. {inline(ballot.rationale)}'.rstrip(),
+        bullets(
+            f"{'Blocking condition' if c.blocking else 'Condition'}: {inline(c.text)}"
+            for c in ballot.conditions
+        ),
+        marks,
+    ]

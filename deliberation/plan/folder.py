@@ -1,0 +1,71 @@
+"""Renders a plan's journal as its folder, and as the result that callers get."""
+
+from pathlib import PurePath
+
+from ...models.api.results import Budget, PlanResult
+from ...models.journal.events import Asked, Awaited, Ended, Exported, Recalled, Remembered
+from ...models.journal.history import History
+from ..render.markdown import document, fenced, inline
+from ..render.outcome import next_step, totals_of
+from .board import board_of
+from .pages import board_page, deliverable_page, handoff_page, page, warnings
+from .report import finished, report_of
+
+_BOARD = "BOARD.md"
+
+
+def files_of(history: History, ending: Ended | None) -> dict[str, str]:
+    board = board_of(history)
+    report = report_of(history, board, ending)
+    files = {_BOARD: board_page(history, board, report, ending)}
+    status, standing = ending and ending.status, inline(report.headline)
+    advice = inline(next_step(history.run_id, ending) or "")
+    if status == "stopped":
+        files["STOPPED-budget.md"] = page("# Stopped by the cap", standing, advice)
+    elif status == "paused" and (awaited := history.awaited):
+        files[f"NEEDS-{awaited.stage}.md"] = page(
+            f"# Needed: {awaited.stage}, from {inline(awaited.seat)}",
+            standing,
+            f"Write your reply in answers.md, in this folder, and run `moot resume "
+            f"{history.run_id}`. An agent can call `submit_stage` instead.",
+            fenced(awaited.prompt),
+        )
+    elif finished(ending) and board.brief.outline_only:
+        files["outline.md"] = page(f"**{standing}**", "---", document(board.work("skeleton").text))
+    elif finished(ending):
+        files["deliverable.md"] = deliverable_page(board, report)
+        if board.handoff:
+            files["HANDOFF.md"] = handoff_page(history, board, report, board.handoff, ending)
+        files["report.json"] = report.model_dump_json(indent=2) + "\n"
+    return files
+
+
+def transcript_of(history: History, ending: Ended | None) -> str:
+    return files_of(history, ending)[_BOARD]
+
+
+def result_of(history: History, ending: Ended | None) -> PlanResult:
+    board, usage, cap = board_of(history), totals_of(history), history.max_usd
+    exported, remembered = history.latest(Exported), history.latest(Remembered)
+    recalled = history.latest(Recalled)
+    reached = [e.event for e in history.entries if isinstance(e.event, Asked | Awaited)]
+    last = history.awaited or next(reversed(reached), None)
+    return PlanResult(
+        **dict(report_of(history, board, ending)),
+        run_id=history.run_id,
+        status=ending.status if ending else "running",
+        message=next_step(history.run_id, ending),
+        stage=last.stage if last else None,
+        outline=board.work("skeleton").text or None if board.brief.outline_only else None,
+        budget=Budget(
+            spent_usd=usage.usd,
+            left_usd=None if cap is None else round(max(cap - history.committed_usd, 0), 6),
+        ),
+        usage=usage,
+        folder=str(PurePath(exported.path).parent) if exported else None,
+        files=list(files_of(history, ending)),
+        transcript_path=exported.path if exported else None,
+        decision_id=remembered.decision_id if remembered else None,
+        precedents=recalled.advice.precedents if recalled else [],
+        warnings=warnings(history, board, ending),
+    )

@@ -1,0 +1,144 @@
+"""What each seat is shown in each stage."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ...models.call import Prompt
+from ...models.plan.work import PANEL_STAGES, PlanStage, Proposal
+from ...models.seat import Seat
+from ..prompting.anonymity import anonymise
+from ..prompting.templates import excerpt, fill, material, placeholders, rotated
+from ..runtime.calls import prompt_for
+from .board import Board
+from .reading import MAX_CRITERIA, SHAPES
+from .samples import sample
+
+PROPOSAL_BYTES = 5_000
+"""The most that is passed on of one proposal. A draft is always passed on whole."""
+REMARK_BYTES = 1_200
+"""Likewise of a question, a criterion, a post, a reply or an objection."""
+SKELETON_BYTES = 12_000
+
+
+def stage_prompt(board: Board, stage: PlanStage, seat: Seat) -> Prompt:
+    """What stays the same across stages comes first, so that providers' caches hit."""
+    brief, kind = board.brief, SHAPES.get(stage)
+    template = brief.templates[stage]
+    values = {name: _value(board, stage, seat, name) for name in placeholders(template)}
+    shape = kind.model_json_schema() if kind else None
+    if seat.stand_in == "mock":
+        shape = (shape or {}) | {"examples": [sample(board, stage, seat)]}
+    return prompt_for(
+        seat,
+        fill(template, **values),
+        form="json" if kind else "prose",
+        shape=shape,
+        in_role=stage in PANEL_STAGES,
+    )
+
+
+def questions_prompt(board: Board) -> str:
+    return fill(board.brief.templates["answers"], questions=_questions(board))
+
+
+def _value(board: Board, stage: PlanStage, seat: Seat, name: str) -> object:
+    brief, templates = board.brief, board.brief.templates
+    # So that nothing is first for every reader.
+    turn = brief.cast[stage].index(seat) if stage in PANEL_STAGES else 0
+    match name:
+        case "task":
+            return _task(board)
+        case "advice":
+            advice = material("earlier decisions", board.advice)
+            return advice and fill(templates["advice"], advice=advice)
+        case "most":
+            return {"questions": brief.max_questions, "proposals": brief.parts}.get(
+                stage, MAX_CRITERIA
+            )
+        case "criteria":
+            lines = [f"{id_}: {text}" for id_, text in board.criteria.items()]
+            return material("criteria", _remarks(rotated(lines, turn)))
+        case "skeleton":
+            return material("skeleton", excerpt(board.work("skeleton").text, SKELETON_BYTES))
+        case "own":
+            return _proposals(board, [p for p in board.tabled if p.lab == seat.lab], stage)
+        case "others":
+            others = [p for p in board.tabled if p.lab != seat.lab]
+            return _proposals(board, rotated(others, turn), "debate")
+        case "proposals":
+            return _proposals(board, board.surviving, stage)
+        case "ledger":
+            ids = ", ".join(proposal.id for proposal in board.surviving)
+            return ids and fill(templates["ledger"], ids=ids)
+        case "draft":
+            return material("draft", board.draft.text)
+        case "objections":
+            lines = [
+                f"- {o.criterion} Problem: {o.problem} Fix: {o.fix}" for _, o in board.objections
+            ]
+            return material("objections", _remarks(lines))
+        case _:
+            tools = material("available tools", "\n".join(brief.tools))
+            return tools and fill(templates["tools"], tools=tools)
+
+
+def _task(board: Board) -> str:
+    templates, asked = board.brief.templates, material("questions", _questions(board))
+    answers = material("the user's answers", board.answers)
+    return fill(
+        templates["task"],
+        task=board.brief.task,
+        answers=asked and fill(templates["answered"], questions=asked, answers=answers),
+    )
+
+
+def _questions(board: Board) -> str:
+    return _remarks(
+        f"{n}. {q.question}"
+        + (f"\n   Why: {q.why}" if q.why else "")
+        + f"\n   Default: {q.default}"
+        for n, q in enumerate(board.work("questions").questions, 1)
+    )
+
+
+def _proposals(board: Board, proposals: Sequence[Proposal], stage: PlanStage) -> str:
+    """With what was said of each, except in the debate itself, where all post at once."""
+    blocks: list[str] = []
+    for p in proposals:
+        fields = (
+            f"Title: {p.title}\nServes: {p.serves}\nWhat: {p.what}\nWhy: {p.why}\nHow: {p.how}\n"
+            f"Acceptance test: {p.acceptance_test}"
+        )
+        said = _remarks(_discussion(board, p.id)) if stage != "debate" else ""
+        text = f"{excerpt(fields, PROPOSAL_BYTES)}\n{said}".strip()
+        blocks.append(material(p.id, _nameless(board, text)))
+    return "\n".join(blocks)
+
+
+def _discussion(board: Board, id_: str) -> Iterable[str]:
+    for post in board.posts:
+        if post.on == id_:
+            partner = f" with {post.merge_with}" if post.merge_with else ""
+            yield f"Another lab ({post.stance}{partner}): {post.text}"
+    if reply := board.replies.get(id_):
+        # A proposal that is shown although its author withdrew it has nothing left to replace it.
+        action = "keep" if reply.action == "withdraw" else reply.action
+        yield f"Its author ({action}): {reply.text}"
+
+
+def _remarks(lines: Iterable[str]) -> str:
+    return "\n".join(excerpt(line, REMARK_BYTES) for line in lines)
+
+
+def _nameless(board: Board, text: str) -> str:
+    """Models also number their own proposals after themselves, as in DEEPSEEK-1."""
+    seats, task = board.brief.seats, board.brief.task
+    names = {name.upper() for seat in seats for name in (seat.lab, seat.label, _family(seat))}
+    tags = "|".join(re.escape(n) for n in sorted(names) if n and f"{n}-" not in task.upper())
+    untagged = re.sub(rf"(?i)\b(?:{tags})-\d+\b(?![.-]\w)", "[a proposal]", text) if tags else text
+    return anonymise(untagged, seats, task)
+
+
+def _family(seat: Seat) -> str:
+    """claude, of anthropic/claude-sonnet-4."""
+    return re.split(r"[^A-Za-z]", (seat.model or "").rpartition("/")[2])[0]

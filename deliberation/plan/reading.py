@@ -1,0 +1,336 @@
+"""Reads and checks a seat's reply in each stage."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import Annotated, Any, TypeVar, cast
+
+from pydantic import AliasChoices, BeforeValidator, Field, WithJsonSchema
+
+from ...models.base import Text, Value, clip, one_line
+from ...models.plan.work import (
+    AcceptanceTest,
+    Action,
+    LedgerLine,
+    Objection,
+    Part,
+    PlanStage,
+    Post,
+    PostStance,
+    Question,
+    Reply,
+    Work,
+)
+from ..replies.json_reply import Unreadable, read_json
+from ..replies.thinking import without_thinking
+from .board import Board
+from .paths import without_folders
+from .tools import strangers
+
+MAX_CRITERIA = 12
+PROBLEM_CHARS = 600
+
+T = TypeVar("T")
+V = TypeVar("V", bound=Value)
+
+_LEDGER_HEADING = re.compile(r"^[#* ]+.{0,20}ledger\W*$", re.I | re.M)
+_LEDGER_LINE = re.compile(r"^[ \t>|*_`+\d.)\[-]{0,12}(P\d+)(?![^\W_])(.*)$", re.I | re.M)
+_FATE = r"[-:|(\u2013\u2014][ *_`]{0,9}(accepted|cut)(?![^\W_])"
+# A title may begin with either word, as in "P1 (Cut latency): accepted".
+_FATES = (
+    re.compile(rf"{_FATE}(?=[ *_`]{{0,9}}(?:[:|(),.;\u2013\u2014]|- |$))", re.I),
+    re.compile(_FATE, re.I),
+)
+_NOTHING = ("", "-", "none", "null", "n/a")
+_VERBS = {
+    "support": r"support(s|ed)?|agrees?",
+    "object": r"object(s|ed|ion)?|opposes?|disagrees?",
+    "merge": r"merge[sd]?",
+    "keep": r"keeps?|kept",
+    "amend": r"amend(s|ed|ment)?",
+    "withdraw": r"withdraw(s|n|al)?",
+}
+_BARE_LIST = re.compile(r"(?:```\w*\s*)?(\[.*\])(?:\s*```)?", re.DOTALL)
+
+
+class Flawed(Unreadable):
+    """Worth asking again for, but `work` can be used if nothing better comes."""
+
+    def __init__(self, problems: Sequence[str], work: Work) -> None:
+        super().__init__(clip("; ".join(problems), PROBLEM_CHARS))
+        self.work = work
+
+
+def _prose(value: object) -> object:
+    """Models give a list of steps, or a number, where text was asked for."""
+    if isinstance(value, dict):
+        value = list(cast(dict[str, Any], value).values())
+    if isinstance(value, list):
+        return "\n".join(str(_prose(item)) for item in cast(list[Any], value))
+    return "" if value is None else str(value).strip()
+
+
+def _met(value: object) -> bool | None:
+    """Short of a plain yes, a grade is an objection. One that says nothing is no grade."""
+    word = one_line(str(_prose(value))).casefold().strip("*. ")
+    if word in ("true", "1", "yes", "met", "pass", "passed"):
+        return True
+    return None if word in (*_NOTHING, "unknown", "not applicable") else False
+
+
+def _verb(value: object) -> object:
+    word = str(value).strip().casefold()
+    return next((verb for verb, forms in _VERBS.items() if re.fullmatch(forms, word)), word)
+
+
+def _other_id(value: object) -> object:
+    return "" if str(_prose(value)).casefold() in _NOTHING else _prose(value)
+
+
+Prose = Annotated[Text, BeforeValidator(_prose)]
+OtherId = Annotated[Text, BeforeValidator(_other_id)]
+Needed = Annotated[Text, Field(min_length=1), BeforeValidator(_prose)]
+
+
+class _Question(Value):
+    question: Needed
+    why: Prose = ""
+    default: Needed
+
+
+class _Questions(Value):
+    questions: list[_Question]
+
+
+class _Criteria(Value):
+    criteria: list[Needed] = Field(min_length=1)
+
+
+class _Part(Value):
+    title: Needed
+    serves: Prose = ""
+    what: Needed
+    why: Prose = ""
+    how: Prose = ""
+    acceptance_test: Needed
+
+
+class _Proposals(Value):
+    proposals: list[_Part] = Field(min_length=1)
+
+
+class _Post(Value):
+    on: Needed
+    stance: Annotated[PostStance, BeforeValidator(_verb)]
+    text: Prose = ""
+    merge_with: OtherId = ""
+
+
+class _Posts(Value):
+    posts: list[_Post]
+
+
+class _Reply(Value):
+    id: Needed
+    action: Annotated[Action, BeforeValidator(_verb)]
+    text: Prose = ""
+    replaced_by: OtherId = ""
+
+
+class _Replies(Value):
+    replies: list[_Reply]
+
+
+class _Check(Value):
+    criterion: Needed = Field(validation_alias=AliasChoices("criterion", "id"))
+    # A seat is asked for true or false, but one odd grade must not void its other objections.
+    met: Annotated[bool | None, BeforeValidator(_met), WithJsonSchema({"type": "boolean"})]
+    problem: Prose = ""
+    fix: Prose = ""
+
+
+class _Checks(Value):
+    checks: list[_Check]
+
+
+class _Test(Value):
+    check: Needed
+    tool: Prose = ""
+    command: Prose = ""
+
+
+class _Handoff(Value):
+    summary: Needed
+    steps: list[Needed] = Field(min_length=1)
+    tests: list[_Test] = Field(min_length=1)
+
+
+SHAPES: dict[PlanStage, type[Value]] = {
+    "questions": _Questions,
+    "criteria": _Criteria,
+    "proposals": _Proposals,
+    "debate": _Posts,
+    "replies": _Replies,
+    "review": _Checks,
+    "handoff": _Handoff,
+}
+"""The stages that ask for JSON. The others ask for Markdown."""
+
+
+def read(board: Board, stage: PlanStage, lab: str, text: str) -> Work:
+    """Raises Unreadable, or Flawed, with a reason that the seat can act on."""
+    problems: list[str] = []
+    work = _READERS[stage](board, lab, without_folders(text, board.brief.folders), problems)
+    if problems:
+        raise Flawed(problems, work)
+    return work
+
+
+def _questions(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    asked = _at_most(_listing(text, _Questions).questions, board.brief.max_questions, problems)
+    return Work(questions=tuple(Question(**question.model_dump()) for question in asked))
+
+
+def _criteria(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    distinct = list(dict.fromkeys(map(one_line, _listing(text, _Criteria).criteria)))
+    return Work(criteria=tuple(_at_most(distinct, MAX_CRITERIA, problems)))
+
+
+def _skeleton(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    return Work(text=_page(text))
+
+
+def _proposals(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    parts = _at_most(_listing(text, _Proposals).proposals, board.brief.parts, problems)
+    return Work(parts=tuple(Part(**part.model_dump()) for part in parts))
+
+
+def _posts(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    every = [proposal.id for proposal in board.tabled]
+    others = [proposal.id for proposal in board.tabled if proposal.lab != lab]
+    posts: dict[str, Post] = {}
+    for post in _listing(text, _Posts).posts:
+        on = _id(post.on, others)
+        partner = _id(post.merge_with, every) if post.stance == "merge" else None
+        if on is None or on in posts:
+            problems.append(f"post once on each of {', '.join(others)}, not {clip(post.on, 20)!r}")
+        elif post.stance == "merge" and partner in (None, on):
+            problems.append(f"the merge on {on} needs another proposal's id as merge_with")
+        else:
+            posts[on] = Post(by=lab, on=on, stance=post.stance, text=post.text, merge_with=partner)
+    if not posts:
+        raise Unreadable(problems[0] if problems else f"post on {', '.join(others)}")
+    return Work(posts=tuple(posts.values()))
+
+
+def _replies(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    every = [proposal.id for proposal in board.tabled]
+    own = [proposal.id for proposal in board.tabled if proposal.lab == lab]
+    replies: dict[str, Reply] = {}
+    for reply in _listing(text, _Replies).replies:
+        id_ = _id(reply.id, own)
+        named = reply.replaced_by if reply.action == "withdraw" else ""
+        heir = _id(named, set(every) - {id_})
+        if id_ is None or id_ in replies:
+            problems.append(f"reply once for each of {', '.join(own)}, not {clip(reply.id, 20)!r}")
+        elif reply.action == "amend" and not reply.text:
+            problems.append(f"the amendment of {id_} needs its text")
+        else:
+            if named and not heir:
+                problems.append(f"replaced_by of {id_} is not another proposal's id")
+            replies[id_] = Reply(id=id_, action=reply.action, text=reply.text, replaced_by=heir)
+    if silent := [id_ for id_ in own if id_ not in replies]:
+        problems.append(f"there is no reply for {', '.join(silent)}")
+    if not replies:
+        raise Unreadable("; ".join(problems[-3:]))
+    return Work(replies=tuple(replies.values()))
+
+
+def _draft(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    page, ids = _page(text), [proposal.id for proposal in board.surviving]
+    ledger: dict[str, LedgerLine] = {}
+    for line in _LEDGER_LINE.finditer(_LEDGER_HEADING.split(page)[-1]):
+        id_, rest = line[1].upper(), f":{line[2].rstrip()}"
+        if id_ in ids and (fate := _FATES[0].search(rest) or _FATES[1].search(rest)):
+            status = "cut" if fate[1].lower() == "cut" else "accepted"
+            note = rest[fate.end() :].lstrip(" *_):|.,;\u2013\u2014-").rstrip(" |")
+            ledger[id_] = LedgerLine(id=id_, status=status, note=note)
+    if lost := [id_ for id_ in ids if id_ not in ledger]:
+        problems.append(f"the scope ledger does not mark {', '.join(lost)} as accepted or cut")
+    return Work(text=page, ledger=tuple(ledger.values()))
+
+
+def _review(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    criteria = board.criteria
+    by_text = {criterion.casefold(): id_ for id_, criterion in criteria.items()}
+    graded: set[str | None] = set()
+    objections: dict[str, Objection] = {}
+    for check in _listing(text, _Checks).checks:
+        id_ = by_text.get(check.criterion.casefold()) or _id(check.criterion, criteria)
+        if check.met is not None:
+            graded.add(id_)
+        if check.met is False:
+            # An objection counts even if it is to something that the criteria left out.
+            name = criteria[id_] if id_ else check.criterion
+            objection = Objection(criterion=name, problem=check.problem, fix=check.fix)
+            objections.setdefault(name, objection)
+    if skipped := [id_ for id_ in criteria if id_ not in graded]:
+        problems.append(f"there is no check for {', '.join(skipped)}, with met true or false")
+    if problems and not objections:
+        raise Unreadable(problems[0])  # Half a review may object, but it cannot sign off.
+    return Work(objections=tuple(objections.values()))
+
+
+def _handoff(board: Board, lab: str, text: str, problems: list[str]) -> Work:
+    handoff, tools = read_json(text, _Handoff), board.brief.tools
+    tests = [AcceptanceTest(**test.model_dump()) for test in handoff.tests]
+    if tools and (foreign := [name for test in tests for name in strangers(test, tools)]):
+        tests = [test for test in tests if not strangers(test, tools)]
+        problems.append(
+            f"a test that names {clip(', '.join(dict.fromkeys(foreign)), 100)} cannot be used: "
+            f"the available tools are {', '.join(tools)}"
+        )
+    if not tests:
+        raise Unreadable(problems[0])
+    return Work(text=handoff.summary, steps=tuple(handoff.steps), tests=tuple(tests))
+
+
+_READERS: dict[PlanStage, Callable[[Board, str, str, list[str]], Work]] = {
+    "questions": _questions,
+    "criteria": _criteria,
+    "skeleton": _skeleton,
+    "proposals": _proposals,
+    "debate": _posts,
+    "replies": _replies,
+    "build": _draft,
+    "review": _review,
+    "revise": _draft,
+    "handoff": _handoff,
+}
+
+
+def _listing(text: str, kind: type[V]) -> V:
+    """A shape that holds one list, which models also send bare."""
+    if bare := _BARE_LIST.fullmatch(without_thinking(text).strip()):
+        text = f'{{"{next(iter(kind.model_fields))}": {bare[1]}}}'
+    return read_json(text, kind)
+
+
+def _page(text: str) -> str:
+    page = without_thinking(text).strip()
+    if wrapped := re.fullmatch(r"(`{3,})(?:markdown|md)\s*\n(.*)\n\1", page, re.DOTALL):
+        page = wrapped[2].strip()
+    if not page:
+        raise Unreadable("the reply is empty")
+    return page
+
+
+def _at_most(items: list[T], most: int, problems: list[str]) -> list[T]:
+    if len(items) > most:
+        problems.append(f"the list has {len(items)} entries, and only {most} can be used")
+    return items[:most]
+
+
+def _id(written: str, known: Collection[str]) -> str | None:
+    """P2, from "P2", "p2: The store", "Proposal P2" or 2."""
+    found = re.match(r"\W{0,3}(?:(?:PROPOSAL|CRITERION)\W{1,3})?([A-Z]\d+\b|\d+$)", written.upper())
+    return next((id_ for id_ in known if found and found[1] in (id_, id_[1:])), None)

@@ -1,0 +1,178 @@
+"""Renders a plan's journal as its report, and as the decision that it leaves in memory."""
+
+from collections import Counter
+
+from ...models.base import clip, one_line, plural
+from ...models.debate.verdict import RaisedCondition
+from ...models.decision import Decision
+from ...models.journal.events import Ended, Exported, PlanTurn
+from ...models.journal.history import History
+from ...models.plan.report import (
+    CriticVerdict,
+    Critique,
+    Debate,
+    Dropout,
+    Failure,
+    LabScore,
+    Report,
+    Scoreboard,
+    ScoreRow,
+    Tokens,
+)
+from ...models.plan.work import Proposal
+from ..render.outcome import totals_of
+from .board import Board, board_of, stage_name
+
+_GIST_CHARS = 1_500
+_UNFINISHED = {"running": "is still going", "stopped": "was stopped by its cap", "failed": "failed"}
+
+
+def finished(ending: Ended | None) -> bool:
+    return ending is not None and ending.status in ("complete", "partial")
+
+
+def report_of(history: History, board: Board, ending: Ended | None) -> Report:
+    totals, verdicts = totals_of(history), board.verdicts
+    passed = board.passed and finished(ending)
+    asks = "questions" in board.brief.cast
+    return Report(
+        runId=history.run_id,
+        chain=board.brief.chain,
+        passed=passed,
+        headline=headline(board, ending),
+        maxUsd=history.max_usd,
+        criteria=list(board.criteria.values()),
+        questions=list(board.work("questions").questions) if asks else None,
+        proposals=board.proposals,
+        dropouts=[
+            Dropout(
+                lab=turn.lab,
+                model=turn.model,
+                stage=stage_name(turn.stage, turn.round),
+                reason=f"{turn.fault.reason}: {turn.fault.message}",
+            )
+            for turn in board.turns
+            if turn.fault
+        ],
+        debate=Debate(posts=board.posts, replies=list(board.replies.values())),
+        signoff=[
+            _verdict(seat.adapter, verdicts[seat.lab])
+            for seat in board.brief.cast.get("review", ())
+            if seat.lab in verdicts
+        ],
+        lastCritique=Critique(
+            meets=board.passed,
+            failures=[Failure(criterion=o.criterion, lab=lab) for lab, o in board.objections],
+        ),
+        scoreboard=_scoreboard(board),
+        totals=Tokens(
+            input=totals.input_tokens,
+            output=totals.output_tokens,
+            total=totals.input_tokens + totals.output_tokens,
+            usd=totals.usd,
+            unpriced=totals.unpriced,
+        ),
+    )
+
+
+def headline(board: Board, ending: Ended | None) -> str:
+    status = ending.status if ending else "running"
+    if not finished(ending):
+        finding = f"No plan yet: the run {_UNFINISHED.get(status, f'was {status}')}."
+    elif board.brief.outline_only:
+        finding = "An outline only: nothing was proposed or reviewed."
+    else:
+        finding = _finding(board)
+    stages: dict[str, list[str]] = {}
+    for turn in board.dropouts:
+        stages.setdefault(turn.lab, []).append(stage_name(turn.stage, turn.round))
+    lost = "; ".join(f"{lab} dropped out of {', '.join(each)}" for lab, each in stages.items())
+    return f"{finding} The panel shrank: {lost}." if lost else finding
+
+
+def _finding(board: Board) -> str:
+    critics = len(board.brief.cast["review"])
+    objectors = len({lab for lab, _ in board.objections})
+    counts = ((objectors, "objected"), (critics - board.signatures - objectors, "abstained"))
+    return (
+        f"{'Passed' if board.passed else 'Not passed'} after "
+        f"{plural(board.reviewed.round if board.reviewed else 0, 'round')} of review: "
+        f"{board.signatures} of {plural(critics, 'critic')} signed off"
+        f"{''.join(f', {n} {did}' for n, did in counts if n)}."
+    )
+
+
+def _verdict(provider: str, turn: PlanTurn) -> CriticVerdict:
+    work = turn.work
+    return CriticVerdict(
+        provider=provider,
+        model=turn.model,
+        lab=turn.lab,
+        signedOff=not work.objections if work else None,
+        objections=list(work.objections) if work else None,
+    )
+
+
+def _scoreboard(board: Board) -> Scoreboard:
+    rows = [_row(board, proposal) for proposal in board.proposals]
+    labs: list[LabScore] = []
+    for seat in board.brief.cast.get("proposals", ()):
+        fates = Counter(row.status for row in rows if row.lab == seat.lab)
+        labs.append(
+            LabScore(
+                lab=seat.lab,
+                model=board.model_of(seat),
+                proposed=fates.total(),
+                accepted=fates["accepted"],
+                cut=fates["cut"],
+                withdrawn=fates["withdrawn"],
+                unaccounted=fates["unaccounted"],
+                built=None,
+            )
+        )
+    return Scoreboard(rows=rows, labs=labs)
+
+
+def _row(board: Board, p: Proposal) -> ScoreRow:
+    line = next((line for line in board.draft.ledger if line.id == p.id), None)
+    heir = f"in favour of {p.replaced_by}" if p.replaced_by else ""
+    return ScoreRow(
+        id=p.id,
+        lab=p.lab,
+        model=p.model,
+        title=p.title,
+        status="withdrawn" if p.withdrawn else line.status if line else "unaccounted",
+        note=line.note if line else heir,
+    )
+
+
+def decision_of(history: History) -> Decision | None:
+    """Its open objections are its conditions. An outline decides nothing, and is not kept."""
+    board = board_of(history)
+    brief, exported = board.brief, history.latest(Exported)
+    if not (brief.remember and board.reviewed):
+        return None
+    ending = Ended(status="partial" if board.missing else "complete")
+    return Decision(
+        id=history.run_id,
+        run_id=history.run_id,
+        question=brief.task,
+        timestamp=history.entries[0].at,
+        headline=f"A plan. {headline(board, ending)}",
+        outcome="plan_passed" if board.passed else "plan_not_passed",
+        winning_option=None,
+        consensus=clip(one_line((board.handoff or board.draft).text), _GIST_CHARS),
+        participants=list(dict.fromkeys(turn.seat for turn in board.turns)),
+        rounds=board.reviewed.round,
+        status=ending.status,
+        conditions=[
+            RaisedCondition(
+                text=f"{o.criterion} {o.problem}".strip(),
+                blocking=True,
+                raised_by=[board.verdicts[lab].seat],
+            )
+            for lab, o in board.objections
+        ],
+        transcript_path=exported.path if exported else None,
+        stand_in=brief.stand_in,
+    )

@@ -1,0 +1,1 @@
+"""What every procedure's prompts are made with."""

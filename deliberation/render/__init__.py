@@ -1,0 +1,1 @@
+"""What every procedure's results and transcripts are made with."""

@@ -1,0 +1,49 @@
+"""What a run cost, in words and by seat."""
+
+from ...models.api.results import Totals
+from ...models.base import dollars, plural
+from ...models.journal.events import Called
+from ...models.journal.history import History
+from .markdown import inline, section, table
+from .outcome import totals_of
+
+
+def price(usd: float | None) -> str:
+    return "unknown" if usd is None else dollars(usd)
+
+
+def cost_line(usage: Totals) -> str:
+    tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    line = f"{plural(usage.calls, 'call')}, {tokens}. Cost: {price(usage.usd)}"
+    if not usage.unpriced:
+        return f"{line}."
+    return f"{line}{' and more' if usage.usd else ''} (unpriced: {', '.join(usage.unpriced)})."
+
+
+def cost_section(history: History) -> str:
+    return section("Cost", inline(cost_line(totals_of(history))), costs_table(history))
+
+
+def costs_table(history: History) -> str:
+    rows = [[inline(seat), *figures] for seat, *figures in costs_by_seat(history)]
+    return table(["Seat", "Calls", "Tokens in", "Tokens out", "Cost"], rows) if rows else ""
+
+
+def costs_by_seat(history: History) -> list[list[str]]:
+    """Each seat, with its calls, tokens in, tokens out and cost."""
+    calls = history.ever(Called)
+    rows: list[list[str]] = []
+    for seat in dict.fromkeys(called.seat for called in calls):
+        own = [called for called in calls if called.seat == seat]
+        usages = [called.usage for called in own if called.usage]
+        known = [called.usd for called in own if called.usd is not None]
+        rows.append(
+            [
+                seat,
+                str(len(own)),
+                f"{sum(usage.input_tokens for usage in usages):,}" if usages else "unknown",
+                f"{sum(usage.output_tokens for usage in usages):,}" if usages else "unknown",
+                price(sum(known) if any(known) or len(known) == len(own) else None),
+            ]
+        )
+    return rows

@@ -1,0 +1,58 @@
+"""What every procedure's result says of its run: the cost, the warnings and what to do next."""
+
+from ...models.api.results import Totals
+from ...models.base import clip, dollars, one_line
+from ...models.journal.events import Called, Ended, Remembered, Status, Warned
+from ...models.journal.history import History
+
+
+def totals_of(history: History) -> Totals:
+    calls = history.ever(Called)
+    usages = [called.usage for called in calls if called.usage]
+    spent = round(history.spent_usd, 8)
+    unknown = any(called.usd is None for called in calls) or history.unconfirmed_usd > 0
+    return Totals(
+        calls=len(calls),
+        input_tokens=sum(usage.input_tokens for usage in usages),
+        output_tokens=sum(usage.output_tokens for usage in usages),
+        usd=None if unknown and not spent else spent,
+        unpriced=list(dict.fromkeys(called.seat for called in calls if called.unpriced)),
+    )
+
+
+def warnings_of(history: History, status: Status) -> list[str]:
+    warnings = [warned.message for warned in history.standing(Warned)]
+    warnings += [
+        f"This goes against the standing decision {earlier.id}, which chose "
+        f'"{clip(one_line(earlier.winning_option or ""), 100)}". Say which holds with '
+        "record_outcome or `moot outcome`."
+        for remembered in history.standing(Remembered)
+        for earlier in remembered.contradicts
+    ]
+    if status != "running" and history.unconfirmed_usd:
+        warnings.append(
+            f"Up to {dollars(history.unconfirmed_usd)} more may have been billed, for calls that "
+            "timed out, were cut off or reported no usage. The cap counts it as spent."
+        )
+    return warnings
+
+
+def next_step(run_id: str, ending: Ended | None) -> str | None:
+    if ending is None:
+        return f"Still running. Call run_status with run_id {run_id} to collect it."
+    resume = f"resume_run or `moot resume {run_id}`"
+    match ending.status:
+        case "stopped":
+            return f"{ending.message} To go on, give a higher max_usd (--max-usd) to {resume}."
+        case "paused":
+            return (
+                "The run waits for an answer. Read external_prompt and reply with submit_stage, "
+                "or read the NEEDS file in the run's folder, write answers.md beside it, and run "
+                f"`moot resume {run_id}`."
+            )
+        case "cancelled" | "interrupted":
+            return f"To go on with every recorded answer, use {resume}."
+        case "partial" | "failed":
+            return f"{ending.message} To ask the same models again, use {resume}.".strip()
+        case "complete":
+            return None

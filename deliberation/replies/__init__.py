@@ -1,0 +1,1 @@
+"""Reading what models write. Nothing here calls a model."""

@@ -1,0 +1,1 @@
+"""What every procedure runs on: journalled steps, calls and the cap."""

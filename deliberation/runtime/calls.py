@@ -1,0 +1,63 @@
+"""A call that a procedure wants made: which seat is asked what, under which key."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from ...models.call import CallFailed, Completion, Fault, Form, Prompt
+from ...models.protocols import Adapter
+from ...models.seat import Seat
+
+
+@dataclass(frozen=True)
+class Call:
+    key: str
+    stage: str
+    """Its name in progress reports and in a refusal by the cap, such as "round 2"."""
+    seat: Seat
+    prompt: Prompt
+
+
+def prompt_for(
+    seat: Seat,
+    text: str,
+    *,
+    form: Form = "prose",
+    shape: dict[str, Any] | None = None,
+    in_role: bool = True,
+    working_directory: str | None = None,
+) -> Prompt:
+    """Clerical work is done out of role, so that a skeptic's summary is not a skeptical one."""
+    system = (seat.system, seat.role_text if in_role else "")
+    return Prompt(
+        text=text,
+        system="\n\n".join(part for part in system if part),
+        model=seat.model,
+        max_tokens=seat.max_tokens,
+        temperature=seat.temperature,
+        reasoning_effort=seat.reasoning_effort,
+        omit_params=seat.omit_params,
+        working_directory=working_directory,
+        timeout=seat.timeout,
+        form=form,
+        shape=shape,
+    )
+
+
+async def attempt(
+    adapter: Adapter, seat: Seat, prompt: Prompt
+) -> tuple[Completion | None, Fault | None]:
+    """Call under the seat's deadline. A fault may come with the part of a reply that was made."""
+    try:
+        async with asyncio.timeout(seat.timeout):
+            return await adapter.complete(prompt), None
+    except CallFailed as failure:
+        return failure.partial, failure.fault
+    except TimeoutError:
+        message = (
+            f"No answer within {seat.timeout:g} s. To wait longer, raise "
+            f"adapters.{seat.adapter}.timeout and defaults.timeout_per_round."
+        )
+        return None, Fault(reason="timeout", message=message)
+    except Exception as error:  # One adapter's bug must not cost the other seats' answers.
+        return None, Fault(reason="error", message=f"{type(error).__name__}: {error}")

@@ -1,0 +1,1 @@
+"""The talk procedure: speakers answer, and nobody votes."""

@@ -1,0 +1,1 @@
+"""What callers pass and what they get back, whichever door they use."""

@@ -1,0 +1,283 @@
+"""The arguments of each call, whichever door it comes through.
+
+The descriptions are what an agent reads, and it pays for them in every conversation.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
+from pydantic.json_schema import SkipJsonSchema
+
+from ..base import Text
+from ..config import Cap, Folded, Mode, Section, Share, Word
+from ..debate.ballot import MAX_OPTION_CHARS
+from ..decision import TeamOutcome
+from ..errors import BadRequest
+from ..validation import explain
+
+MAX_SEATS = 32
+MAX_OPTIONS = 50
+MAX_FILES = 1_000
+MAX_QUESTION_BYTES = 100_000
+MAX_NOTE_CHARS = 4000
+MAX_CONTEXT_BYTES = 2 * 1024 * 1024
+
+
+def _from_json(value: object) -> object:
+    """Some hosts pass on a list or an object as the JSON text that their model wrote."""
+    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{")):
+        return value
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        raise ValueError("this text is not valid JSON") from None
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) and not value.lstrip().startswith("[") else value
+
+
+def _diff(value: object) -> object:
+    if isinstance(value, bool):
+        return "uncommitted" if value else None
+    return value.strip() if isinstance(value, str) else value
+
+
+Json = BeforeValidator(_from_json)
+_CAP_SCHEMA = {"anyOf": [{"type": "number"}, {"type": "string"}]}
+RunId = Annotated[str, Field(description="From an earlier result, or from list_runs.")]
+
+
+class Participant(Section):
+    cli: str = Field(description="A seat or an adapter.")
+    model: Word | None = None
+    reasoning_effort: Annotated[str, Folded] | None = None
+    role: str | None = None
+
+
+class Capped(Section):
+    max_usd: Annotated[Cap, WithJsonSchema(_CAP_SCHEMA)] = Field(
+        default=None, description='Spending cap in USD (default 5), or "none" to lift it.'
+    )
+    allow_unpriced: bool | None = Field(
+        default=None, description="Seat a paid model of unknown price, which the cap cannot cover."
+    )
+
+    def accepts_unpriced(self, otherwise: bool) -> bool:
+        return otherwise if self.allow_unpriced is None else self.allow_unpriced
+
+    def cap(self, otherwise: float | None) -> float | None:
+        return self.max_usd if "max_usd" in self.model_fields_set else otherwise
+
+
+class Spending(Capped):
+    """The arguments of every call that pays for models."""
+
+    dry_run: bool = Field(default=False, description="Price the worst case, and call nobody.")
+
+
+class Deliberate(Spending):
+    question: Text = Field(description="The decision to make, complete in itself.")
+    participants: Annotated[list[Annotated[str | Participant, Json]], Json] | None = Field(
+        default=None,
+        description='Two or more of "seat", "seat:role" or "model@adapter" (see list_models). '
+        "Default: the configured panel.",
+    )
+    options: Annotated[list[Word], Json] = Field(
+        default=[], description="The choices to vote on. Give them if known: the count is surer."
+    )
+    context: Text = Field(default="", description="Facts, constraints or code. Up to 2 MB.")
+    mode: Mode | None = Field(default=None, description="quick is one blind round, and cheapest.")
+    rounds: PositiveInt | None = Field(
+        default=None, description="The most rounds (default 3). A panel that agrees stops early."
+    )
+    min_rounds: PositiveInt | None = Field(
+        default=None, description="Debate this many rounds even if the panel agrees (default 1)."
+    )
+    working_directory: str | None = Field(
+        default=None,
+        description="Absolute path of the project. Seats read it, and their quotes are checked.",
+    )
+    files: Annotated[list[Word], Json, BeforeValidator(_listed), Field(max_length=MAX_FILES)] = (
+        Field(default=[], description="Files, folders or globs in working_directory to attach.")
+    )
+    diff: Annotated[Word | None, BeforeValidator(_diff)] = Field(
+        default=None, description='Attach "uncommitted", "staged" or a git range (main...HEAD).'
+    )
+    synthesizer: str | None = Field(
+        default=None, description="The seat that writes the summary. Default: the first to answer."
+    )
+    use_memory: bool = Field(
+        default=True, description="Show the seats similar earlier decisions (default true)."
+    )
+    require_all: bool = Field(default=False, description="Fail the run if any seat is absent.")
+    economy: bool | None = Field(
+        default=None, description="Ask a bare majority first, and the rest only if they split."
+    )
+    follows: str | None = Field(
+        default=None, description="The id of a decision that this question continues."
+    )
+    kind: Annotated[Literal["decide", "review", "open"], Folded] = Field(
+        default="decide",
+        description="review: vote on a diff (default uncommitted) or files. "
+        "The findings come back as conditions. open: no vote, only common ground and differences.",
+    )
+
+
+Operation = Literal["search", "find_contradictions", "trace_evolution", "analyze_patterns"]
+
+
+class QueryDecisions(Section):
+    query_text: Text = Field(
+        default="",
+        validation_alias=AliasChoices("query_text", "query"),
+        description="A question or topic, matched by meaning and by exact words.",
+    )
+    threshold: Share = Field(default=0.6, description="Least similarity, 0 to 1 (default 0.6).")
+    limit: Annotated[int, Field(ge=1, le=100)] = Field(default=5, description="Default 5.")
+    format: Annotated[Literal["summary", "detailed", "json"], Folded] = Field(
+        default="summary", description="detailed and json add reasons, conditions and dissent."
+    )
+    operation: Annotated[Operation, Folded] | None = Field(
+        default=None, description="Default search. query_text narrows the others."
+    )
+    decision_id: str | None = Field(default=None, description="Trace this decision's evolution.")
+    project: str | None = Field(default=None, description="Only this repository's (a path).")
+    find_contradictions: SkipJsonSchema[bool] = False
+
+
+class RecordOutcome(Section):
+    decision_id: str
+    outcome: Annotated[TeamOutcome, Folded] = Field(
+        description="What the team did (adopted, overruled), or how it went."
+    )
+    chosen: Annotated[Word, Field(max_length=MAX_OPTION_CHARS)] | None = Field(
+        default=None, description="What the team chose instead."
+    )
+    note: Annotated[Text, Field(max_length=MAX_NOTE_CHARS)] = ""
+    write_adr: bool = Field(default=False, description="Write an ADR into the project.")
+
+
+class QualityMetrics(Section):
+    include_problem_models: bool = True
+    min_responses: PositiveInt = Field(
+        default=10, description="The fewest turns to judge a seat by (default 10)."
+    )
+    reset_after: bool = Field(default=False, description="Count afresh from now. Deletes nothing.")
+
+
+class ListModels(Section):
+    adapter: str | None = Field(default=None, description="Only this adapter.")
+    provider: str | None = Field(default=None, description="As adapter, and implies live.")
+    live: bool = Field(default=False, description="Ask the providers what they serve.")
+
+
+class SetSessionModels(Section):
+    models: Annotated[dict[str, Word | None], Json] = Field(
+        default={}, description="{adapter: model}, or {adapter: null} to clear it."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """AI Counsel's callers name adapters at the top level."""
+        loose = {name: model for name, model in given.items() if name != "models"}
+        if not loose:
+            return {"models": given.get("models") or {}}
+        return {"models": cls.model_validate({"models": given.get("models")}).models | loose}
+
+
+class AboutRun(Section):
+    run_id: RunId
+
+
+class Resume(Capped):
+    run_id: RunId
+
+
+class ListRuns(Section):
+    limit: Annotated[int, Field(ge=1, le=200)] = Field(default=20, description="Default 20.")
+
+
+class ReadRunFile(AboutRun):
+    file: str | None = Field(
+        default=None, description="Default: the transcript. A plan lists its files."
+    )
+    offset: Annotated[int, Field(ge=0)] = Field(default=0, description="The last next_offset.")
+
+
+class WriteTask(Section):
+    name: Word = Field(description="Letters, digits, - and _.")
+    text: Text = Field(
+        description="Plain prose, with the constraints that matter. To limit the acceptance tests "
+        "to some tools, end with a list headed `## Available tools`."
+    )
+
+
+_TASK = "A name from write_task, or the path of a .md or .txt file."
+
+
+class _Chained(Section):
+    chain: str = Field(default="verify", description="Default: verify.")
+
+
+class PricePlan(_Chained):
+    task: Word | None = Field(default=None, description=_TASK)
+
+
+class PlanOutline(_Chained):
+    task: Word
+
+
+class StartPlan(Capped, _Chained):
+    task: Word = Field(description=_TASK)
+    allow_unpriced: bool | None = None
+
+
+class Plan(Spending, PricePlan):
+    """All that the Council takes for a plan. Each tool offers a part of it."""
+
+    outline: bool = False
+    use_memory: bool = True
+
+
+class ExternalPrompt(Section):
+    run_id: str
+    offset: Annotated[int, Field(ge=0)] = Field(default=0, description="The last next_offset.")
+
+
+def _as_json(value: object) -> object:
+    """Some hosts parse an argument that looks like JSON before they pass it on."""
+    return json.dumps(value) if isinstance(value, dict) else value
+
+
+class SubmitStage(Section):
+    run_id: str
+    text: Annotated[Text, BeforeValidator(_as_json)]
+    stage: Annotated[str, Folded] | None = Field(
+        default=None, description="Refuse the text unless this stage is the one that waits."
+    )
+
+
+class SpendReport(Section):
+    days: int = Field(default=30, description="Default 30.")
+
+
+S = TypeVar("S", bound=Section)
+
+
+def parse(kind: type[S], arguments: Mapping[str, Any]) -> S:
+    try:
+        return kind.model_validate(dict(arguments))
+    except ValidationError as error:
+        raise BadRequest(explain(error, kind, "argument"), "bad_argument") from None

@@ -1,0 +1,263 @@
+"""What runs return. Every field is rendered from the journal."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ..base import Value
+from ..call import Reason
+from ..debate.ballot import Ballot
+from ..debate.verdict import RankedOption, Summary, Verdict
+from ..decision import Precedent
+from ..journal.events import Status
+from ..plan.report import Report
+
+
+class Absence(Value):
+    participant: str
+    round: int
+    reason: Reason
+    message: str
+
+
+class Totals(Value):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float | None = None
+    """Covers what is priced. None if nothing that cost money is."""
+    unpriced: list[str] = []
+
+
+class CastVote(Value):
+    round: int
+    participant: str
+    vote: Ballot
+
+
+class VotingResult(Value):
+    final_tally: dict[str, int]
+    consensus_reached: bool
+    winning_option: str | None
+    votes_by_round: list[CastVote]
+
+
+class RoundScores(Value):
+    round: int
+    stability: dict[str, float]
+    likeness: float | None
+
+
+ConvergenceStatus = Literal[
+    "unanimous_consensus",
+    "majority_decision",
+    "tie",
+    "impasse",
+    "max_rounds",
+    "converged",
+    "diverging",
+    "refining",
+    "unknown",
+]
+
+
+class Convergence(Value):
+    detected: bool
+    detection_round: int | None
+    final_similarity: float | None
+    status: ConvergenceStatus
+    scores_by_round: list[RoundScores]
+    per_participant_similarity: dict[str, float]
+    backend: str | None
+
+
+class DebateReply(Value):
+    round: int
+    participant: str
+    response: str
+
+
+class ToolExecutions(Value):
+    total_tools_executed: int
+    tools_by_round: dict[str, int]
+    tools_by_type: dict[str, int]
+
+
+class CitationCounts(Value):
+    verified: int = 0
+    refuted: int = 0
+    unchecked: int = 0
+
+
+class Progress(Value):
+    round: int
+    outstanding: list[str]
+    tally: dict[str, int]
+
+
+class Result(Value):
+    run_id: str
+    status: Status
+    verdict: Verdict
+    message: str | None = None
+    """For a run with no final verdict: why, and what to do next."""
+    progress: Progress | None = None
+    """Set while the run is going, and when it ended before its verdict."""
+    absent: list[Absence]
+    warnings: list[str]
+    usage: Totals
+    summary: Summary | None
+    kind: str = "decide"
+    mode: str
+    rounds_completed: int
+    participants: list[str]
+    transcript_path: str | None
+    decision_id: str | None
+    voting_result: VotingResult
+    convergence_info: Convergence
+    graph_context_summary: str | None
+    precedents: list[Precedent]
+    contradicts: list[Precedent] = []
+    tool_executions: ToolExecutions | None = None
+    citations: CitationCounts | None = None
+    """Both cover every round, and are None without a working directory."""
+    full_debate: list[DebateReply]
+    full_debate_truncated: bool = False
+    omitted: list[str] = []
+
+
+class Budget(Value):
+    spent_usd: float | None
+    left_usd: float | None
+    """None without a cap."""
+
+
+class PlanResult(Report):
+    """The report so far, and where the run stands."""
+
+    run_id: str
+    status: Status
+    message: str | None
+    stage: str | None
+    """The stage reached, which for a paused run is the one that waits."""
+    outline: str | None
+    """The skeleton, for a run that stops there."""
+    budget: Budget
+    usage: Totals
+    folder: str | None
+    files: list[str]
+    transcript_path: str | None
+    decision_id: str | None
+    precedents: list[Precedent]
+    warnings: list[str]
+    omitted: list[str] = []
+
+
+# The names in camel case are those that callers of the `panels` tools already know.
+
+Tokens = dict[str, int]
+"""inputTokens, outputTokens, totalTokens and reasoningTokens, as far as the provider gave them."""
+
+
+class Turn(Value):
+    selector: str
+    modelName: str
+    modelId: str | None
+    role: str | None
+    round: int
+    isSynthesis: bool
+    usage: Tokens
+    latencyMs: int
+    status: str
+    contentIndex: int | None
+    """The place of its text in `answers`."""
+
+
+class TokenBudget(Value):
+    limit: int | None
+    used: int
+    exceeded: bool
+
+
+class Talk(Value):
+    """The result of `quorum`."""
+
+    run_id: str
+    status: Status
+    message: str | None
+    turns: list[Turn]
+    transcript: str
+    budget: TokenBudget
+    usage: Totals
+    warnings: list[str]
+    transcript_path: str | None
+    answers: Annotated[list[str], Field(exclude=True)]
+    """Left out of the JSON, where `transcript` already holds them."""
+
+
+class Answer(Value):
+    """The result of a seat's own tool."""
+
+    text: str
+    tool: str
+    modelName: str
+    modelId: str | None
+    role: str | None
+    usage: Tokens
+    latencyMs: int
+    status: str
+    """The turn's, or the run's while there is no turn."""
+    run_id: str
+    run_status: Status
+    message: str | None
+    usd: float | None
+    warnings: list[str]
+    transcript_path: str | None
+
+
+class Discussion(Value):
+    """The result of `discuss`."""
+
+    run_id: str
+    status: Status
+    verdict: Verdict
+    message: str | None
+    recommendation: str
+    rankedOptions: list[RankedOption]
+    consensus: str
+    disagreements: list[str]
+    participantsUsed: list[str]
+    participantsFailed: list[str]
+    absent: list[Absence]
+    rounds: int
+    synthesizerId: str | None
+    degraded: bool
+    transcriptPath: str | None
+    usage: Totals
+    warnings: list[str]
+    omitted: list[str] = []
+
+    @property
+    def transcript_path(self) -> str | None:
+        return self.transcriptPath
+
+
+AnyResult = Result | PlanResult | Talk | Answer | Discussion
+"""A result for each procedure. Each has `run_id`, `status`, `message` and `transcript_path`."""
+
+
+class Stage(Value):
+    name: str
+    calls: int
+    worst_case_usd: float | None
+
+
+class Estimate(Value):
+    """What a dry run returns."""
+
+    worst_case_usd: float | None
+    calls: int
+    stages: list[Stage]
+    unpriced: list[str]
+    max_usd: float | None
+    warnings: list[str]

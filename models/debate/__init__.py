@@ -1,0 +1,1 @@
+"""What a debate is given, and what comes of it."""

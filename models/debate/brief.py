@@ -1,0 +1,64 @@
+"""All that a debate is given. It is recorded, so a resumed debate ignores today's config."""
+
+from typing import Literal
+
+from ..base import Text, Value
+from ..call import Fault
+from ..evidence import Project
+from ..seat import Seat
+
+APPROVE, APPROVE_WITH_CHANGES = "approve", "approve with changes"
+REVIEW_OPTIONS = (APPROVE, APPROVE_WITH_CHANGES, "reject")
+
+
+class StopRules(Value):
+    rounds: int
+    min_rounds: int = 1
+    convergence: bool = True
+    """Whether `agreed` and `settled` apply."""
+    agreement: float = 0.8
+    similarity: float = 0.85
+    divergence: float = 0.4
+    stable_rounds: int = 2
+    done_share: float | None = 0.66
+    """None turns `seats_done` off."""
+    done_from_round: int = 2
+
+
+class Brief(Value):
+    procedure: Literal["debate"] = "debate"
+    kind: Literal["decide", "review", "open"] = "decide"
+    question: Text
+    context: Text = ""
+    options: tuple[Text, ...] = ()
+    working_directory: str | None = None
+    project: Project | None = None
+    mode: str = "conference"
+    seats: tuple[Seat, ...]
+    synthesizer: Seat | None = None
+    """None means the first seat that answered."""
+    rules: StopRules
+    require_all: bool = False
+    economy: bool = False
+    anonymize: bool = True
+    ballot_retries: int = 1
+    advice_from_round: int | None = 1
+    """None shows no earlier decisions."""
+    remember: bool = True
+    ranked: bool = False
+    """Whether the summary also scores each option, as for `discuss`."""
+    skipped: dict[str, Fault] = {}
+    """Seats that were asked for and left off the panel, because they could not serve."""
+    memory_project: str | None = None
+    """The project whose decisions advise this run, and to which its own will belong."""
+    follows: str | None = None
+    templates: dict[str, str]
+
+    @property
+    def called(self) -> list[Seat]:
+        """Every seat that the run may call."""
+        return [seat for seat in (*self.seats, self.synthesizer) if seat]
+
+    @property
+    def stand_in(self) -> bool:
+        return any(seat.stand_in for seat in self.seats)

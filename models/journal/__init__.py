@@ -1,0 +1,1 @@
+"""A run's record: its events, their keys, and the index over them."""

@@ -1,0 +1,199 @@
+"""Checks a call to `deliberate`, and joins it with the config into a brief."""
+
+from collections.abc import Sequence
+
+from ...decision_graph.projects import project_of
+from ...models.api.requests import (
+    MAX_CONTEXT_BYTES,
+    MAX_OPTIONS,
+    MAX_QUESTION_BYTES,
+    MAX_SEATS,
+    Deliberate,
+)
+from ...models.base import clip, one_line, storable, user_path
+from ...models.config import Config
+from ...models.debate.ballot import MAX_OPTION_CHARS
+from ...models.debate.brief import REVIEW_OPTIONS, Brief, StopRules
+from ...models.errors import BadRequest
+from ...models.seat import Seat
+from ...models.wording.compare import canonical
+from ..config.roots import Roots
+from ..decisions.lookup import record_named
+from ..wiring import Parts
+
+DEMO_ROUNDS = 2
+
+
+def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
+    """The brief, and warnings for the caller. Raises before any model is called."""
+    config, clean = parts.settings.config, parts.adapters.redactor.prose
+    check_texts("question", request.question, request.context)
+    if request.kind == "open" and request.options:
+        raise BadRequest("An open question has no vote. Leave out `options`, or use kind decide.")
+    seats = _panel(request, parts)
+    demo = request.participants is None and parts.roster.is_demo
+    rounds, warnings = _rounds(request, config, demo)
+    graph, retry = config.decision_graph, config.deliberation.vote_retry
+    review = request.kind == "review"
+    if review and request.options:
+        raise BadRequest(f"A review votes on {', '.join(REVIEW_OPTIONS)}. Leave out `options`.")
+    # Reviews are asked in like words about unlike code, so one is no precedent for another.
+    advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
+    folder = working_directory(request.working_directory, parts.roots)
+    owner, follows = _lineage(request, parts, folder and project_of(folder), seats)
+    economy = config.defaults.economy if request.economy is None else request.economy
+    # A review is worth the findings of all its seats, and an open question has no vote to settle.
+    everyone = request.require_all or request.kind != "decide"
+    if request.economy and everyone:
+        why = "require_all" if request.require_all else f"kind {request.kind}"
+        warnings.append(f"economy was not used, because {why} needs every seat.")
+    brief = Brief(
+        kind=request.kind,
+        question=clean(request.question.strip()),
+        context=clean(request.context.strip()),
+        options=REVIEW_OPTIONS if review else tuple(map(clean, _options(request.options))),
+        working_directory=folder,
+        mode="quick" if rounds == 1 else "conference",
+        seats=tuple(seats),
+        synthesizer=_synthesizer(request, parts, seats),
+        rules=_rules(request, config, rounds),
+        require_all=request.require_all,
+        economy=economy and not everyone,
+        anonymize=config.deliberation.anonymize_peers,
+        ballot_retries=retry.max_retries if retry.enabled else 0,
+        advice_from_round=graph.advice_from_round if graph.enabled and advised else None,
+        remember=graph.enabled,
+        memory_project=owner,
+        follows=follows,
+        templates=parts.settings.texts.templates,
+    )
+    return brief, warnings
+
+
+def _lineage(
+    request: Deliberate, parts: Parts, project: str | None, seats: Sequence[Seat]
+) -> tuple[str | None, str | None]:
+    """The run's project, and the decision that it follows."""
+    if not request.follows:
+        return project, None
+    if not parts.settings.config.decision_graph.enabled:
+        raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
+    earlier = record_named(parts, request.follows).decision
+    if earlier.stand_in and not any(seat.stand_in for seat in seats):
+        raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
+    if project and earlier.project not in (project, None):
+        raise BadRequest(
+            f"{earlier.id} belongs to another project, {earlier.project}. Give a "
+            "working_directory in that project, or none."
+        )
+    # A follow-up with no project would carry the earlier one's business to every other.
+    return project or earlier.project, earlier.id
+
+
+def check_texts(noun: str, question: str, context: str) -> None:
+    if not question.strip():
+        raise BadRequest(f"The {noun} is empty. Say what you want answered.")
+    if len(question.encode()) > MAX_QUESTION_BYTES:
+        raise BadRequest(f"The {noun} is over 100 kB. Move the background into `context`.")
+    if len(context.encode()) > MAX_CONTEXT_BYTES:
+        raise BadRequest("The context is over the limit of 2 MB. Send only the parts that matter.")
+
+
+def _panel(request: Deliberate, parts: Parts) -> list[Seat]:
+    given = request.participants
+    names = parts.roster.enabled if given is None else given
+    count = f"{'the config enables' if given is None else 'the call names'} {len(names)}"
+    if len(names) > MAX_SEATS:
+        raise BadRequest(f"A panel has at most {MAX_SEATS} seats, and {count}. Name fewer.")
+    if len(names) < 2:
+        raise BadRequest(
+            f"A panel needs at least two participants, and {count}. "
+            "Name two or more (`participants`, or --seat), or enable them under `seats`.",
+            "too_few_seats",
+            count=len(names),
+        )
+    return parts.roster.panel(names)
+
+
+def _synthesizer(request: Deliberate, parts: Parts, seats: Sequence[Seat]) -> Seat | None:
+    if not (name := request.synthesizer or parts.settings.config.defaults.synthesizer):
+        return None
+    try:
+        return next((seat for seat in seats if seat.label == name), None) or parts.roster.seat(name)
+    except BadRequest as error:
+        source = "synthesizer" if request.synthesizer else "defaults.synthesizer"
+        raise error.about(source) from None
+
+
+def _options(given: Sequence[str]) -> list[str]:
+    if len(given) == 1 or len(given) > MAX_OPTIONS:
+        raise BadRequest(f"Give from 2 to {MAX_OPTIONS} options, or none for an open vote.")
+    seen: dict[str, str] = {}
+    for option in (one_line(storable(text)) for text in given):
+        if not option or len(option) > MAX_OPTION_CHARS:
+            raise BadRequest(
+                f"An option must have from 1 to {MAX_OPTION_CHARS} characters. "
+                "Put the detail in `context`."
+            )
+        if (key := canonical(option)) in seen:
+            pair = f"{clip(seen[key], 60)!r} and {clip(option, 60)!r}"
+            raise BadRequest(f"The options {pair} are the same choice. Remove or reword one.")
+        seen[key] = option
+    return list(seen.values())
+
+
+def working_directory(given: str | None, roots: Roots) -> str | None:
+    if not given:
+        return None
+    roots.check_project(given)
+    try:
+        folder = user_path(given).resolve(strict=True)
+    except (OSError, ValueError, RuntimeError):
+        folder = None
+    if folder is None or not folder.is_dir():
+        raise BadRequest(f"working_directory {clip(given, 200)} is not a folder. Check the path.")
+    return str(folder)
+
+
+def check_rounds(name: str, asked: int | None, config: Config) -> None:
+    if asked and asked > (limit := config.defaults.max_rounds):
+        raise BadRequest(
+            f"{name} is {asked}, above the maximum of {limit}. "
+            "Ask for fewer, or raise defaults.max_rounds (or MAX_ROUNDS).",
+            "too_many_rounds",
+            count=asked,
+            limit=limit,
+        )
+
+
+def _rounds(request: Deliberate, config: Config, demo: bool) -> tuple[int, list[str]]:
+    defaults = config.defaults
+    check_rounds("rounds", request.rounds, config)
+    check_rounds("min_rounds", request.min_rounds, config)
+    least = request.min_rounds or 1
+    wanted = request.rounds or max(min(defaults.rounds, defaults.max_rounds), least)
+    if least > wanted:
+        raise BadRequest(f"min_rounds ({least}) is above rounds ({wanted}). Lower it.")
+    implied = "conference" if max(request.rounds or 1, least) > 1 else defaults.mode
+    if (request.mode or implied) == "quick":
+        most, why = 1, "Mode quick is one round"
+    else:
+        most, why = DEMO_ROUNDS if demo else wanted, f"The demonstration has {DEMO_ROUNDS} rounds"
+    overruled = max(request.rounds or 1, least) > most
+    return min(wanted, most), [f"{why}, so the rounds asked for were not held."] * overruled
+
+
+def _rules(request: Deliberate, config: Config, rounds: int) -> StopRules:
+    detection = config.deliberation.convergence_detection
+    early = config.deliberation.early_stopping
+    return StopRules(
+        rounds=rounds,
+        min_rounds=min(request.min_rounds or detection.min_rounds_before_check, rounds),
+        convergence=detection.enabled,
+        agreement=detection.agreement,
+        similarity=detection.semantic_similarity_threshold,
+        divergence=detection.divergence_threshold,
+        stable_rounds=detection.consecutive_stable_rounds,
+        done_share=early.threshold if early.enabled else None,
+        done_from_round=config.defaults.rounds if early.respect_min_rounds else 2,
+    )

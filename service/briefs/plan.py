@@ -1,0 +1,110 @@
+"""Checks a call for a plan, and joins its task, its chain and the config into a brief."""
+
+from pathlib import Path
+from typing import Any
+
+from ...deliberation.plan.dry_run import plan_stages
+from ...deliberation.plan.paths import without_folders
+from ...deliberation.plan.tools import listed_tools
+from ...deliberation.runtime.pricing import estimate
+from ...models.api.requests import Plan
+from ...models.api.results import Estimate
+from ...models.errors import BadRequest, MootError
+from ...models.plan.chain import Chain, ChainSeat, Proposals, Questions
+from ...models.plan.work import PlanBrief
+from ..config.settings import Settings
+from ..wiring import Parts
+from .admission import seat_warnings
+from .chains import cast_of
+from .tasks import read_task
+
+_A_PAGE = "x" * 4_000
+"""What a chain is priced on when no task is given."""
+
+
+def plan_brief(request: Plan, parts: Parts) -> tuple[PlanBrief, list[str]]:
+    """The brief, and warnings for the caller. Raises before any model is called."""
+    settings, graph = parts.settings, parts.settings.config.decision_graph
+    task, file = (
+        (_A_PAGE, None) if request.task is None else read_task(request.task, settings, parts.roots)
+    )
+    name, chain = settings.texts.chain(request.chain)
+    try:
+        cast = cast_of(chain, parts.roster, outline=request.outline)
+    except BadRequest as error:
+        raise BadRequest(f"Chain {name} cannot run. {error}") from None
+    folders = _folders(settings, file)
+    task = without_folders(parts.adapters.redactor.prose(task), folders)
+    if (tools := listed_tools(task)) == ():
+        raise BadRequest("The task's `Available tools` lists none. List them, or remove it.")
+    questions = chain.questions or Questions()
+    brief = PlanBrief(
+        task=task,
+        tools=tools or (),
+        chain=name,
+        cast=cast,
+        max_questions=questions.max,
+        attended=questions.wait,
+        parts=(chain.proposals or Proposals()).parts,
+        max_rounds=chain.max_rounds,
+        signoff=chain.signoff,
+        use_memory=graph.enabled and request.use_memory,
+        remember=graph.enabled,
+        folders=folders,
+        templates=settings.texts.plan_templates,
+    )
+    return brief, _warnings(chain, brief)
+
+
+def unreachable(brief: PlanBrief, parts: Parts) -> str | None:
+    """A debate goes on without a seat, but a plan would be paid for up to that seat's stage."""
+    faults = {seat.label: parts.adapters.get(seat.adapter).problem() for seat in brief.called}
+    lines = [f"Seat {label}: {fault.message}" for label, fault in faults.items() if fault]
+    return f"Chain {brief.chain} cannot run. {' '.join(lines)}" if lines else None
+
+
+def estimate_plan(request: Plan, parts: Parts) -> Estimate:
+    config = parts.settings.config
+    brief, warnings = plan_brief(request, parts)
+    problem = unreachable(brief, parts)
+    stages = plan_stages(brief, config.decision_graph.advice_bytes)
+    warnings = [*filter(None, [problem]), *seat_warnings(brief.called, parts), *warnings]
+    return estimate(stages, request.cap(config.defaults.max_usd), warnings)
+
+
+def list_chains(parts: Parts) -> dict[str, Any]:
+    return {"chains": [_listed(name, parts) for name in sorted(parts.settings.texts.chains)]}
+
+
+def _listed(name: str, parts: Parts) -> dict[str, Any]:
+    """One chain's fault must not hide the others."""
+    row: dict[str, Any] = {"name": name, "description": "", "calls": None, "worst_case_usd": None}
+    try:
+        row["description"] = parts.settings.texts.chain(name)[1].description
+        request = Plan(chain=name)
+        brief, priced = plan_brief(request, parts)[0], estimate_plan(request, parts)
+    except MootError as error:
+        return row | {"problem": str(error)}
+    row |= priced.model_dump(include={"calls", "worst_case_usd", "unpriced"})
+    row["labs"] = list(dict.fromkeys(seat.lab for seat in brief.seats))
+    return row | {"problem": unreachable(brief, parts)}
+
+
+def _warnings(chain: Chain, brief: PlanBrief) -> list[str]:
+    places: list[list[ChainSeat] | ChainSeat] = [given for _, given in chain.seats if given]
+    named = [seat for given in places for seat in (given if isinstance(given, list) else [given])]
+    warnings: list[str] = []
+    if any(seat.extra for seat in named):
+        warnings.append("The chain's `extra` is not sent. Set `extra_body` on the adapter instead.")
+    if not brief.outline_only and len({seat.lab.partition("#")[0] for seat in brief.seats}) < 2:
+        warnings.append("Every seat is from one lab, which therefore reviews its own plan.")
+    return warnings
+
+
+def _folders(settings: Settings, task: Path | None) -> dict[str, str]:
+    home = Path.home()
+    own = {settings.base: "[config]", settings.runs_dir.parent: "[data]"}
+    own |= {task.parent: "[task folder]"} if task else {}
+    # A folder such as /app is also a route that a plan may well name.
+    named = {str(f): n for f, n in own.items() if len(f.parts) > 2 and not f.is_relative_to(home)}
+    return named | ({str(home): "~"} if home.name else {})

@@ -1,0 +1,1 @@
+"""The commands. Each translates flags and results, and decides nothing."""

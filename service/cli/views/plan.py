@@ -1,0 +1,36 @@
+"""A plan's result, for a person at a terminal."""
+
+from ....deliberation.render.cost import cost_line
+from ....models.api.results import PlanResult
+from .screen import grid, listing, say
+
+
+def show_plan(result: PlanResult) -> None:
+    say(result.headline, "bold green" if result.passed else "bold yellow")
+    if result.outline:
+        listing("Criteria", result.criteria)
+        say(f"\n{result.outline}")
+    if result.status == "paused" and result.stage == "answers":
+        listing("Questions", (f"{q.question} Default: {q.default}" for q in result.questions or ()))
+    if result.proposals and result.signoff:
+        say()
+        grid(
+            ["Lab", "Proposed", "Accepted", "Cut", "Withdrawn", "Unaccounted"],
+            (
+                [s.lab, s.proposed, s.accepted, s.cut, s.withdrawn, s.unaccounted]
+                for s in result.scoreboard.labs
+            ),
+        )
+    listing(
+        "Open objections",
+        (f"{v.lab}: {o.criterion} {o.problem}" for v in result.signoff for o in v.objections or ()),
+    )
+    listing("Dropouts", (f"{d.lab}, {d.stage}: {d.reason}" for d in result.dropouts), "yellow")
+    listing("Warnings", result.warnings, "yellow")
+    say(f"\n{cost_line(result.usage)}")
+    say(f"Run: {result.run_id} ({result.status})")
+    if result.folder:
+        say(f"Folder: {result.folder}")
+        say(f"Files: {', '.join(result.files)}")
+    if result.message:
+        say(result.message, "yellow")

@@ -1,0 +1,65 @@
+"""Each kind of run's result, for a person at a terminal."""
+
+from ....deliberation.render.cost import price
+from ....models.api.results import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
+from ....models.base import plural
+from .plan import show_plan
+from .screen import listing, say, verbatim
+from .verdict import show_accounts, show_estimate, show_reservations, show_result
+
+
+def show_answer(answer: AnyResult | Estimate) -> None:
+    if not isinstance(answer, Estimate):
+        say(stderr=True)
+    match answer:
+        case Estimate():
+            show_estimate(answer)
+        case Result():
+            show_result(answer)
+        case PlanResult():
+            show_plan(answer)
+        case Discussion():
+            _discussion(answer)
+        case Talk():
+            _talk(answer)
+        case Answer():
+            _one_answer(answer)
+
+
+def _one_answer(answer: Answer) -> None:
+    """Stdout has the answer alone, so that it can be piped."""
+    if answer.text:
+        verbatim(answer.text)
+    say(
+        f"Run: {answer.run_id} ({answer.run_status}). Cost: {price(answer.usd)}.",
+        "dim",
+        stderr=True,
+    )
+    for line in (*answer.warnings, answer.message):
+        if line:
+            say(line, "yellow", stderr=True)
+
+
+def _talk(talk: Talk) -> None:
+    for turn in talk.turns:
+        stage = "synthesis" if turn.isSynthesis else f"round {turn.round}"
+        say(f"{turn.selector}, {stage}", "bold")
+        if turn.contentIndex is not None:
+            verbatim(talk.answers[turn.contentIndex])
+        if turn.status != "ok":
+            say(f"({turn.status})", "yellow")
+        say()
+    show_accounts(talk)
+
+
+def _discussion(discussion: Discussion) -> None:
+    say(discussion.recommendation, "bold green" if discussion.verdict.option else "bold yellow")
+    for place, row in enumerate(discussion.rankedOptions, 1):
+        say(f"\n{place}. {row.option}: {plural(row.votes, 'vote')}, score {row.score}", "bold")
+        for line in filter(None, (row.reasoning, *(f"Risk: {risk}" for risk in row.risks))):
+            say(f"   {line}")
+    if discussion.synthesizerId:
+        listing(f"Summary, by {discussion.synthesizerId}", [discussion.consensus])
+        listing("Disagreements", discussion.disagreements)
+    show_reservations(discussion)
+    show_accounts(discussion)

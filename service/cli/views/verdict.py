@@ -1,0 +1,92 @@
+"""A debate's result, for a person at a terminal."""
+
+from ....deliberation.debate.phrases import STOPS, condition_details, dissent_round, evidence_line
+from ....deliberation.render.cost import cost_line, price
+from ....models.api.results import Discussion, Estimate, Result, Talk
+from ....models.base import clip, dollars, one_line, plural
+from .screen import grid, listing, say
+
+
+def show_result(result: Result) -> None:
+    verdict = result.verdict
+    say(verdict.headline, "bold green" if verdict.option else "bold yellow")
+    if verdict.stop_reason:
+        rounds = plural(result.rounds_completed, "round")
+        say(f"It ended after {rounds}: {STOPS[verdict.stop_reason]}.")
+    if (result.voting_result.votes_by_round or result.absent) and verdict.outcome != "open":
+        say()
+        _votes(result)
+    if result.progress:
+        listing(
+            "Tally so far", (f"{n} for {option}" for option, n in result.progress.tally.items())
+        )
+    show_reservations(result)
+    if (summary := result.summary) and not summary.degraded:
+        advice = f"Recommendation: {summary.final_recommendation}"
+        listing(f"Summary, by {summary.written_by}", (summary.consensus, advice))
+        if verdict.outcome == "open":
+            listing("Common ground", summary.key_agreements)
+            listing("Differences", summary.key_disagreements)
+    show_accounts(result, result.graph_context_summary, evidence_line(result))
+
+
+def show_reservations(result: Result | Discussion) -> None:
+    verdict = result.verdict
+    listing(
+        "Dissent",
+        (f"{d.participant} ({d.option}){dissent_round(d)}: {d.rationale}" for d in verdict.dissent),
+    )
+    _conditions(result)
+    listing(
+        "Absent",
+        (f"{a.participant}, round {a.round} ({a.reason}): {a.message}" for a in result.absent),
+        "yellow",
+    )
+
+
+def show_accounts(result: Result | Discussion | Talk, *notes: str | None) -> None:
+    listing("Warnings", result.warnings, "yellow")
+    say()
+    for line in (*notes, cost_line(result.usage)):
+        if line:
+            say(line)
+    say(f"Run: {result.run_id} ({result.status})")
+    if result.transcript_path:
+        say(f"Transcript: {result.transcript_path}")
+    if result.message:
+        say(result.message, "yellow")
+
+
+def _conditions(result: Result | Discussion) -> None:
+    if conditions := result.verdict.conditions:
+        review = isinstance(result, Result) and result.kind == "review"
+        say("\nFindings" if review else "\nConditions", "bold")
+    for c in conditions:
+        say(f"  - {'[blocking] ' * c.blocking}{one_line(c.text)} ({', '.join(c.raised_by)})")
+        for detail in condition_details(c):
+            say(f"      {one_line(detail)}", "dim")
+
+
+def _votes(result: Result) -> None:
+    cells = {(a.participant, a.round): f"(absent: {a.reason})" for a in result.absent}
+    for seat in result.verdict.not_asked:
+        cells[seat, result.rounds_completed] = "(not asked)"
+    for cast in result.voting_result.votes_by_round:
+        cells[cast.participant, cast.round] = clip(cast.vote.option, 50)
+    rounds = range(1, max(number for _, number in cells) + 1)
+    grid(
+        ["Seat", *(f"Round {number}" for number in rounds)],
+        ([seat, *(cells.get((seat, n), "-") for n in rounds)] for seat in result.participants),
+    )
+
+
+def show_estimate(estimate: Estimate) -> None:
+    grid(
+        ["Stage", "Calls", "At worst"],
+        ([stage.name, stage.calls, price(stage.worst_case_usd)] for stage in estimate.stages),
+    )
+    cap = "no cap" if estimate.max_usd is None else f"a cap of {dollars(estimate.max_usd)}"
+    total = f"{plural(estimate.calls, 'call')} and {price(estimate.worst_case_usd)}"
+    say(f"\nAt worst {total}, under {cap}. Nobody was called.", "bold")
+    listing("Not included, because no price is known", estimate.unpriced, "yellow")
+    listing("Warnings", estimate.warnings, "yellow")

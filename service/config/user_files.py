@@ -1,0 +1,68 @@
+"""Reads the files that a user writes."""
+
+import json
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ...models.errors import ConfigError
+
+MAX_FILE_BYTES = 1_000_000
+
+
+def read_text(path: Path) -> str:
+    """A file that the user wrote."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ConfigError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """YAML keeps the last of two equal keys, which would drop a seat without a word."""
+        seen: set[str] = set()
+        for key, _ in node.value:
+            if str(key.value) in seen and key.value != "<<":
+                problem = f"the key {key.value} appears twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.load(read_text(path), _Loader)
+    except yaml.MarkedYAMLError as error:
+        # Not str(error): it quotes the line, which may hold a key.
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ConfigError(
+            f"{path}{line}: this is not valid YAML ({error.problem}). "
+            "Check the indentation (spaces, not tabs), colons and quotes."
+        ) from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise ConfigError(f"{path}: this is not valid YAML ({error}).") from None
+
+
+def read_json(path: Path) -> Any:
+    def once_each(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+        keys = [key for key, _ in pairs]
+        if len(set(keys)) < len(keys):
+            raise ConfigError(f"{path}: the key {max(keys, key=keys.count)} appears twice.")
+        return dict(pairs)
+
+    try:
+        return json.loads(read_text(path), object_pairs_hook=once_each)
+    except json.JSONDecodeError as error:
+        raise ConfigError(
+            f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}). "
+            "JSON has no comments, single quotes or trailing commas."
+        ) from None
+    except (ValueError, RecursionError):
+        raise ConfigError(f"{path}: this JSON is too deep, or has too long a number.") from None

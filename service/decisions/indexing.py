@@ -1,0 +1,69 @@
+"""Keeps the index whole, a little at a time, so that a caller sees progress and can give up."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from ...decision_graph.adr.sync import AdrSync
+from ...decision_graph.transfer.importer import Intake
+from ...deliberation.runtime.run import Run
+from ...models.base import clip
+from ...models.errors import BadRequest, StoreError
+from ...models.evidence import ReadLimits, Refused
+from ..wiring import Parts
+from .write_adr import page_of
+
+log = logging.getLogger(__name__)
+
+
+async def embed_all(parts: Parts, report: Callable[[str], Awaitable[None]] | None) -> None:
+    """Embed what today's model has not, as after an import or a change of model."""
+    while True:
+        done, total = await asyncio.to_thread(parts.memory.index.embed_more)
+        if done >= total:
+            return
+        if report:
+            await report(f"Embedding the stored decisions: {done:,} of {total:,}")
+
+
+async def link_all(parts: Parts, ids: Iterable[str]) -> None:
+    for decision_id in ids:
+        await asyncio.to_thread(parts.memory.link_similar, decision_id)
+
+
+def _allowed(parts: Parts, guard: ReadLimits, root: Path, file: Path) -> bool:
+    """An ADR reaches the seats as advice, so one that the guard withholds is not indexed."""
+    try:
+        return any(parts.workspace(str(root), guard).versions(str(file.relative_to(root)), ()))
+    except Refused:
+        return False
+
+
+async def prepare(run: Run, parts: Parts) -> None:
+    """Before a debate: index its project's ADRs, and say so if embedding will hold it up."""
+    brief = run.history.started.brief
+    if brief.procedure != "debate" or not brief.remember:
+        return
+
+    async def report(line: str) -> None:
+        run.warn("indexing", "The run waited while stored decisions were embedded anew.")
+        log.warning(line)
+
+    intake = Intake(parts.memory.store, parts.adapters.redactor.prose, brief.memory_project)
+    # The run itself reports a store that fails.
+    with suppress(StoreError):
+        try:
+            if brief.working_directory and brief.project:
+                allowed = partial(_allowed, parts, brief.project.guard)
+                sync = AdrSync(intake, page_of)
+                await asyncio.to_thread(sync.project, Path(brief.working_directory), allowed)
+        except (BadRequest, OSError) as error:
+            intake.skipped.append(str(error))
+        if intake.skipped:
+            run.warn("adrs", f"Not indexed: {clip(' '.join(intake.skipped), 500)}")
+        if brief.advice_from_round is not None:
+            await embed_all(parts, report)
+        await link_all(parts, intake.unlinked)

@@ -1,0 +1,75 @@
+"""Notes how decisions turned out, and counts how seats have done."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ...deliberation.metrics import Metrics
+from ...models.api.requests import QualityMetrics, RecordOutcome
+from ...models.base import one_line, storable
+from ...models.decision import OutcomeNote, Record
+from ...models.errors import BadRequest
+from ...models.journal.history import History
+from ...models.wording.compare import alike
+from ..wiring import Parts
+from .lookup import record_named, shown
+from .write_adr import write_adr
+
+MOST_RUNS = 1000
+
+
+def record_outcome(parts: Parts, request: RecordOutcome) -> dict[str, Any]:
+    record, clean = record_named(parts, request.decision_id), parts.adapters.redactor.prose
+    report = OutcomeNote(
+        at=datetime.now(UTC),
+        outcome=request.outcome,
+        chosen=clean(one_line(storable(request.chosen or ""))) or None,
+        note=clean(request.note.strip()),
+    )
+    _check(record, report)
+    # A call that is repeated, as after a time-out, adds nothing.
+    last = record.outcomes[-1] if record.outcomes else None
+    said = {"outcome", "chosen", "note"}
+    if last and last.model_dump(include=said) == report.model_dump(include=said):
+        record, report = record.model_copy(update={"outcomes": record.outcomes[:-1]}), last
+    if request.write_adr and not report.adr_path:
+        after = record.model_copy(update={"outcomes": [*record.outcomes, report]})
+        report = report.model_copy(update={"adr_path": str(write_adr(after, parts.roots))})
+    parts.memory.record_outcome(record.decision.id, report)
+    answer = shown(record_named(parts, record.decision.id), detailed=True)
+    return answer | {"decision_id": record.decision.id, "adr_path": report.adr_path}
+
+
+def _check(record: Record, report: OutcomeNote) -> None:
+    winner, chosen = record.decision.winning_option, report.chosen
+    match report.outcome:
+        case "adopted" if not (winner or chosen or record.decision.is_plan):
+            raise BadRequest("This decision has no winner. Say what was adopted with `chosen`.")
+        case "adopted" if winner and chosen and not alike(winner, chosen):
+            raise BadRequest(
+                f"The verdict was {winner!r}. If the team chose otherwise, the outcome is "
+                "overruled. If it did not, leave `chosen` out."
+            )
+        case "overruled" if winner and chosen and alike(winner, chosen):
+            raise BadRequest(f"{winner!r} was the verdict, so the outcome is adopted.")
+        case "held" | "failed" if chosen and not alike(record.course or "", chosen):
+            raise BadRequest(
+                f"{report.outcome} says how the team's course went. First record that it chose "
+                f"{chosen!r}, as adopted, overruled or reversed."
+            )
+        case _:
+            pass
+
+
+def quality_metrics(parts: Parts, request: QualityMetrics) -> dict[str, Any]:
+    since = parts.memory.statistics_since()
+    ids = [r.run_id for r in parts.journal.runs(MOST_RUNS) if not since or r.started_at >= since]
+    records, metrics = parts.memory.records(ids), Metrics()
+    for run_id in ids:
+        if entries := parts.journal.read(run_id):
+            metrics.add(History(run_id, entries), records.get(run_id))
+    answer = metrics.report(request.min_responses)
+    if not request.include_problem_models:
+        del answer["problem_models"]
+    if request.reset_after:
+        parts.memory.restart_statistics()
+    return answer | {"since": since and since.isoformat(timespec="seconds")}

@@ -1,0 +1,1 @@
+"""The tools, in the sets that a server can offer."""

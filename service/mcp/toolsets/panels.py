@@ -1,0 +1,103 @@
+"""The `panels` toolset: a tool for each seat, and discussions that are more than a vote."""
+
+from functools import partial
+
+from ....models.api.panel_requests import Ask, Discuss, ListParticipants, Quorum
+from ....models.base import slug
+from ....models.errors import ConfigError
+from ...config.settings import Settings
+from ..replies import reply_of
+from ..shorten import Json
+from ..tool import Request, Spec, ToolReply
+from .core import RUN_TOOLS
+
+_LONGEST_NAME = 64
+
+
+async def _ask(seat: str, call: Request) -> Json | ToolReply:
+    return reply_of(
+        await call.council.ask(seat, **call.arguments, wait=call.wait, on_progress=call.report)
+    )
+
+
+async def _quorum(call: Request) -> Json | ToolReply:
+    return reply_of(
+        await call.council.quorum(**call.arguments, wait=call.wait, on_progress=call.report)
+    )
+
+
+async def _discuss(call: Request) -> Json | ToolReply:
+    return reply_of(
+        await call.council.discuss(**call.arguments, wait=call.wait, on_progress=call.report)
+    )
+
+
+async def _list_participants(call: Request) -> Json:
+    return await call.council.participants(**call.arguments)
+
+
+def seat_tools(settings: Settings) -> list[Spec]:
+    specs: list[Spec] = []
+    for name, seat in settings.config.all_seats.items():
+        if not seat.enabled:
+            continue
+        if not 0 < len(slug(name)) <= _LONGEST_NAME:
+            raise ConfigError(
+                f"{settings.path}: the seat {name!r} cannot be a tool. "
+                f"Give it a name with from 1 to {_LONGEST_NAME} of a-z and 0-9."
+            )
+        default = f"Ask {name} ({seat.model or seat.adapter}) for a second opinion. One model call."
+        specs.append(Spec(slug(name), seat.description or default, Ask, partial(_ask, name)))
+    return specs
+
+
+def _object(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties}
+
+
+_TEXT: Json = {"type": "string"}
+_TEXTS: Json = {"type": "array", "items": _TEXT}
+_TEXT_OR_NULL: Json = {"type": ["string", "null"]}
+_SCORE: Json = {"type": "integer", "minimum": 0, "maximum": 100}
+_RANKED = _object(option=_TEXT, score=_SCORE, reasoning=_TEXT, risks=_TEXTS)
+# Nothing is required at the top, since a dry run returns an estimate.
+_DISCUSSION = _object(
+    recommendation=_TEXT,
+    rankedOptions={"type": "array", "items": _RANKED | {"required": list(_RANKED["properties"])}},
+    consensus=_TEXT,
+    disagreements=_TEXTS,
+    participantsUsed=_TEXTS,
+    participantsFailed=_TEXTS,
+    rounds={"type": "integer"},
+    synthesizerId=_TEXT_OR_NULL,
+    degraded={"type": "boolean"},
+    transcriptPath=_TEXT_OR_NULL,
+)
+
+PANELS = (
+    Spec(
+        "discuss",
+        "Have a panel of models debate and vote, and rank the options, each with a score, reasons "
+        "and risks. The order follows the votes. It costs one model call for each seat in each "
+        "round, plus one. If status is `running`, call run_status.",
+        Discuss,
+        _discuss,
+        output=_DISCUSSION,
+    ),
+    Spec(
+        "quorum",
+        "Put a prompt to several seats, in roles if you like, and get each answer. No vote. It "
+        "costs one model call for each speaker in each round. To moderate, hold one round and "
+        "send its `transcript` back as `context`. If status is `running`, call run_status.",
+        Quorum,
+        _quorum,
+    ),
+    Spec(
+        "list_participants",
+        "The seats, and whether each can serve. Free.",
+        ListParticipants,
+        _list_participants,
+        read_only=True,
+    ),
+    *RUN_TOOLS,
+)

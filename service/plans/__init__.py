@@ -1,1 +1,0 @@
-"""Turns a task and a chain into the brief of a plan."""

@@ -1,0 +1,1 @@
+"""A run's life: started, driven, waited for, filed and resumed."""

@@ -1,0 +1,66 @@
+"""A line of progress for each event that a waiting caller cares about."""
+
+from ...deliberation.plan.board import stage_name
+from ...models.base import clip, one_line, plural
+from ...models.debate.rounds import tally
+from ...models.journal import keys
+from ...models.journal.events import (
+    Asked,
+    Counted,
+    DebateTurn,
+    Event,
+    FirstSeatsHeard,
+    Looked,
+    PlanTurn,
+    RoundOpened,
+    TalkTurn,
+)
+from ...models.talk import SYNTHESIS
+
+
+def describe(event: Event) -> str | None:
+    match event:
+        case RoundOpened() if event.first:
+            return f"Round {event.round}: asking {', '.join(event.first)} first"
+        case FirstSeatsHeard() if event.not_asked:
+            return f"Round {event.round}: not asking {', '.join(event.not_asked)}"
+        case FirstSeatsHeard():
+            return f"Round {event.round}: asking the other seats"
+        case RoundOpened():
+            return f"Round {event.round}: asking {plural(len(event.invited), 'seat')}"
+        case Looked():
+            requests = plural(len(event.lookups), "request")
+            return f"Round {event.round}: {event.seat} reads the project ({requests})"
+        case DebateTurn(ballot=ballot) if ballot:
+            return f"Round {event.round}: {event.seat} votes {_short(event.entry or ballot.option)}"
+        case DebateTurn(fault=fault) if fault:
+            return f"Round {event.round}: {event.seat} is absent ({fault.reason})"
+        case DebateTurn():
+            return f"Round {event.round}: {event.seat} has answered"
+        case TalkTurn():
+            stage = "Synthesis" if event.round == SYNTHESIS else f"Round {event.round}"
+            state = "is skipped" if event.skipped else "has answered" if event.text else "failed"
+            return f"{stage}: {event.selector} {state}"
+        case Counted() if event.votes:
+            counts = tally(event.votes.values()).items()
+            return f"Round {event.round}: " + ", ".join(f"{n} for {_short(o)}" for o, n in counts)
+        case Asked(stage="the summary"):
+            return f"{event.seat} is writing the summary"
+        case Asked() if keys.is_talk_or_plan(event.call):  # A debate announces a round as a whole.
+            return f"{event.stage.removeprefix('the ').capitalize()}: asking {event.seat}"
+        case PlanTurn():
+            return f"{stage_name(event.stage, event.round).capitalize()}: {_did(event)}"
+        case _:
+            return None
+
+
+def _did(turn: PlanTurn) -> str:
+    if turn.work is None:
+        return f"{turn.lab} dropped out"
+    if turn.stage != "review":
+        return f"{turn.lab} answered"
+    return f"{turn.lab} {'objects' if turn.work.objections else 'signs off'}"
+
+
+def _short(option: str) -> str:
+    return f'"{clip(one_line(option), 60)}"'

@@ -1,0 +1,1 @@
+"""Who may sit on a panel, and whether they can serve."""

@@ -1,0 +1,132 @@
+"""Builds the parts from the settings. Nothing is opened or loaded until it is used."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from ..adapters.embedders.load import load_embedder
+from ..adapters.registry import Adapters
+from ..adapters.workspace.workspace import LocalWorkspace
+from ..decision_graph.memory import SqlMemory
+from ..decision_graph.store.base import Store
+from ..decision_graph.store.journal import SqlJournal
+from ..decision_graph.store.sqlite.store import SqliteStore
+from ..deliberation.runtime.run import World
+from ..deliberation.runtime.turnstile import Turnstile
+from ..models.config import Embedding
+from ..models.evidence import ReadLimits
+from ..models.protocols import Embedder, Journal, Workspace
+from .config.reload import Live
+from .config.roots import ANYWHERE, Roots
+from .config.settings import Settings, needing_team
+from .seats.roster import Roster
+
+if TYPE_CHECKING:
+    from ..decision_graph.store.postgres.queue import Queue
+
+
+def _store_of(settings: Settings) -> "tuple[Store, Queue | None]":
+    if (url := settings.database_url) is None:
+        return SqliteStore(settings.db_path), None
+    with needing_team():
+        from ..decision_graph.store.postgres.store import PostgresStore
+
+    store = PostgresStore(url, settings.config.decision_graph.lease_seconds)
+    return store, store.queue
+
+
+class _LazyEmbedder:
+    def __init__(self, config: Embedding, base: Path) -> None:
+        self._config, self._base = config, base
+        self._loaded: Embedder | None = None
+        self._loading = Lock()
+
+    def __call__(self) -> Embedder:
+        with self._loading:
+            if self._loaded is None:
+                self._loaded = load_embedder(self._config, self._base)
+            return self._loaded
+
+
+@dataclass
+class _Kept:
+    """What outlasts an edit to the config."""
+
+    stores: "dict[str | Path, tuple[Store, Queue | None]]" = field(default_factory=lambda: {})
+    adapters: list[Adapters] = field(default_factory=lambda: [])
+    """Earlier ones stay open for the calls that are using them. Idle, they hold no connection."""
+    turnstile: Turnstile = field(default_factory=Turnstile)
+
+
+class Parts:
+    def __init__(self, settings: Settings, earlier: "Parts | None" = None) -> None:
+        """What `earlier` has opened or loaded is used again, unless its own settings changed."""
+        config = settings.config
+        self.settings = settings
+        self.transcripts_dir = settings.transcripts_dir
+        self._kept: _Kept = earlier._kept if earlier else _Kept()
+        if (place := settings.database_url or settings.db_path) not in self._kept.stores:
+            self._kept.stores[place] = _store_of(settings)
+        self.store, self.queue = self._kept.stores[place]
+        self.journal: Journal = SqlJournal(self.store)
+        self.adapters = Adapters(
+            config.all_adapters, settings.env, settings.base, self.store.secrets
+        )
+        self._kept.adapters.append(self.adapters)
+        self.roots = ANYWHERE
+        self.roster = Roster(settings, self.adapters)
+        if earlier:
+            self.roster.inherit_session(earlier.roster.session)
+
+        if earlier and earlier.settings.config.embedding != config.embedding:
+            earlier = None
+        self.embedder: _LazyEmbedder = (
+            earlier.embedder if earlier else _LazyEmbedder(config.embedding, settings.base)
+        )
+        self.memory = SqlMemory(self.store, self.embedder, config.decision_graph)
+        if earlier and earlier.store is self.store:
+            self.memory.index = earlier.memory.index
+        self.world = World(
+            self.adapters.get,
+            self.embedder,
+            self.memory,
+            self.adapters.redactor,
+            self.workspace,
+            self._kept.turnstile,
+        )
+
+    def workspace(self, root: str, guard: ReadLimits) -> Workspace:
+        return LocalWorkspace(root, guard, self.adapters.redactor.prose)
+
+    def remote(self, session: Mapping[str, str]) -> "Parts":
+        """The same parts for a caller over HTTP, who has these session defaults."""
+        parts = copy(self)
+        parts.roots = Roots(self.settings.roots)
+        parts.roster = Roster(self.settings, self.adapters, parts.roots)
+        parts.roster.inherit_session(session)
+        return parts
+
+    async def aclose(self) -> None:
+        """Closes the earlier parts too."""
+        for adapters in self._kept.adapters:
+            await adapters.aclose()
+        for store, _ in self._kept.stores.values():
+            store.close()
+
+
+class LiveParts:
+    """Call it for the parts as the config now has them."""
+
+    def __init__(self, live: Live) -> None:
+        self._live, self._built = live, Parts(live.current())
+
+    def __call__(self) -> Parts:
+        if (settings := self._live.current()) is not self._built.settings:
+            self._built = Parts(settings, self._built)
+        return self._built
+
+    async def aclose(self) -> None:
+        await self._built.aclose()
