@@ -11,8 +11,9 @@ from .debate import procedure as debate
 from .debate.decision import decision_of
 from .debate.discussion import debate_result
 from .debate.transcript import transcript_of
-from .plan import folder, report
 from .plan import procedure as plan
+from .plan import report
+from .plan import result as plan_result
 from .runtime.run import Run
 from .talk import procedure as talk
 from .talk import result as talk_result
@@ -50,10 +51,10 @@ _PROCEDURES = {
     "plan": Procedure(
         plan.plan,
         plan.reopening,
-        folder.result_of,
-        folder.transcript_of,
+        plan_result.result_of,
+        plan_result.transcript_of,
         report.decision_of,
-        folder.files_of,
+        plan_result.files_of,
         plan.check,
     ),
 }

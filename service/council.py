@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Self, TextIO, TypeVar
 
 from ..deliberation.debate.dry_run import debate_stages
-from ..deliberation.plan.pages import title_of
+from ..deliberation.plan.documents import title_of
 from ..deliberation.procedures import procedure_of
 from ..deliberation.runtime.pricing import estimate
 from ..deliberation.talk.procedure import talk_stages

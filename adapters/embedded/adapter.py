@@ -85,7 +85,7 @@ class EmbeddedAdapter:
             return
         await self.aclose()
         # -P keeps the current folder, which may be anyone's, off the import path.
-        command = (sys.executable, "-P", "-m", f"{__package__}.worker", model)
+        command = (sys.executable, "-P", "-m", f"{__package__}.model_process", model)
         self._worker = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
         await self._exchange(None)
         self._model = model

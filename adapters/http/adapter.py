@@ -17,8 +17,8 @@ from . import anthropic, chat, gemini, ollama, remedies, responses
 from .address import origin, parse
 from .document import Document
 from .endpoint import Endpoint
-from .errors import rejection
 from .pool import MAYBE_BILLED, NotSent, Pool, Response
+from .rejections import rejection
 from .wire import Body, Wire
 
 WIRES: dict[WireProtocol, Wire] = {

@@ -4,7 +4,7 @@ import re
 
 from ...models.call import Prompt, Reason
 from .endpoint import Endpoint
-from .errors import Rejection
+from .rejections import Rejection
 from .wire import WireReply
 
 # Most words are a token or more. Chinese, Japanese and Korean take a token or so a character.

@@ -12,8 +12,8 @@ from pathlib import Path
 from ...models.base import clip
 from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
-from .folder import Folder, Kind, open_folder
 from .git.repository import Repository, find_repository
+from .open_folder import Folder, Kind, open_folder
 from .rules import Rules, is_plain
 from .secret_files import SECRET_FOLDERS, fold, holds_private_key
 

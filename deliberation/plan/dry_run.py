@@ -19,7 +19,7 @@ from ...models.seat import Seat
 from ..runtime.pricing import Asks
 from .board import Board, stage_name
 from .prompts import PROPOSAL_BYTES, REMARK_BYTES, SKELETON_BYTES, stage_prompt
-from .reading import MAX_CRITERIA, PROBLEM_CHARS
+from .stage_replies import MAX_CRITERIA, PROBLEM_CHARS
 from .turn import again
 
 BYTES_PER_TOKEN = 4

@@ -11,7 +11,7 @@ from ..runtime.run import Run
 from .board import Board, board_of
 from .paths import without_folders
 from .prompts import questions_prompt
-from .reading import read
+from .stage_replies import read
 from .turn import Turn, turn_key
 
 

@@ -10,8 +10,8 @@ from ..prompting.anonymity import anonymise
 from ..prompting.templates import excerpt, fill, material, placeholders, rotated
 from ..runtime.calls import prompt_for
 from .board import Board
-from .reading import MAX_CRITERIA, SHAPES
 from .samples import sample
+from .stage_replies import MAX_CRITERIA, SHAPES
 
 PROPOSAL_BYTES = 5_000
 """The most that is passed on of one proposal. A draft is always passed on whole."""

@@ -13,7 +13,7 @@ from ..runtime.run import Run
 from .board import Board, stage_name
 from .paths import without_paths
 from .prompts import stage_prompt
-from .reading import Flawed, read
+from .stage_replies import Flawed, read
 
 
 def turn_key(brief: PlanBrief, stage: PlanStage, number: int, seat: str) -> str:

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from ...deliberation.plan.available_tools import listed_tools
 from ...deliberation.plan.dry_run import plan_stages
 from ...deliberation.plan.paths import without_folders
-from ...deliberation.plan.tools import listed_tools
 from ...deliberation.runtime.pricing import estimate
 from ...models.api.requests import Plan
 from ...models.api.results import Estimate

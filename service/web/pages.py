@@ -6,7 +6,7 @@ from typing import Any
 from ...deliberation.debate.phrases import STOPS, evidence_line
 from ...deliberation.debate.result import result_of
 from ...deliberation.debate.transcript import JOINED
-from ...deliberation.plan import folder as plans
+from ...deliberation.plan import result as plans
 from ...deliberation.plan.board import board_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.render.cost import cost_line, costs_by_seat

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moot.adapters.workspace import folder
+from moot.adapters.workspace import open_folder
 from moot.models.evidence import Refused
 from support.project import TOKEN, Project
 
@@ -89,7 +89,7 @@ def test_the_tools_read_search_and_list(project):
 
 @pytest.mark.parametrize("by_handle", [True, False])
 def test_nothing_outside_is_read(project, outside, by_handle, monkeypatch):
-    monkeypatch.setattr(folder, "BY_HANDLE", by_handle)
+    monkeypatch.setattr(open_folder, "BY_HANDLE", by_handle)
     project.write({"src/app.py": APP})
     (project.root / "link.txt").symlink_to(outside.root / "plans.txt")
     (project.root / "linked").symlink_to(outside.root)
@@ -135,7 +135,7 @@ def test_a_folder_that_is_swapped_for_a_link_leads_nowhere(project, outside):
 def test_a_name_that_becomes_a_link_after_it_was_listed_is_not_opened(project, outside):
     (project.root / "file").symlink_to(outside.root / "plans.txt")
     (project.root / "folder").symlink_to(outside.root)
-    with folder.open_folder(project.root) as root:
+    with open_folder.open_folder(project.root) as root:
         with pytest.raises(OSError, match="link"):
             root.read("file", 100)
         with pytest.raises(OSError, match=r"link|directory"), root.enter("folder"):

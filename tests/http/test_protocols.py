@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from moot.adapters.http.adapter import WIRES
 from moot.adapters.http.document import Document
-from moot.adapters.http.errors import rejection
 from moot.adapters.http.pool import Response
 from moot.adapters.http.presets import PRESETS
+from moot.adapters.http.rejections import rejection
 from moot.models.call import CallFailed, Usage
 from support.http_server import chat_reply
 

@@ -8,7 +8,7 @@ from ...models.journal.history import History
 from ..render.markdown import document, fenced, inline
 from ..render.outcome import next_step, totals_of
 from .board import board_of
-from .pages import board_page, deliverable_page, handoff_page, page, warnings
+from .documents import board_page, deliverable_page, handoff_page, page, warnings
 from .report import finished, report_of
 
 _BOARD = "BOARD.md"

@@ -22,9 +22,9 @@ from ...models.plan.work import (
 )
 from ..replies.json_reply import Unreadable, read_json
 from ..replies.thinking import without_thinking
+from .available_tools import strangers
 from .board import Board
 from .paths import without_folders
-from .tools import strangers
 
 MAX_CRITERIA = 12
 PROBLEM_CHARS = 600

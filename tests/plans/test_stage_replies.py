@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from moot.deliberation.plan.available_tools import listed_tools, strangers
 from moot.deliberation.plan.board import Board
-from moot.deliberation.plan.reading import Flawed, read
 from moot.deliberation.plan.report import report_of
-from moot.deliberation.plan.tools import listed_tools, strangers
+from moot.deliberation.plan.stage_replies import Flawed, read
 from moot.deliberation.replies.json_reply import Unreadable
 from moot.models.journal.events import Ended, PlanTurn
 from moot.models.journal.history import History
