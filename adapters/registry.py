@@ -16,7 +16,7 @@ from .embedded.adapter import EmbeddedAdapter
 from .http.adapter import HttpAdapter
 from .http.pool import Pool
 from .http.presets import PRESETS as HTTP_PRESETS
-from .mock import MockAdapter
+from .mock.adapter import MockAdapter
 
 _PRESET_TYPES = {
     **dict.fromkeys(CLI_PRESETS, "cli"),

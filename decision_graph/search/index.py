@@ -91,7 +91,10 @@ class Index:
         last = int(self._rows["number"][-1]) if len(self._rows) else 0
         if added := db.execute(_ADDED, {"last": last}).all():
             codes = self._projects
-            new = [(n, codes.setdefault(p, len(codes)), mock, True) for n, p, mock, _ in added]
+            new = [
+                (number, codes.setdefault(project, len(codes)), stand_in, True)
+                for number, project, stand_in, _ in added
+            ]
             self._rows = np.concatenate([self._rows, np.array(new, _ROW)])
             self._ids += [row.id for row in added]
 

@@ -59,10 +59,10 @@ def board_page(history: History, board: Board, report: Report, ending: Ended | N
 
 def deliverable_page(board: Board, report: Report) -> str:
     """moot's words come first, and end at the rule."""
-    mock = "Stand-in seats took part, so this is a demonstration." if board.brief.stand_in else ""
+    demo = "Stand-in seats took part, so this is a demonstration." if board.brief.stand_in else ""
     return page(
         f"**{inline(report.headline)}** Run `{report.runId}`; BOARD.md has the argument.",
-        mock,
+        demo,
         _objections(board.objections),
         "---",
         document(board.draft.text),

@@ -10,7 +10,6 @@ from ..prompting.anonymity import anonymise
 from ..prompting.templates import excerpt, fill, material, placeholders, rotated
 from ..runtime.calls import prompt_for
 from .board import Board
-from .samples import sample
 from .stage_replies import MAX_CRITERIA, SHAPES
 
 PROPOSAL_BYTES = 5_000
@@ -25,14 +24,11 @@ def stage_prompt(board: Board, stage: PlanStage, seat: Seat) -> Prompt:
     brief, kind = board.brief, SHAPES.get(stage)
     template = brief.templates[stage]
     values = {name: _value(board, stage, seat, name) for name in placeholders(template)}
-    shape = kind.model_json_schema() if kind else None
-    if seat.stand_in == "mock":
-        shape = (shape or {}) | {"examples": [sample(board, stage, seat)]}
     return prompt_for(
         seat,
         fill(template, **values),
         form="json" if kind else "prose",
-        shape=shape,
+        shape=kind.model_json_schema() if kind else None,
         in_role=stage in PANEL_STAGES,
     )
 

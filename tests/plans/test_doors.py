@@ -47,6 +47,14 @@ async def test_mock_budget_stops_at_its_cap_and_pays_for_no_stage_twice(task, pl
         "withdraw",
     }
 
+    assert {post["stance"] for post in report["debate"]["posts"]} == {"support", "object", "merge"}
+    assert [row["status"] for row in report["scoreboard"]["rows"]] == [
+        "accepted",
+        "accepted",
+        "withdrawn",
+    ]
+    assert "## Way back" in (folder / "deliverable.md").read_text(encoding="utf-8")
+
     unbroken = await plan(None, "mock-budget", use_memory=False)
     assert unbroken.status == "complete" and 1.8 < unbroken.totals.usd < 2.2
     assert report["totals"] == unbroken.totals.model_dump()

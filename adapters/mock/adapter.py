@@ -1,21 +1,19 @@
-"""A deterministic offline seat, for trying moot and for testing what is built on it."""
+"""A seat that answers any prompt with canned text, in the form that it asks for."""
 
 import json
 from collections.abc import Sequence
 from typing import Any
 
-from ..models.call import Completion, Fault, Prompt, Usage
-from ..models.seat import Traits
+from ...models.call import Completion, Fault, Prompt, Usage
+from ...models.seat import Traits
+from .canned_plan import canned_json, canned_page
 
 _DEFAULT = "mock"
 _TEXT = "This is a canned answer from a mock seat."
 
 
 class MockAdapter:
-    """It votes for its model's name. Where that cannot be chosen, it takes the first option.
-
-    Where the shape of the reply has `examples`, it gives the first.
-    """
+    """It votes for its model's name. Where that cannot be chosen, it takes the first option."""
 
     traits = Traits(billing="free", default_model=_DEFAULT, stand_in="mock")
     secrets: Sequence[str] = ()
@@ -34,13 +32,11 @@ class MockAdapter:
 
 def _reply(prompt: Prompt) -> str:
     shape = prompt.shape or {}
-    if examples := shape.get("examples"):
-        return examples[0] if prompt.form == "prose" else json.dumps(examples[0])
     match prompt.form:
         case "prose":
-            return _TEXT
+            return canned_page(prompt.text) or _TEXT
         case "json":
-            return json.dumps(_least(shape, shape.get("$defs", {})))
+            return json.dumps(canned_json(prompt) or _least(shape, shape.get("$defs", {})))
         case "ballot":
             wish = prompt.model or _DEFAULT
             choices: list[str] = shape["properties"]["option"].get("enum", [wish])
