@@ -4,7 +4,7 @@ from ...models.base import storable
 from ...models.call import CallFailed, Completion
 from ...models.secrets import Redactor
 from . import faults
-from .dialect import CliReply, Job, dig, objects, restored
+from .dialect import CliReply, Job, objects, restored
 from .process import Exit
 
 CANNOT_RUN = (126, 127)
@@ -17,7 +17,7 @@ def as_text(done: Exit) -> CliReply | None:
         return None
     text = faults.plain(done.stdout).strip()
     if text.startswith("{") and len(found := objects(text)) == 1:
-        answers = [dig(found[0], key) for key in ("response", "result", "answer")]
+        answers = [found[0][key].value for key in ("response", "result", "answer")]
         if {answer.strip() for answer in answers if isinstance(answer, str)} == {""}:
             return CliReply()
     return CliReply(text)

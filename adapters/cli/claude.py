@@ -1,6 +1,7 @@
 """Claude Code."""
 
-from .dialect import CliReply, Job, Launch, anthropic_usage, dig, last, objects, option, words
+from ..http import anthropic
+from .dialect import CliReply, Job, Launch, last, objects, option
 from .process import Exit
 
 READ_ONLY = [
@@ -29,17 +30,17 @@ def launch(job: Job) -> Launch:
 
 def read(job: Job, done: Exit) -> CliReply | None:
     result = last(objects(done.stdout), "result")
-    if result is None:
+    if not result:
         return None
-    text, usage = words(result, "result"), anthropic_usage(dig(result, "usage"))
-    cost = dig(result, "total_cost_usd")
+    text, usage = result["result"].text, anthropic.usage_of(result["usage"])
+    cost = result["total_cost_usd"].value
     # The figure is a list price. It is the charge only when Anthropic itself bills a key.
     billed = "ANTHROPIC_API_KEY" in job.env and "ANTHROPIC_BASE_URL" not in job.env
     if usage and billed and isinstance(cost, float):
         usage = usage.model_copy(update={"charged_usd": cost})
     # `subtype` says "success" for most failures too.
-    if dig(result, "is_error"):
-        status = dig(result, "api_error_status")
-        said = text or str(dig(result, "errors") or words(result, "subtype"))
+    if result["is_error"]:
+        status = result["api_error_status"].value
+        said = text or str(result["errors"].value or result["subtype"].text)
         return CliReply(usage=usage, error=f"HTTP {status}: {said}" if status else said)
     return CliReply(text, usage)

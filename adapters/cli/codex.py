@@ -1,7 +1,7 @@
 """OpenAI's Codex CLI."""
 
 from ...models.call import Usage
-from .dialect import CliReply, Job, Launch, count, dig, last, objects, option, words
+from .dialect import CliReply, Job, Launch, last, objects, option
 from .process import Exit
 
 # Codex refuses a name that it does not know, so this list is tied to its version.
@@ -47,20 +47,20 @@ def read(job: Job, done: Exit) -> CliReply | None:
     # Events of type "error" come in good runs too, so only the end of the turn counts.
     events = objects(done.stdout)
     if failed := last(events, "turn.failed"):
-        return CliReply(error=words(failed, "error", "message"))
+        return CliReply(error=failed["error"]["message"].text)
     completed = last(events, "turn.completed")
-    if completed is None:
+    if not completed:
         return None
-    items = [dig(event, "item") for event in events if dig(event, "type") == "item.completed"]
-    usage = dig(completed, "usage")
+    items = [event["item"] for event in events if event["type"].text == "item.completed"]
+    usage = completed["usage"]
     return CliReply(
-        words(last(items, "agent_message"), "text"),
+        last(items, "agent_message")["text"].text,
         Usage(
-            input_tokens=count(usage, "input_tokens"),
-            output_tokens=count(usage, "output_tokens"),
-            cache_read_tokens=count(usage, "cached_input_tokens"),
-            cache_write_tokens=count(usage, "cache_write_input_tokens"),
-            reasoning_tokens=count(usage, "reasoning_output_tokens"),
+            input_tokens=usage["input_tokens"].count,
+            output_tokens=usage["output_tokens"].count,
+            cache_read_tokens=usage["cached_input_tokens"].count,
+            cache_write_tokens=usage["cache_write_input_tokens"].count,
+            reasoning_tokens=usage["reasoning_output_tokens"].count,
         )
         if usage
         else None,

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ...models.call import Prompt, Reason, Usage
+from ..document import Document
 
 ZERO_WIDTH = "\u200b"
 OPENING = "Answer the request below. You may not change any file."
@@ -64,9 +64,9 @@ def restored(text: str) -> str:
     return re.sub(rf"(?<=[@$]){ZERO_WIDTH}", "", text)
 
 
-def objects(output: str) -> list[Any]:
+def objects(output: str) -> list[Document]:
     """The JSON objects that begin a line, alone or in an array, whatever else was printed."""
-    found: list[Any] = []
+    found: list[Document] = []
     decoder, end = json.JSONDecoder(), 0
     for start in re.finditer(r'^(?:\[\s*)?\{\s*"', output, re.MULTILINE):
         if start.start() < end:
@@ -75,44 +75,10 @@ def objects(output: str) -> list[Any]:
             value, end = decoder.raw_decode(output, start.start())
         except (ValueError, RecursionError):
             continue
-        found += value if start[0][0] == "[" else [value]
+        found += Document(value) if start[0][0] == "[" else [Document(value)]
     return found
 
 
-def dig(value: Any, *path: str) -> Any:
-    """What lies at the path, or None."""
-    for key in path:
-        try:
-            value = value[key]
-        except (KeyError, TypeError):
-            return None
-    return value
-
-
-def words(value: Any, *path: str) -> str:
-    found = dig(value, *path)
-    return found if isinstance(found, str) else ""
-
-
-def count(value: Any, *path: str) -> int:
-    found = dig(value, *path)
-    return found if isinstance(found, int) else 0
-
-
-def last(events: list[Any], kind: str) -> Any:
-    return next((event for event in reversed(events) if dig(event, "type") == kind), None)
-
-
-def anthropic_usage(usage: Any) -> Usage | None:
-    """Counts in which `input_tokens` leaves out what was cached."""
-    if not usage:
-        return None
-    read = count(usage, "cache_read_input_tokens")
-    written = count(usage, "cache_creation_input_tokens")
-    return Usage(
-        input_tokens=count(usage, "input_tokens") + read + written,
-        output_tokens=count(usage, "output_tokens"),
-        cache_read_tokens=read,
-        cache_write_tokens=written,
-        reasoning_tokens=count(usage, "output_tokens_details", "thinking_tokens"),
-    )
+def last(events: Sequence[Document], kind: str) -> Document:
+    """Empty if there is no event of that `type`."""
+    return next((event for event in reversed(events) if event["type"].text == kind), Document())

@@ -2,7 +2,8 @@
 
 import json
 
-from .dialect import CliReply, Job, Launch, anthropic_usage, dig, last, objects, option, words
+from ..http import anthropic
+from .dialect import CliReply, Job, Launch, last, objects, option
 from .process import Exit
 
 SETTINGS = {
@@ -34,8 +35,8 @@ def launch(job: Job) -> Launch:
 def read(job: Job, done: Exit) -> CliReply | None:
     events = objects(done.stdout)
     completion = last(events, "completion")
-    text, usage = words(completion, "finalText"), anthropic_usage(dig(completion, "usage"))
-    errors = [words(event, "message") for event in events if dig(event, "type") == "error"]
+    text, usage = completion["finalText"].text, anthropic.usage_of(completion["usage"])
+    errors = [event["message"].text for event in events if event["type"].text == "error"]
     if errors and (done.code or not text.strip()):
         return CliReply(usage=usage, error=" ".join(dict.fromkeys(errors)))
     return CliReply(text, usage) if completion else None

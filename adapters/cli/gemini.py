@@ -8,7 +8,8 @@ from dotenv import dotenv_values
 
 from ...models.base import one_line
 from ...models.call import CallFailed, Usage
-from .dialect import CliReply, Job, Launch, count, dig, objects, option, words
+from ..document import Document
+from .dialect import CliReply, Job, Launch, objects, option
 from .process import Exit
 
 # Plan mode is not read-only without a terminal: the model may leave it. A policy is.
@@ -79,26 +80,26 @@ def _settings(job: Job) -> dict[str, Any]:
 
 
 def read(job: Job, done: Exit) -> CliReply | None:
-    results = [found for found in objects(done.stdout) if dig(found, "response") is not None]
-    result = results[-1] if results else None
+    results = [found for found in objects(done.stdout) if found["response"].value is not None]
+    result = results[-1] if results else Document()
     # A failure is reported at the end of stderr, after a stack trace.
     for report in [result] if result else reversed(objects(done.stderr)):
-        if said := words(report, "error", "message"):
+        if said := report["error"]["message"].text:
             # Only the trace shows that the model is unknown.
-            code = 404 if "ModelNotFoundError" in done.stderr else dig(report, "error", "code")
+            code = 404 if "ModelNotFoundError" in done.stderr else report["error"]["code"].value
             return CliReply(
                 usage=_usage(report), error=one_line(f"code {code}, {said}" if code else said)
             )
-    return CliReply(words(result, "response"), _usage(result)) if result else None
+    return CliReply(result["response"].text, _usage(result)) if result else None
 
 
-def _usage(result: Any) -> Usage | None:
-    models = dig(result, "stats", "models")
+def _usage(result: Document) -> Usage | None:
+    models = result["stats"]["models"].fields
     if not models:
         return None
 
     def total(kind: str) -> int:
-        return sum(count(models, name, "tokens", kind) for name in models)
+        return sum(model["tokens"][kind].count for model in models)
 
     return Usage(
         input_tokens=total("prompt"),

@@ -13,9 +13,9 @@ from ...models.call import CallFailed, Completion, Fault, Prompt, Reason
 from ...models.config import AdapterConfig, WireProtocol
 from ...models.seat import Traits
 from ...models.secrets import Redactor
+from ..document import Document
 from . import anthropic, chat, gemini, ollama, remedies, responses
 from .address import origin, parse
-from .document import Document
 from .endpoint import Endpoint
 from .pool import MAYBE_BILLED, NotSent, Pool, Response
 from .rejections import rejection

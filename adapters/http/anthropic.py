@@ -1,8 +1,8 @@
 """Anthropic's Messages."""
 
 from ...models.call import Prompt, Usage
+from ..document import Document
 from . import chat
-from .document import Document
 from .presets import Preset
 from .wire import Body, FinishReason, WireReply
 
@@ -40,13 +40,16 @@ def reply(data: Document, dialect: Preset) -> WireReply:
     stop = data["stop_reason"].text
     return WireReply(
         text=data["content"].texts("text"),
-        usage=_usage(data["usage"]) if data["usage"] else None,
+        usage=usage_of(data["usage"]),
         ending=_ENDINGS.get(stop, "error"),
         detail=data["stop_details"]["explanation"].text or stop,
     )
 
 
-def _usage(data: Document) -> Usage:
+def usage_of(data: Document) -> Usage | None:
+    """Counts in which `input_tokens` leaves out what was cached. Some CLIs report these too."""
+    if not data:
+        return None
     read = data["cache_read_input_tokens"].count
     written = data["cache_creation_input_tokens"].count
     return Usage(

@@ -1,7 +1,7 @@
 """OpenAI's Chat Completions, which most other servers speak too."""
 
 from ...models.call import Prompt, Usage
-from .document import Document
+from ..document import Document
 from .presets import Preset
 from .wire import Body, FinishReason, Page, WireReply
 

@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 from ...models.call import Prompt, Usage
-from .document import Document
+from ..document import Document
 from .presets import Preset
 from .wire import Body, FinishReason, Page, WireReply
 

@@ -1,8 +1,8 @@
 """Ollama's own API, which, unlike its /v1 routes, can set the context window."""
 
 from ...models.call import Prompt, Usage
+from ..document import Document
 from . import chat
-from .document import Document
 from .presets import Preset
 from .wire import Body, FinishReason, Page, WireReply
 

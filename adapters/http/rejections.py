@@ -8,7 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 from http.client import responses as phrases
 
 from ...models.call import Reason
-from .document import Document
+from ..document import Document
 from .pool import Response
 
 _STATUSES: dict[int, Reason] = {

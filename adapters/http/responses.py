@@ -1,8 +1,8 @@
 """OpenAI's Responses."""
 
 from ...models.call import Prompt
+from ..document import Document
 from . import chat
-from .document import Document
 from .presets import Preset
 from .wire import Body, FinishReason, WireReply
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Final, Literal, Protocol
 
 from ...models.call import Prompt, Usage
-from .document import Document
+from ..document import Document
 from .presets import Preset
 
 Body = dict[str, Any]

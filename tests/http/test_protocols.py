@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moot.adapters.document import Document
 from moot.adapters.http.adapter import WIRES
-from moot.adapters.http.document import Document
 from moot.adapters.http.pool import Response
 from moot.adapters.http.presets import PRESETS
 from moot.adapters.http.rejections import rejection

@@ -1,4 +1,4 @@
-"""Reading JSON from a server that may leave anything out."""
+"""Reading JSON from a server or a program that may leave anything out."""
 
 import json
 from collections.abc import Iterator
@@ -30,6 +30,12 @@ class Document:
     def __iter__(self) -> Iterator["Document"]:
         items = self.value
         return map(Document, cast(list[object], items) if isinstance(items, list) else [])
+
+    @property
+    def fields(self) -> list["Document"]:
+        """An object's values, whatever their keys."""
+        keys = cast(dict[str, object], self.value) if isinstance(self.value, dict) else ()
+        return [self[key] for key in keys]
 
     @property
     def first(self) -> "Document":
