@@ -20,6 +20,7 @@ _LONGEST = 1000
 """A longer question is the same only as itself."""
 _TITLE_WORDS = 6
 
+# A subject's hash is stored. A change to the words that `_parse` drops needs a migration.
 _FILLER = stems(
     """? , ! should shall would could can will do does is are be we i our my us you it its to of
     for in on at as with by and use using choose pick select adopt go prefer recommend best better

@@ -1,4 +1,26 @@
-"""Reads and writes decisions, outcomes and edges, inside the caller's transaction."""
+"""The decision graph: decisions, their outcomes and the edges between them.
+
+A decision says what a panel chose, and an outcome says what the team then did or found. Together
+they give its `choice`, the course that is in force, which is kept in a column so that SQL can
+look for rivals. An edge leads from one decision to another:
+
+    informed      the panel was shown the other as advice
+    follows       it was asked as a follow-up to the other
+    similar       its question is near the other's (memory.py adds these after storing)
+    contradicts   it answers the same question differently (contradictions.py is the judge)
+    supersedes    it has taken the other's place
+
+Being newer is not enough to supersede. A contradiction stays in sight until someone settles it:
+the team adopts one side, a follow-up asks the same again, or an ADR says which replaces which.
+When an outcome changes a decision's course, its contradictions are worked out again.
+
+Storing needs no embedder, and does not compare a decision with all the others. Each row holds a
+hash of its question's subject, and rivals are sought among the latest with a matching one.
+
+`link` keeps three things true: an edge has both its ends, a stand-in's decision neither
+contradicts nor supersedes, and no two decisions supersede each other. Every function here works
+inside the caller's transaction, so a decision, its words and its edges are stored all or none.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

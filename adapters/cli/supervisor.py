@@ -1,11 +1,23 @@
 """Runs one program, and ends its whole process tree when it exits or when moot lets go.
 
-This is a script, and imports nothing of moot's. It reads one order from stdin, and the end of
-stdin then means stop. The kernel closes that pipe however moot dies, so even SIGKILL leaves no
-paid program running.
+A coding CLI starts programs of its own, and any of them may go on spending after its turn is over.
+moot cannot clean up after itself when it is killed, so this process stands between the two:
 
-Every seat's turn waits for this script to start, and subprocess, threading and signal take twice
-as long to import as Python takes to start. So it uses the layer beneath them.
+    moot (process.py)  ->  supervisor  ->  the program  ->  whatever that starts
+
+It reads one order from stdin: the command, its environment, its folder and its input. The end of
+stdin then means stop. The kernel closes that pipe however moot dies, so even SIGKILL leaves no
+paid program running. The program writes straight to moot's pipes, and no output passes through.
+
+Three things end a turn: the program exits, stdin ends, or SIGTERM arrives. Each writes an exit
+code to one pipe, and the main thread acts on the first. It then kills the program's process group
+and every descendant, until none is left. On Linux the supervisor adopts orphans, so a process
+that left the group is found too. Elsewhere, one that has lost both its group and its parent
+gets away.
+
+This is a script, and imports nothing of moot's. Every seat's turn waits for it to start, and
+subprocess, threading and signal take twice as long to import as Python takes to start. So it uses
+the layer beneath them.
 """
 
 import _thread

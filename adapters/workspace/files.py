@@ -1,4 +1,24 @@
-"""The files under the working directory that may be read. Nothing else opens them."""
+"""The guard: the files under the working directory that may be read. Nothing else reads them.
+
+What a seat reads goes to its vendor, and a seat may ask for any path. So every route to a file's
+text (the tools, attachments, citations and diffs) passes the same three checks.
+
+1. The path. `Files.relative` turns what was asked for into a path from the root, by its text
+   alone, and refuses one that leads outside.
+2. Each name on the way. `Files.place` goes down one folder at a time. It opens only names that
+   the folder lists, and never a link (open_folder.py). At each name it asks the rules (rules.py),
+   which withhold secret files, the config's `exclude_patterns` and whatever git ignores. Each
+   folder's .gitignore adds to the rules for what lies under it.
+3. The content. `Files.screen` withholds a file that is too large, is binary or holds a private
+   key, and removes known keys from the rest before anything is searched or cut.
+
+A file in git's history has no folder to walk. Its path is judged by today's rules
+(`Files.withholds`), and its bytes go through the same `screen`.
+
+Two things must stay true. A withheld name gets the same answer whether or not it exists, so a
+refusal tells a seat nothing. And where the guard cannot tell, as with a .gitignore that is too
+large to read, it withholds.
+"""
 
 import os
 import posixpath

@@ -1,4 +1,23 @@
-"""Ranks every stored decision by its meaning and its exact words."""
+"""Ranks every stored decision by its meaning and its exact words.
+
+Meaning finds a question that was put in other words, and words find an identifier such as
+ERR-4471, which means little to an embedding. A search goes in four steps.
+
+1. Catch up. Other processes write to the store too. A decision's number only grows, so the index
+   reads the rows after its last one, and it looks for removals when the counts differ.
+2. Words. The store's full-text index says which decisions hold each term of the query, and rare
+   terms weigh more (terms.py).
+3. Meaning. A decision has two vectors, for its question and its reasons, which are made when they
+   are first needed and then saved (vectors.py). In a large store, a rough cosine from their signs
+   (signs.py) picks a shortlist, and only that gets the exact one.
+4. Score. The two become one number from 0 to 1 (scoring.py).
+
+An embedder that makes no vectors, such as TF-IDF, has no step 3. It compares the query with the
+questions that share the most words with it.
+
+The store is the only truth. The index holds no text, and can be built again at any time. Projects
+and stand-ins are filtered before the shortlist, so what may not be found never takes a place on it.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from threading import Lock

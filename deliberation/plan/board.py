@@ -1,4 +1,21 @@
-"""A plan's contributions, gathered. Every prompt and every view is made from a Board."""
+"""A plan's contributions, gathered. Every prompt and every view is made from a Board.
+
+A Board holds little more than the seats' turns in order, each with its work or its fault. All
+else is worked out from them when it is asked for: which proposals survive, which draft is the
+present one, who has signed it, and who is to be asked next.
+
+It is built in two ways, which must agree. The procedure starts with an empty one and adds each
+stage's turns, so that a resumed run decides every step on what was known at that step. The views
+call `board_of`, which reads the journal and sorts the turns into the procedure's order.
+
+The rules of a plan live here:
+
+- A signature or an objection belongs to one draft. After a revision, every critic is asked again.
+- A critic who gave no usable review has abstained, which is neither signing nor objecting.
+- A seat that fails is a dropout. Its turn is also `missing` only if the plan still lacks it and
+  nothing was built on its absence, and only those turns are asked for again by a resume.
+- Two authors who each withdraw in favour of the other do not lose both proposals.
+"""
 
 from dataclasses import dataclass, field
 
