@@ -4,11 +4,8 @@ import asyncio
 from pathlib import Path
 from typing import Any, Self, TextIO, TypeVar
 
-from ..deliberation.debate.dry_run import debate_stages
 from ..deliberation.plan.documents import title_of
 from ..deliberation.procedures import procedure_of
-from ..deliberation.runtime.pricing import estimate
-from ..deliberation.talk.procedure import talk_stages
 from ..models.api.panel_requests import Ask, Discuss, ListParticipants, Quorum
 from ..models.api.requests import (
     Capped,
@@ -29,11 +26,14 @@ from ..models.api.requests import (
 from ..models.api.results import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
 from ..models.debate.brief import Brief
 from ..models.errors import BadRequest
-from ..models.talk import TalkBrief
+from ..models.journal.events import AnyBrief, Started
+from ..models.journal.history import History
+from ..models.plan.work import PlanBrief
 from .briefs import plan as plans
 from .briefs import talk, tasks
-from .briefs.admission import admit, readmit, seat_warnings
+from .briefs.admission import admit, readmit
 from .briefs.debate import brief_for
+from .briefs.estimates import estimate_of, priced_chain
 from .briefs.project import with_project
 from .config.reload import Live
 from .config.settings import Settings, load_settings
@@ -95,23 +95,30 @@ class Council:
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate.")
         brief, warnings = await self._brief(request)
-        return self._runs.start(*admit(brief, brief.question, request, warnings, self._parts))
+        return self._runs.start(*self._admit(brief, brief.question, request, warnings))
 
     async def estimate(self, question: str, **arguments: Any) -> Estimate:
         """Price the worst case of a debate, stage by stage, and call nobody."""
         request = parse(Deliberate, {"question": question, **arguments})
         return self._estimate(*await self._brief(request), request)
 
-    def _estimate(
-        self, brief: Brief | TalkBrief, warnings: list[str], request: Spending
-    ) -> Estimate:
-        config = self._parts.settings.config
-        advice_bytes = config.decision_graph.advice_bytes
-        stages = (
-            debate_stages(brief, advice_bytes) if isinstance(brief, Brief) else talk_stages(brief)
-        )
-        warnings = seat_warnings(brief.called, self._parts) + warnings
-        return estimate(stages, request.cap(config.defaults.max_usd), warnings)
+    def _estimate(self, brief: AnyBrief, warnings: list[str], request: Spending) -> Estimate:
+        parts = self._parts
+        return estimate_of(brief, request, warnings, parts.settings, parts.adapters)
+
+    def _admit(
+        self, brief: AnyBrief, title: str, request: Spending, warnings: list[str]
+    ) -> tuple[Started, list[str]]:
+        parts = self._parts
+        return admit(brief, title, request, warnings, parts.settings, parts.adapters)
+
+    def _readmit(self, history: History, request: Capped) -> float | None:
+        parts = self._parts
+        return readmit(history, request, parts.settings.config.defaults, parts.adapters)
+
+    def _plan_brief(self, request: Plan) -> tuple[PlanBrief, list[str]]:
+        parts = self._parts
+        return plans.plan_brief(request, parts.settings, parts.roster, parts.roots, parts.redactor)
 
     async def plan(
         self,
@@ -130,19 +137,21 @@ class Council:
         request = parse(Plan, {"task": str(task), **arguments})
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate_plan.")
-        brief, warnings = plans.plan_brief(request, self._parts)
-        if problem := plans.unreachable(brief, self._parts):
+        brief, warnings = self._plan_brief(request)
+        if problem := plans.unreachable(brief, self._parts.adapters):
             raise BadRequest(problem)
-        return self._runs.start(*admit(brief, title_of(brief.task), request, warnings, self._parts))
+        return self._runs.start(*self._admit(brief, title_of(brief.task), request, warnings))
 
     async def estimate_plan(self, task: str | Path | None = None, **arguments: Any) -> Estimate:
         """Price the worst case of a chain, stage by stage, and call nobody."""
         request = parse(Plan, {"task": task and str(task), **arguments})
-        return plans.estimate_plan(request, self._parts)
+        return self._estimate(*self._plan_brief(request), request)
 
     async def chains(self) -> dict[str, Any]:
         """The planning chains, each priced on a task of one page."""
-        return plans.list_chains(self._parts)
+        settings, adapters = self._parts.settings, self._parts.adapters
+        names = sorted(settings.texts.chains)
+        return {"chains": [priced_chain(n, self._plan_brief, settings, adapters) for n in names]}
 
     async def write_task(self, name: str, text: str) -> dict[str, Any]:
         """Save a task under a name that `plan` accepts."""
@@ -168,13 +177,16 @@ class Council:
         state = self._runs.state(request.run_id)
         awaited, answer = pauses.checked(state, request.text, request.stage, self._parts)
         # Whoever let the run get this far has accepted its seats.
-        cap = readmit(state.history, Capped(allow_unpriced=True), self._parts)
+        cap = self._readmit(state.history, Capped(allow_unpriced=True))
         self._runs.answer(request.run_id, awaited, answer, cap)
         return await self.status(run_id, wait=wait, on_progress=on_progress)
 
     async def _brief(self, request: Deliberate) -> tuple[Brief, list[str]]:
-        brief, warnings = brief_for(request, self._parts)
-        brief, more = await with_project(brief, request, self._parts)
+        parts = self._parts
+        brief, warnings = brief_for(
+            request, parts.settings, parts.roster, parts.roots, parts.redactor, parts.memory
+        )
+        brief, more = await with_project(brief, request, parts.settings, parts.world)
         return brief, warnings + more
 
     async def ask(
@@ -188,10 +200,11 @@ class Council:
     ) -> Answer | Estimate:
         """Ask one seat, once. With `dry_run`, this and the next two return an Estimate."""
         request = parse(Ask, {"prompt": prompt, **arguments})
-        brief = talk.ask_brief(seat, request, self._parts)
+        parts = self._parts
+        brief = talk.ask_brief(seat, request, parts.settings, parts.roster, parts.redactor)
         if request.dry_run:
             return self._estimate(brief, [], request)
-        run_id = self._runs.start(*admit(brief, brief.prompt, request, [], self._parts))
+        run_id = self._runs.start(*self._admit(brief, brief.prompt, request, []))
         return await self._result(Answer, run_id, wait, on_progress)
 
     async def quorum(
@@ -204,10 +217,11 @@ class Council:
     ) -> Talk | Estimate:
         """Let several seats answer and hear each other, with no vote."""
         request = parse(Quorum, {"prompt": prompt, **arguments})
-        brief = talk.quorum_brief(request, self._parts)
+        parts = self._parts
+        brief = talk.quorum_brief(request, parts.settings, parts.roster, parts.redactor)
         if request.dry_run:
             return self._estimate(brief, [], request)
-        run_id = self._runs.start(*admit(brief, brief.prompt, request, [], self._parts))
+        run_id = self._runs.start(*self._admit(brief, brief.prompt, request, []))
         return await self._result(Talk, run_id, wait, on_progress)
 
     async def discuss(
@@ -220,10 +234,12 @@ class Council:
     ) -> Discussion | Estimate:
         """Hold a debate, and rank its options."""
         request = parse(Discuss, {"topic": topic, **arguments})
-        brief, warnings = talk.discuss_brief(request, self._parts)
+        debate, skipped = talk.as_debate(request, self._parts.roster)
+        brief, warnings = await self._brief(debate)
+        brief = brief.model_copy(update={"ranked": True, "skipped": skipped})
         if request.dry_run:
             return self._estimate(brief, warnings, request)
-        started, warnings = admit(brief, brief.question, request, warnings, self._parts)
+        started, warnings = self._admit(brief, brief.question, request, warnings)
         started = started.model_copy(update={"export": request.writeTranscript})
         return await self._result(
             Discussion, self._runs.start(started, warnings), wait, on_progress
@@ -257,7 +273,7 @@ class Council:
         if state.ending and state.ending.status != "complete":
             if isinstance(brief := state.history.started.brief, Brief):
                 self._parts.roots.check_project(brief.working_directory)
-            cap = readmit(state.history, request, self._parts)
+            cap = self._readmit(state.history, request)
             if answer := pauses.written_answer(state, self._parts):
                 self._runs.answer(request.run_id, *answer, cap)
             else:
@@ -307,8 +323,12 @@ class Council:
         given = arguments if query_text is None else {"query_text": query_text, **arguments}
         request = parse(QueryDecisions, given)
         if queries.operation_of(request) != "find_contradictions" or request.query_text:
-            await indexing.embed_all(self._parts, on_progress)
-        return await asyncio.to_thread(queries.query, self._parts, request)
+            await indexing.embed_all(self._parts.memory, on_progress)
+        parts = self._parts
+        graph = parts.settings.config.decision_graph
+        return await asyncio.to_thread(
+            queries.query, request, parts.memory, parts.roots, parts.embedder, graph
+        )
 
     async def record_outcome(
         self, decision_id: str, outcome: str, **arguments: Any
@@ -316,20 +336,29 @@ class Council:
         """Note what the team did about a decision, or how that went. Returns the decision."""
         given = {"decision_id": decision_id, "outcome": outcome, **arguments}
         request = parse(RecordOutcome, given)
-        return await asyncio.to_thread(outcomes.record_outcome, self._parts, request)
+        parts = self._parts
+        return await asyncio.to_thread(
+            outcomes.record_outcome, request, parts.memory, parts.roots, parts.redactor
+        )
 
     async def quality_metrics(self, **arguments: Any) -> dict[str, Any]:
         """How each seat has done, and how often each pair agrees blind."""
         request = parse(QualityMetrics, arguments)
-        return await asyncio.to_thread(outcomes.quality_metrics, self._parts, request)
+        return await asyncio.to_thread(
+            outcomes.quality_metrics, request, self._parts.memory, self._parts.journal
+        )
 
     async def import_decisions(
         self, path: str | Path, *, project: str | None = None, on_progress: OnProgress | None = None
     ) -> dict[str, Any]:
         """Bring in a folder of ADRs, an export of moot's, or AI Counsel's database."""
-        intake = await asyncio.to_thread(transfer.take_in, self._parts, path, project)
-        await indexing.embed_all(self._parts, on_progress)
-        await indexing.link_all(self._parts, intake.unlinked)
+        parts = self._parts
+        graph = parts.settings.config.decision_graph
+        intake = await asyncio.to_thread(
+            transfer.take_in, parts.memory, parts.redactor, graph, path, project
+        )
+        await indexing.embed_all(self._parts.memory, on_progress)
+        await indexing.link_each(self._parts.memory, intake.unlinked)
         return {
             "added": len(intake.added),
             "updated": len(intake.updated),
@@ -342,20 +371,28 @@ class Council:
         self, file: TextIO, *, format: str = "jsonl", project: str | None = None
     ) -> None:
         """Write the store as jsonl, or its decisions as markdown, csv, graphml or mermaid."""
-        await asyncio.to_thread(transfer.export, self._parts, file, format, project)
+        await asyncio.to_thread(
+            transfer.export, self._parts.memory, self._parts.roots, file, format, project
+        )
 
     async def forget(self, decision_id: str) -> dict[str, Any]:
         """Remove a decision for good, with its run, its transcript and its index entries."""
-        return await asyncio.to_thread(transfer.forget, self._parts, decision_id)
+        parts = self._parts
+        return await asyncio.to_thread(
+            transfer.forget, parts.memory, parts.journal, parts.settings, decision_id
+        )
 
     async def models(self, **arguments: Any) -> dict[str, Any]:
         """The seats, models and roles that a call may name."""
-        return await catalogue.list_models(self._parts, parse(ListModels, arguments))
+        request, parts = parse(ListModels, arguments), self._parts
+        return await catalogue.list_models(request, parts.settings, parts.roster, parts.adapters)
 
     async def participants(self, **arguments: Any) -> dict[str, Any]:
         """Every seat, and whether it could serve. It calls no model."""
         request = parse(ListParticipants, arguments)
-        return catalogue.list_participants(self._parts, request.enabledOnly)
+        return catalogue.list_participants(
+            self._parts.roster, self._parts.settings.config.defaults, request.enabledOnly
+        )
 
     async def set_models(self, models: dict[str, str | None]) -> dict[str, Any]:
         """Choose each adapter's default model, for as long as this Council is open."""
@@ -366,4 +403,7 @@ class Council:
 
     async def doctor(self, *, live: bool = False) -> dict[str, Any]:
         """The seats that a run would use, and what is wrong with each. `live` calls them."""
-        return await doctor.examine(self._parts, live)
+        parts = self._parts
+        return await doctor.checkup(
+            parts.settings, parts.roster, parts.adapters, parts.store.name, live
+        )

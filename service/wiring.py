@@ -76,6 +76,7 @@ class Parts:
             config.all_adapters, settings.env, settings.base, self.store.secrets
         )
         self._kept.adapters.append(self.adapters)
+        self.redactor = self.adapters.redactor
         self.roots = ANYWHERE
         self.roster = Roster(settings, self.adapters)
         if earlier:
@@ -93,13 +94,13 @@ class Parts:
             self.adapters.get,
             self.embedder,
             self.memory,
-            self.adapters.redactor,
+            self.redactor,
             self.workspace,
             self._kept.turnstile,
         )
 
     def workspace(self, root: str, guard: ReadLimits) -> Workspace:
-        return LocalWorkspace(root, guard, self.adapters.redactor.prose)
+        return LocalWorkspace(root, guard, self.redactor.prose)
 
     def remote(self, session: Mapping[str, str]) -> "Parts":
         """The same parts for a caller over HTTP, who has these session defaults."""
@@ -117,11 +118,17 @@ class Parts:
             store.close()
 
 
+def check_settings(settings: Settings) -> None:
+    """Raises ConfigError if the parts cannot be built, or a seat names what does not exist."""
+    Parts(settings).roster.check()
+
+
 class LiveParts:
     """Call it for the parts as the config now has them."""
 
     def __init__(self, live: Live) -> None:
         self._live, self._built = live, Parts(live.current())
+        live.checks.append(check_settings)
 
     def __call__(self) -> Parts:
         if (settings := self._live.current()) is not self._built.settings:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...decision_graph.memory import SqlMemory
 from ...decision_graph.projects import project_of
 from ...models.api.requests import (
     MAX_CONTEXT_BYTES,
@@ -16,22 +17,31 @@ from ...models.debate.ballot import MAX_OPTION_CHARS
 from ...models.debate.brief import REVIEW_OPTIONS, Brief, StopRules
 from ...models.errors import BadRequest
 from ...models.seat import Seat
+from ...models.secrets import Redactor
 from ...models.wording.compare import canonical
 from ..config.roots import Roots
+from ..config.settings import Settings
 from ..decisions.lookup import record_named
-from ..wiring import Parts
+from ..seats.roster import Roster
 
 DEMO_ROUNDS = 2
 
 
-def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
+def brief_for(
+    request: Deliberate,
+    settings: Settings,
+    roster: Roster,
+    roots: Roots,
+    redactor: Redactor,
+    memory: SqlMemory,
+) -> tuple[Brief, list[str]]:
     """The brief, and warnings for the caller. Raises before any model is called."""
-    config, clean = parts.settings.config, parts.adapters.redactor.prose
+    config, clean = settings.config, redactor.prose
     check_texts("question", request.question, request.context)
     if request.kind == "open" and request.options:
         raise BadRequest("An open question has no vote. Leave out `options`, or use kind decide.")
-    seats = _panel(request, parts)
-    demo = request.participants is None and parts.roster.is_demo
+    seats = _panel(request, roster)
+    demo = request.participants is None and roster.is_demo
     rounds, warnings = _rounds(request, config, demo)
     graph, retry = config.decision_graph, config.deliberation.vote_retry
     review = request.kind == "review"
@@ -39,8 +49,8 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         raise BadRequest(f"A review votes on {', '.join(REVIEW_OPTIONS)}. Leave out `options`.")
     # Reviews are asked in like words about unlike code, so one is no precedent for another.
     advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
-    folder = working_directory(request.working_directory, parts.roots)
-    owner, follows = _lineage(request, parts, folder and project_of(folder), seats)
+    folder = working_directory(request.working_directory, roots)
+    owner, follows = _lineage(request, config, memory, folder and project_of(folder), seats)
     economy = config.defaults.economy if request.economy is None else request.economy
     # A review is worth the findings of all its seats, and an open question has no vote to settle.
     everyone = request.require_all or request.kind != "decide"
@@ -55,7 +65,7 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         working_directory=folder,
         mode="quick" if rounds == 1 else "conference",
         seats=tuple(seats),
-        synthesizer=_synthesizer(request, parts, seats),
+        synthesizer=_synthesizer(request, config, roster, seats),
         rules=_rules(request, config, rounds),
         require_all=request.require_all,
         economy=economy and not everyone,
@@ -65,20 +75,24 @@ def brief_for(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
         remember=graph.enabled,
         memory_project=owner,
         follows=follows,
-        templates=parts.settings.texts.templates,
+        templates=settings.texts.templates,
     )
     return brief, warnings
 
 
 def _lineage(
-    request: Deliberate, parts: Parts, project: str | None, seats: Sequence[Seat]
+    request: Deliberate,
+    config: Config,
+    memory: SqlMemory,
+    project: str | None,
+    seats: Sequence[Seat],
 ) -> tuple[str | None, str | None]:
     """The run's project, and the decision that it follows."""
     if not request.follows:
         return project, None
-    if not parts.settings.config.decision_graph.enabled:
+    if not config.decision_graph.enabled:
         raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
-    earlier = record_named(parts, request.follows).decision
+    earlier = record_named(memory, request.follows).decision
     if earlier.stand_in and not any(seat.stand_in for seat in seats):
         raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
     if project and earlier.project not in (project, None):
@@ -99,9 +113,9 @@ def check_texts(noun: str, question: str, context: str) -> None:
         raise BadRequest("The context is over the limit of 2 MB. Send only the parts that matter.")
 
 
-def _panel(request: Deliberate, parts: Parts) -> list[Seat]:
+def _panel(request: Deliberate, roster: Roster) -> list[Seat]:
     given = request.participants
-    names = parts.roster.enabled if given is None else given
+    names = roster.enabled if given is None else given
     count = f"{'the config enables' if given is None else 'the call names'} {len(names)}"
     if len(names) > MAX_SEATS:
         raise BadRequest(f"A panel has at most {MAX_SEATS} seats, and {count}. Name fewer.")
@@ -112,14 +126,16 @@ def _panel(request: Deliberate, parts: Parts) -> list[Seat]:
             "too_few_seats",
             count=len(names),
         )
-    return parts.roster.panel(names)
+    return roster.panel(names)
 
 
-def _synthesizer(request: Deliberate, parts: Parts, seats: Sequence[Seat]) -> Seat | None:
-    if not (name := request.synthesizer or parts.settings.config.defaults.synthesizer):
+def _synthesizer(
+    request: Deliberate, config: Config, roster: Roster, seats: Sequence[Seat]
+) -> Seat | None:
+    if not (name := request.synthesizer or config.defaults.synthesizer):
         return None
     try:
-        return next((seat for seat in seats if seat.label == name), None) or parts.roster.seat(name)
+        return next((seat for seat in seats if seat.label == name), None) or roster.seat(name)
     except BadRequest as error:
         source = "synthesizer" if request.synthesizer else "defaults.synthesizer"
         raise error.about(source) from None

@@ -1,20 +1,18 @@
 """Checks a call for a plan, and joins its task, its chain and the config into a brief."""
 
 from pathlib import Path
-from typing import Any
 
+from ...adapters.registry import Adapters
 from ...deliberation.plan.available_tools import listed_tools
-from ...deliberation.plan.dry_run import plan_stages
 from ...deliberation.plan.paths import without_folders
-from ...deliberation.runtime.pricing import estimate
 from ...models.api.requests import Plan
-from ...models.api.results import Estimate
-from ...models.errors import BadRequest, MootError
+from ...models.errors import BadRequest
 from ...models.plan.chain import Chain, ChainSeat, Proposals, Questions
 from ...models.plan.work import PlanBrief
+from ...models.secrets import Redactor
+from ..config.roots import Roots
 from ..config.settings import Settings
-from ..wiring import Parts
-from .admission import seat_warnings
+from ..seats.roster import Roster
 from .chains import cast_of
 from .tasks import read_task
 
@@ -22,19 +20,21 @@ _A_PAGE = "x" * 4_000
 """What a chain is priced on when no task is given."""
 
 
-def plan_brief(request: Plan, parts: Parts) -> tuple[PlanBrief, list[str]]:
+def plan_brief(
+    request: Plan, settings: Settings, roster: Roster, roots: Roots, redactor: Redactor
+) -> tuple[PlanBrief, list[str]]:
     """The brief, and warnings for the caller. Raises before any model is called."""
-    settings, graph = parts.settings, parts.settings.config.decision_graph
+    graph = settings.config.decision_graph
     task, file = (
-        (_A_PAGE, None) if request.task is None else read_task(request.task, settings, parts.roots)
+        (_A_PAGE, None) if request.task is None else read_task(request.task, settings, roots)
     )
     name, chain = settings.texts.chain(request.chain)
     try:
-        cast = cast_of(chain, parts.roster, outline=request.outline)
+        cast = cast_of(chain, roster, outline=request.outline)
     except BadRequest as error:
         raise BadRequest(f"Chain {name} cannot run. {error}") from None
     folders = _folders(settings, file)
-    task = without_folders(parts.adapters.redactor.prose(task), folders)
+    task = without_folders(redactor.prose(task), folders)
     if (tools := listed_tools(task)) == ():
         raise BadRequest("The task's `Available tools` lists none. List them, or remove it.")
     questions = chain.questions or Questions()
@@ -56,38 +56,11 @@ def plan_brief(request: Plan, parts: Parts) -> tuple[PlanBrief, list[str]]:
     return brief, _warnings(chain, brief)
 
 
-def unreachable(brief: PlanBrief, parts: Parts) -> str | None:
+def unreachable(brief: PlanBrief, adapters: Adapters) -> str | None:
     """A debate goes on without a seat, but a plan would be paid for up to that seat's stage."""
-    faults = {seat.label: parts.adapters.get(seat.adapter).problem() for seat in brief.called}
+    faults = {seat.label: adapters.get(seat.adapter).problem() for seat in brief.called}
     lines = [f"Seat {label}: {fault.message}" for label, fault in faults.items() if fault]
     return f"Chain {brief.chain} cannot run. {' '.join(lines)}" if lines else None
-
-
-def estimate_plan(request: Plan, parts: Parts) -> Estimate:
-    config = parts.settings.config
-    brief, warnings = plan_brief(request, parts)
-    problem = unreachable(brief, parts)
-    stages = plan_stages(brief, config.decision_graph.advice_bytes)
-    warnings = [*filter(None, [problem]), *seat_warnings(brief.called, parts), *warnings]
-    return estimate(stages, request.cap(config.defaults.max_usd), warnings)
-
-
-def list_chains(parts: Parts) -> dict[str, Any]:
-    return {"chains": [_listed(name, parts) for name in sorted(parts.settings.texts.chains)]}
-
-
-def _listed(name: str, parts: Parts) -> dict[str, Any]:
-    """One chain's fault must not hide the others."""
-    row: dict[str, Any] = {"name": name, "description": "", "calls": None, "worst_case_usd": None}
-    try:
-        row["description"] = parts.settings.texts.chain(name)[1].description
-        request = Plan(chain=name)
-        brief, priced = plan_brief(request, parts)[0], estimate_plan(request, parts)
-    except MootError as error:
-        return row | {"problem": str(error)}
-    row |= priced.model_dump(include={"calls", "worst_case_usd", "unpriced"})
-    row["labs"] = list(dict.fromkeys(seat.lab for seat in brief.seats))
-    return row | {"problem": unreachable(brief, parts)}
 
 
 def _warnings(chain: Chain, brief: PlanBrief) -> list[str]:

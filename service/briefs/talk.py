@@ -5,28 +5,34 @@ from collections.abc import Mapping, Sequence
 from ...models.api.panel_requests import Ask, Discuss, Prompting, Quorum
 from ...models.api.requests import MAX_QUESTION_BYTES, MAX_SEATS, Deliberate
 from ...models.base import clip, slug
-from ...models.debate.brief import Brief
+from ...models.call import Fault
 from ...models.errors import BadRequest
 from ...models.seat import Seat
+from ...models.secrets import Redactor
 from ...models.talk import Speaker, TalkBrief
-from ..wiring import Parts
-from .debate import brief_for, check_rounds, check_texts
+from ..config.settings import Settings
+from ..seats.roster import Roster
+from .debate import check_rounds, check_texts
 
 
-def ask_brief(seat: str, request: Ask, parts: Parts) -> TalkBrief:
+def ask_brief(
+    seat: str, request: Ask, settings: Settings, roster: Roster, redactor: Redactor
+) -> TalkBrief:
     # A seat's own name may hold a colon, as llama3:8b does, but its tool's cannot.
-    name = (slug(seat) or seat) if seat in parts.roster.enabled else seat
+    name = (slug(seat) or seat) if seat in roster.enabled else seat
     selector = f"{name}:{request.role}" if request.role else seat
-    return _talk(request, [_speaker(selector, request, {}, parts)], parts)
+    return _talk(request, [_speaker(selector, request, {}, roster, redactor)], settings, redactor)
 
 
-def quorum_brief(request: Quorum, parts: Parts) -> TalkBrief:
-    config, roles = parts.settings.config, _own_roles(request, parts)
+def quorum_brief(
+    request: Quorum, settings: Settings, roster: Roster, redactor: Redactor
+) -> TalkBrief:
+    config, roles = settings.config, _own_roles(request, settings, redactor)
     check_rounds("rounds", request.rounds, config)
     selectors = list(dict.fromkeys(request.models))
     if len(selectors) > MAX_SEATS:
         raise BadRequest(f"A quorum has at most {MAX_SEATS} speakers. Name fewer.")
-    named = (_speaker(selector, request, roles, parts) for selector in selectors)
+    named = (_speaker(selector, request, roles, roster, redactor) for selector in selectors)
     speakers: dict[tuple[str, str], Speaker] = {}
     for speaker in named:
         speakers.setdefault((speaker.seat.label, speaker.seat.role_text), speaker)
@@ -34,17 +40,19 @@ def quorum_brief(request: Quorum, parts: Parts) -> TalkBrief:
         raise BadRequest(
             f"A quorum needs two different speakers, and the call names {len(speakers)}. Add to "
             f"`models` (--seat) a seat, or the same seat in another role, as seat:role. "
-            f"The seats are: {', '.join(parts.roster.enabled)}.",
+            f"The seats are: {', '.join(roster.enabled)}.",
             "too_few_seats",
             count=len(speakers),
         )
     try:
         closing = (
-            _speaker(request.synthesize, request, roles, parts) if request.synthesize else None
+            _speaker(request.synthesize, request, roles, roster, redactor)
+            if request.synthesize
+            else None
         )
     except BadRequest as error:
         raise error.about("synthesize") from None
-    return _talk(request, list(speakers.values()), parts).model_copy(
+    return _talk(request, list(speakers.values()), settings, redactor).model_copy(
         update={
             "synthesizer": closing,
             "rounds": request.rounds,
@@ -54,9 +62,11 @@ def quorum_brief(request: Quorum, parts: Parts) -> TalkBrief:
     )
 
 
-def _talk(request: Prompting, speakers: Sequence[Speaker], parts: Parts) -> TalkBrief:
+def _talk(
+    request: Prompting, speakers: Sequence[Speaker], settings: Settings, redactor: Redactor
+) -> TalkBrief:
     check_texts("prompt", request.prompt, request.context)
-    clean, templates = parts.adapters.redactor.prose, parts.settings.texts.templates
+    clean, templates = redactor.prose, settings.texts.templates
     return TalkBrief(
         prompt=clean(request.prompt.strip()),
         # Not stripped at the start, where code has its indentation.
@@ -66,9 +76,11 @@ def _talk(request: Prompting, speakers: Sequence[Speaker], parts: Parts) -> Talk
     )
 
 
-def _speaker(selector: str, request: Prompting, roles: Mapping[str, str], parts: Parts) -> Speaker:
-    seat = parts.roster.seat(selector, roles)
-    system = (seat.system, _instructions("system", request.system, parts))
+def _speaker(
+    selector: str, request: Prompting, roles: Mapping[str, str], roster: Roster, redactor: Redactor
+) -> Speaker:
+    seat = roster.seat(selector, roles)
+    system = (seat.system, _instructions("system", request.system, redactor))
     changes = {
         "system": "\n\n".join(part for part in system if part),
         "temperature": seat.temperature if request.temperature is None else request.temperature,
@@ -77,11 +89,11 @@ def _speaker(selector: str, request: Prompting, roles: Mapping[str, str], parts:
     return Speaker(selector=selector.strip(), seat=seat.model_copy(update=changes))
 
 
-def _own_roles(request: Quorum, parts: Parts) -> dict[str, str]:
-    if request.roles and not parts.settings.config.defaults.dynamic_roles:
+def _own_roles(request: Quorum, settings: Settings, redactor: Redactor) -> dict[str, str]:
+    if request.roles and not settings.config.defaults.dynamic_roles:
         raise BadRequest(
             "A call may not define roles here (DYNAMIC_ROLES is false). Leave out `roles`, and "
-            f"choose from: {', '.join(parts.settings.texts.roles)}.",
+            f"choose from: {', '.join(settings.texts.roles)}.",
             "dynamic_roles_off",
         )
     roles: dict[str, str] = {}
@@ -91,22 +103,22 @@ def _own_roles(request: Quorum, parts: Parts) -> dict[str, str]:
             raise BadRequest(f"{where} needs a name with a-z or 0-9 in it, and instructions.")
         if slug(name) in roles:
             raise BadRequest(f"{where} is defined twice. Remove or rename one.")
-        roles[slug(name)] = _instructions(where, text, parts)
+        roles[slug(name)] = _instructions(where, text, redactor)
     return roles
 
 
-def _instructions(name: str, text: str, parts: Parts) -> str:
+def _instructions(name: str, text: str, redactor: Redactor) -> str:
     if len(text.encode()) > MAX_QUESTION_BYTES:
         raise BadRequest(f"{name} is over 100 kB. Move the background into `context`.")
-    return parts.adapters.redactor.prose(text.strip())
+    return redactor.prose(text.strip())
 
 
-def discuss_brief(request: Discuss, parts: Parts) -> tuple[Brief, list[str]]:
-    """A seat that cannot serve is left off the panel, so it does not count against a majority."""
+def as_debate(request: Discuss, roster: Roster) -> tuple[Deliberate, dict[str, Fault]]:
+    """Also the seats that cannot serve. Left off, they do not count against a majority."""
     check_texts("topic", request.topic, request.context)
-    names = list(dict.fromkeys(request.participants or parts.roster.enabled))
-    seats: list[Seat] = parts.roster.panel(names)
-    faults = [parts.adapters.get(seat.adapter).problem() for seat in seats]
+    names = list(dict.fromkeys(request.participants or roster.enabled))
+    seats: list[Seat] = roster.panel(names)
+    faults = [roster.problem(seat) for seat in seats]
     skipped = {seat.label: fault for seat, fault in zip(seats, faults, strict=True) if fault}
     serving = [name for name, fault in zip(names, faults, strict=True) if not fault]
     if skipped and len(serving) < 2:
@@ -122,5 +134,4 @@ def discuss_brief(request: Discuss, parts: Parts) -> tuple[Brief, list[str]]:
         synthesizer=request.synthesizer,
         economy=False,  # Every option is ranked, so every seat is heard.
     )
-    brief, warnings = brief_for(debate, parts)
-    return brief.model_copy(update={"ranked": True, "skipped": skipped}), warnings
+    return debate, skipped

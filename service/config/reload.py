@@ -15,11 +15,9 @@ log = logging.getLogger(__name__)
 
 
 class Live:
-    def __init__(
-        self, settings: Settings, check: Callable[[Settings], object] | None = None
-    ) -> None:
-        """`check` raises ConfigError for an edit that the owner could not serve."""
-        self._settings, self._check = settings, check
+    def __init__(self, settings: Settings, *checks: Callable[[Settings], object]) -> None:
+        self._settings, self.checks = settings, list(checks)
+        """Each raises ConfigError for an edit that its owner could not serve."""
         self._seen = _contents(settings)
 
     def current(self) -> Settings:
@@ -36,10 +34,6 @@ class Live:
         return self._settings
 
     def _reloaded(self) -> Settings:
-        from ..wiring import (
-            Parts,  # Only after an edit: listing the tools must not load the engine.
-        )
-
         settings = load_settings(self._settings.path)
         for name, chain in self._settings.texts.chains.items():
             # A chain that never worked has no last good form, and is refused when it is used.
@@ -47,9 +41,8 @@ class Live:
                 chain, Chain
             ):
                 raise ConfigError(fault)
-        Parts(settings).roster.check()
-        if self._check:
-            self._check(settings)
+        for check in self.checks:
+            check(settings)
         return settings
 
 

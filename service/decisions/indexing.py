@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from ...decision_graph.adr.sync import AdrSync
+from ...decision_graph.memory import SqlMemory
 from ...decision_graph.transfer.importer import Intake
-from ...deliberation.runtime.run import Run
+from ...deliberation.runtime.run import Run, World
 from ...models.base import clip
 from ...models.errors import BadRequest, StoreError
 from ...models.evidence import ReadLimits, Refused
@@ -19,30 +20,38 @@ from .write_adr import page_of
 log = logging.getLogger(__name__)
 
 
-async def embed_all(parts: Parts, report: Callable[[str], Awaitable[None]] | None) -> None:
+async def embed_all(memory: SqlMemory, report: Callable[[str], Awaitable[None]] | None) -> None:
     """Embed what today's model has not, as after an import or a change of model."""
     while True:
-        done, total = await asyncio.to_thread(parts.memory.index.embed_more)
+        done, total = await asyncio.to_thread(memory.index.embed_more)
         if done >= total:
             return
         if report:
             await report(f"Embedding the stored decisions: {done:,} of {total:,}")
 
 
-async def link_all(parts: Parts, ids: Iterable[str]) -> None:
+async def link_each(memory: SqlMemory, ids: Iterable[str]) -> None:
     for decision_id in ids:
-        await asyncio.to_thread(parts.memory.link_similar, decision_id)
+        await asyncio.to_thread(memory.link_similar, decision_id)
 
 
-def _allowed(parts: Parts, guard: ReadLimits, root: Path, file: Path) -> bool:
+def _allowed(world: World, guard: ReadLimits, root: Path, file: Path) -> bool:
     """An ADR reaches the seats as advice, so one that the guard withholds is not indexed."""
     try:
-        return any(parts.workspace(str(root), guard).versions(str(file.relative_to(root)), ()))
+        return any(world.workspace(str(root), guard).versions(str(file.relative_to(root)), ()))
     except Refused:
         return False
 
 
+async def link_all(parts: Parts, ids: Iterable[str]) -> None:
+    await link_each(parts.memory, ids)
+
+
 async def prepare(run: Run, parts: Parts) -> None:
+    await index_for(run, parts.memory, parts.world)
+
+
+async def index_for(run: Run, memory: SqlMemory, world: World) -> None:
     """Before a debate: index its project's ADRs, and say so if embedding will hold it up."""
     brief = run.history.started.brief
     if brief.procedure != "debate" or not brief.remember:
@@ -52,12 +61,12 @@ async def prepare(run: Run, parts: Parts) -> None:
         run.warn("indexing", "The run waited while stored decisions were embedded anew.")
         log.warning(line)
 
-    intake = Intake(parts.memory.store, parts.adapters.redactor.prose, brief.memory_project)
+    intake = Intake(memory.store, world.redactor.prose, brief.memory_project)
     # The run itself reports a store that fails.
     with suppress(StoreError):
         try:
             if brief.working_directory and brief.project:
-                allowed = partial(_allowed, parts, brief.project.guard)
+                allowed = partial(_allowed, world, brief.project.guard)
                 sync = AdrSync(intake, page_of)
                 await asyncio.to_thread(sync.project, Path(brief.working_directory), allowed)
         except (BadRequest, OSError) as error:
@@ -65,5 +74,5 @@ async def prepare(run: Run, parts: Parts) -> None:
         if intake.skipped:
             run.warn("adrs", f"Not indexed: {clip(' '.join(intake.skipped), 500)}")
         if brief.advice_from_round is not None:
-            await embed_all(parts, report)
-        await link_all(parts, intake.unlinked)
+            await embed_all(memory, report)
+        await link_each(memory, intake.unlinked)

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ...decision_graph.memory import SqlMemory
 from ...decision_graph.projects import project_of
 from ...models.base import clip, storable
 from ...models.decision import Record
 from ...models.errors import BadRequest, unknown
-from ..wiring import Parts
+from ..config.roots import Roots
 
 _SUMMARY = {
     "id",
@@ -25,9 +26,9 @@ _SUMMARY = {
 _SUMMARY_CHARS = 1000
 
 
-def record_named(parts: Parts, decision_id: str) -> Record:
+def record_named(memory: SqlMemory, decision_id: str) -> Record:
     wanted = storable(decision_id.strip())
-    if (record := parts.memory.records([wanted]).get(wanted)) is None:
+    if (record := memory.records([wanted]).get(wanted)) is None:
         raise BadRequest(
             f"No decision has the id {clip(wanted, 60)!r}. "
             "Find it with query_decisions or `moot search`."
@@ -35,15 +36,15 @@ def record_named(parts: Parts, decision_id: str) -> Record:
     return record
 
 
-def project_named(parts: Parts, name: str | None) -> str | None:
+def project_named(memory: SqlMemory, roots: Roots, name: str | None) -> str | None:
     """By a path in it, or by its folder's name."""
     if not (name := storable(name or "").strip()):
         return None
-    known = parts.memory.projects()
+    known = memory.projects()
     if name in known:
         return name
     folder = os.path.expanduser(name)  # noqa: PTH111
-    is_folder = parts.roots.hold(folder) and os.path.isdir(folder)  # noqa: PTH112
+    is_folder = roots.hold(folder) and os.path.isdir(folder)  # noqa: PTH112
     if is_folder and project_of(folder) in known:
         return project_of(folder)
     named = [project for project in known if Path(project).name.casefold() == name.casefold()]

@@ -3,22 +3,27 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from ...decision_graph.memory import SqlMemory
 from ...deliberation.metrics import Metrics
 from ...models.api.requests import QualityMetrics, RecordOutcome
 from ...models.base import one_line, storable
 from ...models.decision import OutcomeNote, Record
 from ...models.errors import BadRequest
 from ...models.journal.history import History
+from ...models.protocols import Journal
+from ...models.secrets import Redactor
 from ...models.wording.compare import alike
-from ..wiring import Parts
+from ..config.roots import Roots
 from .lookup import record_named, shown
 from .write_adr import write_adr
 
 MOST_RUNS = 1000
 
 
-def record_outcome(parts: Parts, request: RecordOutcome) -> dict[str, Any]:
-    record, clean = record_named(parts, request.decision_id), parts.adapters.redactor.prose
+def record_outcome(
+    request: RecordOutcome, memory: SqlMemory, roots: Roots, redactor: Redactor
+) -> dict[str, Any]:
+    record, clean = record_named(memory, request.decision_id), redactor.prose
     report = OutcomeNote(
         at=datetime.now(UTC),
         outcome=request.outcome,
@@ -33,9 +38,9 @@ def record_outcome(parts: Parts, request: RecordOutcome) -> dict[str, Any]:
         record, report = record.model_copy(update={"outcomes": record.outcomes[:-1]}), last
     if request.write_adr and not report.adr_path:
         after = record.model_copy(update={"outcomes": [*record.outcomes, report]})
-        report = report.model_copy(update={"adr_path": str(write_adr(after, parts.roots))})
-    parts.memory.record_outcome(record.decision.id, report)
-    answer = shown(record_named(parts, record.decision.id), detailed=True)
+        report = report.model_copy(update={"adr_path": str(write_adr(after, roots))})
+    memory.record_outcome(record.decision.id, report)
+    answer = shown(record_named(memory, record.decision.id), detailed=True)
     return answer | {"decision_id": record.decision.id, "adr_path": report.adr_path}
 
 
@@ -60,16 +65,16 @@ def _check(record: Record, report: OutcomeNote) -> None:
             pass
 
 
-def quality_metrics(parts: Parts, request: QualityMetrics) -> dict[str, Any]:
-    since = parts.memory.statistics_since()
-    ids = [r.run_id for r in parts.journal.runs(MOST_RUNS) if not since or r.started_at >= since]
-    records, metrics = parts.memory.records(ids), Metrics()
+def quality_metrics(request: QualityMetrics, memory: SqlMemory, journal: Journal) -> dict[str, Any]:
+    since = memory.statistics_since()
+    ids = [r.run_id for r in journal.runs(MOST_RUNS) if not since or r.started_at >= since]
+    records, metrics = memory.records(ids), Metrics()
     for run_id in ids:
-        if entries := parts.journal.read(run_id):
+        if entries := journal.read(run_id):
             metrics.add(History(run_id, entries), records.get(run_id))
     answer = metrics.report(request.min_responses)
     if not request.include_problem_models:
         del answer["problem_models"]
     if request.reset_after:
-        parts.memory.restart_statistics()
+        memory.restart_statistics()
     return answer | {"since": since and since.isoformat(timespec="seconds")}

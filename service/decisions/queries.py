@@ -1,16 +1,19 @@
 """Answers questions about stored decisions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...decision_graph.contradictions import CERTAIN
+from ...decision_graph.memory import SqlMemory
 from ...models.api.requests import MAX_QUESTION_BYTES, Operation, QueryDecisions
 from ...models.base import clip, one_line, plural
+from ...models.config import DecisionGraph
 from ...models.decision import Edge, Match, Record
 from ...models.errors import BadRequest
+from ...models.protocols import Embedder
 from ...models.wording.compare import alike
-from ..wiring import Parts
+from ..config.roots import Roots
 from .lookup import project_named, record_named, shown
 
 Json = dict[str, Any]
@@ -38,37 +41,51 @@ def operation_of(request: QueryDecisions) -> Operation:
     return operation
 
 
-def query(parts: Parts, request: QueryDecisions) -> Json:
+def query(
+    request: QueryDecisions,
+    memory: SqlMemory,
+    roots: Roots,
+    embedder: Callable[[], Embedder],
+    config: DecisionGraph,
+) -> Json:
     if len(request.query_text.encode()) > MAX_QUESTION_BYTES:
         raise BadRequest("`query_text` is over 100 kB. Give a question or topic to look for.")
-    project = project_named(parts, request.project)
+    project = project_named(memory, roots, request.project)
     limit = request.limit if "limit" in request.model_fields_set else _LONGER_LIMIT
     match operation_of(request):
         case "search":
-            return _search(parts, request, project)
+            return _search(memory, request, project, embedder, config)
         case "find_contradictions":
-            return _contradictions(parts, request, project, limit)
+            return contradictions(memory, request, project, limit)
         case "trace_evolution":
-            return _evolution(parts, request, project, limit)
+            return _evolution(memory, request, project, limit, config)
         case "analyze_patterns":
-            return _patterns(parts, request, project, limit)
+            return _patterns(memory, request, project, limit)
 
 
-def _nearest(parts: Parts, request: QueryDecisions, project: str | None, limit: int) -> list[Match]:
+def _nearest(
+    memory: SqlMemory, request: QueryDecisions, project: str | None, limit: int
+) -> list[Match]:
     if not (text := request.query_text.strip()):
         raise BadRequest("Give `query_text`: a question or topic to look for.")
-    return parts.memory.search(text, limit, [project] if project else None)
+    return memory.search(text, limit, [project] if project else None)
 
 
-def _topic(parts: Parts, request: QueryDecisions, project: str | None) -> set[str] | None:
+def _topic(memory: SqlMemory, request: QueryDecisions, project: str | None) -> set[str] | None:
     if not request.query_text.strip():
         return None
-    nearest = _nearest(parts, request, project, _TOPIC)
+    nearest = _nearest(memory, request, project, _TOPIC)
     return {match.decision.id for match in nearest if match.score >= request.threshold}
 
 
-def _search(parts: Parts, request: QueryDecisions, project: str | None) -> Json:
-    nearest = _nearest(parts, request, project, max(request.limit, _NEAR_MISSES))
+def _search(
+    memory: SqlMemory,
+    request: QueryDecisions,
+    project: str | None,
+    embedder: Callable[[], Embedder],
+    config: DecisionGraph,
+) -> Json:
+    nearest = _nearest(memory, request, project, max(request.limit, _NEAR_MISSES))
     found = [match for match in nearest if match.score >= request.threshold][: request.limit]
     answer: Json = {
         "type": "similar_decisions",
@@ -80,18 +97,20 @@ def _search(parts: Parts, request: QueryDecisions, project: str | None) -> Json:
     }
     if not found:
         answer["diagnostics"] = _diagnostics(
-            parts, nearest[:_NEAR_MISSES], request.threshold, project
+            memory, nearest[:_NEAR_MISSES], request.threshold, project, config
         )
-    if nearest and (notice := parts.embedder().notice):
+    if nearest and (notice := embedder().notice):
         answer["warnings"] = [notice]
     return answer
 
 
-def _contradictions(parts: Parts, request: QueryDecisions, project: str | None, limit: int) -> Json:
-    edges = parts.memory.contradictions(project)
-    if (topic := _topic(parts, request, project)) is not None:
+def contradictions(
+    memory: SqlMemory, request: QueryDecisions, project: str | None, limit: int
+) -> Json:
+    edges = memory.contradictions(project)
+    if (topic := _topic(memory, request, project)) is not None:
         edges = [edge for edge in edges if {edge.source, edge.target} & topic]
-    records = parts.memory.records([end for e in edges[:limit] for end in (e.target, e.source)])
+    records = memory.records([end for e in edges[:limit] for end in (e.target, e.source)])
     results = [
         _contradiction(records[edge.target], records[edge.source], edge)
         for edge in edges[:limit]
@@ -117,28 +136,32 @@ def _contradiction(old: Record, new: Record, edge: Edge) -> Json:
     }
 
 
-def _evolution(parts: Parts, request: QueryDecisions, project: str | None, limit: int) -> Json:
+def _evolution(
+    memory: SqlMemory,
+    request: QueryDecisions,
+    project: str | None,
+    limit: int,
+    config: DecisionGraph,
+) -> Json:
     answer: Json = {"type": "evolution"}
     text = request.query_text.strip()
-    if request.decision_id or parts.memory.get(text):
-        record = record_named(parts, request.decision_id or text)
-        answer |= _about(parts, record, request.format != "summary")
+    if request.decision_id or memory.get(text):
+        record = record_named(memory, request.decision_id or text)
+        answer |= _about(memory, record, request.format != "summary")
         decision = record.decision
-        nearest = parts.memory.search(
+        nearest = memory.search(
             decision.question,
             limit,
             {decision.project, None} if decision.project else None,
             stand_ins=decision.stand_in,
         )
-        line = _line_of(parts, [decision.id], limit)
+        line = _line_of(memory, [decision.id], limit)
     else:
-        nearest, line = _nearest(parts, request, project, limit), []
+        nearest, line = _nearest(memory, request, project, limit), []
     close = [match.decision.id for match in nearest if match.score >= request.threshold]
     # A follow-up's question seldom names its topic, so only its edge leads to it.
-    ids = _line_of(parts, list(dict.fromkeys([*line, *close]))[:limit], 2 * limit)
-    records = [
-        r for r in parts.memory.records(ids).values() if project in (None, r.decision.project)
-    ]
+    ids = _line_of(memory, list(dict.fromkeys([*line, *close]))[:limit], 2 * limit)
+    records = [r for r in memory.records(ids).values() if project in (None, r.decision.project)]
     records.sort(key=lambda each: each.decision.timestamp.timestamp())
     answer["timeline"] = [
         shown(record, detailed=False) | {"change": _change(records[:at], record)}
@@ -146,25 +169,25 @@ def _evolution(parts: Parts, request: QueryDecisions, project: str | None, limit
     ]
     if not records:
         answer["diagnostics"] = _diagnostics(
-            parts, nearest[:_NEAR_MISSES], request.threshold, project
+            memory, nearest[:_NEAR_MISSES], request.threshold, project, config
         )
     return answer | {"count": len(records)}
 
 
-def related(parts: Parts, decision_id: str) -> list[tuple[Record, list[str]]]:
+def related(memory: SqlMemory, decision_id: str) -> list[tuple[Record, list[str]]]:
     """The decisions that are joined to this one, each with what this one is to it."""
     ties: dict[str, list[str]] = {}
-    for edge in parts.memory.edges(decision_id):
+    for edge in memory.edges(decision_id):
         outward = edge.source == decision_id
         named = _RELATIONS[edge.kind][not outward]
         ties.setdefault(edge.target if outward else edge.source, []).append(named)
     # The ties that say most come first, since a much-cited decision has thousands.
     closest = sorted(ties, key=lambda each: {*ties[each]} <= {"similar", "informed", "informed by"})
-    records = parts.memory.records(closest[:_LONGER_LIMIT])
+    records = memory.records(closest[:_LONGER_LIMIT])
     return [(other, ties[each]) for each, other in records.items()]
 
 
-def _about(parts: Parts, record: Record, detailed: bool) -> Json:
+def _about(memory: SqlMemory, record: Record, detailed: bool) -> Json:
     decision = record.decision
     return shown(record, detailed=detailed) | {
         "decision_id": decision.id,
@@ -172,7 +195,7 @@ def _about(parts: Parts, record: Record, detailed: bool) -> Json:
         "rounds": decision.rounds,
         "related_decisions": [
             {"id": other.decision.id, "question": other.decision.question, "relations": relations}
-            for other, relations in related(parts, decision.id)
+            for other, relations in related(memory, decision.id)
         ],
     }
 
@@ -187,18 +210,13 @@ _RELATIONS = {
 """What a decision is to the one at the other end, as an edge's source and as its target."""
 
 
-def _line_of(parts: Parts, ids: list[str], limit: int) -> list[str]:
+def _line_of(memory: SqlMemory, ids: list[str], limit: int) -> list[str]:
     """These, and then the decisions that they continue, replace or go against."""
     found = list(ids)
     for each in found:
         if len(found) >= limit:
             break
-        ends = (
-            end
-            for e in parts.memory.edges(each)
-            if e.kind in _LINES
-            for end in (e.source, e.target)
-        )
+        ends = (end for e in memory.edges(each) if e.kind in _LINES for end in (e.source, e.target))
         found += [end for end in dict.fromkeys(ends) if end not in found]
     return found[:limit]
 
@@ -226,10 +244,10 @@ def _change(earlier: Sequence[Record], record: Record) -> str:
     return f"Kept {_quoted(now)}" + (f", with {plural(added, 'new condition')}." if added else ".")
 
 
-def _patterns(parts: Parts, request: QueryDecisions, project: str | None, limit: int) -> Json:
+def _patterns(memory: SqlMemory, request: QueryDecisions, project: str | None, limit: int) -> Json:
     from ...decision_graph.search.themes import themes  # scikit-learn takes a second to import.
 
-    found, total = themes(parts.memory, project, _topic(parts, request, project), limit)
+    found, total = themes(memory, project, _topic(memory, request, project), limit)
     return {"type": "patterns", "count": len(found), "total_decisions": total, "themes": found}
 
 
@@ -238,9 +256,13 @@ def _quoted(option: str | None) -> str:
 
 
 def _diagnostics(
-    parts: Parts, nearest: Sequence[Match], threshold: float, project: str | None
+    memory: SqlMemory,
+    nearest: Sequence[Match],
+    threshold: float,
+    project: str | None,
+    config: DecisionGraph,
 ) -> dict[str, Any]:
-    total = parts.memory.count(project)
+    total = memory.count(project)
     best = nearest[0].score if nearest else None
     suggested = math.floor(best * 20) / 20 if best and best >= 0.05 else None
     if best is not None:
@@ -251,8 +273,8 @@ def _diagnostics(
         message += f", or set the threshold to {suggested}." if suggested else "."
     elif project:
         message = f"No decision is stored for the project {project}. Leave `project` out."
-    elif parts.settings.config.decision_graph.enabled:
-        message = f"No decision is stored yet in {parts.store.name}. A debate adds one."
+    elif config.enabled:
+        message = f"No decision is stored yet in {memory.store.name}. A debate adds one."
     else:
         message = "No decision is stored, because decision_graph.enabled is false in the config."
     return {

@@ -9,15 +9,20 @@ from typing import Any, TextIO
 
 from ...decision_graph.adr.sync import AdrSync
 from ...decision_graph.forgetting import erase, scrub
+from ...decision_graph.memory import SqlMemory
 from ...decision_graph.projects import project_of
 from ...decision_graph.transfer import archive
 from ...decision_graph.transfer.importer import Intake
 from ...deliberation.procedures import procedure_of
 from ...models.base import clip, storable, user_path
+from ...models.config import DecisionGraph
 from ...models.errors import BadRequest, unknown
 from ...models.journal.events import Ended, Exported
 from ...models.journal.history import History
-from ..wiring import Parts
+from ...models.protocols import Journal
+from ...models.secrets import Redactor
+from ..config.roots import Roots
+from ..config.settings import Settings
 from .formats import FORMATS
 from .lookup import project_named
 from .write_adr import page_of
@@ -26,11 +31,17 @@ _SQLITE = b"SQLite format 3\0"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
-def take_in(parts: Parts, source: str | Path, project: str | None) -> Intake:
+def take_in(
+    memory: SqlMemory,
+    redactor: Redactor,
+    config: DecisionGraph,
+    source: str | Path,
+    project: str | None,
+) -> Intake:
     if project and not user_path(project).is_dir():
         raise BadRequest(f"The project {clip(project, 200)} is not a folder. Give its path.")
     owner = project_of(user_path(project)) if project else None
-    intake = Intake(parts.memory.store, parts.adapters.redactor.prose, owner)
+    intake = Intake(memory.store, redactor.prose, owner)
     try:
         path = user_path(source).resolve(strict=True)
         if not (path.is_dir() or path.is_file()):
@@ -38,7 +49,7 @@ def take_in(parts: Parts, source: str | Path, project: str | None) -> Intake:
         if path.is_dir() or path.suffix.lower() in (".md", ".markdown"):
             AdrSync(intake, page_of).path(path)
         elif _begins(path, _SQLITE):
-            intake.counsel(path, parts.settings.config.decision_graph.similarity_threshold)
+            intake.counsel(path, config.similarity_threshold)
         else:
             intake.archive(path)
     except OSError as error:
@@ -53,11 +64,11 @@ def _begins(path: Path, opening: bytes) -> bool:
         return file.read(len(opening)) == opening
 
 
-def export(parts: Parts, file: TextIO, format: str, project: str | None) -> None:
-    name, project = format.strip().lower(), project_named(parts, project)
+def export(memory: SqlMemory, roots: Roots, file: TextIO, format: str, project: str | None) -> None:
+    name, project = format.strip().lower(), project_named(memory, roots, project)
     if name not in (known := ("jsonl", *FORMATS)):
         raise BadRequest(unknown("format", format, known))
-    with parts.memory.store.reading() as db:
+    with memory.store.reading() as db:
         records, edges = archive.all_records(db, project), archive.all_edges(db, project)
         for text in (
             archive.lines(db, project) if name == "jsonl" else FORMATS[name](records, edges)
@@ -68,24 +79,26 @@ def export(parts: Parts, file: TextIO, format: str, project: str | None) -> None
                 raise BadRequest(f"The export could not be written: {error.strerror}.") from None
 
 
-def forget(parts: Parts, decision_id: str) -> dict[str, Any]:
-    target, store = storable(decision_id.strip()), parts.memory.store
-    decision, paths, quoted_by = erase(store, parts.journal, target)
+def forget(
+    memory: SqlMemory, journal: Journal, settings: Settings, decision_id: str
+) -> dict[str, Any]:
+    target, store = storable(decision_id.strip()), memory.store
+    decision, paths, quoted_by = erase(store, journal, target)
     run_id = (decision and decision.run_id) or target
     removed: list[str] = []
     left = [decision.source_path, decision.transcript_path] if decision else []
     left += paths
-    for path in _transcripts(parts, run_id, paths):
+    for path in _transcripts(settings.transcripts_dir, run_id, paths):
         try:
             path.unlink()
             removed.append(str(path))
         except OSError:
             left.append(str(path))
-    if _RUN_ID.fullmatch(run_id) and (folder := parts.settings.runs_dir / run_id).is_dir():
+    if _RUN_ID.fullmatch(run_id) and (folder := settings.runs_dir / run_id).is_dir():
         shutil.rmtree(folder, ignore_errors=True)
         (left if folder.exists() else removed).append(str(folder))
     for later in quoted_by:
-        left += _rewrite(parts, later)
+        left += _rewrite(journal, settings, later)
     scrub(store, target)
     return {
         "forgotten": target,
@@ -95,23 +108,25 @@ def forget(parts: Parts, decision_id: str) -> dict[str, Any]:
     }
 
 
-def _transcripts(parts: Parts, run_id: str, recorded: Iterable[str]) -> list[Path]:
+def _transcripts(folder: Path, run_id: str, recorded: Iterable[str]) -> list[Path]:
     """Only files named as moot names them: an imported journal may give any path."""
     if not _RUN_ID.fullmatch(run_id):
         return []
     pattern = f"{run_id}*.md"
-    paths = {*map(Path, recorded), *parts.transcripts_dir.glob(pattern)}
+    paths = {*map(Path, recorded), *folder.glob(pattern)}
     return sorted(path for path in paths if path.match(pattern) and os.path.lexists(path))
 
 
-def _rewrite(parts: Parts, run_id: str) -> list[str]:
+def _rewrite(journal: Journal, settings: Settings, run_id: str) -> list[str]:
     """A later run's files, from its journal as that now is. Returns those that could not be."""
-    history = History(run_id, parts.journal.read(run_id))
+    history = History(run_id, journal.read(run_id))
     procedure, ending = procedure_of(history), history.ended or Ended(status="interrupted")
-    paths = _transcripts(parts, run_id, (event.path for event in history.ever(Exported)))
+    paths = _transcripts(
+        settings.transcripts_dir, run_id, (event.path for event in history.ever(Exported))
+    )
     texts = dict.fromkeys(paths, procedure.transcript(history, ending))
     if _RUN_ID.fullmatch(run_id):
-        folder = parts.settings.runs_dir / run_id
+        folder = settings.runs_dir / run_id
         texts |= {folder / name: text for name, text in procedure.files(history, ending).items()}
     failed: list[str] = []
     for path in filter(os.path.exists, texts):

@@ -34,11 +34,18 @@ class Server:
         """Without `toolsets`, it serves those of the config."""
         self._toolsets = toolsets
         self._council: Council | None = None
-        self._live = Live(settings, self._tools)
+        self._live = Live(settings, self._check)
         self.mcp = FastMCP("moot", version=version("moot"))
         listing = Listing(self.mcp, self._live, self._tools, INSTRUCTIONS)
         self.mcp.add_provider(listing)
         self.mcp.add_middleware(listing.audience)
+
+    def _check(self, settings: Settings) -> None:
+        # Only after an edit: listing the tools must not load the engine.
+        from ..wiring import check_settings
+
+        check_settings(settings)
+        self._tools(settings)
 
     def _tools(self, settings: Settings) -> list[MootTool]:
         names = self._toolsets or settings.config.mcp.toolsets

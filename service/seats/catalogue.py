@@ -3,67 +3,73 @@
 import asyncio
 from typing import Any
 
+from ...adapters.registry import Adapters
 from ...models.api.requests import ListModels
 from ...models.call import CallFailed
+from ...models.config import Config, Defaults
 from ...models.errors import MootError
-from ..wiring import Parts
+from ..config.settings import Settings
+from .roster import Roster
 
 _LIST_SECONDS = 20
 
 
-async def list_models(parts: Parts, request: ListModels) -> dict[str, Any]:
-    only = request.adapter or request.provider
-    answer = _one(parts, only) if only else _all(parts)
+async def list_models(
+    request: ListModels, settings: Settings, roster: Roster, adapters: Adapters
+) -> dict[str, Any]:
+    config, only = settings.config, request.adapter or request.provider
+    answer = _one(only, config, roster) if only else _all(settings, roster, adapters)
     if request.live or request.provider:
-        names = [only] if only else _providers(parts)
-        answer["providers"] = await asyncio.gather(*(served(parts, name) for name in names))
+        names = [only] if only else _providers(config, adapters)
+        answer["providers"] = await asyncio.gather(
+            *(_served(name, config, adapters) for name in names)
+        )
     return answer
 
 
-def _one(parts: Parts, adapter: str) -> dict[str, Any]:
+def _one(adapter: str, config: Config, roster: Roster) -> dict[str, Any]:
     return {
         "adapter": adapter,
-        "models": _registered(parts, adapter),
-        "recommended_default": parts.roster.recommended(adapter),
-        "session_default": parts.roster.session.get(adapter),
+        "models": _registered(config, adapter),
+        "recommended_default": roster.recommended(adapter),
+        "session_default": roster.session.get(adapter),
     }
 
 
-def _all(parts: Parts) -> dict[str, Any]:
-    config = parts.settings.config
-    names = [name for name in config.model_registry if name in parts.adapters.names]
+def _all(settings: Settings, roster: Roster, adapters: Adapters) -> dict[str, Any]:
+    config = settings.config
+    names = [name for name in config.model_registry if name in adapters.names]
     return {
-        "models": {name: _registered(parts, name) for name in names},
-        "recommended_defaults": {n: m for n in names if (m := parts.roster.recommended(n))},
-        "session_defaults": parts.roster.session,
-        "seats": [_seat(parts, name) for name in parts.roster.enabled],
-        "roles": list(parts.settings.texts.roles),
-        "adapters": parts.adapters.names,
+        "models": {name: _registered(config, name) for name in names},
+        "recommended_defaults": {n: m for n in names if (m := roster.recommended(n))},
+        "session_defaults": roster.session,
+        "seats": [_seat(roster, name) for name in roster.enabled],
+        "roles": list(settings.texts.roles),
+        "adapters": adapters.names,
     }
 
 
-def _registered(parts: Parts, adapter: str) -> list[dict[str, Any]]:
-    entries = parts.settings.config.model_registry.get(adapter, [])
+def _registered(config: Config, adapter: str) -> list[dict[str, Any]]:
+    entries = config.model_registry.get(adapter, [])
     enabled = {entry.id: entry for entry in entries if entry.enabled}
     return [entry.model_dump(exclude={"enabled"}, exclude_none=True) for entry in enabled.values()]
 
 
-def _seat(parts: Parts, name: str) -> dict[str, Any]:
+def _seat(roster: Roster, name: str) -> dict[str, Any]:
     try:
-        seat = parts.roster.seat(name)
+        seat = roster.seat(name)
     except MootError as error:
         return {"name": name, "problem": str(error)}
-    fault = parts.adapters.get(seat.adapter).problem()
+    fault = roster.problem(seat)
     shown = {"name": name, **seat.model_dump(include={"adapter", "model", "role"})}
     return shown | ({"problem": fault.message} if fault else {})
 
 
-def list_participants(parts: Parts, enabled_only: bool) -> dict[str, Any]:
-    roster, defaults = parts.roster, parts.settings.config.defaults
+def list_participants(roster: Roster, defaults: Defaults, enabled_only: bool) -> dict[str, Any]:
     rows: list[dict[str, Any]] = []
     for name in roster.enabled if enabled_only else roster.entries:
         entry = roster.entries[name]
-        seat = _seat(parts, name)
+        seat = _seat(roster, name)
         row = {"id": name, "provider": entry.adapter, "model": seat.get("model", entry.model)}
         state = {"enabled": entry.enabled, "available": "problem" not in seat}
         rows.append(row | state | {key: seat[key] for key in seat.keys() & {"problem"}})
@@ -74,9 +80,8 @@ def list_participants(parts: Parts, enabled_only: bool) -> dict[str, Any]:
     }
 
 
-def _providers(parts: Parts) -> list[str]:
+def _providers(config: Config, adapters: Adapters) -> list[str]:
     """The adapters that the config uses, and the hosted ones for which the user has a key."""
-    config, adapters = parts.settings.config, parts.adapters
     used = {*config.all_adapters, *(seat.adapter for seat in config.seats.values() if seat.enabled)}
     return [
         name
@@ -86,16 +91,16 @@ def _providers(parts: Parts) -> list[str]:
     ]
 
 
-async def served(parts: Parts, name: str) -> dict[str, Any]:
+async def _served(name: str, config: Config, adapters: Adapters) -> dict[str, Any]:
     """What a provider says that it serves, less the models that the config disables."""
-    entries = parts.settings.config.model_registry.get(name, [])
+    entries = config.model_registry.get(name, [])
     disabled = {entry.id for entry in entries if not entry.enabled}
     try:
         async with asyncio.timeout(_LIST_SECONDS):
-            models = await parts.adapters.get(name).list_models()
+            models = await adapters.get(name).list_models()
         return {"provider": name, "models": [m for m in models if m not in disabled], "error": None}
     except CallFailed as failure:
-        error = parts.adapters.redactor.error(failure.fault.message)
+        error = adapters.redactor.error(failure.fault.message)
     except TimeoutError:
         error = f"No answer within {_LIST_SECONDS} s."
     return {"provider": name, "models": [], "error": error}

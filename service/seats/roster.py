@@ -9,7 +9,7 @@ from ...adapters import prices
 from ...adapters.registry import Adapters
 from ...models.api.requests import Participant
 from ...models.base import clip, slug, user_path
-from ...models.call import DEFAULT_MAX_TOKENS
+from ...models.call import DEFAULT_MAX_TOKENS, Fault
 from ...models.config import SeatConfig
 from ...models.errors import BadRequest, ConfigError, unknown
 from ...models.seat import FREE, Price, Seat, Tariff, Traits
@@ -50,6 +50,10 @@ class Roster:
             seat.role, roles or ()
         )
         return seat.model_copy(update={"role_text": text})
+
+    def problem(self, seat: Seat) -> Fault | None:
+        """Why the seat cannot serve, as far as is known without calling it."""
+        return self._adapters.get(seat.adapter).problem()
 
     def _without_role_text(self, who: str | Participant) -> Seat:
         wanted = self._parse(who) if isinstance(who, str) else who

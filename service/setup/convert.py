@@ -8,10 +8,9 @@ from dotenv import set_key
 
 from ...models.errors import BadRequest, ConfigError
 from ...models.variables import variables
-from ..config.settings import environment, load_settings, saved_variables
+from ..config.settings import environment, saved_variables
 from ..config.user_files import read_text
-from ..seats.doctor import examine
-from ..wiring import Parts
+from ..council import Council
 from .ai_discuss import read_ai_discuss
 from .draft import Draft
 from .init import serve_command, write
@@ -36,7 +35,8 @@ async def convert(source: Path, path: Path) -> dict[str, Any]:
     notes = _write_beside(base, draft)
     if backup := write(path, text):
         notes.append(f"The old config is now {backup}.")
-    health = await examine(Parts(load_settings(path)), live=False)
+    async with Council(path) as council:
+        health = await council.doctor()
     notes += [f"{seat['name']}: {seat['problem']}" for seat in health["seats"] if seat["problem"]]
     # A host must be told to pass on each variable that .env does not hold.
     saved, used = saved_variables(base), variables(yaml.safe_dump(config["adapters"]))

@@ -77,7 +77,6 @@ def front_page(parts: Parts, page: int) -> str:
     rows = parts.journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
     runs = [_gist(stored(parts, row.run_id)) for row in rows[:RUNS_A_PAGE]]
     spend = accounts.spend(parts.journal, _DAYS)
-    asked = QueryDecisions(find_contradictions=True, limit=_CONTRADICTIONS)
     return render(
         "front",
         runs=runs,
@@ -85,7 +84,9 @@ def front_page(parts: Parts, page: int) -> str:
         more=len(rows) > RUNS_A_PAGE,
         live=any(run.status == "running" for run in runs),
         decisions=parts.memory.count(),
-        contradictions=queries.query(parts, asked),
+        contradictions=queries.contradictions(
+            parts.memory, QueryDecisions(), None, _CONTRADICTIONS
+        ),
         spend=spend,
         bars=spend_bars(spend["by_day"], _DAYS),
     )
@@ -107,7 +108,9 @@ def search_page(parts: Parts, text: str) -> str:
 
 def decision_page(parts: Parts, decision_id: str) -> str:
     """For a decision that came from an ADR or another program, and so has no run."""
-    return render("decision", **_remembered(parts, record_named(parts, decision_id).decision.id))
+    return render(
+        "decision", **_remembered(parts, record_named(parts.memory, decision_id).decision.id)
+    )
 
 
 def run_page(parts: Parts, state: State, *, served: bool = True) -> str:
@@ -166,7 +169,7 @@ def _citations(rounds: list[Round]) -> list[tuple[Citation, list[str]]]:
 
 def _remembered(parts: Parts, decision_id: str, *, served: bool = True) -> dict[str, Any]:
     record = parts.memory.records([decision_id]).get(decision_id)
-    related = queries.related(parts, decision_id)
+    related = queries.related(parts.memory, decision_id)
     if record and not served:
         # A file is handed on, perhaps to another client.
         projects = (None, record.decision.project)

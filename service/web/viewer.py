@@ -37,7 +37,7 @@ class Viewer:
         if text := storable(request.query_params.get("q", "")).strip():
             if len(text) > MAX_QUERY_CHARS:
                 return problem(400, f"A search has at most {MAX_QUERY_CHARS:,} characters.")
-            await embed_all(self._parts(), None)
+            await embed_all(self._parts().memory, None)
             return HTMLResponse(await self._aside(lambda parts: pages.search_page(parts, text)))
         page = request.query_params.get("page", "1")
         if not (page.isdecimal() and len(page) < 9 and 1 <= int(page) <= _LAST_PAGE):
