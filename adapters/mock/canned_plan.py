@@ -25,6 +25,7 @@ _PROPOSAL = re.compile(r'<material name="(P\d+)">\nTitle: (.*)\n.*\nWhat: (.*)')
 def canned_json(prompt: Prompt) -> object | None:
     """None unless the prompt asks for the shape of one of a plan's stages."""
     text, model = prompt.text, prompt.model or ""
+    title, what = _PARTS.get(model, _PARTS["mock-a"])
     match (prompt.shape or {}).get("required"):
         case ["questions"]:
             question = {"question": "Is there existing data to keep?", "default": "No."}
@@ -32,15 +33,16 @@ def canned_json(prompt: Prompt) -> object | None:
         case ["criteria"]:
             return {"criteria": ["Each step can be checked on its own.", _UNDOABLE]}
         case ["proposals"]:
-            title, what = _PARTS.get(model, _PARTS["mock-a"])
             part = {"title": title, "serves": "C1", "what": what, "why": "Faults show early."}
             return {"proposals": [part | {"how": "In one change.", "acceptance_test": "It runs."}]}
         case ["posts"]:
-            others = _titles(text.rpartition("The other labs' proposals")[2])
-            return {"posts": [{"on": id_, **_post(text, title)} for id_, title in others.items()]}
+            others = _under(text, "The other labs' proposals") or {
+                id_: other for id_, other in _titles(text).items() if other != title
+            }
+            return {"posts": [{"on": id_, **_post(text, other)} for id_, other in others.items()]}
         case ["replies"]:
-            own = _titles(text.rpartition("Your own proposals")[2])
-            return {"replies": [{"id": id_, **_reply(text, title)} for id_, title in own.items()]}
+            own = _under(text, "Your own proposals") or [_id_of(text, title)]
+            return {"replies": [{"id": id_, **_reply(text, title)} for id_ in own]}
         case ["checks"]:
             return {"checks": _checks(text, strict=model == _OBJECTOR)}
         case ["summary", "steps", "tests"]:
@@ -76,14 +78,19 @@ def _titles(text: str) -> dict[str, str]:
     return {id_: title for id_, title, _ in sorted(_PROPOSAL.findall(text))}
 
 
-def _kept_id(text: str) -> str | None:
-    return next((id_ for id_, title in _titles(text).items() if title == _KEPT), None)
+def _under(text: str, heading: str) -> dict[str, str]:
+    """Empty if a user's template lacks the heading. The seat then goes by its own title."""
+    return _titles(text.partition(heading)[2])
+
+
+def _id_of(text: str, title: str) -> str | None:
+    return next((id_ for id_, shown in _titles(text).items() if shown == title), None)
 
 
 def _post(text: str, title: str) -> dict[str, str]:
     if title == _AMENDED:
         return {"stance": "object", "text": "It does not say how few."}
-    if title == _MERGED and (kept := _kept_id(text)):
+    if title == _MERGED and (kept := _id_of(text, _KEPT)):
         return {"stance": "merge", "merge_with": kept, "text": "These are one idea."}
     return {"stance": "support", "text": "It is the cheapest way to learn."}
 
@@ -91,7 +98,7 @@ def _post(text: str, title: str) -> dict[str, str]:
 def _reply(text: str, title: str) -> dict[str, str]:
     if title == _AMENDED:
         return {"action": "amend", "text": "Start with one user in twenty."}
-    if title == _MERGED and (kept := _kept_id(text)):
+    if title == _MERGED and (kept := _id_of(text, _KEPT)):
         return {"action": "withdraw", "replaced_by": kept, "text": "The other covers it."}
     return {"action": "keep", "text": "Nobody objected."}
 

@@ -1,6 +1,7 @@
 """Plans through the installed command and a real MCP client."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -66,6 +67,21 @@ async def test_mock_budget_stops_at_its_cap_and_pays_for_no_stage_twice(task, pl
 async def test_mock_budget_finishes_under_the_default_cap_on_the_longest_task(task, plan):
     task.write_text("Plan it all. " * 7600, encoding="utf-8")
     assert (await plan(None, "mock-budget", use_memory=False)).status == "complete"
+
+
+async def test_mock_budget_passes_with_templates_in_other_words(plan, tmp_path):
+    own = tmp_path / "prompts" / "plan"
+    own.mkdir(parents=True)
+    for bundled in (ROOT / "deliberation/prompts/plan").glob("*.md"):
+        placeholders = re.findall(r"\{[a-z_]+\}", bundled.read_text(encoding="utf-8"))
+        (own / bundled.name).write_text("\n\n".join(["Bitte.", *placeholders]), encoding="utf-8")
+    config = tmp_path / "config.yaml"
+    config.write_text("{}", encoding="utf-8")
+
+    result = await plan(config, "mock-budget", use_memory=False)
+    assert result.headline.startswith("Passed after 2 rounds") and not result.dropouts
+    assert [row.status for row in result.scoreboard.rows] == ["accepted", "accepted", "withdrawn"]
+    assert not [warning for warning in result.warnings if "asked twice" in warning]
 
 
 def test_answers_md_lets_a_paused_run_go_on(panel, task):
