@@ -11,6 +11,7 @@ from typing import Any
 
 from ...models.call import CallFailed, Completion, Fault, Prompt, Usage
 from ...models.seat import Traits
+from ..http import chat
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 MAX_PROMPT_CHARS = 8_000
@@ -109,9 +110,8 @@ class EmbeddedAdapter:
 
 
 def _request(prompt: Prompt) -> dict[str, Any]:
-    system = [{"role": "system", "content": prompt.system}] if prompt.system else []
     request = {
-        "messages": [*system, {"role": "user", "content": prompt.text}],
+        "messages": chat.messages(prompt),
         "max_tokens": prompt.max_tokens,
         "temperature": prompt.temperature or 0.0,
     }

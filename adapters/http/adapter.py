@@ -9,7 +9,7 @@ from typing import cast
 from urllib.parse import urlencode
 
 from ...models.base import clip, one_line
-from ...models.call import CallFailed, Completion, Fault, Prompt, Reason
+from ...models.call import OUTPUT_LIMITS, CallFailed, Completion, Fault, Prompt, Reason
 from ...models.config import AdapterConfig, WireProtocol
 from ...models.seat import Traits
 from ...models.secrets import Redactor
@@ -35,13 +35,7 @@ LISTING_SECONDS = 30
 MOST_PAGES = 100
 LONGEST_QUOTE = 400
 
-_CAP = (
-    "max_tokens",
-    "max_completion_tokens",
-    "max_output_tokens",
-    "maxOutputTokens",
-    "num_predict",
-)
+_CAP = (*OUTPUT_LIMITS, "maxOutputTokens", "num_predict")
 _EFFORT = ("reasoning_effort", "reasoning", "output_config", "thinkingConfig", "think")
 # What `omit_params` may name, and the fields that each stands for in the protocols.
 OMITTABLE = {
@@ -49,9 +43,7 @@ OMITTABLE = {
     "store": ("store",),
     "reasoning_effort": _EFFORT,
     "reasoning": _EFFORT,
-    "max_tokens": _CAP,
-    "max_completion_tokens": _CAP,
-    "max_output_tokens": _CAP,
+    **dict.fromkeys(OUTPUT_LIMITS, _CAP),
 }
 
 

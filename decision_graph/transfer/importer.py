@@ -49,9 +49,7 @@ class Intake:
                 for decision in batch:
                     cleaned = Decision.model_validate_json(self.clean(decision.model_dump_json()))
                     self._put_new(db, cleaned, [], None)
-        for some in batches(edges):
-            with self.store.writing() as db:
-                graph.link(db, some)
+        self._link(edges)
 
     def archive(self, path: Path) -> None:
         with self.store.reading() as db:
@@ -70,7 +68,10 @@ class Intake:
             edges += [line.edge for line in batch if line.edge]
         # An edge between two decisions that were here already may have been undone since.
         new = set(self.added)
-        for some in batches(e for e in edges if e.source in new or e.target in new):
+        self._link(edge for edge in edges if edge.source in new or edge.target in new)
+
+    def _link(self, edges: Iterable[Edge]) -> None:
+        for some in batches(edges):
             with self.store.writing() as db:
                 graph.link(db, some)
 
