@@ -43,6 +43,20 @@ class StoreError(MootError):
     """The store cannot be read or written."""
 
 
+class StoreBusy(StoreError):
+    """Another process holds the store's lock, so trying again may well work."""
+
+
+class DamagedRun(StoreError):
+    """One run's journal cannot be read. The rest of the store may be sound."""
+
+    def __init__(self, run_id: str) -> None:
+        super().__init__(
+            f"The journal of run {run_id} is damaged, or was written by a newer moot. Upgrade "
+            f"moot, restore the store from a backup, or remove the run with `moot forget {run_id}`."
+        )
+
+
 class ClaimLost(StoreError):
     """Another process may be driving the run by now, so this one must write and buy no more."""
 

@@ -85,7 +85,7 @@ class Workspace(Protocol):
 
 
 class Journal(Protocol):
-    """Every run's entries, and who is driving it. Each method may raise StoreError."""
+    """Every run's entries, and who is driving it. Each method blocks, and may raise StoreError."""
 
     def begin(self, run_id: str, first: Entry) -> str:
         """Record and claim a new run, whose first event is Started, and return `run_id`.
@@ -99,7 +99,10 @@ class Journal(Protocol):
         ...
 
     def append(self, run_id: str, entries: Sequence[Entry]) -> None:
-        """Store all of the entries, or none. ClaimLost means that the run must stop here."""
+        """Store those that lie beyond the stored end, all or none, claiming the run if need be.
+
+        ClaimLost means that the run must stop here.
+        """
         ...
 
     def read(self, run_id: str, after: int = -1) -> list[Entry]:

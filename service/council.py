@@ -38,7 +38,7 @@ from .briefs.project import with_project
 from .config.reload import Live
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
-from .runs import accounts, pauses
+from .runs import pauses
 from .runs.manager import OnProgress, Runs
 from .seats import catalogue, doctor
 from .wiring import LiveParts, Parts
@@ -59,7 +59,7 @@ class Council:
         if not isinstance(config, Live):
             config = Live(config if isinstance(config, Settings) else load_settings(config))
         self._current = LiveParts(config)
-        self._runs = Runs(self._current)
+        self._runs = Runs(lambda: self._current().rig)
 
     @property
     def _parts(self) -> Parts:
@@ -95,7 +95,7 @@ class Council:
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate.")
         brief, warnings = await self._brief(request)
-        return self._runs.start(*self._admit(brief, brief.question, request, warnings))
+        return await self._runs.start(*self._admit(brief, brief.question, request, warnings))
 
     async def estimate(self, question: str, **arguments: Any) -> Estimate:
         """Price the worst case of a debate, stage by stage, and call nobody."""
@@ -140,7 +140,7 @@ class Council:
         brief, warnings = self._plan_brief(request)
         if problem := plans.unreachable(brief, self._parts.adapters):
             raise BadRequest(problem)
-        return self._runs.start(*self._admit(brief, title_of(brief.task), request, warnings))
+        return await self._runs.start(*self._admit(brief, title_of(brief.task), request, warnings))
 
     async def estimate_plan(self, task: str | Path | None = None, **arguments: Any) -> Estimate:
         """Price the worst case of a chain, stage by stage, and call nobody."""
@@ -160,7 +160,7 @@ class Council:
 
     async def external_prompt(self, run_id: str) -> dict[str, Any]:
         """The `stage` and `seat` that a paused run waits for, and the `text` to answer."""
-        awaited = pauses.awaited_by(self._runs.state(run_id.strip()))
+        awaited = pauses.awaited_by(await self._runs.state(run_id.strip()))
         return {"stage": awaited.stage, "seat": awaited.seat, "text": awaited.prompt}
 
     async def submit(
@@ -174,11 +174,11 @@ class Council:
     ) -> AnyResult:
         """Answer a paused run, which goes on. An answer that it cannot use leaves it paused."""
         request = parse(SubmitStage, {"run_id": run_id.strip(), "text": text, **arguments})
-        state = self._runs.state(request.run_id)
-        awaited, answer = pauses.checked(state, request.text, request.stage, self._parts)
+        state = await self._runs.state(request.run_id)
+        awaited, answer = pauses.checked(state, request.text, request.stage, self._parts.redactor)
         # Whoever let the run get this far has accepted its seats.
         cap = self._readmit(state.history, Capped(allow_unpriced=True))
-        self._runs.answer(request.run_id, awaited, answer, cap)
+        await self._runs.answer(request.run_id, awaited, answer, cap)
         return await self.status(run_id, wait=wait, on_progress=on_progress)
 
     async def _brief(self, request: Deliberate) -> tuple[Brief, list[str]]:
@@ -204,7 +204,7 @@ class Council:
         brief = talk.ask_brief(seat, request, parts.settings, parts.roster, parts.redactor)
         if request.dry_run:
             return self._estimate(brief, [], request)
-        run_id = self._runs.start(*self._admit(brief, brief.prompt, request, []))
+        run_id = await self._runs.start(*self._admit(brief, brief.prompt, request, []))
         return await self._result(Answer, run_id, wait, on_progress)
 
     async def quorum(
@@ -221,7 +221,7 @@ class Council:
         brief = talk.quorum_brief(request, parts.settings, parts.roster, parts.redactor)
         if request.dry_run:
             return self._estimate(brief, [], request)
-        run_id = self._runs.start(*self._admit(brief, brief.prompt, request, []))
+        run_id = await self._runs.start(*self._admit(brief, brief.prompt, request, []))
         return await self._result(Talk, run_id, wait, on_progress)
 
     async def discuss(
@@ -242,7 +242,7 @@ class Council:
         started, warnings = self._admit(brief, brief.question, request, warnings)
         started = started.model_copy(update={"export": request.writeTranscript})
         return await self._result(
-            Discussion, self._runs.start(started, warnings), wait, on_progress
+            Discussion, await self._runs.start(started, warnings), wait, on_progress
         )
 
     async def _result(
@@ -269,30 +269,30 @@ class Council:
     ) -> AnyResult:
         """Go on with a run, reusing every recorded answer. It keeps its cap unless given one."""
         request = parse(Resume, {"run_id": run_id.strip(), **arguments})
-        state = self._runs.state(request.run_id)
+        state = await self._runs.state(request.run_id)
         if state.ending and state.ending.status != "complete":
             if isinstance(brief := state.history.started.brief, Brief):
                 self._parts.roots.check_project(brief.working_directory)
             cap = self._readmit(state.history, request)
-            if answer := pauses.written_answer(state, self._parts):
-                self._runs.answer(request.run_id, *answer, cap)
+            if answer := pauses.written_answer(state, self._parts.redactor, self._parts.settings):
+                await self._runs.answer(request.run_id, *answer, cap)
             else:
-                self._runs.resume(request.run_id, cap)
+                await self._runs.resume(request.run_id, cap)
         return await self.status(run_id, wait=wait, on_progress=on_progress)
 
     async def cancel(self, run_id: str) -> AnyResult:
         """Stop a run's calls, whichever process is making them. It can be resumed."""
-        self._runs.cancel(run_id.strip())
+        await self._runs.cancel(run_id.strip())
         return await self.status(run_id, wait=_CANCEL_SECONDS)
 
     async def transcript(self, run_id: str) -> str:
         """A run's transcript, as Markdown."""
-        state = self._runs.state(run_id.strip())
+        state = await self._runs.state(run_id.strip())
         return procedure_of(state.history).transcript(state.history, state.ending)
 
     async def files(self, run_id: str) -> dict[str, str]:
         """The text of each file in a plan's folder, rendered from the journal."""
-        state = self._runs.state(run_id.strip())
+        state = await self._runs.state(run_id.strip())
         return procedure_of(state.history).files(state.history, state.ending)
 
     async def html(self, run_id: str) -> str:
@@ -306,11 +306,11 @@ class Council:
 
     async def runs(self, **arguments: Any) -> dict[str, Any]:
         """The latest runs, newest first."""
-        return accounts.list_runs(self._parts.journal, parse(ListRuns, arguments).limit)
+        return await self._runs.listing(parse(ListRuns, arguments).limit)
 
     async def spend(self, days: int = 30) -> dict[str, Any]:
         """What was spent, by day, seat and run."""
-        return accounts.spend(self._parts.journal, days)
+        return await self._runs.spend(days)
 
     async def search(
         self,

@@ -1,5 +1,6 @@
 """Builds the parts from the settings. Nothing is opened or loaded until it is used."""
 
+import asyncio
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from ..models.protocols import Embedder, Journal, Workspace
 from .config.reload import Live
 from .config.roots import ANYWHERE, Roots
 from .config.settings import Settings, needing_team
+from .runs.rig import Rig
 from .seats.roster import Roster
 
 if TYPE_CHECKING:
@@ -98,6 +100,7 @@ class Parts:
             self.workspace,
             self._kept.turnstile,
         )
+        self.rig = Rig(settings, self.journal, self.queue, self.world, self.adapters, self.memory)
 
     def workspace(self, root: str, guard: ReadLimits) -> Workspace:
         return LocalWorkspace(root, guard, self.redactor.prose)
@@ -115,7 +118,7 @@ class Parts:
         for adapters in self._kept.adapters:
             await adapters.aclose()
         for store, _ in self._kept.stores.values():
-            store.close()
+            await asyncio.to_thread(store.close)
 
 
 def check_settings(settings: Settings) -> None:

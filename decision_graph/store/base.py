@@ -11,9 +11,10 @@ from pydantic import ValidationError
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import StatementError
 
-from ...models.errors import StoreError
+from ...models.errors import StoreBusy, StoreError
 
 NEWER = "it was written by a newer moot, and was left as it is. Upgrade moot."
+BUSY = "another process keeps it locked. Try again, or close the program that holds it."
 
 
 class Claims(Protocol):
@@ -21,6 +22,10 @@ class Claims(Protocol):
 
     def take(self, db: Connection, run_id: str) -> bool:
         """Inside `Store.writing`."""
+        ...
+
+    def ours(self, run_id: str) -> bool:
+        """Whether this process took it, and has not released it."""
         ...
 
     def release(self, run_id: str) -> None: ...
@@ -43,6 +48,8 @@ class Store(ABC):
 
     claims: Claims
     secrets: tuple[str, ...] = ()
+    generation = 0
+    """Goes up when another store has taken this one's place. What was cached of it is then void."""
     _failures: tuple[type[Exception], ...]
 
     def __init__(self) -> None:
@@ -101,4 +108,5 @@ class Store(ABC):
             return self._engine
 
     def _error(self, cause: str) -> StoreError:
-        return StoreError(f"Cannot use the store {self.name}: {cause}")
+        kind = StoreBusy if cause == BUSY else StoreError
+        return kind(f"Cannot use the store {self.name}: {cause}")

@@ -1,12 +1,28 @@
-"""Every run's entries, in the store."""
+"""Every run's entries, in the store.
+
+A run's entries are numbered from 0 with no gap, and only the holder of its claim adds to them.
+`append` takes those that lie beyond the stored end and passes over the rest, so a driver that does
+not know whether a write went through simply makes it again. If the store has never heard of the
+run, as when its file was replaced, the same call claims the run and writes it whole.
+
+The tables `runs` and `charges` repeat what lists and accounts need. They are written in the same
+transaction as the entries, so they cannot disagree with them.
+
+No row says that a run is going. It is *running* while someone holds its claim. Otherwise its status
+is its last ending, or *interrupted* if it has none. So a killed process leaves nothing to tidy.
+
+Every method blocks. A write may wait for another process's, and a read never does.
+"""
 
 from collections.abc import Callable, Generator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy.exc import OperationalError
 
 from ...models.call import Usage
+from ...models.errors import ClaimLost, DamagedRun
 from ...models.journal.events import (
     Asked,
     Called,
@@ -21,7 +37,8 @@ from ...models.journal.events import (
 from . import tables
 from .base import Store
 
-_runs = tables.runs.c
+_runs, _entries = tables.runs.c, tables.entries.c
+_LAST = select(func.max(_entries.seq)).where(_entries.run_id == bindparam("run"))
 _LARGEST = 2**63 - 1
 """What an SQL integer holds. A caller's limit or a provider's token count may be anything."""
 
@@ -37,7 +54,7 @@ class SqlJournal:
         started = first.event
         if not isinstance(started, Started):
             raise TypeError("A run begins with Started.")
-        with self._claiming(run_id) as (db, take):
+        with self._claiming(run_id, self._store.writing()) as (db, take):
             if live := self._live_twin(db, started.fingerprint):
                 return live
             take()
@@ -53,18 +70,20 @@ class SqlJournal:
         return min(self._claims.held(twins), default=None)
 
     def append(self, run_id: str, entries: Sequence[Entry]) -> None:
-        with self._claims.fenced(run_id) as db:
+        with self._claiming(run_id, self._claims.fenced(run_id)) as (db, take):
+            if not (self._claims.ours(run_id) or take()):
+                raise ClaimLost(f"Another process has taken over run {run_id}.")
+            last = db.scalar(_LAST, {"run": run_id})
             for entry in entries:
-                record_entry(db, run_id, entry)
+                if last is None or entry.seq > last:
+                    record_entry(db, run_id, entry)
 
     def read(self, run_id: str, after: int = -1) -> list[Entry]:
-        column = tables.entries.c
-        query = select(column.body).where(column.run_id == run_id, column.seq > after)
         with self._store.reading() as db:
-            return [Entry.model_validate(body) for body in db.scalars(query.order_by(column.seq))]
+            return read_entries(db, run_id, after)
 
     def claim(self, run_id: str) -> bool:
-        with self._claiming(run_id) as (db, take):
+        with self._claiming(run_id, self._store.writing()) as (db, take):
             if claimed := take():
                 _update(db, run_id, cancel_requested=False)
         return claimed
@@ -112,7 +131,9 @@ class SqlJournal:
             return [Charge.model_validate(row) for row in db.execute(query).mappings()]
 
     @contextmanager
-    def _claiming(self, run_id: str) -> Generator[tuple[Connection, Callable[[], bool]]]:
+    def _claiming(
+        self, run_id: str, writing: AbstractContextManager[Connection]
+    ) -> Generator[tuple[Connection, Callable[[], bool]]]:
         """Try for the claim inside a write, so that no twin or cancel request comes between."""
         claimed = False
 
@@ -121,7 +142,7 @@ class SqlJournal:
             return (claimed := self._claims.take(db, run_id))
 
         try:
-            with self._store.writing() as db:
+            with writing as db:
                 yield db, take
         except BaseException:
             if claimed:
@@ -134,6 +155,22 @@ class SqlJournal:
             with self._store.reading() as db:
                 ending = db.scalar(select(_runs.ending).where(_runs.id == run_id))
         return ending or "interrupted"
+
+
+def read_entries(db: Connection, run_id: str, after: int = -1) -> list[Entry]:
+    """Raises DamagedRun if one is unreadable or missing. The cause may quote it, so is dropped."""
+    query = select(_entries.body).where(_entries.run_id == run_id, _entries.seq > after)
+    try:
+        entries = [Entry.model_validate(body) for body in db.scalars(query.order_by(_entries.seq))]
+    except ValueError:
+        raise DamagedRun(run_id) from None
+    except OperationalError as error:
+        if str(error.orig).startswith("Could not decode"):  # SQLite's text may be any bytes.
+            raise DamagedRun(run_id) from None
+        raise
+    if any(entry.seq != seq for seq, entry in enumerate(entries, after + 1)):
+        raise DamagedRun(run_id)
+    return entries
 
 
 def record_entry(db: Connection, run_id: str, entry: Entry) -> None:

@@ -1,7 +1,24 @@
 """Run: a procedure's only door to effects.
 
-Each effect is a step with a key. Its result is journalled before it is used, so running the
-procedure again from the top replays what is recorded and pays only for what is not.
+A procedure is a plain async function over a Run. Whatever it does that costs money, reads the
+world or could come out otherwise next time is a *step*: it has a key, and its result is an event
+in the run's history.
+
+    called = await run.ask(call)                   # a model call
+    looked = await run.step(key, Looked, look_up)  # any other effect
+    closed = run.decide(key, RoundClosed, close)   # a judgement that newer code must not change
+
+A step whose key is in the history returns the recorded event and does nothing. So resuming is
+running the procedure again from the top: it replays what is recorded, and pays only for the rest.
+For that to hold, a procedure reads no clock and draws no lot outside a step, and gives a step the
+same key each time.
+
+The cap is kept here too. A call's worst case is *reserved* before its stage starts, *held* by its
+`Asked` event while it is under way, and replaced by its cost in its `Called`. A call whose answer
+never came stays held, because it may have been billed.
+
+Recording never waits and never fails. The Backlog takes the entries to the store, and a call is
+sent only when it allows. backlog.py says what a kill or a failing store can cost.
 """
 
 import asyncio
@@ -13,14 +30,14 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from ...models.debate.brief import Brief
-from ...models.errors import ClaimLost, StoreError
 from ...models.evidence import ReadLimits
 from ...models.journal import keys
 from ...models.journal.events import Answered, Asked, Awaited, Called, Entry, Event, Warned
 from ...models.journal.history import History
-from ...models.protocols import Adapter, Embedder, Journal, Memory, Workspace
+from ...models.protocols import Adapter, Embedder, Memory, Workspace
 from ...models.seat import Seat
 from ...models.secrets import Redactor
+from .backlog import Backlog
 from .budget import CapReached, cost_of, worst_case
 from .calls import Call, attempt
 from .turnstile import Turnstile
@@ -48,10 +65,9 @@ class World:
 
 
 class Run:
-    def __init__(self, history: History, journal: Journal | None, world: World) -> None:
+    def __init__(self, history: History, backlog: Backlog, world: World) -> None:
         self.history = history
-        self.journal = journal
-        """None once the store has failed. The run then goes on in memory."""
+        self.backlog = backlog
         self._world = world
         self._slots = asyncio.Semaphore(history.started.max_concurrency)
         self._settled = asyncio.Event()
@@ -65,23 +81,9 @@ class Run:
     def record(self, *events: Event, key: str | None = None) -> None:
         """Append events, all or none."""
         first, now = len(self.history.entries), datetime.now(UTC)
-        entries = [Entry(seq=first + i, at=now, key=key, event=e) for i, e in enumerate(events)]
-        failure = None
-        try:
-            if self.journal:
-                self.journal.append(self.id, entries)
-        except ClaimLost:
-            raise  # The history stays a prefix of the journal, which another process goes on with.
-        except StoreError as error:
-            failure = error
-        for entry in entries:
-            self.history.add(entry)
-        if failure:
-            self.lose_journal(failure)
-
-    def lose_journal(self, error: StoreError) -> None:
-        self.journal = None
-        self.warn("journal", f"This run is not journalled, so it cannot be resumed. {error}")
+        for seq, event in enumerate(events, first):
+            self.history.add(Entry(seq=seq, at=now, key=key, event=event))
+        self.backlog.follow()
 
     def warn(self, key: str, message: str) -> None:
         self.decide(keys.warning(key), Warned, lambda: Warned(message=message))
@@ -176,8 +178,11 @@ class Run:
     async def _call(self, call: Call) -> Called:
         seat, redactor = call.seat, self._world.redactor
         async with self._slots:
+            # First as well, so that a run that ends during an outage holds nothing for this call.
+            await self.backlog.clear_to_spend()
             held, asked = self._reserved.pop(call.key), len(self.history.entries)
             self.record(Asked(call=call.key, seat=seat.label, stage=call.stage, held_usd=held))
+            await self.backlog.clear_to_spend()
             if log.isEnabledFor(logging.DEBUG):
                 text = redactor.prose(f"{call.prompt.system}\n\n{call.prompt.text}".strip())
                 log.debug("%s: to %s:\n%s", call.stage, seat.label, text)

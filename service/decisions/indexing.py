@@ -14,7 +14,6 @@ from ...deliberation.runtime.run import Run, World
 from ...models.base import clip
 from ...models.errors import BadRequest, StoreError
 from ...models.evidence import ReadLimits, Refused
-from ..wiring import Parts
 from .write_adr import page_of
 
 log = logging.getLogger(__name__)
@@ -41,14 +40,6 @@ def _allowed(world: World, guard: ReadLimits, root: Path, file: Path) -> bool:
         return any(world.workspace(str(root), guard).versions(str(file.relative_to(root)), ()))
     except Refused:
         return False
-
-
-async def link_all(parts: Parts, ids: Iterable[str]) -> None:
-    await link_each(parts.memory, ids)
-
-
-async def prepare(run: Run, parts: Parts) -> None:
-    await index_for(run, parts.memory, parts.world)
 
 
 async def index_for(run: Run, memory: SqlMemory, world: World) -> None:

@@ -1,19 +1,28 @@
-"""Lists runs and totals their cost, from the journal."""
+"""Lists runs and totals their cost, from the journal.
+
+`unwritten` are the runs of this process of which the store lacks some part. They are counted from
+memory, so that a list and the accounts agree with what their callers were told.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from ...models.base import clip, one_line
+from ...models.call import Usage
 from ...models.errors import BadRequest
-from ...models.journal.events import Charge
+from ...models.journal.events import Asked, Called, Charge, RunRow
+from ...models.journal.history import History
 from ...models.protocols import Journal
+from .state import State
 
 MAX_DAYS = 3650
 
 
-def list_runs(journal: Journal, limit: int) -> dict[str, Any]:
+def list_runs(journal: Journal, limit: int, unwritten: Sequence[State] = ()) -> dict[str, Any]:
+    rows = {row.run_id: row for row in [*journal.runs(limit), *map(_row, unwritten)]}
+    newest = sorted(rows.values(), key=lambda row: (row.started_at, row.run_id), reverse=True)
     return {
         "runs": [
             {
@@ -22,17 +31,20 @@ def list_runs(journal: Journal, limit: int) -> dict[str, Any]:
                 "question": _title(row.title),
                 "started_at": row.started_at.isoformat(timespec="seconds"),
             }
-            for row in journal.runs(limit)
+            for row in newest[:limit]
         ]
     }
 
 
-def spend(journal: Journal, days: int) -> dict[str, Any]:
+def spend(journal: Journal, days: int, unwritten: Sequence[State] = ()) -> dict[str, Any]:
     """Days are the user's own, and today is the first."""
     if not 1 <= days <= MAX_DAYS:
         raise BadRequest(f"days must be from 1 to {MAX_DAYS}.")
     midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
-    charges = journal.charges((midnight - timedelta(days=days - 1)).astimezone())
+    since = (midnight - timedelta(days=days - 1)).astimezone()
+    in_memory = {state.history.run_id: state.history for state in unwritten}
+    charges = [charge for charge in journal.charges(since) if charge.run_id not in in_memory]
+    charges += [c for history in in_memory.values() for c in _charges(history) if c.at >= since]
     titles = {charge.run_id: _title(charge.title) for charge in charges}
     by_run = _grouped(charges, "run_id", lambda charge: charge.run_id)
     return {
@@ -42,6 +54,39 @@ def spend(journal: Journal, days: int) -> dict[str, Any]:
         "by_seat": _grouped(charges, "seat", lambda charge: charge.seat),
         "by_run": [row | {"question": titles[row["run_id"]]} for row in by_run],
     }
+
+
+def _row(state: State) -> RunRow:
+    history = state.history
+    return RunRow(
+        run_id=history.run_id,
+        title=history.started.title,
+        started_at=history.entries[0].at,
+        status=state.ending.status if state.ending else "running",
+    )
+
+
+def _charges(history: History) -> Iterator[Charge]:
+    """As the store has them: one for each answer, and one of unknown cost for each other call."""
+    answered = {called.asked for called in history.ever(Called)}
+    for entry in history.entries:
+        match event := entry.event:
+            case Called():
+                usage, usd, unpriced = event.usage or Usage(), event.usd, event.unpriced
+            case Asked() if entry.seq not in answered:
+                usage, usd, unpriced = Usage(), None, False
+            case _:
+                continue
+        yield Charge(
+            run_id=history.run_id,
+            title=history.started.title,
+            at=entry.at,
+            seat=event.seat,
+            input_tokens=usage.input_tokens,
+            output_tokens=usage.output_tokens,
+            usd=usd,
+            unpriced=unpriced,
+        )
 
 
 def _grouped(

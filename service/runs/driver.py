@@ -1,22 +1,43 @@
-"""Drives one run in the background, from its claim to its ending."""
+"""Drives one run in the background, from its claim to its ending.
+
+The run belongs to the Driver's task and not to a caller, who may give up without ending it.
+
+1. The procedure runs, while the store is watched for a request to cancel and for a lost claim.
+2. However it stops, that becomes an ending: a verdict, a pause, the cap, a halt, even a bug.
+3. The run is filed: its transcript, then its unwritten entries, then its decision.
+4. The ending is stored last, so a run that is killed at any earlier point reads as interrupted and
+   can go on. Only then is the claim released.
+
+A failing store can hold up 3 and 4 for any length of time. The Driver keeps the claim and keeps
+trying, but callers are not kept waiting with it: once the store is overdue, `state` gives them the
+ending, with a warning that it is not stored. That warning is never recorded, so it goes when the
+store catches up.
+
+If the claim is lost, the Driver stops its calls and records nothing more.
+"""
 
 import asyncio
 import logging
-from collections.abc import Generator
-from contextlib import contextmanager
+import time
+from datetime import UTC, datetime
 from typing import Literal
 
 from ...deliberation.procedures import procedure_of
+from ...deliberation.runtime import backlog
 from ...deliberation.runtime.budget import CapReached
 from ...deliberation.runtime.run import Paused, Run
 from ...models.errors import ClaimLost, StoreError
-from ...models.journal.events import Ended
-from ...models.protocols import Journal
-from ..decisions.indexing import prepare
-from ..wiring import Parts
-from .filing import file_run
+from ...models.journal import keys
+from ...models.journal.events import Ended, Entry, Warned
+from ...models.journal.history import History
+from ..decisions.indexing import index_for
+from .filing import remember, write_files
+from .rig import Rig
+from .state import State
 
-POLL_SECONDS = 0.2
+_WATCH_SECONDS = 0.4
+_HALT_SECONDS = 3
+"""How long whoever halts a run waits for the store. There is no decision to wait for."""
 
 Halt = Literal["cancelled", "interrupted", "abandoned"]
 """An abandoned run is given no ending, because another process may go on with it."""
@@ -24,25 +45,43 @@ Halt = Literal["cancelled", "interrupted", "abandoned"]
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def releasing_on_error(journal: Journal, run_id: str) -> Generator[None]:
-    """Between a claim and its Driver. A claim that nobody drives would look like a live run."""
-    try:
-        yield
-    except BaseException:
-        journal.release(run_id)
-        raise
-
-
 class Driver:
-    """The run belongs to this task and not to a caller, who may give up without ending it."""
-
-    def __init__(self, run: Run, parts: Parts) -> None:
-        self.run, self._parts = run, parts
+    def __init__(self, run: Run, rig: Rig) -> None:
+        self.run, self._rig = run, rig
         self._halted: Halt | None = None
         self._lost: ClaimLost | None = None
+        self._ending: Ended | None = None
+        self._filed = False
+        self._due = float("inf")
+        """When callers are told of the ending, stored or not."""
         self._work = asyncio.create_task(self._procedure())
+        self._filing = asyncio.create_task(self._file())
         self.task = asyncio.create_task(self._drive())
+
+    @property
+    def unstored_ending(self) -> Ended | None:
+        """The ending, if the store has been too long in taking it."""
+        late = self.run.backlog.overdue or time.monotonic() > self._due
+        return self._ending if late and not self._filed else None
+
+    def state(self) -> State:
+        """It has no ending while the run is going, nor if the run has passed to another process."""
+        history = self.run.history
+        if (ending := self.unstored_ending) is None:
+            return State(history, self._ending if self.task.done() else None)
+        cause = self.run.backlog.error or "The store is busy."
+        message = (
+            f"This run was not stored in full. {cause} moot keeps trying for as long as this "
+            "process lives. Until then the run cannot be resumed, and other processes see "
+            "neither its ending nor all of its cost."
+        )
+        warned = Entry(
+            seq=len(history.entries),
+            at=datetime.now(UTC),
+            key=keys.warning("journal"),
+            event=Warned(message=message),
+        )
+        return State(History(history.run_id, [*history.entries, warned]), ending)
 
     def halt(self, status: Halt) -> None:
         # Only once: a second cancel would cut short the ending of the seats' processes.
@@ -50,44 +89,63 @@ class Driver:
             self._halted = status
             self._work.cancel()
 
+    async def close(self, status: Halt) -> None:
+        """Halt, and give the store a last while to take what is unwritten."""
+        self.halt(status)
+        await asyncio.wait([self._work])
+        await self.run.backlog.last_chance(self._filing)
+        if self._filing.cancel():
+            self._due = 0
+            log.warning("Run %s is left without all of its entries in the store.", self.run.id)
+        await asyncio.wait([self.task])
+
     async def _procedure(self) -> Ended:
-        history = self.run.history
-        async with self._parts.adapters.ready(history.started.brief.called):
+        history, rig = self.run.history, self._rig
+        async with rig.adapters.ready(history.started.brief.called):
             if (procedure := procedure_of(history)).embeds:
                 # The embedder loads while the seats think.
-                asyncio.get_running_loop().run_in_executor(None, self._parts.embedder)
-            await prepare(self.run, self._parts)
+                asyncio.get_running_loop().run_in_executor(None, rig.world.embedder)
+            await index_for(self.run, rig.memory, rig.world)
             return await procedure.perform(self.run)
 
     async def _drive(self) -> None:
+        watching = asyncio.create_task(self._watch())
         try:
-            while not self._work.done():
-                await asyncio.wait([self._work], timeout=POLL_SECONDS)
-                await self._parts.world.turnstile.wait()
-                self._heed_journal()
-            ending = self._ending()
-            if self._lost:
-                raise self._lost
-            if ending:
-                await file_run(self.run, ending, self._parts)
-                # Last, so that a run killed at any earlier point is interrupted, and can go on.
-                self.run.record(ending)
+            await self._filing
         except ClaimLost as lost:
+            self._ending = None
             log.warning("Run %s stops in this process. %s", self.run.id, lost)
         finally:
-            self._parts.journal.release(self.run.id)
+            watching.cancel()
+            await self.run.backlog.release()
 
-    def _heed_journal(self) -> None:
-        try:
-            if self.run.journal and self.run.journal.cancel_requested(self.run.id):
-                self.halt("cancelled")
-        except ClaimLost as lost:
-            self._lost = lost
-            self.halt("abandoned")
-        except StoreError:
-            pass  # The calls under way are paid for, and the store may be back before they end.
+    async def _watch(self) -> None:
+        while not (await asyncio.wait([self._work], timeout=_WATCH_SECONDS))[0]:
+            try:
+                if await self._rig.threads.read(self._rig.journal.cancel_requested, self.run.id):
+                    self.halt("cancelled")
+            except ClaimLost as lost:
+                self._lost = lost
+                self.halt("abandoned")
+            except StoreError:
+                pass  # The calls under way are paid for, and the store may be back before they end.
 
-    def _ending(self) -> Ended | None:
+    async def _file(self) -> None:
+        await asyncio.wait([self._work])
+        await self._rig.world.turnstile.wait()
+        ending = self._ending_of_work()
+        if self._lost:
+            raise self._lost
+        if ending:
+            write_files(self.run, ending, self._rig.settings)
+            patience = _HALT_SECONDS if self._work.cancelled() else backlog.PATIENCE_SECONDS
+            self._ending, self._due = ending, time.monotonic() + patience
+            await remember(self.run, ending, self._rig.memory, self._rig.settings)
+            self.run.record(ending)
+        await self.run.backlog.drained()
+        self._filed = True
+
+    def _ending_of_work(self) -> Ended | None:
         try:
             return self._work.result()
         except asyncio.CancelledError:
@@ -95,13 +153,14 @@ class Driver:
             return None if status == "abandoned" else Ended(status=status)
         except ClaimLost:
             raise
+        except StoreError as error:
+            return Ended(status="interrupted", message=str(error))
         except Paused:
             return Ended(status="paused")
         except CapReached as cap:
             return Ended(status="stopped", message=str(cap))
-        except (
-            Exception
-        ) as error:  # The answers are paid for, so even a bug leaves a resumable run.
+        except Exception as error:
+            # The answers are paid for, so even a bug leaves a resumable run.
             log.exception("Run %s failed", self.run.id)
-            cause = self._parts.adapters.redactor.error(f"{type(error).__name__}: {error}")
+            cause = self._rig.world.redactor.error(f"{type(error).__name__}: {error}")
             return Ended(status="failed", message=f"moot itself failed ({cause}).")

@@ -10,12 +10,22 @@ from ...models.journal.history import History
 from ..config.settings import Settings
 
 
+def write_whole(path: Path, text: str) -> None:
+    """A full disk or a kill leaves the file as it was, and never empty or cut short."""
+    draft = path.with_name(f"{path.name}.part")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def write_folder(run: Run, files: Mapping[str, str], settings: Settings, key: str) -> None:
     folder = settings.runs_dir / run.id
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8")
+            write_whole(folder / name, text)
     except OSError as error:
         run.warn(
             key,

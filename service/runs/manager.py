@@ -2,207 +2,251 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
+import time
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any, TypeVar
 
 from ...deliberation.procedures import procedure_of
+from ...deliberation.runtime import backlog
 from ...deliberation.runtime.run import Run
-from ...models.base import clip, plural
-from ...models.errors import BadRequest, StoreError
+from ...models.base import plural
+from ...models.errors import BadRequest, StoreBusy, StoreError
 from ...models.journal import keys
 from ...models.journal.events import Answered, Awaited, Ended, Entry, Started
 from ...models.journal.history import History
-from ...models.protocols import Journal
 from ..team.routing import hand_over
-from ..wiring import Parts
-from .driver import POLL_SECONDS, Driver, releasing_on_error
+from . import accounts
+from .driver import Driver
 from .folders import clear_folder, retire_answers
 from .progress import describe
+from .rig import Rig
+from .state import State, stored_state
+from .waiting import POLL_SECONDS, Onlooker
 
+T = TypeVar("T")
 OnProgress = Callable[[str], Awaitable[None]]
-
-_INTERRUPTED = Ended(status="interrupted")
-
-
-@dataclass(frozen=True)
-class State:
-    history: History
-    ending: Ended | None
-    """None while some process is driving the run."""
 
 
 class Runs:
-    def __init__(self, parts: Callable[[], Parts]) -> None:
-        self._current = parts
+    def __init__(self, rig: Callable[[], Rig]) -> None:
+        self._rig = rig
         self._drivers: dict[str, Driver] = {}
+        self._launches: dict[str, asyncio.Task[Any]] = {}
+        """Runs on their way to a driver: a new one by its fingerprint, and any other by its id."""
+        self._admitted: set[str] = set()
+        """Those of them that were given room."""
         self._closed = False
-        self._unjournalled: dict[str, History] = {}
-        """Finished runs that the store could not take. They last as long as this process."""
 
-    @property
-    def _parts(self) -> Parts:
-        return self._current()
-
-    @property
-    def _journal(self) -> Journal:
-        return self._parts.journal
-
-    def start(self, started: Started, warnings: Sequence[str]) -> str:
+    async def start(self, started: Started, warnings: Sequence[str]) -> str:
         """The new run's id, or that of a live run for the same request."""
-        parts = self._current()
-        for run_id, driver in self._drivers.items():
+        if launch := self._launches.get(started.fingerprint):
+            return await asyncio.shield(launch)
+        for driver in self._going():
             if driver.run.history.started.fingerprint == started.fingerprint:
-                return run_id
-        try:
-            self._check_room()
-        except BadRequest:
-            if twin := parts.journal.live_twin(started.fingerprint):
-                return twin  # Joining takes no room.
-            raise
+                return driver.run.id
+        return await self._launch(started.fingerprint, self._start(started, warnings, self._rig()))
+
+    async def _start(self, started: Started, warnings: Sequence[str], rig: Rig) -> str:
+        # Joining takes no room, and asking by a read works even while the store is locked.
+        with suppress(StoreError):  # A run starts even without its store.
+            twin = await rig.threads.read(rig.journal.live_twin, started.fingerprint)
+            if twin and twin not in self._drivers:
+                return twin
+        await self._admit(started.fingerprint, rig)
         now = datetime.now(UTC)
         run_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        first = Entry(seq=0, at=now, event=started)
-        run = Run(History(run_id, [first]), parts.journal, parts.world)
-        try:
-            if (live := parts.journal.begin(run_id, first)) != run_id:
-                return live
-        except StoreError as error:
-            run.lose_journal(error)
-        with releasing_on_error(parts.journal, run_id):
-            for number, warning in enumerate(warnings):
-                run.warn(keys.start(number), warning)
-        self._launch(run, parts)
+        run = rig.run(History(run_id, [Entry(seq=0, at=now, event=started)]))
+        if (live := await run.backlog.begin()) != run_id:
+            return live
+        for number, warning in enumerate(warnings):
+            run.warn(keys.start(number), warning)
+        await self._drive(run, rig)
         return run_id
 
-    def resume(self, run_id: str, cap: float | None) -> None:
+    async def resume(self, run_id: str, cap: float | None) -> None:
         """Nothing happens to a run that is complete, or that some process is driving."""
-        if history := self._claim(run_id):
-            self._go_on(Run(history, self._journal, self._parts.world), cap)
 
-    def answer(self, run_id: str, awaited: Awaited, text: str, cap: float | None) -> None:
+        async def claim_and_go_on(rig: Rig) -> None:
+            if history := await self._claim(run_id, rig):
+                await self._go_on(rig.run(history), cap, rig)
+
+        await self._no_launch(run_id)
+        await self._launch(run_id, claim_and_go_on(self._rig()))
+
+    async def answer(self, run_id: str, awaited: Awaited, text: str, cap: float | None) -> None:
         """Give a paused run what it waits for, and go on with it."""
-        history = self._claim(run_id)
-        if history is None or history.awaited != awaited:
-            if history:
-                self._journal.release(run_id)
-            raise BadRequest(f"Run {run_id} has just gone on without this answer. See run_status.")
-        run = Run(history, self._journal, self._parts.world)
-        with releasing_on_error(self._journal, run_id):
-            run.record(Answered(text=text), key=awaited.answer)
-        retire_answers(history, self._parts.settings)
-        self._go_on(run, cap)
 
-    def _claim(self, run_id: str) -> History | None:
-        if run_id in self._unjournalled:
-            raise BadRequest(f"Run {run_id} was not journalled, so it cannot be resumed.")
-        ending = self.state(run_id).ending
+        async def answer_and_go_on(rig: Rig) -> None:
+            history = await self._claim(run_id, rig)
+            if history is None or history.awaited != awaited:
+                if history:
+                    await rig.release(run_id)
+                raise BadRequest(
+                    f"Run {run_id} has just gone on without this answer. See run_status."
+                )
+            run = rig.run(history)
+            run.record(Answered(text=text), key=awaited.answer)
+            retire_answers(history, rig.settings)
+            await self._go_on(run, cap, rig)
+
+        await self._no_launch(run_id)
+        await self._launch(run_id, answer_and_go_on(self._rig()))
+
+    async def _claim(self, run_id: str, rig: Rig) -> History | None:
+        ending = (await self.state(run_id)).ending
         if ending is None or ending.status == "complete":
             return None
-        self._check_room()
-        if not self._journal.claim(run_id):
+        if run_id in self._drivers:
+            raise BadRequest(f"Run {run_id} is not stored yet, so it cannot be resumed for now.")
+        await self._admit(run_id, rig)
+        if not await _insist(rig, rig.journal.claim, run_id):
             return None
-        with releasing_on_error(self._journal, run_id):
+        async with rig.releasing_on_error(run_id):
             # Read under the claim: another process may have driven it since.
-            history = History(run_id, self._journal.read(run_id))
+            history = await rig.history(run_id)
         if history.ended and history.ended.status == "complete":
-            self._journal.release(run_id)
+            await rig.release(run_id)
             return None
         return history
 
-    def _go_on(self, run: Run, cap: float | None) -> None:
+    async def _go_on(self, run: Run, cap: float | None, rig: Rig) -> None:
         history = run.history
-        clear_folder(history, self._parts.settings)
-        reopened = procedure_of(history).reopening(history)
+        try:
+            clear_folder(history, rig.settings)
+            reopened = procedure_of(history).reopening(history)
+        except Exception:
+            await run.backlog.release()
+            raise
         again = (*reopened.superseded, *keys.all_within(history.keys, keys.FILED))
-        with releasing_on_error(self._journal, run.id):
-            run.record(reopened.model_copy(update={"max_usd": cap, "superseded": again}))
-        self._launch(run, self._parts)
+        run.record(reopened.model_copy(update={"max_usd": cap, "superseded": again}))
+        await self._drive(run, rig)
 
-    def cancel(self, run_id: str) -> None:
+    async def cancel(self, run_id: str) -> None:
+        await self._no_launch(run_id)
         if driver := self._drivers.get(run_id):
             driver.halt("cancelled")
-        elif not self._cancel_waiting(run_id) and self.state(run_id).ending is None:
-            self._journal.request_cancel(run_id)
+            return
+        rig = self._rig()
+        if not await _cancel_waiting(run_id, rig) and (await self.state(run_id)).ending is None:
+            await _insist(rig, rig.journal.request_cancel, run_id)
 
-    def _cancel_waiting(self, run_id: str) -> bool:
-        """A run that waits for a worker has no driver to heed a request, so it is ended here."""
-        parts = self._parts
-        if not (parts.queue and parts.queue.has(run_id) and parts.journal.claim(run_id)):
-            return False
-        try:
-            run = Run(History(run_id, parts.journal.read(run_id)), parts.journal, parts.world)
-            if not run.history.ended:
-                run.record(Ended(status="cancelled"))
-        finally:
-            parts.journal.release(run_id)
-        return True
-
-    def state(self, run_id: str, known: History | None = None) -> State:
-        """`known` is an earlier reading, of which only the rest is read."""
+    async def state(self, run_id: str) -> State:
         if driver := self._drivers.get(run_id):
-            return State(driver.run.history, None)
-        if history := self._unjournalled.get(run_id):
-            return State(history, history.ended or _INTERRUPTED)
-        # In this order, a run that ends in between is seen as running and never as interrupted.
-        live = self._journal.is_live(run_id)
-        history = known or History(run_id)
-        for entry in self._journal.read(run_id, after=len(history.entries) - 1):
-            history.add(entry)
-        if not history.entries:
-            name = clip(run_id, 60)
-            message = f"No run has the id {name!r}. See list_runs or `moot runs`."
-            raise BadRequest(message, "unknown_run", name=name)
-        return State(history, None if live else history.ended or _INTERRUPTED)
+            return driver.state()
+        rig = self._rig()
+        return await rig.threads.read(stored_state, rig.journal, run_id)
 
     async def wait(self, run_id: str, seconds: float | None, report: OnProgress | None) -> State:
         """Until the run ends, or for `seconds`. The run goes on if the caller is cancelled."""
-        clock = asyncio.get_running_loop().time
-        deadline = float("inf") if seconds is None else clock() + seconds
-        state = self.state(run_id)
+        deadline = float("inf") if seconds is None else time.monotonic() + seconds
+        onlooker = Onlooker(run_id, self._drivers.get, self._rig())
+        state = await onlooker.look()
         told = len(state.history.entries)
         if report and state.ending is None:
             await report(f"Run {run_id}")
-        while state.ending is None and (left := deadline - clock()) > 0:
-            pause = min(left, POLL_SECONDS)
-            driver = self._drivers.get(run_id)
-            await (asyncio.wait([driver.task], timeout=pause) if driver else asyncio.sleep(pause))
-            state = self.state(run_id, state.history)
+        while not onlooker.sure_of_ending and (left := deadline - time.monotonic()) > 0:
+            await onlooker.pause(min(left, POLL_SECONDS))
+            state = await onlooker.look()
             news, told = state.history.entries[told:], len(state.history.entries)
             for entry in news:
                 if report and (line := describe(entry.event)):
                     await report(line)
         return state
 
+    async def listing(self, limit: int) -> dict[str, Any]:
+        rig = self._rig()
+        return await rig.threads.read(accounts.list_runs, rig.journal, limit, self._unwritten())
+
+    async def spend(self, days: int) -> dict[str, Any]:
+        rig = self._rig()
+        return await rig.threads.read(accounts.spend, rig.journal, days, self._unwritten())
+
+    def _unwritten(self) -> list[State]:
+        """Copies, since a driver's own history would change under the thread that reads them."""
+        return [
+            State(History(run_id, driver.run.history.entries), driver.unstored_ending)
+            for run_id, driver in self._drivers.items()
+            if driver.run.backlog.behind or driver.unstored_ending
+        ]
+
     async def aclose(self) -> None:
         """Stop the calls under way. Their runs are left interrupted, and can be resumed."""
         self._closed = True
-        drivers = list(self._drivers.values())
-        for driver in drivers:
+        for driver in self._drivers.values():
             driver.halt("interrupted")
-        await asyncio.gather(*(d.task for d in drivers), return_exceptions=True)
+        await asyncio.gather(*self._launches.values(), return_exceptions=True)
+        await asyncio.gather(*(driver.close("interrupted") for driver in self._drivers.values()))
 
-    def _check_room(self) -> None:
+    def _going(self) -> list[Driver]:
+        return [driver for driver in self._drivers.values() if not driver.unstored_ending]
+
+    async def _admit(self, name: str, rig: Rig) -> None:
+        queued = 0
+        with suppress(StoreError):
+            queued = await rig.threads.read(rig.queue.length) if rig.queue else 0
         if self._closed:
             raise BadRequest("moot is shutting down, so nothing was started. Try again shortly.")
-        parts, going = self._current(), len(self._drivers)
-        with suppress(StoreError):  # A run starts even without its store.
-            going += parts.queue.length() if parts.queue else 0
-        if going >= (most := parts.settings.config.server.max_runs):
+        going = queued + len(self._going()) + len(self._admitted)
+        if going >= (most := rig.settings.config.server.max_runs):
             raise BadRequest(
                 f"The limit of {plural(most, 'run')} at once is reached, so nothing was started. "
                 "Try again when one has ended, cancel one, or raise server.max_runs."
             )
+        self._admitted.add(name)
 
-    def _launch(self, run: Run, parts: Parts) -> None:
-        """The run keeps these parts to its end, whatever becomes of the config."""
-        if parts.queue and run.journal and hand_over(run, parts.queue, parts.settings.runs_dir):
+    async def _launch(self, name: str, steps: Coroutine[Any, Any, T]) -> T:
+        """In a task of its own: a caller who gave up halfway would leave a claim with no driver."""
+
+        async def launch() -> T:
+            try:
+                return await steps
+            finally:
+                del self._launches[name]
+                self._admitted.discard(name)
+
+        task = self._launches[name] = asyncio.create_task(launch())
+        return await asyncio.shield(task)
+
+    async def _no_launch(self, run_id: str) -> None:
+        while launch := self._launches.get(run_id):
+            await asyncio.wait([launch])
+
+    async def _drive(self, run: Run, rig: Rig) -> None:
+        if rig.queue and await hand_over(run, rig.queue, rig.threads, rig.settings.runs_dir):
             return
-        driver = self._drivers[run.id] = Driver(run, parts)
-        driver.task.add_done_callback(lambda _: self._finished(run))
+        driver = self._drivers[run.id] = Driver(run, rig)
+        driver.task.add_done_callback(lambda _: self._drivers.pop(run.id))
+        if self._closed:
+            driver.halt("interrupted")
 
-    def _finished(self, run: Run) -> None:
-        del self._drivers[run.id]
-        if run.journal is None:
-            self._unjournalled[run.id] = run.history
+
+async def _insist(rig: Rig, write: Callable[[str], T], run_id: str) -> T:
+    """A write that a caller waits for. It waits out a lock for as long as a run would."""
+    deadline = time.monotonic() + backlog.PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(StoreBusy):
+            return await rig.threads.write(write, run_id)
+        await asyncio.sleep(POLL_SECONDS)
+    return await rig.threads.write(write, run_id)
+
+
+async def _cancel_waiting(run_id: str, rig: Rig) -> bool:
+    """A run that waits for a worker has no driver to heed a request, so it is ended here."""
+    if not (rig.queue and await rig.threads.read(rig.queue.has, run_id)):
+        return False
+
+    def end(run_id: str) -> bool:
+        if not rig.journal.claim(run_id):
+            return False
+        try:
+            history = History(run_id, rig.journal.read(run_id))
+            if not history.ended:
+                seq, ended = len(history.entries), Ended(status="cancelled")
+                rig.journal.append(run_id, [Entry(seq=seq, at=datetime.now(UTC), event=ended)])
+        finally:
+            rig.journal.release(run_id)
+        return True
+
+    return await _insist(rig, end, run_id)

@@ -5,10 +5,11 @@ from ...deliberation.replies.json_reply import MAX_REPLY_CHARS, Unreadable
 from ...models.base import clip
 from ...models.errors import BadRequest
 from ...models.journal.events import Awaited
+from ...models.secrets import Redactor
+from ..config.settings import Settings
 from ..config.user_files import read_text
-from ..wiring import Parts
 from .folders import answers_file
-from .manager import State
+from .state import State
 
 
 def awaited_by(state: State) -> Awaited:
@@ -20,10 +21,10 @@ def awaited_by(state: State) -> Awaited:
     return state.history.awaited
 
 
-def checked(state: State, text: str, stage: str | None, parts: Parts) -> tuple[Awaited, str]:
+def checked(state: State, text: str, stage: str | None, redactor: Redactor) -> tuple[Awaited, str]:
     """The answer as it is to be recorded, with what it answers."""
     history, awaited = state.history, awaited_by(state)
-    answer = parts.adapters.redactor.prose(text).replace("\r\n", "\n").strip()
+    answer = redactor.prose(text).replace("\r\n", "\n").strip()
     try:
         if stage not in (None, awaited.stage):
             raise Unreadable(f"it was meant for {clip(stage or '', 40)!r}")
@@ -40,8 +41,10 @@ def checked(state: State, text: str, stage: str | None, parts: Parts) -> tuple[A
     return awaited, answer
 
 
-def written_answer(state: State, parts: Parts) -> tuple[Awaited, str] | None:
+def written_answer(
+    state: State, redactor: Redactor, settings: Settings
+) -> tuple[Awaited, str] | None:
     """From answers.md, if the run is paused and its folder has one."""
     paused = state.ending and state.ending.status == "paused" and state.history.awaited
-    file = answers_file(state.history.run_id, parts.settings) if paused else None
-    return checked(state, read_text(file), None, parts) if file else None
+    file = answers_file(state.history.run_id, settings) if paused else None
+    return checked(state, read_text(file), None, redactor) if file else None

@@ -6,6 +6,7 @@ from socket import gethostname
 from typing import TYPE_CHECKING
 
 from ...deliberation.runtime.run import Run
+from ...deliberation.runtime.store_threads import StoreThreads
 from ...models.errors import StoreError
 from ...models.journal.events import AnyBrief
 
@@ -15,15 +16,15 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def hand_over(run: Run, queue: "Queue", runs_dir: Path) -> bool:
+async def hand_over(run: Run, queue: "Queue", threads: StoreThreads, runs_dir: Path) -> bool:
     try:
-        offers = queue.workers().values()
+        offers = (await threads.read(queue.workers)).values()
         lacks = (lacking(offer, run.history.started.brief, runs_dir) for offer in offers)
         if lack := next(filter(None, lacks), None):
             log.info("Run %s stays in this process, because a worker lacks %s.", run.id, lack)
-        if lack or not offers:
+        if lack or not offers or not await run.backlog.stored():
             return False
-        queue.put(run.id)
+        await threads.write(queue.put, run.id)
     except StoreError as error:
         # Safe even if it was queued after all: our claim would then fail its first check.
         log.warning("Run %s could not be queued. %s", run.id, error)

@@ -12,11 +12,11 @@ from ...deliberation.runtime.run import Run
 from ...models.base import plural
 from ...models.errors import ConfigError, StoreError
 from ...models.journal.events import Ended, Resumed
-from ...models.journal.history import History
 from ..config.reload import Live
 from ..config.settings import Settings
-from ..runs.driver import Driver, releasing_on_error
-from ..wiring import LiveParts, Parts
+from ..runs.driver import Driver
+from ..runs.rig import Rig
+from ..wiring import LiveParts
 from . import durable
 from .routing import lacking
 
@@ -37,33 +37,33 @@ async def work(
     assert isinstance(store, PostgresStore)
     ready = f"Ready for up to {plural(most_runs, 'run')} at once from {store.name}."
     try:
-        await Worker(parts, store, folders).serve(most_runs, lambda: tell(ready))
+        await Worker(lambda: parts().rig, store, folders).serve(most_runs, lambda: tell(ready))
     finally:
         await parts.aclose()
 
 
 class Worker:
     def __init__(
-        self, parts: Callable[[], Parts], store: PostgresStore, folders: Sequence[Path]
+        self, rig: Callable[[], Rig], store: PostgresStore, folders: Sequence[Path]
     ) -> None:
-        self._parts, self._store, self._queue = parts, store, store.queue
+        self._rig, self._store, self._queue = rig, store, store.queue
+        self._threads = rig().threads
         self._folders = tuple(map(str, folders))
         self._drivers: set[Driver] = set()
         self._stopping = False
 
     async def serve(self, most_runs: int, on_ready: Callable[[], None]) -> None:
         """Until it is cancelled. Its runs are then left on the queue for another worker."""
-        self._queue.workers()  # A store that cannot be used is better explained by us than by DBOS.
+        # A store that cannot be used is better explained by us than by DBOS.
+        await self._threads.read(self._queue.workers)
         async with durable.launched(self._store, self._finish, most_runs):
             try:
-                self._queue.enlist(self._offer())
+                await self._threads.write(self._queue.enlist, self._offer())
                 on_ready()
                 await self._watch()
             finally:
                 self._stopping = True
-                for driver in self._drivers:
-                    driver.halt("abandoned")
-                await asyncio.gather(*(d.task for d in self._drivers), return_exceptions=True)
+                await asyncio.gather(*(driver.close("abandoned") for driver in self._drivers))
 
     async def _watch(self) -> None:
         """Stay enlisted, and return the runs of the workers that have gone to the queue."""
@@ -71,9 +71,9 @@ class Worker:
         while True:
             await asyncio.sleep(TICK_SECONDS)
             try:
-                present = self._queue.workers()
+                present = await self._threads.read(self._queue.workers)
                 if present.get(self._store.presence.number) != (offer := self._offer()):
-                    self._queue.enlist(offer)
+                    await self._threads.write(self._queue.enlist, offer)
                 with self._store.guarded():
                     absent = await durable.busy() - present.keys()
                     # Missed twice, because after a restart of the server all are absent briefly.
@@ -88,9 +88,9 @@ class Worker:
         while True:
             try:
                 if not self._stopping:
-                    if self._queue.take(run_id):
+                    if await self._threads.write(self._queue.take, run_id):
                         await self._drive(run_id)
-                    if not self._queue.has(run_id):
+                    if not await self._threads.read(self._queue.has, run_id):
                         return
             except StoreError as error:
                 log.warning("Run %s is waiting for the store. %s", run_id, error)
@@ -99,18 +99,19 @@ class Worker:
             await asyncio.sleep(TICK_SECONDS)
 
     async def _drive(self, run_id: str) -> None:
-        parts = self._parts()
-        with releasing_on_error(journal := parts.journal, run_id):
-            run = Run(History(run_id, journal.read(run_id)), journal, parts.world)
-            if not self._prepare(run):
-                return journal.release(run_id)
-            cancelled = journal.cancel_requested(run_id)
+        rig = self._rig()
+        async with rig.releasing_on_error(run_id):
+            cancelled = await rig.threads.read(rig.journal.cancel_requested, run_id)
+            run = rig.run(await rig.history(run_id), patient=True)
+            if self._stopping or not self._prepare(run):
+                await run.backlog.drained()
+                return await run.backlog.release()
         log.info("Driving run %s.", run_id)
-        self._drivers.add(driver := Driver(run, parts))
+        self._drivers.add(driver := Driver(run, rig))
         if cancelled:
             driver.halt("cancelled")
         try:
-            await driver.task
+            await asyncio.wait([driver.task])
         finally:
             self._drivers.remove(driver)
 
@@ -119,7 +120,7 @@ class Worker:
         history = run.history
         if history.ended:
             return False
-        if lack := lacking(self._offer(), history.started.brief, self._parts().settings.runs_dir):
+        if lack := lacking(self._offer(), history.started.brief, self._rig().settings.runs_dir):
             message = f"The worker that took this run lacks {lack}. Resume the run to go on."
             run.record(Ended(status="interrupted", message=message))
             return False
@@ -133,7 +134,7 @@ class Worker:
         return True
 
     def _offer(self) -> Offer:
-        adapters = self._parts().adapters
+        adapters = self._rig().adapters
         ready = {n: a.traits for n in adapters.names if not (a := adapters.get(n)).problem()}
         local = (name for name, it in ready.items() if it.billing == "free" and not it.stand_in)
         return Offer(
@@ -141,5 +142,5 @@ class Worker:
             adapters=tuple(ready),
             local=tuple(local),
             folders=self._folders,
-            runs_dir=str(self._parts().settings.runs_dir),
+            runs_dir=str(self._rig().settings.runs_dir),
         )

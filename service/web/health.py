@@ -1,33 +1,34 @@
 """/health, for a load balancer, and /health?deep, for a person."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine, Mapping
 from importlib.metadata import version
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from ..seats.doctor import examine
-from ..wiring import Parts
 from .guard import is_deep
 
 
 class Health:
-    def __init__(self, parts: Callable[[], Parts]) -> None:
-        self._parts = parts
+    """Neither answer uses the store, so a busy one does not take the server out of service."""
+
+    def __init__(
+        self,
+        count_seats: Callable[[], int],
+        examine: Callable[[], Coroutine[Any, Any, Mapping[str, Any]]],
+    ) -> None:
+        self._count_seats, self._examine = count_seats, examine
         self._server = {"name": "moot", "version": version("moot")}
-        self._probe: asyncio.Task[dict[str, Any]] | None = None
+        self._probe: asyncio.Task[Mapping[str, Any]] | None = None
 
     async def answer(self, request: Request) -> Response:
-        parts = self._parts()
         if not is_deep(request):
-            return JSONResponse(
-                {"status": "ok", **self._server, "models": len(parts.roster.enabled)}
-            )
+            return JSONResponse({"status": "ok", **self._server, "models": self._count_seats()})
         # A probe costs money, so those who ask during one share it.
         if self._probe is None or self._probe.done():
-            self._probe = asyncio.create_task(examine(parts, live=True))
+            self._probe = asyncio.create_task(self._examine())
         seats = [_shown(seat) for seat in (await asyncio.shield(self._probe))["seats"]]
         ok = all(seat["ok"] for seat in seats)
         answer = {"status": "ok" if ok else "degraded", **self._server, "models": seats}

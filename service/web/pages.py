@@ -26,7 +26,7 @@ from ...models.talk import TalkBrief
 from ..decisions import queries
 from ..decisions.lookup import record_named
 from ..runs import accounts
-from ..runs.manager import Runs, State
+from ..runs.state import State, stored_state
 from ..wiring import Parts
 from .charts import option_keys, similarity_plot, spend_bars
 from .render import render
@@ -41,7 +41,7 @@ _DEBATES = {"decide": "Debate", "review": "Review", "open": "Open question"}
 
 def stored(parts: Parts, run_id: str) -> State:
     """From the journal, because the history in a driver's hands changes under a thread."""
-    return Runs(lambda: parts).state(run_id)
+    return stored_state(parts.journal, run_id)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """`moot serve --http`: MCP, health and the viewer, on one port."""
 
+import asyncio
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
@@ -47,14 +48,18 @@ class HttpServer(Server):
     async def serve_http(self, listener: socket.socket, access: Access) -> None:
         """Until a signal comes. Runs under way are left resumable, and their callers are told."""
         with suppress(StoreError):  # Each call that needs the store says what is wrong with it.
-            self._host.parts().journal.runs(1)  # Opening it may take a while, so not on a request.
+            # Opening it may take a while, so not on a request.
+            await asyncio.to_thread(self._host.parts().journal.runs, 1)
         # The Guard checks the Host and the Origin, for every route alike.
         mcp = self.mcp.http_app(
             MCP_PATH, host_origin_protection=False, max_request_body_size=MAX_BODY_BYTES
         )
+        health = Health(
+            lambda: len(self._host.parts().roster.enabled), lambda: self._host.doctor(live=True)
+        )
         routes = [
             Route(MCP_PATH, _InTurn(mcp)),
-            Route("/health", Health(self._host.parts).answer),
+            Route("/health", health.answer),
             *Viewer(self._host.parts).routes,
         ]
         await listen(listener, access, routes, self._host.aclose, mcp.lifespan)

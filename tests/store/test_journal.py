@@ -9,7 +9,7 @@ import pytest
 
 from moot.decision_graph.store.journal import SqlJournal
 from moot.models.call import Usage
-from moot.models.errors import StoreError
+from moot.models.errors import ClaimLost, StoreError
 from moot.models.journal.events import Called, Charge, Ended, Resumed, RunRow, Warned
 from support.stored import NOON, child, entry, sqlite_only, started
 
@@ -58,10 +58,25 @@ def test_a_batch_is_stored_whole_or_not_at_all(journal):
     journal.begin("r", started("f"))
     paid = entry(1, Called(seat="a", stage="s", usd=1))
     with pytest.raises(StoreError, match="conflicts") as caught:
-        journal.append("r", [paid, entry(0, Warned(message="private"))])
+        journal.append("r", [paid, entry(1, Warned(message="private"))])
     assert "private" not in str(caught.value)
     assert journal.read("r") == [started("f")]
     assert journal.charges(NOON) == []
+
+
+def test_a_write_that_is_made_again_stores_and_charges_nothing_twice(journal):
+    entries = [started("f"), *(entry(n, Called(seat="a", stage="s", usd=1)) for n in (1, 2))]
+    for end in (2, 2, 3, 3):
+        journal.append("r", entries[:end])
+    assert journal.read("r") == entries and len(journal.charges(NOON)) == 2
+
+
+def test_only_the_holder_of_a_claim_writes(journal, other):
+    journal.append("r", [started("f")])
+    assert statuses(other) == ["running"]
+    with pytest.raises(ClaimLost):
+        other.append("r", [entry(1, Warned(message="not its run"))])
+    assert other.read("r") == [started("f")]
 
 
 def test_a_repeated_request_joins_its_run_only_while_that_is_live(journal, other):

@@ -169,6 +169,7 @@ def test_a_read_only_folder_names_the_fix():
 @posix
 def test_a_full_disk_loses_nothing_and_the_store_recovers(journal, path):
     journal.begin("r", started("f"))
+    journal.release("r")
     code = """
         import resource, traceback
         resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, -1))

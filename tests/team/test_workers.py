@@ -188,23 +188,29 @@ async def test_a_plan_pauses_on_a_worker_and_is_answered_through_a_server(
     assert {file.name for file in Path(result.folder).iterdir()} == set(files)
 
 
-async def test_a_restart_of_the_database_loses_no_run(panel, postgres, url, hire):
+async def test_a_restart_of_the_database_loses_no_answer_and_no_waiting_caller(
+    panel, postgres, url, hire
+):
     gate = threading.Event()
     panel.script(ada="x", bo=vote("x", gate=gate))
     config = keyed(panel, url)
     worker = hire(config, env={"WHO": "one"}).ready()
     async with Council(config) as council:
-        run_id = await council.start(QUESTION)
+        waiting = asyncio.create_task(council.deliberate(QUESTION, wait=60))
         await until(lambda: answers(postgres, url) == 1 and len(panel.seen) == 2)
-        postgres.stop()
+        await asyncio.to_thread(postgres.stop)
         try:
             gate.set()
-            worker.wait_to_say("stops in this process")
+            await until(lambda: "waiting to be stored" in worker.said)
+            # So that the caller is back first, and finds no worker present.
+            worker.process.send_signal(signal.SIGSTOP)
         finally:
-            postgres.start()
-        await until(lambda: answers(postgres, url) == 3)
-        assert (await council.status(run_id, wait=60)).status == "complete"
-    assert [seen.model for seen in panel.calls("turn")].count("ada") == 1
+            await asyncio.to_thread(postgres.start)
+        await asyncio.sleep(1)
+        worker.process.send_signal(signal.SIGCONT)
+        result = await waiting
+    assert (result.status, result.warnings) == ("complete", []) and result.decision_id
+    assert len(panel.seen) == answers(postgres, url) == 3
     assert PASSWORD not in worker.said
 
 

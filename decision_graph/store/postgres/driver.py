@@ -9,6 +9,7 @@ from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
 from ....models.errors import ConfigError
+from ..base import BUSY
 
 SCHEMA = "moot"
 OLDEST = 14
@@ -18,15 +19,14 @@ _FORM = (
     "decision_graph.url must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
     "with any @ or % in the user or password written as %40 or %25."
 )
-_BUSY = "another process keeps it locked. Try again."
 _BY_STATE = {
     "23": "the record conflicts with what is stored. Start the run again.",
     "25P03": "this process stalled in a write, and the server ended it. Try again.",
     "25006": "the server is read-only. Name the primary in decision_graph.url.",
     "42501": "its user lacks a permission. Make that user the owner of the database.",
     "53100": "the server's disk is full. Free some space and try again.",
-    "55P03": _BUSY,
-    "40": _BUSY,
+    "55P03": BUSY,
+    "40": BUSY,
 }
 # A failure to connect has no code.
 _BY_WORDS = {

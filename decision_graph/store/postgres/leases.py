@@ -1,7 +1,15 @@
-"""Claims on a shared store. One stands while its holder is present, and may then be taken.
+"""Claims on a shared store.
 
-A holder that was only stalled does not know that. So each taking has a new token, and every write
-to a run first locks its claim and finds its own token there.
+A claim is a row that names its holder. It stands while that process is present (presence.py), and
+may then be taken by any other. Until one does, it stands again as soon as its holder is back, which
+is how runs outlast a restart of the server.
+
+A holder that was only stalled does not know that its claim was taken. So each taking has a new
+token, and every write to a run first locks its claim and finds its own token there. Of two
+processes that both believe that they drive a run, only one can write, and so only one can buy.
+
+A `queued` claim is the workers' to finish. It outlasts each holder until the run has an ending, and
+the run reads as live for as long as any worker is present.
 """
 
 import secrets
@@ -40,8 +48,6 @@ class Leases:
     ) -> None:
         self._store, self._writing, self._presence = store, writing_rows, presence
         self._tokens: dict[str, str] = {}
-        self._given_up: dict[str, str] = {}
-        """The cause, by run id."""
         self._unreleased: dict[str, str] = {}
         """Run ids by token. While the store is away they would look live, so each beat retries."""
         presence.on_beat = self._release_pending
@@ -80,9 +86,11 @@ class Leases:
             db.execute(update(claims).where(_claim.run_id == run_id).values(passed))
         del self._tokens[run_id]
 
+    def ours(self, run_id: str) -> bool:
+        return run_id in self._tokens
+
     def release(self, run_id: str) -> None:
         if token := self._tokens.pop(run_id, None):
-            self._given_up.pop(run_id, None)
             try:
                 self._release(run_id, token)
             except StoreError:
@@ -99,19 +107,11 @@ class Leases:
 
     @contextmanager
     def fenced(self, run_id: str) -> Generator[Connection]:
-        try:
-            with self._writing() as db:
-                self._check(db, run_id, lock=True)
-                yield db
-        except StoreError as error:
-            # A run cannot go on in memory here: its claim would lapse, and it be paid for twice.
-            if run_id in self._tokens:
-                self._given_up.setdefault(run_id, str(error))
-            raise ClaimLost(str(error)) from None
+        with self._writing() as db:
+            self._check(db, run_id, lock=True)
+            yield db
 
     def _check(self, db: Connection, run_id: str, *, lock: bool) -> None:
-        if cause := self._given_up.get(run_id):
-            raise ClaimLost(cause)
         if token := self._tokens.get(run_id):
             query = _OURS_LOCKED if lock else _OURS
             if db.scalar(query, {"run": run_id, "token": token}) is None:

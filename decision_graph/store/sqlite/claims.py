@@ -1,4 +1,10 @@
-"""Who is driving each run. A claim is a file lock, which the system frees when its holder dies."""
+"""Who is driving each run.
+
+A claim is a lock on a file of the run's own, in a folder beside the store. The system frees it when
+its holder dies, so a killed run reads as interrupted at once, with no heartbeat and no clock. It
+cannot be taken from a living process, and neither holding nor testing it needs the store's write
+lock. So a run whose store is busy stays its driver's, and still reads as running.
+"""
 
 import hashlib
 from collections.abc import Callable, Collection, Generator
@@ -34,9 +40,16 @@ class FileClaims:
                 for left in path.parent.glob("*.run"):
                     _probe(left)
                 self._swept = True
+            if not self.ours(run_id) and (void := self._held.pop(run_id, None)):
+                void.release()
             if lock := _try_lock(path):
                 self._held[run_id] = lock
             return lock is not None
+
+    def ours(self, run_id: str) -> bool:
+        # If the folder was deleted, the lock that we hold keeps nobody out.
+        lock = self._held.get(run_id)
+        return lock is not None and Path(lock.lock_file).exists()
 
     def release(self, run_id: str) -> None:
         if lock := self._held.pop(run_id, None):

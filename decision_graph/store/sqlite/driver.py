@@ -2,14 +2,17 @@
 
 import errno
 import json
+import os
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 
 from ....models.base import storable
+from ..base import BUSY
 from ..tables import VERSION_TABLE
 
 BUSY_SECONDS = 5
@@ -25,7 +28,6 @@ _FORBIDDEN = (
     "the file or its folder cannot be written. Check their permissions, or set "
     "decision_graph.db_path to a file in a folder that can."
 )
-_BUSY = "another process keeps it locked. Try again, or close the program that holds it."
 
 _SQLITE_CAUSES = {
     sqlite3.SQLITE_CORRUPT: DAMAGED,
@@ -35,7 +37,7 @@ _SQLITE_CAUSES = {
     sqlite3.SQLITE_READONLY: _FORBIDDEN,
     sqlite3.SQLITE_CANTOPEN: _FORBIDDEN,
     sqlite3.SQLITE_PERM: _FORBIDDEN,
-    sqlite3.SQLITE_BUSY: _BUSY,
+    sqlite3.SQLITE_BUSY: BUSY,
     sqlite3.SQLITE_CONSTRAINT: "the record conflicts with what is stored. Start the run again.",
 }
 _OS_CAUSES = {
@@ -71,8 +73,34 @@ def survey(path: Path) -> Survey:
         return Survey(tables, version, damaged)
 
 
+class Files(NamedTuple):
+    """Which files bear the store's names: their inode numbers, or None for one that is missing."""
+
+    database: int | None
+    log: int | None
+
+
+def files_at(path: Path) -> Files:
+    return Files(_inode(path), _inode(f"{path}-wal"))
+
+
+def _inode(path: Path | str) -> int | None:
+    try:
+        return os.stat(path).st_ino  # noqa: PTH116 (Each transaction asks, and Path is slower.)
+    except FileNotFoundError:
+        return None
+
+
+def drop_log(path: Path) -> None:
+    """For the log of a database that is gone. SQLite would apply it to the next of that name."""
+    for suffix in ("-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
 def prepare(path: Path) -> None:
     """Make the file, private and in WAL mode. One process at a time may do this."""
+    if not path.exists():
+        drop_log(path)
     with suppress(FileExistsError):
         path.touch(0o600, exist_ok=False)
     path.chmod(0o600)
@@ -141,7 +169,7 @@ def explain(error: BaseException) -> str:
     """The cause and the fix, with nothing of what was being stored."""
     fix = "Check that decision_graph.db_path names a file in a folder that can be written."
     if isinstance(error, TimeoutError):
-        return _BUSY
+        return BUSY
     if isinstance(error, OSError):
         return _OS_CAUSES.get(error.errno or 0, f"{error.strerror}. {fix}")
     if code := getattr(error, "sqlite_errorcode", 0):

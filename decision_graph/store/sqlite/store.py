@@ -1,12 +1,19 @@
-"""The store as one SQLite file."""
+"""The store as one SQLite file.
 
+An open connection goes on using a file that was deleted or replaced, and nobody else would see what
+it wrote. So each transaction first checks that the store's name still leads to the open files, and
+otherwise opens whatever is there now, or makes a new store.
+"""
+
+import logging
 import os
 import sqlite3
 from collections.abc import Generator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from threading import Lock
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -16,6 +23,8 @@ from . import driver
 from .claims import FileClaims
 
 SETUP_SECONDS = 60
+
+log = logging.getLogger(__name__)
 
 
 class SqliteStore(Store):
@@ -29,6 +38,9 @@ class SqliteStore(Store):
         self.path = Path(os.path.realpath(path))
         self.claims = FileClaims(self, self.locks)
         self._damaged = False
+        self._files: driver.Files | None = None
+        """Those that are open."""
+        self._checking = Lock()
 
     @property
     def name(self) -> str:
@@ -44,6 +56,10 @@ class SqliteStore(Store):
         with self.guarded():
             return driver.scrub(self.path)
 
+    def close(self) -> None:
+        self._files = None
+        super().close()
+
     def locks(self) -> Path:
         """The folder for lock files, which every process on this store shares."""
         with self.guarded():
@@ -52,16 +68,40 @@ class SqliteStore(Store):
 
     @contextmanager
     def _transaction(self, *, write: bool) -> Generator[Connection]:
-        if write and self._damaged:
-            raise self._error(driver.DAMAGED)
-        with self.guarded(), self._open().begin() as connection:
-            driver.begin(connection, write=write)
-            yield connection
+        with self.guarded():
+            engine = self._open()
+            if write and self._damaged:
+                raise self._error(driver.DAMAGED)
+            with engine.begin() as connection:
+                driver.begin(connection, write=write)
+                yield connection
+
+    def _open(self) -> Engine:
+        with self._checking:
+            if self._files and self._files != driver.files_at(self.path):
+                self._let_go(self._files)
+            return super()._open()
+
+    def _let_go(self, opened: driver.Files) -> None:
+        log.warning("The store %s was deleted or replaced, so it is opened anew.", self.path)
+        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with self._setting_up():
+            now = driver.files_at(self.path)
+            if now.database != opened.database and now.log == opened.log:
+                driver.drop_log(self.path)
+        self.close()
+        self._damaged = False
+        self.generation += 1
 
     def _connect(self) -> Engine:
         if self._find_format() != FORMAT:
             self._migrate()
-        return driver.engine(self.path)
+        engine = driver.engine(self.path)
+        # A first read opens the log, and the pool then keeps both files open.
+        with engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA schema_version")
+        self._files = driver.files_at(self.path)
+        return engine
 
     def _explain(self, error: BaseException) -> str:
         cause = driver.explain(error)
@@ -94,7 +134,7 @@ class SqliteStore(Store):
         from ...migrations import upgrade
 
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with FileLock(self._make_locks() / "setup", timeout=SETUP_SECONDS):
+        with self._setting_up():
             if self._find_format() == FORMAT:
                 return
             driver.prepare(self.path)
@@ -105,6 +145,9 @@ class SqliteStore(Store):
                     upgrade(connection)
             finally:
                 engine.dispose()
+
+    def _setting_up(self) -> BaseFileLock:
+        return FileLock(self._make_locks() / "setup", timeout=SETUP_SECONDS)
 
     def _make_locks(self) -> Path:
         folder = self.path.with_name(f"{self.path.name}.locks")
