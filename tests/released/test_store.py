@@ -1,0 +1,120 @@
+"""A store and an export that the released code wrote open whole, and their runs go on."""
+
+import io
+import json
+from collections import Counter
+
+import pytest
+
+from moot.service import Council
+
+from .stage import CALL_USD, QUEUE, ROOT, load, make_project, moved, purchase, seat_panel, unpacked
+from .tour import QUESTION, finish
+
+RUNS = load("runs")
+UNFINISHED = [name for name, run in RUNS.items() if "resumed" in run]
+
+
+def like(released, today):
+    """`today`, without the fields that were added since."""
+    if isinstance(released, dict) and isinstance(today, dict):
+        return {key: like(released[key], today[key]) for key in released if key in today}
+    if isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
+        return [like(*pair) for pair in zip(released, today, strict=True)]
+    return pytest.approx(today) if isinstance(today, float) else today
+
+
+def assert_holds(released, result):
+    today = result.model_dump(mode="json")
+    assert like(released, today) == released
+    if votes := released.get("voting_result"):
+        assert today["voting_result"]["final_tally"] == votes["final_tally"]
+
+
+async def assert_whole(council):
+    listed = (await council.runs(limit=100))["runs"]
+    assert {row["run_id"] for row in listed} == {run["id"] for run in RUNS.values()}
+    for run in RUNS.values():
+        assert_holds(run["result"], await council.status(run["id"]))
+
+    found = await council.search(QUESTION, format="detailed", limit=1)
+    (best,) = found["results"]
+    assert (best["id"], best["winning_option"]) == (RUNS["debate"]["id"], QUEUE)
+    assert [each["outcome"] for each in best["outcomes"]] == ["adopted", "held"]
+    (adr,) = (await council.search("Keep money in cents", limit=1))["results"]
+    assert "cents" in adr["winning_option"]
+
+
+def released_export(root):
+    return moved(unpacked("export.jsonl").decode(), ROOT, root)
+
+
+async def assert_exports_all_that_it_did(council, root):
+    await council.export(file := io.StringIO())
+    today = [json.loads(line) for line in file.getvalue().splitlines()]
+    for line in map(json.loads, released_export(root).splitlines()[1:]):
+        alike = (each for each in today if line.keys() <= each.keys())
+        assert any(like(line, each) == line for each in alike), str(line)[:300]
+
+
+async def test_the_store_opens_with_its_verdicts_costs_and_outcomes(config, panel, root):
+    async with Council(config) as council:
+        await assert_exports_all_that_it_did(council, root)
+        await assert_whole(council)
+        spent = (await council.spend(days=3650))["total"]
+    results = [run["result"] for run in RUNS.values()]
+    assert spent["usd"] == pytest.approx(sum(r.get("usd") or r["usage"]["usd"] for r in results))
+    assert not panel.seen
+
+
+async def test_every_run_is_rendered(config):
+    said = {"debate": "Point 1 of", "discuss": "Point 1 of", "review": "Finding 1 of"}
+    said |= {"plan": "Add search to the notes", "debate-open": "Remark 1 of"}
+    said |= {"talk": "Remark 1 of", "ask": "Remark 0 of"}
+    said["debate-interrupted-in-look-ups"] = "report worker"
+    async with Council(config) as council:
+        for name, run in RUNS.items():
+            words = said.get(name) or said[name.partition("-")[0]]
+            assert words in await council.transcript(run["id"]), name
+            assert words in await council.html(run["id"]), name
+        assert "The revise draft" in (await council.files(RUNS["plan"]["id"]))["deliverable.md"]
+
+
+@pytest.mark.parametrize("name", UNFINISHED)
+async def test_an_unfinished_run_ends_without_buying_a_call_again(config, panel, name):
+    run = RUNS[name]
+    async with Council(config) as council:
+        ended = await finish(council, run["id"])
+    released = dict(run["resumed"]["result"])
+
+    # Those that were asked before and are asked again were in flight, or had failed.
+    bought, needed = Counter(map(purchase, panel.seen)), Counter(run["resumed"]["asked"])
+    assert not [call for call in bought - needed if call in run["asked"]]
+    assert ended.usage.calls == run["result"]["usage"]["calls"] + len(panel.seen)
+    assert ended.usage.usd == pytest.approx(
+        run["result"]["usage"]["usd"] + CALL_USD * len(panel.seen)
+    )
+    assert ended.status == "complete"
+    del released["usage"]
+    assert_holds(released, ended)
+
+
+async def test_the_export_is_imported_whole_and_its_runs_go_on(panel, tmp_path):
+    root = tmp_path.resolve()
+    make_project(root)
+    (root / "export.jsonl").write_text(released_export(root), encoding="utf-8")
+    async with Council(seat_panel(panel, root)) as council:
+        imported = await council.import_decisions(root / "export.jsonl")
+        assert (imported["runs"], imported["skipped"]) == (len(RUNS), [])
+        await assert_exports_all_that_it_did(council, root)
+        await assert_whole(council)
+        capped = RUNS["debate-capped"]
+        assert (await finish(council, capped["id"])).verdict.option == QUEUE
+    assert not set(map(purchase, panel.seen)) & set(capped["asked"])
+
+
+async def test_the_adrs_are_known_again_and_not_stored_twice(config, root):
+    async with Council(config) as council:
+        imported = await council.import_decisions(root / "project/docs/decisions")
+    assert (imported["added"], imported["skipped"]) == (0, [])
+    assert imported["unchanged"] + imported["updated"] == 2
