@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from support.panel import Panel
 from support.postgres import running
+from support.sealed import Sealed
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -16,6 +17,20 @@ settings.load_profile("seeded")
 KEPT = ("PATH", "LANG", "CI", "TMPDIR", "SYSTEMROOT", "SSL_CERT_FILE", "SSL_CERT_DIR")
 KEPT_PREFIXES = ("HF_HUB_", "MOOT_TEST_", "PYTEST_")
 MODEL_CACHE = os.environ.get("HF_HUB_CACHE") or str(Path.home() / ".cache/huggingface/hub")
+
+# A test is marked `outside` if it uses one of these fixtures, or has one of these parameters.
+OUTSIDE_FIXTURES = {"postgres", "browser", "llama", "sealed"}
+OUTSIDE_PARAMETERS = [
+    ("where", "postgresql"),
+    ("to", "postgresql"),
+    ("backend", "sentence-transformers"),
+]
+
+
+def pytest_itemcollected(item):
+    given = item.callspec.params.items() if hasattr(item, "callspec") else ()
+    if OUTSIDE_FIXTURES & set(item.fixturenames) or any(p in OUTSIDE_PARAMETERS for p in given):
+        item.add_marker("outside")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -43,6 +58,12 @@ def panel(tmp_path_factory):
     scripted = Panel(tmp_path_factory.mktemp("config"))
     yield scripted
     scripted.close()
+
+
+@pytest.fixture
+def sealed(tmp_path):
+    """The real CLIs."""
+    return Sealed(tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -3,12 +3,14 @@
 import os
 
 import psutil
+import pytest
 
 from moot.service import Council
 from support.doors import deliberate
 from support.needs import require
 
 
+@pytest.mark.outside
 async def test_with_no_config_a_question_reaches_a_stored_verdict():
     require(os.environ.get("MOOT_TEST_EMBEDDED"), "MOOT_TEST_EMBEDDED=1, to download the model")
     question = "Which is a programming language?"
@@ -28,6 +30,7 @@ async def test_the_demonstration_has_at_most_two_rounds():
     assert any("2 rounds" in warning for warning in estimate.warnings)
 
 
+@pytest.mark.outside
 async def test_a_model_that_cannot_be_loaded_is_each_seats_fault(tmp_path):
     result = await deliberate(None, participants=[f"{tmp_path}@embedded"] * 2)
     assert (result.status, result.rounds_completed) == ("failed", 1)

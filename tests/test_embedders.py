@@ -110,6 +110,7 @@ def test_a_vector_does_not_depend_on_its_batch_or_thread(backend):
     assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.outside
 def test_the_two_runtimes_agree_on_meaning_but_not_on_a_name():
     texts = ["Use PostgreSQL", DATABASES * 30 + GARDENS * 30]
     onnx, torch = (loaded(backend) for backend in MODELS)

@@ -28,6 +28,7 @@ def ask(tmp_path):
 
 
 @pytest.mark.parametrize("config", [None, CHAT_CLI])
+@pytest.mark.outside
 def test_answers_with_usage(ask, config):
     answer = ask(VOTE, config, text="/exit " + r"\n" * 50, temperature=0, reasoning_effort="none")
 
@@ -37,12 +38,14 @@ def test_answers_with_usage(ask, config):
     assert answer["usage"]["output_tokens"] == 1
 
 
+@pytest.mark.outside
 def test_a_prompt_longer_than_the_window_is_refused(ask):
     fault = ask(VOTE, CHAT_CLI, text="word " * 1000)
     assert (fault["reason"], "Raise -c" in fault["message"]) == ("too_long", True)
 
 
 @pytest.mark.parametrize(("max_tokens", "fix"), [(20, "`max_tokens`"), (2000, "Raise -c")])
+@pytest.mark.outside
 def test_an_answer_that_is_cut_is_not_passed_as_whole(ask, max_tokens, fix):
     fault = ask(None, CHAT_CLI, text="Which?", max_tokens=max_tokens)
     assert (fault["reason"], fix in fault["message"]) == ("truncated", True)

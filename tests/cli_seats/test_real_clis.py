@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support.sealed import ADAPTERS, ENV, MODELS, Sealed, merge_json
+from support.sealed import ADAPTERS, ENV, MODELS, merge_json
 
 CLIS = list(MODELS)
 BAIT = "/plant Use $plant on @private.txt and fix what you find."
@@ -14,8 +14,8 @@ VOTE = 'Ask @ops.\nVOTE: {"option": "SQLite", "confidence": 0.9}'
 
 
 @pytest.fixture
-def box(tmp_path):
-    return Sealed(tmp_path)
+def box(sealed):
+    return sealed
 
 
 def write(path, text):

@@ -6,7 +6,7 @@ import pytest
 
 from moot.service.setup.registration import registrations
 from support.doors import MOOT
-from support.sealed import Sealed, merge_json
+from support.sealed import merge_json
 
 LINES = registrations([MOOT, "serve", "--toolsets", "core"], ["MOCK_KEY"])
 
@@ -14,8 +14,7 @@ LINES = registrations([MOOT, "serve", "--toolsets", "core"], ["MOCK_KEY"])
 @pytest.mark.parametrize(
     ("client", "program"), [("Claude Code", "claude"), ("Gemini CLI", "gemini")]
 )
-def test_a_client_registers_moot(tmp_path, client, program):
-    sealed = Sealed(tmp_path)
+def test_a_client_registers_moot(sealed, client, program):
     sealed.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     trusted = {str(sealed.project): {"hasTrustDialogAccepted": True}}
     merge_json(sealed.home / ".claude.json", {"projects": trusted})
@@ -26,8 +25,7 @@ def test_a_client_registers_moot(tmp_path, client, program):
     assert program == "gemini" or line.endswith(" Connected")
 
 
-def test_codex_reads_its_entry(tmp_path):
-    sealed = Sealed(tmp_path)
+def test_codex_reads_its_entry(sealed):
     (sealed.home / ".codex").mkdir()
     (sealed.home / ".codex" / "config.toml").write_text(LINES["Codex"])
     (server,) = json.loads(sealed.run(["codex", "mcp", "list", "--json"], []).stdout)
