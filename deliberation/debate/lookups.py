@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...models.base import clip
+from ...models.base import clip, shares
 from ...models.call import Prompt
 from ...models.debate.brief import Brief
 from ...models.evidence import Lookup, Refused, ToolRequest
@@ -73,11 +73,13 @@ async def _look(
 
 
 def _answers(workspace: Workspace, requests: Sequence[ToolRequest]) -> list[Lookup]:
-    taken, room = requests[:REQUESTS], RESULTS_BYTES
-    lookups: list[Lookup] = []
-    for done, request in enumerate(taken):
-        lookups.append(_answer(workspace, request, room // (len(taken) - done)))
-        room -= len(lookups[-1].output.encode())
+    # A result's size is known only once it is made, so those over their share are made again.
+    whole = [_answer(workspace, request, RESULTS_BYTES) for request in requests[:REQUESTS]]
+    sizes = [len(lookup.output.encode()) for lookup in whole]
+    lookups = [
+        lookup if size == share else _answer(workspace, lookup.request, share)
+        for lookup, size, share in zip(whole, sizes, shares(sizes, RESULTS_BYTES), strict=True)
+    ]
     if surplus := requests[REQUESTS:]:
         output = f"Only {REQUESTS} requests are taken at once. Ask again from this one on."
         lookups.append(Lookup(request=surplus[0], output=output, refused=True))
