@@ -54,7 +54,7 @@ def _tail(files: Files, args: Sequence[str], _: Deadline) -> Iterator[str]:
 
 def _grep(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str]:
     flags = read_flags(
-        "grep", args, "-r -R -n -H -I -i -w -v -l -c -E -F -e= -A= -B= -C= --include="
+        "grep", args, "-r -R -n -H -I -i --ignore-case -w -v -l -c -E -F -e= -A= -B= -C= --include="
     )
     if not flags.has("-e") and not (flags.words or flags.paths):
         raise Refused("grep needs a pattern.")
@@ -63,9 +63,10 @@ def _grep(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str
         given = [re.escape(pattern) for pattern in given]
     elif not flags.has("-E"):
         given = [re.sub(r"\\.|[|(){}+?]", _from_basic, pattern) for pattern in given]
+    any_case = "(?i)" if flags.has("-i", "--ignore-case") else ""
     edge = r"\b" * flags.has("-w")
     search = Search(
-        regex(f"{'(?i)' * flags.has('-i')}{edge}(?:{'|'.join(given)}){edge}"),
+        regex(f"{any_case}{edge}(?:{'|'.join(given)}){edge}"),
         include=flags.values("--include"),
         before=flags.number("-C", "-B", otherwise=0),
         after=flags.number("-C", "-A", otherwise=0),
@@ -109,6 +110,14 @@ def _find(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str
             yield _shown(*found)
 
 
+def _git(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str]:
+    """`git grep` searches the files as they are, which takes no git."""
+    words = [arg for arg in args if arg != "--no-pager"]
+    if words[:1] == ["grep"]:
+        return _grep(files, words[1:], deadline)
+    return git(files, words, deadline)
+
+
 COMMANDS: dict[str, Command] = {
     "ls": _ls,
     "cat": _cat,
@@ -116,5 +125,5 @@ COMMANDS: dict[str, Command] = {
     "tail": _tail,
     "grep": _grep,
     "find": _find,
-    "git": git,
+    "git": _git,
 }

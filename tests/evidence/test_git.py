@@ -81,7 +81,7 @@ def test_withheld_files_are_withheld_from_history(project, name):
         "grep made",
     ]
     assert TOKEN not in all_of_git(project, *tries, **guard)
-    assert project.run("git log -S made-up").startswith("Refused")
+    assert project.run("git log -S made-up", **guard) == "(Nothing found.)"
     assert f"{name} (" in project.attach(diff="HEAD~1..HEAD", **guard)[1]
 
 

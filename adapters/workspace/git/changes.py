@@ -72,6 +72,11 @@ class GitHistory:
         old, new = commit(old or "HEAD"), commit(rest[1] or "HEAD")
         return Span(self.git.text("merge-base", old, new).strip() if rest[0] == "..." else old, new)
 
+    def span_of(self, commit: str) -> Span:
+        """What a commit changed, against its first parent."""
+        parents = self.git.text("log", "-1", "--format=%P", commit, "--").split()
+        return Span(parents[0] if parents else self.git.empty_tree, commit)
+
     def _head(self) -> str:
         with suppress(Refused):
             return self.git.commit("HEAD")
@@ -172,9 +177,7 @@ class GitHistory:
 
     def patch(self, change: FileChange) -> str:
         """Each line under its number: in the new file or, if it was removed, in the old one."""
-        if change.withheld:
-            raise Withheld(change.path, change.withheld)
-        old, new = self._text(change, change.old), self._text(change, change.new)
+        old, new = self.texts(change)
         if old == new:
             return "(no line differs)"
         if not (old and new):
@@ -185,6 +188,12 @@ class GitHistory:
             file.write_bytes(text.encode())
         patch = self.git.text("diff", "--no-index", "--text", *map(str, sides), codes=(0, 1))
         return "\n".join(_numbered(lines_of(patch)))
+
+    def texts(self, change: FileChange) -> tuple[str, str]:
+        """The file before and after."""
+        if change.withheld:
+            raise Withheld(change.path, change.withheld)
+        return self._text(change, change.old), self._text(change, change.new)
 
     def _text(self, change: FileChange, side: _Side) -> str:
         if side.mode == _ABSENT:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import islice
 
 from ....models.base import plural
 from ....models.errors import unknown
@@ -12,16 +13,29 @@ from ..files import Files, Withheld, lines_of
 from ..flags import Flags, read_flags
 from ..reading import numbered
 from .changes import GitHistory, Span
-from .sandbox import open_git
+from .pickaxe import Pickaxe
+from .sandbox import Git, open_git
 
 _MAX_COMMITS = 100
 _NAMES = ("--stat", "--name-only", "--name-status")
 _SHOWING = f"{' '.join(_NAMES)} --oneline --no-color --graph --decorate"
-_LOG_FILTERS = ("--since", "--until", "--author", "--grep")
+_LOG_FILTERS = ("--since", "--after", "--until", "--before", "--author", "--committer", "--grep")
+_ANY_CASE = ("-i", "--regexp-ignore-case")
+_LOG_SWITCHES = (
+    *("--all", "--merges", "--no-merges", "--first-parent", "--all-match", "--invert-grep"),
+    *("-E", "--extended-regexp", "-F", "--fixed-strings", *_ANY_CASE),
+)
+_LOGGING = " ".join(
+    [
+        "-p --patch --reverse -n= --max-count= -S= -G=",
+        *_LOG_SWITCHES,
+        *(f"{name}=" for name in _LOG_FILTERS),
+    ]
+)
 
 
 def git(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str]:
-    name, *rest = [arg for arg in args if arg != "--no-pager"] or [""]
+    name, *rest = args or [""]
     if name not in _COMMANDS:
         raise Refused(unknown("git command", name, _COMMANDS))
     command, allowed = _COMMANDS[name]
@@ -90,8 +104,23 @@ def _log(history: GitHistory, flags: Flags) -> Iterator[str]:
     revisions, paths = _operands(history, flags)
     git = history.git
     count = min(flags.number("-n", "--max-count", otherwise=20), _MAX_COMMITS)
-    options = [f"-{count}", "--fixed-strings"]
-    options += [name for name in ("--all", "--no-merges") if flags.has(name)]
+    selection = _selection(git, flags, revisions, paths)
+    globbing = ["--no-literal-pathspecs"] * any("*" in path for path in paths)
+    if pickaxe := Pickaxe.of(flags, ignore_case=flags.has(*_ANY_CASE)):
+        # git is given no count, since matches in withheld files would use it up.
+        proposed = git.fields(*globbing, "log", *pickaxe.options, *selection)
+        commits = islice(pickaxe.confirmed(history, proposed), count)
+    else:
+        listed = git.text(*globbing, "rev-list", f"-{count}", *selection).split()
+        commits = ((commit, paths) for commit in listed)
+    changes = flags.has(*_NAMES, "-p", "--patch")
+    for commit, shown in reversed(list(commits)) if flags.has("--reverse") else commits:
+        yield from _commit(history, commit, shown, flags, changes=changes)
+
+
+def _selection(git: Git, flags: Flags, revisions: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """The arguments that pick commits by their place, date, author, message and paths."""
+    options = [name for name in _LOG_SWITCHES if flags.has(name)]
     options += [f"{name}={value}" for name in _LOG_FILTERS for value in flags.values(name)]
     for revision in revisions or ["HEAD"]:
         ends = re.split(r"(\.\.\.?)", revision, maxsplit=1)
@@ -99,9 +128,7 @@ def _log(history: GitHistory, flags: Flags) -> Iterator[str]:
             "".join(e if n == 1 else git.commit(e or "HEAD") for n, e in enumerate(ends))
         )
     names = [git.repository.prefix + path for path in paths or [""]]
-    globbing = ["--no-literal-pathspecs"] * any("*" in path for path in paths)
-    for commit in git.text(*globbing, "rev-list", *options, "--", *filter(None, names)).split():
-        yield from _commit(history, commit, paths, flags, changes=flags.has("-p", *_NAMES))
+    return [*options, "--", *filter(None, names)]
 
 
 def _show(history: GitHistory, flags: Flags) -> Iterator[str]:
@@ -124,11 +151,10 @@ def _commit(
     history: GitHistory, commit: str, paths: Sequence[str], flags: Flags, *, changes: bool
 ) -> Iterator[str]:
     form = "%h %s" if flags.has("--oneline") else "commit %h, %as, %an%n%w(0,2,2)%B"
-    parents, *lines = lines_of(history.git.text("log", "-1", f"--format=%P%n{form}", commit, "--"))
+    lines = lines_of(history.git.text("log", "-1", f"--format={form}", commit, "--"))
     yield from filter(str.strip, lines)
     if changes:
-        span = Span(parents.partition(" ")[0] or history.git.empty_tree, commit)
-        yield from _changes(history, span, paths, flags.has(*_NAMES))
+        yield from _changes(history, history.span_of(commit), paths, flags.has(*_NAMES))
 
 
 def _blame(history: GitHistory, flags: Flags) -> Iterator[str]:
@@ -170,7 +196,7 @@ def _refs(*folders: str) -> Callable[[GitHistory, Flags], Iterator[str]]:
 _COMMANDS: dict[str, tuple[Callable[[GitHistory, Flags], Iterator[str]], str]] = {
     "status": (_status, "-s -b --short --porcelain"),
     "diff": (_diff, f"{_SHOWING} --cached --staged"),
-    "log": (_log, f"{_SHOWING} -p -n= --max-count= --all --no-merges {'= '.join(_LOG_FILTERS)}="),
+    "log": (_log, f"{_SHOWING} {_LOGGING}"),
     "show": (_show, f"{_SHOWING} -p -s"),
     "blame": (_blame, "-L="),
     "ls-files": (_ls_files, ""),
