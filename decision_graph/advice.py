@@ -1,10 +1,10 @@
 """Earlier decisions, as a panel reads them."""
 
-import re
 from collections.abc import Sequence
 
 from ..models.base import clip, one_line, plural
 from ..models.decision import BYTES_PER_TOKEN, Advice, Decision, Match, Precedent, Record
+from ..models.seat_names import without_names
 
 # From the fullest form to the shortest: the characters kept of each text, and the conditions and
 # dissents that are listed.
@@ -38,7 +38,8 @@ def _describe(record: Record, width: int, listed: int) -> str:
         return clip(one_line(text), width)
 
     def reason(text: str) -> str:
-        return brief(_without_labels(text, decision.participants))
+        # In a debate that was not anonymous, seats name each other in their reasons.
+        return brief(without_names(text, decision.participants, "[a seat]"))
 
     blocking_first = sorted(decision.conditions, key=lambda condition: not condition.blocking)
     conditions = [
@@ -111,14 +112,6 @@ def _some(lines: list[str], listed: int, noun: str) -> list[str]:
     """What is cut is still counted, so that a contested verdict never reads as a plain one."""
     cut = len(lines) - listed
     return [*lines[:listed], f"({plural(cut, noun)} not shown)"] if cut > 0 else lines
-
-
-def _without_labels(text: str, participants: Sequence[str]) -> str:
-    """In a debate that was not anonymous, seats name each other in their reasons."""
-    # A seat called "a" or "b" cannot be told from a word, and gives nothing away.
-    names = sorted((name for name in participants if len(name) > 2), key=len, reverse=True)
-    labels = "|".join(map(re.escape, names))
-    return re.sub(rf"(?<!\w)(?:{labels})(?!\w)", "[a seat]", text) if labels else text
 
 
 def _precedent(match: Match) -> Precedent:

@@ -23,7 +23,7 @@ async def test_a_discarded_vote_is_not_counted_and_nobody_reads_the_reasoning(pa
     panel.script(ada=Say(f"{thought}Bursts matter."), bo=["Poll", "Queue"])
     panel.script("ballot", ada=vote("Queue", ""))
     result = await deliberate(panel.config(), options=["Queue", "Poll"], rounds=2)
-    assert result.verdict.tally == {"Queue": 2}
+    assert result.voting_result.final_tally == {"Queue": 2}
     assert panel.calls("ballot", "ada") and panel.calls("summary")
     assert "Bursts matter." in panel.calls("turn", "bo")[1].prompt
     assert not any("mutter" in seen.prompt for seen in panel.seen)
@@ -32,7 +32,7 @@ async def test_a_discarded_vote_is_not_counted_and_nobody_reads_the_reasoning(pa
 async def test_a_tag_in_code_costs_a_debate_no_ballot(panel):
     panel.script(ada=vote("Queue", SAMPLE), bo=["Poll", "Queue"])
     result = await deliberate(panel.config(), options=["Queue", "Poll"], rounds=2)
-    assert result.verdict.tally == {"Queue": 2} and not panel.calls("ballot")
+    assert result.voting_result.final_tally == {"Queue": 2} and not panel.calls("ballot")
     assert SAMPLE in panel.calls("turn", "bo")[1].prompt
 
 
