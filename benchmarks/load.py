@@ -4,6 +4,7 @@
 
 Each debate has its own question and options, three seats, two rounds and a summary, and its own
 connection. The seats, the callers and the watcher of /health are processes apart from the server.
+The debates are held twice. The second time, the store is locked for 10 s in their midst.
 """
 
 import asyncio
@@ -18,10 +19,12 @@ import aiohttp
 import psutil
 from common import judge, scripted_panel
 
+from support.locks import locked
 from support.panel import SUMMARY, Say, vote
 from support.web import Served, serving
 
 MOST_SECONDS = 300
+LOCK_SECONDS = 10
 ARGUMENT = "A queue keeps the load off the database, and the team already runs one. " * 10
 VERSION = "2026-07-28"
 
@@ -75,12 +78,12 @@ def hold(url, tickets):
 
 
 def watch(url, pid, done):
-    """Each wait for /health on a new connection, and the most memory that the server held."""
+    """When each wait for /health on a new connection began and ended, and the most memory held."""
     server, process, waits, memory = Served(None, url, None), psutil.Process(pid), [], 0
     while not done.wait(0.05):
         began = time.monotonic()
         assert server.ask("/health").status == 200
-        waits.append(time.monotonic() - began)
+        waits.append((began, time.monotonic()))
         memory = max(memory, process.memory_info().rss)
     return waits, memory
 
@@ -107,8 +110,27 @@ def most_at_once(ids, panel):
     return max(sum(begin <= moment < end for begin, end in spans) for moment, _ in spans)
 
 
+def hold_locked(pool, url, tickets, panel):
+    """The results, and when the lock was taken and given up. A third of the calls come first."""
+    third = len(panel.seen) + 7 * len(tickets) // 3
+    holding = pool.apply_async(hold, (url, tickets))
+    panel.wait_for(third)
+    with locked(panel.folder / "decision_graph.db"):
+        began = time.monotonic()
+        time.sleep(LOCK_SECONDS)
+        ended = time.monotonic()
+    return holding.get(), (began, ended)
+
+
+def judge_health(name, waits, span):
+    during = [1000 * (end - begin) for begin, end in waits if end > span[0] and begin < span[1]]
+    shown = f"median {statistics.median(during):.0f} ms, slowest {max(during):.0f} ms"
+    return judge(name, f"{shown} of {len(during)}", "250 ms", max(during) <= 250)
+
+
 def main(count=200):
     processes, tickets = multiprocessing.get_context("spawn"), range(1, count + 1)
+    later = range(count + 1, 2 * count + 1)
     with scripted_panel() as panel, processes.Pool(2) as pool, processes.Manager() as manager:
         panel.script(ada=seat("Queue"), bo=seat("Queue"), cy=seat("Poll"))
         panel.script("summary", ada=Say(json.dumps(SUMMARY), delay=1))
@@ -119,22 +141,26 @@ def main(count=200):
             began = time.monotonic()
             results = pool.apply(hold, (server.url, tickets))
             seconds = time.monotonic() - began
+            cpu = sum(psutil.Process(server.process.pid).cpu_times()[:2])
+            calls = len(panel.seen) - before
+            delayed, lock = hold_locked(pool, server.url, later, panel)
             done.set()
             waits, memory = watching.get()
-            cpu = sum(psutil.Process(server.process.pid).cpu_times()[:2])
-        whole, calls = sum(map(is_whole, tickets, results)), len(panel.seen) - before
+        whole, later_calls = sum(map(is_whole, tickets, results)), len(panel.seen) - before - calls
+        kept = sum(map(is_whole, later, delayed))
         at_once = most_at_once([result["run_id"] for result in results], panel)
     print(
         f"{count} debates in {seconds:.1f} s ({count / seconds:.1f} a second), {cpu:.1f} s of CPU"
     )
-    median, worst = statistics.median(waits) * 1000, max(waits) * 1000
-    health = f"median {median:.0f} ms, slowest {worst:.0f} ms of {len(waits)}"
     met = [
         judge("Under way at once", at_once, count, at_once == count),
         judge("Whole and unmixed", whole, count, whole == count),
         judge("Model calls", calls, 7 * count, calls == 7 * count),
         judge("Memory", f"{memory / 1e6:.0f} MB", "1,000 MB", memory < 1e9),
-        judge("/health", health, "250 ms", worst <= 250),
+        judge_health("/health", waits, (began, began + seconds)),
+        judge_health("/health while the store is locked", waits, lock),
+        judge("Whole and stored after the lock", kept, count, kept == count),
+        judge("Model calls with the lock", later_calls, 7 * count, later_calls == 7 * count),
     ]
     return not all(met)
 
