@@ -1,9 +1,24 @@
-"""All that moot asks of DBOS: one queue of run ids, and putting back those of a lost worker.
+"""All that moot asks of DBOS, which is the engine of a team's queue.
 
-The workflow has no steps. Those are in the journal.
+DBOS keeps the queue, gives each run to one worker with room, and puts back the runs of a worker
+that is lost. Its workflow is one call with a run's id, and has no steps: those are in the journal,
+so that a run resumes in the same way with or without workers.
+
+moot keeps for itself only what DBOS cannot know or does not do.
+
+- Noticing a lost worker. The library recovers the executors that it is told to, and leaves finding
+  them to its Conductor service. Presence finds them.
+- The claim, with its token. It fences moot's own tables, and covers runs that no worker drives.
+- The claim's `queued` mark. DBOS's schema does not exist until a worker has started, and a server
+  that takes over a waiting run must take it off the queue in the same write.
+- Counting attempts. At DBOS's own limit the workflow is no longer called, so the claim would stay
+  queued, and the run would read as running for ever.
+- Cancelling. DBOS stops a workflow at a step, and would record no ending in the journal.
 """
 
+import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 from dbos import DBOS, WorkflowStatus, _serialization  # pyright: ignore[reportPrivateUsage]
@@ -48,7 +63,6 @@ async def launched(
         }
     )
 
-    # The claim counts the attempts, so that giving up shows in the run's status.
     @DBOS.workflow(name=queue.WORKFLOW, max_recovery_attempts=None)
     async def _drive(run_id: str) -> None:
         await finish(run_id)
@@ -66,6 +80,8 @@ async def launched(
     finally:
         DBOS.destroy()
         engine.dispose()
+        # DBOS had made its threads the event loop's, and has now ended them.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())
 
 
 async def busy() -> set[int]:
