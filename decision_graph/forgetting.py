@@ -8,12 +8,13 @@ from sqlalchemy import Connection, Text, cast, delete, select, update
 
 from ..models.base import clip, storable
 from ..models.decision import Decision
-from ..models.errors import BadRequest, StoreError
-from ..models.journal.events import Entry, Event, Exported, Recalled, Remembered, Started
+from ..models.errors import BadRequest, DamagedRun, StoreError
+from ..models.journal.events import Event, Exported, Recalled, Remembered, Started
 from ..models.protocols import Journal
 from . import graph
 from .advice import without
 from .store.base import Store
+from .store.journal import read_entries
 from .store.tables import claims, decisions, entries, runs
 
 
@@ -34,9 +35,10 @@ def erase(store: Store, journal: Journal, target: str) -> Erased:
     with store.writing() as db:
         record = graph.records(db, [target]).get(target)
         run_id = (record and record.decision.run_id) or target
-        own = _entries(db, run_id)
-        if not (record or own or graph.marked(db, tombstone(target))):
+        is_run = db.scalar(select(runs.c.id).where(runs.c.id == run_id)) is not None
+        if not (record or is_run or graph.marked(db, tombstone(target))):
             raise BadRequest(f"No decision or run has the id {clip(target, 60)!r}. Search for it.")
+        paths = _exported(db, run_id)
         quoting = _unquote(db, target, run_id)
         # No run can be claimed during this write. A live one would write its copy back.
         if live := next(filter(journal.is_live, [run_id, *quoting]), None):
@@ -51,7 +53,6 @@ def erase(store: Store, journal: Journal, target: str) -> Erased:
         db.execute(delete(claims).where(claims.c.run_id == run_id))
         db.execute(delete(runs).where(runs.c.id == run_id))
         graph.mark(db, tombstone(target))
-    paths = [entry.event.path for entry in own if isinstance(entry.event, Exported)]
     return Erased(record.decision if record else None, paths, quoting)
 
 
@@ -66,22 +67,27 @@ def scrub(store: Store, target: str) -> None:
         raise StoreError(f"Another process is reading the store. {again}")
 
 
-def _entries(db: Connection, run_id: str) -> list[Entry]:
-    bodies = db.scalars(select(entries.c.body).where(entries.c.run_id == run_id))
-    return [Entry.model_validate(body) for body in bodies]
+def _exported(db: Connection, run_id: str) -> list[str]:
+    try:
+        own = read_entries(db, run_id)
+    except DamagedRun:
+        return []  # Forgetting is the way to be rid of such a run.
+    return [entry.event.path for entry in own if isinstance(entry.event, Exported)]
 
 
 def _unquote(db: Connection, target: str, own_run: str) -> list[str]:
     # By text and not by edge, because a run that failed has quoted it and left no decision.
     mentions = cast(entries.c.body, Text).contains(json.dumps(target), autoescape=True)
     changed: list[str] = []
-    for row in db.execute(select(entries).where(mentions, entries.c.run_id != own_run)).all():
-        entry = Entry.model_validate(row.body)
-        if (event := _less(entry.event, target)) != entry.event:
-            body = entry.model_copy(update={"event": event}).model_dump(mode="json")
-            place = (entries.c.run_id == row.run_id, entries.c.seq == row.seq)
-            db.execute(update(entries).where(*place).values(body=body))
-            changed.append(row.run_id)
+    later = select(entries.c.run_id).where(mentions, entries.c.run_id != own_run).distinct()
+    for run_id in db.scalars(later.order_by(entries.c.run_id)).all():
+        # A damaged run stops the forgetting, and is named: its copy could not be removed.
+        for entry in read_entries(db, run_id):
+            if (event := _less(entry.event, target)) != entry.event:
+                body = entry.model_copy(update={"event": event}).model_dump(mode="json")
+                place = (entries.c.run_id == run_id, entries.c.seq == entry.seq)
+                db.execute(update(entries).where(*place).values(body=body))
+                changed.append(run_id)
     return list(dict.fromkeys(changed))
 
 

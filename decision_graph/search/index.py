@@ -63,6 +63,10 @@ class Index:
         self._store = store
         self._embedder = embedder
         self._lock = Lock()
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._generation = self._store.generation
         # In order of number. A removed decision keeps its row, so that nothing need be moved.
         self._rows: NDArray[Any] = np.empty(0, _ROW)
         self._ids: list[str] = []
@@ -107,6 +111,8 @@ class Index:
             return held.matrix[places.clip(max=held.filled - 1), 0]
 
     def _catch_up(self, db: Connection) -> None:
+        if self._generation != self._store.generation:
+            self._start_afresh()
         last = int(self._rows["number"][-1]) if len(self._rows) else 0
         if added := db.execute(_ADDED, {"last": last}).all():
             codes = self._projects

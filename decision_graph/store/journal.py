@@ -161,7 +161,9 @@ def read_entries(db: Connection, run_id: str, after: int = -1) -> list[Entry]:
     """Raises DamagedRun if one is unreadable or missing. The cause may quote it, so is dropped."""
     query = select(_entries.body).where(_entries.run_id == run_id, _entries.seq > after)
     try:
-        entries = [Entry.model_validate(body) for body in db.scalars(query.order_by(_entries.seq))]
+        # A result that is left open would go on reading the store, and bar its scrubbing.
+        with db.scalars(query.order_by(_entries.seq)) as bodies:
+            entries = [Entry.model_validate(body) for body in bodies]
     except ValueError:
         raise DamagedRun(run_id) from None
     except OperationalError as error:

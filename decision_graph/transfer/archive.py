@@ -1,5 +1,6 @@
 """The whole store as JSON Lines, out and back in."""
 
+import logging
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -7,12 +8,16 @@ from sqlalchemy import Connection, select
 
 from ...models.base import Value
 from ...models.decision import Decision, Edge, OutcomeNote, Record
+from ...models.errors import DamagedRun
 from ...models.journal.events import Entry
 from .. import graph
 from ..search.vectors import BATCH
-from ..store.tables import decisions, edges, entries, marks, runs
+from ..store.journal import read_entries
+from ..store.tables import decisions, edges, marks, runs
 
 VERSION = 1
+
+log = logging.getLogger(__name__)
 
 
 class StoredRun(Value):
@@ -68,9 +73,10 @@ def _lines(db: Connection, project: str | None) -> Iterator[Line]:
     ids: list[str] = list(db.scalars(select(runs.c.id).order_by(runs.c.started_at, runs.c.id)))
     for run_id in ids:
         if not project or run_id in own:
-            query = select(entries.c.body).where(entries.c.run_id == run_id)
-            journal = [Entry.model_validate(b) for b in db.scalars(query.order_by(entries.c.seq))]
-            yield Line(run=StoredRun(id=run_id, entries=journal))
+            try:
+                yield Line(run=StoredRun(id=run_id, entries=read_entries(db, run_id)))
+            except DamagedRun as damage:
+                log.warning("A run is left out of the export. %s", damage)
     if not project:
         for row in db.execute(select(marks).order_by(marks.c.name)).mappings():
             yield Line(mark=Bookmark.model_validate(row))

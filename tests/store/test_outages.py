@@ -245,6 +245,18 @@ async def test_a_store_that_is_removed_in_mid_run_gives_way_to_a_new_one(
     await assert_whole(config, panel, run_id)
 
 
+@posix
+@sqlite_only
+async def test_a_new_store_is_searched_for_its_own_decisions(config, where, gate):
+    gate.set()
+    async with Council(config) as council:
+        await council.deliberate("Which colour suits the logo?")
+        where.unlink()
+        later = await council.deliberate(QUESTION)
+        found = (await council.search(QUESTION, threshold=0))["results"]
+    assert [each["id"] for each in found] == [later.decision_id]
+
+
 @sqlite_only
 @pytest.mark.parametrize("step", ["write_whole", "link_each", "Remembered"])
 async def test_a_bug_in_filing_costs_a_warning_and_not_the_verdict(config, gate, monkeypatch, step):
