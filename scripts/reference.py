@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from the schemas. A test fails when the page is out of date."""
+"""Writes docs/reference.md and the Council's keywords. A test fails when either is out of date."""
 
 import types
 from pathlib import Path
@@ -97,7 +97,7 @@ def commands():
     yield "## Commands"
     for name, command in get_command(app).commands.items():
         options = [p for p in command.params if p.param_type_name == "option"]
-        words = [p.name.upper() for p in command.params if p not in options]
+        words = [p.metavar or p.name.upper() for p in command.params if p not in options]
         rows = [
             f"| `{' / '.join([*p.opts, *p.secondary_opts])}` | {cell(p.help)} |"
             for p in options
@@ -113,4 +113,7 @@ def page():
 
 
 if __name__ == "__main__":
+    import keywords
+
+    keywords.MODULE.write_text(keywords.module(), encoding="utf-8")
     PAGE.write_text(page(), encoding="utf-8")

@@ -8,16 +8,18 @@ from .markdown import inline, section, table
 from .outcome import totals_of
 
 
-def price(usd: float | None) -> str:
-    return "unknown" if usd is None else dollars(usd)
+def price(usd: float | None, *, more: bool = False) -> str:
+    """`more` says that calls of unknown cost are not counted in it."""
+    if usd is None:
+        return "unknown"
+    return f"{dollars(usd)} and more" if usd and more else dollars(usd)
 
 
 def cost_line(usage: Totals) -> str:
     tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
-    line = f"{plural(usage.calls, 'call')}, {tokens}. Cost: {price(usage.usd)}"
-    if not usage.unpriced:
-        return f"{line}."
-    return f"{line}{' and more' if usage.usd else ''} (unpriced: {', '.join(usage.unpriced)})."
+    cost = price(usage.usd, more=bool(usage.unpriced))
+    unpriced = f" (unpriced: {', '.join(usage.unpriced)})" if usage.unpriced else ""
+    return f"{plural(usage.calls, 'call')}, {tokens}. Cost: {cost}{unpriced}."
 
 
 def cost_section(history: History) -> str:

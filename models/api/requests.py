@@ -1,6 +1,8 @@
 """The arguments of each call, whichever door it comes through.
 
-The descriptions are what an agent reads, and it pays for them in every conversation.
+A field here is a tool's argument, a command's flag and a keyword of the Council. Its description is
+what an agent reads, and pays for in every conversation. It is also the flag's help, unless a `Flag`
+says otherwise. After a change, run scripts/reference.py.
 """
 
 import json
@@ -8,6 +10,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
+    AfterValidator,
     AliasChoices,
     BeforeValidator,
     Field,
@@ -24,6 +27,7 @@ from ..debate.ballot import MAX_OPTION_CHARS
 from ..decision import TeamOutcome
 from ..errors import BadRequest
 from ..validation import explain
+from .flags import Flag
 
 MAX_SEATS = 32
 MAX_OPTIONS = 50
@@ -55,7 +59,18 @@ def _diff(value: object) -> object:
 
 Json = BeforeValidator(_from_json)
 _CAP_SCHEMA = {"anyOf": [{"type": "number"}, {"type": "string"}]}
-RunId = Annotated[str, Field(description="From an earlier result, or from list_runs.")]
+_Id = Annotated[str, AfterValidator(str.strip)]
+RunId = Annotated[
+    _Id,
+    Field(description="From an earlier result, or from list_runs."),
+    Flag(positional=True, metavar="RUN", help="A run's id. See `moot runs`."),
+]
+DecisionId = Annotated[
+    str, Flag(positional=True, metavar="ID", help="A decision's id. See `moot search`.")
+]
+Context = Annotated[Text, Flag(metavar="FILE|-", help="Background for the seats.")]
+Options = Annotated[list[Word], Json, Flag("--option", "A choice. Repeat it for each.")]
+UseMemory = Annotated[bool, Flag("--memory/--no-memory", "Show the seats earlier decisions.")]
 
 
 class Participant(Section):
@@ -66,10 +81,10 @@ class Participant(Section):
 
 
 class Capped(Section):
-    max_usd: Annotated[Cap, WithJsonSchema(_CAP_SCHEMA)] = Field(
+    max_usd: Annotated[Cap, WithJsonSchema(_CAP_SCHEMA), Flag(metavar="N|none", text=True)] = Field(
         default=None, description='Spending cap in USD (default 5), or "none" to lift it.'
     )
-    allow_unpriced: bool | None = Field(
+    allow_unpriced: Annotated[bool | None, Flag(default=False)] = Field(
         default=None, description="Seat a paid model of unknown price, which the cap cannot cover."
     )
 
@@ -87,47 +102,60 @@ class Spending(Capped):
 
 
 class Deliberate(Spending):
-    question: Text = Field(description="The decision to make, complete in itself.")
-    participants: Annotated[list[Annotated[str | Participant, Json]], Json] | None = Field(
+    question: Annotated[Text, Flag(positional=True)] = Field(
+        description="The decision to make, complete in itself."
+    )
+    participants: Annotated[
+        Annotated[list[Annotated[str | Participant, Json]], Json] | None,
+        Flag("--seat", "seat, seat:role or model@adapter. Repeat it for each seat."),
+    ] = Field(
         default=None,
         description='Two or more of "seat", "seat:role" or "model@adapter" (see list_models). '
         "Default: the configured panel.",
     )
-    options: Annotated[list[Word], Json] = Field(
+    options: Options = Field(
         default=[], description="The choices to vote on. Give them if known: the count is surer."
     )
-    context: Text = Field(default="", description="Facts, constraints or code. Up to 2 MB.")
-    mode: Mode | None = Field(default=None, description="quick is one blind round, and cheapest.")
+    context: Context = Field(default="", description="Facts, constraints or code. Up to 2 MB.")
+    mode: Annotated[Mode | None, Flag(help="quick (one round) or conference.")] = Field(
+        default=None, description="quick is one blind round, and cheapest."
+    )
     rounds: PositiveInt | None = Field(
         default=None, description="The most rounds (default 3). A panel that agrees stops early."
     )
     min_rounds: PositiveInt | None = Field(
         default=None, description="Debate this many rounds even if the panel agrees (default 1)."
     )
-    working_directory: str | None = Field(
+    working_directory: Annotated[str | None, Flag("--dir", "The project's folder.")] = Field(
         default=None,
         description="Absolute path of the project. Seats read it, and their quotes are checked.",
     )
-    files: Annotated[list[Word], Json, BeforeValidator(_listed), Field(max_length=MAX_FILES)] = (
-        Field(default=[], description="Files, folders or globs in working_directory to attach.")
-    )
-    diff: Annotated[Word | None, BeforeValidator(_diff)] = Field(
+    files: Annotated[
+        list[Word],
+        Json,
+        BeforeValidator(_listed),
+        Field(max_length=MAX_FILES),
+        Flag("--file", "A file, folder or glob of the project to attach. Repeat it."),
+    ] = Field(default=[], description="Files, folders or globs in working_directory to attach.")
+    diff: Annotated[Word | None, BeforeValidator(_diff), Flag(metavar="RANGE")] = Field(
         default=None, description='Attach "uncommitted", "staged" or a git range (main...HEAD).'
     )
     synthesizer: str | None = Field(
         default=None, description="The seat that writes the summary. Default: the first to answer."
     )
-    use_memory: bool = Field(
+    use_memory: UseMemory = Field(
         default=True, description="Show the seats similar earlier decisions (default true)."
     )
     require_all: bool = Field(default=False, description="Fail the run if any seat is absent.")
     economy: bool | None = Field(
         default=None, description="Ask a bare majority first, and the rest only if they split."
     )
-    follows: str | None = Field(
+    follows: Annotated[str | None, Flag(metavar="ID")] = Field(
         default=None, description="The id of a decision that this question continues."
     )
-    kind: Annotated[Literal["decide", "review", "open"], Folded] = Field(
+    kind: Annotated[
+        Literal["decide", "review", "open"], Folded, Flag(help="decide, or open for no vote.")
+    ] = Field(
         default="decide",
         description="review: vote on a diff (default uncommitted) or files. "
         "The findings come back as conditions. open: no vote, only common ground and differences.",
@@ -144,7 +172,9 @@ class QueryDecisions(Section):
         description="A question or topic, matched by meaning and by exact words.",
     )
     threshold: Share = Field(default=0.6, description="Least similarity, 0 to 1 (default 0.6).")
-    limit: Annotated[int, Field(ge=1, le=100)] = Field(default=5, description="Default 5.")
+    limit: Annotated[
+        int, Field(ge=1, le=100), Flag(help="The most results (default 5 for a search, else 20).")
+    ] = Field(default=5, description="Default 5.")
     format: Annotated[Literal["summary", "detailed", "json"], Folded] = Field(
         default="summary", description="detailed and json add reasons, conditions and dissent."
     )
@@ -152,19 +182,25 @@ class QueryDecisions(Section):
         default=None, description="Default search. query_text narrows the others."
     )
     decision_id: str | None = Field(default=None, description="Trace this decision's evolution.")
-    project: str | None = Field(default=None, description="Only this repository's (a path).")
+    project: Annotated[
+        str | None, Flag(help="Only this project: a path in it, or its folder's name.")
+    ] = Field(default=None, description="Only this repository's (a path).")
     find_contradictions: SkipJsonSchema[bool] = False
 
 
 class RecordOutcome(Section):
-    decision_id: str
-    outcome: Annotated[TeamOutcome, Folded] = Field(
-        description="What the team did (adopted, overruled), or how it went."
-    )
+    decision_id: DecisionId
+    outcome: Annotated[
+        TeamOutcome,
+        Folded,
+        Flag(positional=True, help="adopted, overruled, held, failed or reversed."),
+    ] = Field(description="What the team did (adopted, overruled), or how it went.")
     chosen: Annotated[Word, Field(max_length=MAX_OPTION_CHARS)] | None = Field(
         default=None, description="What the team chose instead."
     )
-    note: Annotated[Text, Field(max_length=MAX_NOTE_CHARS)] = ""
+    note: Annotated[Text, Field(max_length=MAX_NOTE_CHARS), Flag(help="Why, or what happened.")] = (
+        ""
+    )
     write_adr: bool = Field(default=False, description="Write an ADR into the project.")
 
 
@@ -173,11 +209,15 @@ class QualityMetrics(Section):
     min_responses: PositiveInt = Field(
         default=10, description="The fewest turns to judge a seat by (default 10)."
     )
-    reset_after: bool = Field(default=False, description="Count afresh from now. Deletes nothing.")
+    reset_after: Annotated[bool, Flag("--reset")] = Field(
+        default=False, description="Count afresh from now. Deletes nothing."
+    )
 
 
 class ListModels(Section):
-    adapter: str | None = Field(default=None, description="Only this adapter.")
+    adapter: Annotated[str | None, Flag(positional=True)] = Field(
+        default=None, description="Only this adapter."
+    )
     provider: str | None = Field(default=None, description="As adapter, and implies live.")
     live: bool = Field(default=False, description="Ask the providers what they serve.")
 
@@ -206,7 +246,9 @@ class Resume(Capped):
 
 
 class ListRuns(Section):
-    limit: Annotated[int, Field(ge=1, le=200)] = Field(default=20, description="Default 20.")
+    limit: Annotated[int, Field(ge=1, le=200), Flag(help="How many.", default=20)] = Field(
+        default=20, description="Default 20."
+    )
 
 
 class ReadRunFile(AboutRun):
@@ -228,7 +270,9 @@ _TASK = "A name from write_task, or the path of a .md or .txt file."
 
 
 class _Chained(Section):
-    chain: str = Field(default="verify", description="Default: verify.")
+    chain: Annotated[str, Flag(help="Default: verify. See `moot chains`.")] = Field(
+        default="verify", description="Default: verify."
+    )
 
 
 class PricePlan(_Chained):
@@ -247,12 +291,12 @@ class StartPlan(Capped, _Chained):
 class Plan(Spending, PricePlan):
     """All that the Council takes for a plan. Each tool offers a part of it."""
 
-    outline: bool = False
-    use_memory: bool = True
+    outline: bool = Field(default=False, description="Stop at the skeleton.")
+    use_memory: UseMemory = True
 
 
 class ExternalPrompt(Section):
-    run_id: str
+    run_id: _Id
     offset: Annotated[int, Field(ge=0)] = Field(default=0, description="The last next_offset.")
 
 
@@ -262,7 +306,7 @@ def _as_json(value: object) -> object:
 
 
 class SubmitStage(Section):
-    run_id: str
+    run_id: _Id
     text: Annotated[Text, BeforeValidator(_as_json)]
     stage: Annotated[str, Folded] | None = Field(
         default=None, description="Refuse the text unless this stage is the one that waits."
@@ -270,7 +314,9 @@ class SubmitStage(Section):
 
 
 class SpendReport(Section):
-    days: int = Field(default=30, description="Default 30.")
+    days: Annotated[int, Flag(help="How many days, today included.", default=30)] = Field(
+        default=30, description="Default 30."
+    )
 
 
 S = TypeVar("S", bound=Section)

@@ -4,15 +4,21 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from ...adapters.registry import Adapters
+from ...deliberation.plan.documents import title_of
+from ...models.api.panel_requests import Discuss
 from ...models.api.requests import Capped, Spending
 from ...models.call import OUTPUT_LIMITS
 from ...models.config import Defaults
+from ...models.debate.brief import Brief
 from ...models.errors import BadRequest
 from ...models.journal.events import AnyBrief, Started
 from ...models.journal.history import History
+from ...models.plan.work import PlanBrief
 from ...models.seat import FREE, Seat
+from ...models.talk import TalkBrief
 from ..config.settings import Settings
 from ..seats.unpriced import refuse_unpriced
+from .plan import unreachable
 
 _STAND_INS = {
     "embedded": "This is a demonstration: the embedded model is far too small to give advice. "
@@ -23,26 +29,38 @@ _STAND_INS = {
 
 def admit(
     brief: AnyBrief,
-    title: str,
     request: Spending,
     warnings: Sequence[str],
     settings: Settings,
     adapters: Adapters,
 ) -> tuple[Started, list[str]]:
     """A run's first event and its warnings, or a refusal."""
+    if isinstance(brief, PlanBrief) and (problem := unreachable(brief, adapters)):
+        raise BadRequest(problem)
     defaults = settings.config.defaults
     cap = request.cap(defaults.max_usd)
     if not (allowed := request.accepts_unpriced(defaults.allow_unpriced)):
         refuse_unpriced(brief.called, cap, adapters)
     started = Started(
-        title=title,
+        title=_title(brief),
         fingerprint=sha256(f"{cap}{brief.model_dump_json()}".encode()).hexdigest(),
         brief=brief,
         max_usd=cap,
         allow_unpriced=allowed,
         max_concurrency=defaults.max_concurrency,
+        export=request.writeTranscript if isinstance(request, Discuss) else None,
     )
     return started, [*seat_warnings(brief.called, settings, adapters), *warnings]
+
+
+def _title(brief: AnyBrief) -> str:
+    match brief:
+        case Brief():
+            return brief.question
+        case TalkBrief():
+            return brief.prompt
+        case PlanBrief():
+            return title_of(brief.task)
 
 
 def readmit(

@@ -1,13 +1,13 @@
 """Prices a brief's worst case, and calls nobody."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from ...adapters.registry import Adapters
 from ...deliberation.debate.dry_run import debate_stages
 from ...deliberation.plan.dry_run import plan_stages
 from ...deliberation.runtime.pricing import estimate
 from ...deliberation.talk.procedure import talk_stages
+from ...models.api.answers import ChainRow
 from ...models.api.requests import Capped, Plan
 from ...models.api.results import Estimate
 from ...models.debate.brief import Brief
@@ -46,15 +46,17 @@ def priced_chain(
     brief_of: Callable[[Plan], tuple[PlanBrief, list[str]]],
     settings: Settings,
     adapters: Adapters,
-) -> dict[str, Any]:
+) -> ChainRow:
     """A chain's fault is part of its row, so that it does not hide the other chains."""
-    row: dict[str, Any] = {"name": name, "description": "", "calls": None, "worst_case_usd": None}
+    row = ChainRow(name=name, description="", calls=None, worst_case_usd=None, problem=None)
     try:
         row["description"] = settings.texts.chain(name)[1].description
         brief, _ = brief_of(request := Plan(chain=name))
         priced = estimate_of(brief, request, [], settings, adapters)
     except MootError as error:
-        return row | {"problem": str(error)}
-    row |= priced.model_dump(include={"calls", "worst_case_usd", "unpriced"})
+        row["problem"] = str(error)
+        return row
+    row["calls"], row["worst_case_usd"] = priced.calls, priced.worst_case_usd
+    row["unpriced"], row["problem"] = priced.unpriced, unreachable(brief, adapters)
     row["labs"] = list(dict.fromkeys(seat.lab for seat in brief.seats))
-    return row | {"problem": unreachable(brief, adapters)}
+    return row

@@ -2,8 +2,8 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
+from ...models.api.answers import SavedTask
 from ...models.api.requests import MAX_QUESTION_BYTES, WriteTask
 from ...models.base import clip, user_path
 from ...models.errors import BadRequest, ConfigError, unknown
@@ -16,7 +16,7 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
 _SUFFIXES = (".md", ".markdown", ".txt", ".rst")
 
 
-def write_task(request: WriteTask, settings: Settings) -> dict[str, Any]:
+def write_task(request: WriteTask, settings: Settings) -> SavedTask:
     if (name := _name(request.name)) is None:
         raise BadRequest(
             f"{clip(request.name, 80)!r} cannot name a task: a name stays in the tasks folder. "

@@ -12,8 +12,8 @@ from typing import Annotated
 import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
-from .commands import debates, decisions, panels, plans, records, review, seats, web, worker
-from .common import BAD_CALL, FAILED, ConfigFile, settings_of
+from .call import BAD_CALL, FAILED, ConfigFile, settings_of
+from .commands import debates, decisions, plans, review, runs, seats, web, worker
 from .views.screen import say
 
 app = typer.Typer(
@@ -71,22 +71,22 @@ def _serve_command(fallback: Path | None) -> Callable[..., None]:
 for command in (
     debates.deliberate,
     review.review,
-    panels.ask,
-    panels.quorum,
-    panels.discuss,
+    debates.ask,
+    debates.quorum,
+    debates.discuss,
     plans.plan,
     plans.chains,
-    records.search,
-    debates.show,
-    debates.runs,
-    debates.resume,
-    debates.cancel,
-    records.spend,
+    decisions.search,
+    runs.show,
+    runs.runs,
+    runs.resume,
+    runs.cancel,
+    runs.spend,
     decisions.contradictions,
     decisions.evolution,
     decisions.patterns,
     decisions.outcome,
-    decisions.stats,
+    seats.stats,
     decisions.forget,
     decisions.import_,
     decisions.export,

@@ -1,10 +1,11 @@
 """Notes how decisions turned out, and counts how seats have done."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import cast
 
 from ...decision_graph.memory import SqlMemory
 from ...deliberation.metrics import Metrics
+from ...models.api.answers import NotedDecision, Quality
 from ...models.api.requests import QualityMetrics, RecordOutcome
 from ...models.base import one_line, storable
 from ...models.decision import OutcomeNote, Record
@@ -22,7 +23,7 @@ MOST_RUNS = 1000
 
 def record_outcome(
     request: RecordOutcome, memory: SqlMemory, roots: Roots, redactor: Redactor
-) -> dict[str, Any]:
+) -> NotedDecision:
     record, clean = record_named(memory, request.decision_id), redactor.prose
     report = OutcomeNote(
         at=datetime.now(UTC),
@@ -41,7 +42,8 @@ def record_outcome(
         report = report.model_copy(update={"adr_path": str(write_adr(after, roots))})
     memory.record_outcome(record.decision.id, report)
     answer = shown(record_named(memory, record.decision.id), detailed=True)
-    return answer | {"decision_id": record.decision.id, "adr_path": report.adr_path}
+    answer |= {"decision_id": record.decision.id, "adr_path": report.adr_path}
+    return cast(NotedDecision, answer)
 
 
 def _check(record: Record, report: OutcomeNote) -> None:
@@ -65,7 +67,7 @@ def _check(record: Record, report: OutcomeNote) -> None:
             pass
 
 
-def quality_metrics(request: QualityMetrics, memory: SqlMemory, journal: Journal) -> dict[str, Any]:
+def quality_metrics(request: QualityMetrics, memory: SqlMemory, journal: Journal) -> Quality:
     since = memory.statistics_since()
     ids = [r.run_id for r in journal.runs(MOST_RUNS) if not since or r.started_at >= since]
     records, metrics = memory.records(ids), Metrics()
@@ -77,4 +79,4 @@ def quality_metrics(request: QualityMetrics, memory: SqlMemory, journal: Journal
         del answer["problem_models"]
     if request.reset_after:
         memory.restart_statistics()
-    return answer | {"since": since and since.isoformat(timespec="seconds")}
+    return cast(Quality, answer | {"since": since and since.isoformat(timespec="seconds")})

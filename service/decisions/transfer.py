@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from ...decision_graph.adr.sync import AdrSync
 from ...decision_graph.forgetting import erase, scrub
@@ -14,6 +14,7 @@ from ...decision_graph.projects import project_of
 from ...decision_graph.transfer import archive
 from ...decision_graph.transfer.importer import Intake
 from ...deliberation.procedures import procedure_of
+from ...models.api.answers import Forgotten
 from ...models.base import clip, storable, user_path
 from ...models.config import DecisionGraph
 from ...models.errors import BadRequest, unknown
@@ -79,9 +80,7 @@ def export(memory: SqlMemory, roots: Roots, file: TextIO, format: str, project: 
                 raise BadRequest(f"The export could not be written: {error.strerror}.") from None
 
 
-def forget(
-    memory: SqlMemory, journal: Journal, settings: Settings, decision_id: str
-) -> dict[str, Any]:
+def forget(memory: SqlMemory, journal: Journal, settings: Settings, decision_id: str) -> Forgotten:
     target, store = storable(decision_id.strip()), memory.store
     decision, paths, quoted_by = erase(store, journal, target)
     run_id = (decision and decision.run_id) or target

@@ -1,22 +1,29 @@
-"""How a function over the Council becomes an MCP tool."""
+"""How a method of the Council becomes an MCP tool.
 
-from collections.abc import Awaitable, Callable, Sequence
+A `Spec` names the tool, the model of its arguments and the method. The model gives the schema.
+A call's arguments go to the method by name, and the method validates them, so every door refuses
+alike. A method that can wait or report progress is also given the server's wait and a reporter.
+"""
+
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from inspect import signature
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from fastmcp.exceptions import ToolError
 from fastmcp.server.dependencies import get_context
 from fastmcp.tools import Tool, ToolResult
-from mcp_types import TextContent, ToolAnnotations
+from mcp_types import ToolAnnotations
 from pydantic import PrivateAttr
 
 from ...models.api.requests import parse
 from ...models.config import Section
 from ...models.errors import MootError
 from ..config.settings import Settings
+from .replies import Returned, reply_of
 from .schema import flat_schema
-from .shorten import LIMIT, Json, compact, fit, prose_cuts, size
+from .shorten import Json
 
 if TYPE_CHECKING:
     from ..council import Council
@@ -26,36 +33,20 @@ _HOST_ARGUMENTS = {"wait_for_previous"}
 
 
 @dataclass(frozen=True)
-class Request:
-    council: "Council"
-    arguments: Json
-    wait: float
-    report: Callable[[str], Awaitable[None]]
-
-
-@dataclass(frozen=True)
-class ToolReply:
-    """A result whose text is something other than its JSON."""
-
-    structure: Json
-    texts: Sequence[str]
-    failed: bool = False
-
-
-@dataclass(frozen=True)
 class Spec:
     name: str
     description: str
     arguments: type[Section]
-    answer: Callable[[Request], Awaitable[Json | ToolReply]]
+    method: Callable[["Council"], Callable[..., Awaitable[Returned]]]
+    """Picks it out of the Council, which is not loaded until a tool is called."""
     read_only: bool = False
+    whole: bool = False
+    """Its result is never shortened: it is a page or a listing, whose size the caller chose."""
     output: Json | None = None
     """The JSON Schema of its result, where one is published."""
 
 
 class MootTool(Tool):
-    """Arguments are checked by the Council's own models, so every door refuses alike."""
-
     _spec: Spec = PrivateAttr()
     _council: Callable[[], "Council"] = PrivateAttr()
     _settings: Settings = PrivateAttr()
@@ -83,30 +74,25 @@ class MootTool(Tool):
             await context.report_progress(next(steps), None, line)
 
         given = {name: value for name, value in arguments.items() if name not in _HOST_ARGUMENTS}
-        wait, stale = self._settings.config.mcp.wait_seconds, self._settings.stale
+        offered = {"wait": self._settings.config.mcp.wait_seconds, "on_progress": report}
+        stale = self._settings.stale
         try:
-            # Before they are passed on by name, so that none can pose as `wait` or the like.
-            parse(self._spec.arguments, given)
-            answer = await self._spec.answer(Request(self._council(), given, wait, report))
+            given = _rightly_named(self._spec.arguments, given)
+            method = self._spec.method(self._council())
+            taken = {name: offered[name] for name in offered.keys() & signature(method).parameters}
+            result = await method(**given, **taken)
         except MootError as error:
             message = self._settings.texts.refusal(error)
             raise ToolError(f"{message}\n{stale}" if stale else message) from None
-        if isinstance(answer, ToolReply):
-            texts = [*answer.texts, *([f"[moot] {stale}"] if stale else [])]
-            return ToolResult(
-                content=[TextContent(type="text", text=text) for text in texts],
-                structured_content=_warned(answer.structure, stale),
-                is_error=answer.failed,
-            )
-        answer = _warned(answer, stale)
-        # Some hosts show their model only the text, and others only the structure.
-        return ToolResult(content=compact(answer), structured_content=answer)
+        return reply_of(result, stale, whole=self._spec.whole)
 
 
-def _warned(answer: Json, warning: str | None) -> Json:
-    warnings: list[str] = answer.get("warnings", [])
-    # A run that began under the same fault already tells of it, perhaps clipped.
-    if not warning or any(warning.startswith(told.rstrip("…")) for told in warnings):
-        return answer
-    warned = answer | {"warnings": [warning, *warnings]}
-    return fit(warned, prose_cuts) if size(answer) <= LIMIT else warned
+def _rightly_named(model: type[Section], given: Json) -> Json:
+    """So that no argument poses as `wait`, or as one that only another tool offers."""
+    fields = model.model_fields
+    missing = any(field.is_required() and given.get(name) is None for name, field in fields.items())
+    if not missing and given.keys() <= fields.keys():
+        return given
+    # This refuses the call with the usual hints, unless the odd name is an alias.
+    request = parse(model, given)
+    return {name: getattr(request, name) for name in request.model_fields_set}

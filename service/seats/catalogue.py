@@ -1,9 +1,10 @@
 """What a call may name: seats, models and roles."""
 
 import asyncio
-from typing import Any
+from typing import cast
 
 from ...adapters.registry import Adapters
+from ...models.api import answers
 from ...models.api.requests import ListModels
 from ...models.call import CallFailed
 from ...models.config import Config, Defaults
@@ -16,7 +17,7 @@ _LIST_SECONDS = 20
 
 async def list_models(
     request: ListModels, settings: Settings, roster: Roster, adapters: Adapters
-) -> dict[str, Any]:
+) -> answers.Catalogue | answers.AdapterCatalogue:
     config, only = settings.config, request.adapter or request.provider
     answer = _one(only, config, roster) if only else _all(settings, roster, adapters)
     if request.live or request.provider:
@@ -27,7 +28,7 @@ async def list_models(
     return answer
 
 
-def _one(adapter: str, config: Config, roster: Roster) -> dict[str, Any]:
+def _one(adapter: str, config: Config, roster: Roster) -> answers.AdapterCatalogue:
     return {
         "adapter": adapter,
         "models": _registered(config, adapter),
@@ -36,7 +37,7 @@ def _one(adapter: str, config: Config, roster: Roster) -> dict[str, Any]:
     }
 
 
-def _all(settings: Settings, roster: Roster, adapters: Adapters) -> dict[str, Any]:
+def _all(settings: Settings, roster: Roster, adapters: Adapters) -> answers.Catalogue:
     config = settings.config
     names = [name for name in config.model_registry if name in adapters.names]
     return {
@@ -49,30 +50,41 @@ def _all(settings: Settings, roster: Roster, adapters: Adapters) -> dict[str, An
     }
 
 
-def _registered(config: Config, adapter: str) -> list[dict[str, Any]]:
+def _registered(config: Config, adapter: str) -> list[answers.RegisteredModel]:
     entries = config.model_registry.get(adapter, [])
     enabled = {entry.id: entry for entry in entries if entry.enabled}
-    return [entry.model_dump(exclude={"enabled"}, exclude_none=True) for entry in enabled.values()]
+    rows = [entry.model_dump(exclude={"enabled"}, exclude_none=True) for entry in enabled.values()]
+    return cast(list[answers.RegisteredModel], rows)
 
 
-def _seat(roster: Roster, name: str) -> dict[str, Any]:
+def _seat(roster: Roster, name: str) -> answers.SeatRow:
     try:
         seat = roster.seat(name)
     except MootError as error:
         return {"name": name, "problem": str(error)}
-    fault = roster.problem(seat)
-    shown = {"name": name, **seat.model_dump(include={"adapter", "model", "role"})}
-    return shown | ({"problem": fault.message} if fault else {})
+    row = answers.SeatRow(name=name, adapter=seat.adapter, model=seat.model, role=seat.role)
+    if fault := roster.problem(seat):
+        row["problem"] = fault.message
+    return row
 
 
-def list_participants(roster: Roster, defaults: Defaults, enabled_only: bool) -> dict[str, Any]:
-    rows: list[dict[str, Any]] = []
+def list_participants(
+    roster: Roster, defaults: Defaults, enabled_only: bool
+) -> answers.ParticipantList:
+    rows: list[answers.ParticipantRow] = []
     for name in roster.enabled if enabled_only else roster.entries:
         entry = roster.entries[name]
         seat = _seat(roster, name)
-        row = {"id": name, "provider": entry.adapter, "model": seat.get("model", entry.model)}
-        state = {"enabled": entry.enabled, "available": "problem" not in seat}
-        rows.append(row | state | {key: seat[key] for key in seat.keys() & {"problem"}})
+        row = answers.ParticipantRow(
+            id=name,
+            provider=entry.adapter,
+            model=seat.get("model", entry.model),
+            enabled=entry.enabled,
+            available="problem" not in seat,
+        )
+        if "problem" in seat:
+            row["problem"] = seat["problem"]
+        rows.append(row)
     return {
         "participants": rows,
         "defaultRounds": min(defaults.rounds, defaults.max_rounds),
@@ -91,7 +103,7 @@ def _providers(config: Config, adapters: Adapters) -> list[str]:
     ]
 
 
-async def _served(name: str, config: Config, adapters: Adapters) -> dict[str, Any]:
+async def _served(name: str, config: Config, adapters: Adapters) -> answers.ServedModels:
     """What a provider says that it serves, less the models that the config disables."""
     entries = config.model_registry.get(name, [])
     disabled = {entry.id for entry in entries if not entry.enabled}

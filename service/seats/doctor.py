@@ -2,15 +2,15 @@
 
 import asyncio
 import time
-from typing import Any
+from typing import Any, cast
 
 from ...adapters.registry import Adapters
 from ...deliberation.runtime.calls import attempt, prompt_for
+from ...models.api.answers import Checkup, SeatHealth
 from ...models.config import Defaults
 from ...models.errors import MootError
 from ...models.seat import Seat
 from ..config.settings import Settings
-from ..wiring import Parts
 from .roster import Roster
 from .unpriced import refuse_unpriced
 
@@ -21,7 +21,7 @@ _PROBE_SECONDS = 90
 
 async def checkup(
     settings: Settings, roster: Roster, adapters: Adapters, store: str, live: bool
-) -> dict[str, Any]:
+) -> Checkup:
     panel, synthesizer = roster.enabled, settings.config.defaults.synthesizer
     names = list(dict.fromkeys([*panel, synthesizer] if synthesizer else panel))
     seats = await asyncio.gather(
@@ -33,16 +33,12 @@ async def checkup(
     problems = [too_few] if len(panel) < 2 else []
     return {
         "ok": not problems and all(seat["ok"] for seat in seats),
-        "config": settings.path and str(settings.path),
+        "config": str(settings.path) if settings.path else None,
         "store": store,
         "demo": roster.is_demo,
-        "seats": seats,
+        "seats": cast(list[SeatHealth], seats),
         "problems": problems,
     }
-
-
-async def examine(parts: Parts, live: bool) -> dict[str, Any]:
-    return await checkup(parts.settings, parts.roster, parts.adapters, parts.store.name, live)
 
 
 async def _examine(

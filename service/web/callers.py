@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...models.api.answers import SessionModels
 from ...models.errors import BadRequest
 from ..council import Council
 from ..wiring import Parts
@@ -33,7 +34,7 @@ class Guest(Council):
     def _parts(self) -> Parts:
         return self._host.parts().remote(self._host.defaults.get(self._caller, {}))
 
-    async def set_models(self, models: dict[str, str | None]) -> dict[str, Any]:
+    async def set_models(self, models: Mapping[str, str | None]) -> SessionModels:
         if not self._caller:
             raise BadRequest(
                 "This connection has no session, so the server cannot tell your calls from other "

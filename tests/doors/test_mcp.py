@@ -108,7 +108,7 @@ async def test_a_huge_result_keeps_the_outcome_the_blockers_and_the_dissenters(p
     assert (verdict["outcome"], verdict["option"]) == ("majority", "Queue")
     assert [d["participant"] for d in verdict["dissent"]] == [f"seat{n}" for n in range(17, 28)]
     assert sum(condition["blocking"] for condition in verdict["conditions"]) == 7
-    assert result["omitted"][:2] == ["full_debate", "earlier rounds' votes"]
+    assert result["omitted"][:2] == ["full_debate", "voting_result"]
 
 
 async def test_models_session_defaults_and_the_registry(panel):

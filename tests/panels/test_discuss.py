@@ -115,7 +115,9 @@ async def test_a_long_discussion_is_cut_to_fit_and_stays_valid(panel, count):
     result = Discussion.model_validate(answer)
     assert result.rankedOptions[0].option == result.verdict.option == options[2]
     assert result.verdict.dissent[0].participant == "cy"
-    assert ("the last rankedOptions" in result.omitted) == (count == 50)
+    assert "rankedOptions" in result.omitted and (len(result.rankedOptions) < count) == (
+        count == 50
+    )
 
 
 async def test_mock_seats_serve_every_kind_of_run(panel):

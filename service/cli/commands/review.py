@@ -4,16 +4,19 @@ from typing import Annotated
 
 import typer
 
+from ....models.api import requests
 from ....models.api.results import Result
 from ....models.debate.brief import APPROVE, APPROVE_WITH_CHANGES
-from ..common import FAILED, AllowUnpriced, AsJson, ConfigFile, DryRun, MaxUsd, given
-from .debates import Diff, Files, Seats, finish, hold, read_context
+from ..call import FAILED, Call
+from ..flags import command
+
+_SHARED = ("diff", "files", "participants", "rounds", "context", *requests.Spending.model_fields)
 
 
+@command(requests.Deliberate, *_SHARED)
 def review(
+    call: Call,
     question: Annotated[str | None, typer.Argument(help="What to look for, if not all.")] = None,
-    diff: Diff = None,
-    files: Files = None,
     fail_on_blocking: Annotated[
         bool,
         typer.Option(
@@ -21,35 +24,20 @@ def review(
         ),
     ] = False,
     folder: Annotated[str, typer.Option("--dir", help="The project's folder.")] = ".",
-    seats: Seats = None,
-    rounds: Annotated[int | None, typer.Option(help="The most rounds to hold.")] = None,
-    context: Annotated[
-        str | None, typer.Option(metavar="FILE|-", help="Background for the seats.")
-    ] = None,
-    max_usd: MaxUsd = None,
-    allow_unpriced: AllowUnpriced = False,
-    dry_run: DryRun = False,
-    config: ConfigFile = None,
-    as_json: AsJson = False,
 ) -> None:
     """Have the panel review a diff or files. By default, the uncommitted changes."""
-    diff = diff or (None if files else "uncommitted")
-    arguments = given(
+    files = call.arguments.get("files", [])
+    diff = call.arguments.get("diff") or (None if files else "uncommitted")
+    subject = ", ".join([f"the changes ({diff})", *files] if diff else files)
+    answer = call.follow(
+        lambda council: council.deliberate,
         kind="review",
+        question=question or f"Review {subject}. Is the work correct and safe to accept?",
         diff=diff,
-        files=files,
         working_directory=folder,
-        participants=seats,
-        rounds=rounds,
-        context=context and read_context(context),
-        max_usd=max_usd,
-        allow_unpriced=allow_unpriced,
     )
-    subject = ", ".join([*([f"the changes ({diff})"] if diff else []), *(files or [])])
-    question = question or f"Review {subject}. Is the work correct and safe to accept?"
-    answer = hold(question, arguments, config, dry_run=dry_run)
     blocked = fail_on_blocking and isinstance(answer, Result) and _blocks(answer)
-    finish(answer, as_json, FAILED if blocked else None)
+    call.finish(answer, FAILED if blocked else None)
 
 
 def _blocks(result: Result) -> bool:

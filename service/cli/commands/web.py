@@ -1,17 +1,14 @@
 """Commands that listen on a port."""
 
 import asyncio
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 from threading import Thread
 from typing import Annotated
 
 import typer
 
-from ....models.errors import BadRequest
 from ...config.settings import Settings
-from ..common import ConfigFile, settings_of
+from ..call import ConfigFile, settings_of
 from ..views.screen import say
 
 
@@ -36,20 +33,6 @@ def view(
         # A browser in the terminal would not return until it was closed.
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     asyncio.run(listen(listener, access, Viewer(host.parts).routes, host.aclose))
-
-
-def write_page(run_id: str, page: str) -> None:
-    if not sys.stdout.isatty():
-        sys.stdout.buffer.write(page.encode())
-        return
-    path = Path(f"{Path(run_id).name}.html")
-    try:
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise BadRequest(
-            f"Cannot write {path}: {error.strerror}. Send the page elsewhere, with > FILE."
-        ) from None
-    say(f"Wrote {path}")
 
 
 def serve_http(

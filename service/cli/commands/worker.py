@@ -11,7 +11,7 @@ import typer
 from ....models.errors import ConfigError
 from ...config.settings import Settings, needing_team
 from ...signals import on_signal
-from ..common import ConfigFile, settings_of
+from ..call import ConfigFile, settings_of
 from ..views.screen import say
 
 

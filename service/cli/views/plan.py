@@ -1,6 +1,7 @@
 """A plan's result, for a person at a terminal."""
 
-from ....deliberation.render.cost import cost_line
+from ....deliberation.render.cost import cost_line, price
+from ....models.api import answers
 from ....models.api.results import PlanResult
 from .screen import grid, listing, say
 
@@ -34,3 +35,19 @@ def show_plan(result: PlanResult) -> None:
         say(f"Files: {', '.join(result.files)}")
     if result.message:
         say(result.message, "yellow")
+
+
+def show_chains(answer: answers.ChainList) -> None:
+    rows = answer["chains"]
+    grid(
+        ["Chain", "Calls", "At worst", "Description"],
+        ([r["name"], r["calls"] or "-", _cost(r), r["description"]] for r in rows),
+    )
+    say("\nAt worst every round is held, and every reply is at its limit and asked for twice.")
+    listing("Not ready", (row["problem"] for row in rows if row["problem"]), "yellow")
+
+
+def _cost(row: answers.ChainRow) -> str:
+    if row["calls"] is None:
+        return "-"
+    return price(row["worst_case_usd"], more=bool(row.get("unpriced")))

@@ -1,4 +1,7 @@
-"""The `core` toolset. Each tool translates arguments and results, and decides nothing."""
+"""The `core` toolset."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ....models.api.requests import (
     AboutRun,
@@ -14,76 +17,25 @@ from ....models.api.requests import (
     parse,
 )
 from ....models.errors import BadRequest, unknown
-from ..replies import reply_of
-from ..shorten import Json, decision_cuts, fit
-from ..tool import Request, Spec, ToolReply
+from ..replies import page_of
+from ..shorten import Json
+from ..tool import Spec
 
-PAGE_CHARS = 16_000
-
-
-def page_of(text: str, offset: int) -> Json:
-    end = offset + PAGE_CHARS
-    return {"text": text[offset:end], "next_offset": end if end < len(text) else None}
+if TYPE_CHECKING:
+    from ...council import Council
 
 
-async def _deliberate(call: Request) -> Json | ToolReply:
-    if parse(Deliberate, call.arguments).dry_run:
-        return (await call.council.estimate(**call.arguments)).model_dump(mode="json")
-    return reply_of(
-        await call.council.deliberate(**call.arguments, wait=call.wait, on_progress=call.report)
-    )
-
-
-async def _query_decisions(call: Request) -> Json:
-    return fit(await call.council.search(**call.arguments, on_progress=call.report), decision_cuts)
-
-
-async def _record_outcome(call: Request) -> Json:
-    return fit(await call.council.record_outcome(**call.arguments), decision_cuts)
-
-
-async def _get_quality_metrics(call: Request) -> Json:
-    return await call.council.quality_metrics(**call.arguments)
-
-
-async def _list_models(call: Request) -> Json:
-    return await call.council.models(**call.arguments)
-
-
-async def _set_session_models(call: Request) -> Json:
-    return await call.council.set_models(parse(SetSessionModels, call.arguments).models)
-
-
-async def _run_status(call: Request) -> Json | ToolReply:
-    run_id = parse(AboutRun, call.arguments).run_id
-    return reply_of(await call.council.status(run_id, wait=call.wait, on_progress=call.report))
-
-
-async def _resume_run(call: Request) -> Json | ToolReply:
-    return reply_of(
-        await call.council.resume(**call.arguments, wait=call.wait, on_progress=call.report)
-    )
-
-
-async def _cancel_run(call: Request) -> Json | ToolReply:
-    return reply_of(await call.council.cancel(parse(AboutRun, call.arguments).run_id))
-
-
-async def _list_runs(call: Request) -> Json:
-    return await call.council.runs(**call.arguments)
-
-
-async def _read_run_file(call: Request) -> Json:
-    request = parse(ReadRunFile, call.arguments)
-    path = (await call.council.status(request.run_id)).transcript_path or ""
+async def _page_of_file(council: "Council", **arguments: Any) -> Json:
+    request = parse(ReadRunFile, arguments)
+    path = (await council.status(request.run_id)).transcript_path or ""
     names = ("transcript.md", "transcript", path, path.replace("\\", "/").rpartition("/")[2])
-    files = await call.council.files(request.run_id)
+    files = await council.files(request.run_id)
     for name, text in files.items():
         if name.casefold() == (request.file or "").strip().casefold():
             return page_of(text, request.offset)
     if request.file and request.file not in names:
         raise BadRequest(unknown("file", request.file, files or names[:1]))
-    return page_of(await call.council.transcript(request.run_id), request.offset)
+    return page_of(await council.transcript(request.run_id), request.offset)
 
 
 RUN_TOOLS = (
@@ -92,7 +44,7 @@ RUN_TOOLS = (
         "Collect a run that returned `running`. Waits a while, then gives its progress or its "
         "result. Free.",
         AboutRun,
-        _run_status,
+        lambda council: council.status,
         read_only=True,
     ),
     Spec(
@@ -101,15 +53,28 @@ RUN_TOOLS = (
         "answers are reused, so only the missing calls are paid for. It keeps its cap unless "
         "given max_usd; ask the user before raising it.",
         Resume,
-        _resume_run,
+        lambda council: council.resume,
     ),
-    Spec("cancel_run", "Stop a run and its spending. It can be resumed.", AboutRun, _cancel_run),
-    Spec("list_runs", "The latest runs, to find a lost id. Free.", ListRuns, _list_runs, True),
+    Spec(
+        "cancel_run",
+        "Stop a run and its spending. It can be resumed.",
+        AboutRun,
+        lambda council: council.cancel,
+    ),
+    Spec(
+        "list_runs",
+        "The latest runs, to find a lost id. Free.",
+        ListRuns,
+        lambda council: council.runs,
+        whole=True,
+        read_only=True,
+    ),
     Spec(
         "read_run_file",
         "Read a run's transcript, or one of a plan's files, a page at a time. Free, but long.",
         ReadRunFile,
-        _read_run_file,
+        lambda council: partial(_page_of_file, council),
+        whole=True,
         read_only=True,
     ),
 )
@@ -123,14 +88,14 @@ CORE = (
         "minutes (dry_run prices it). Report the verdict's headline, dissent, conditions and "
         "absences: agreement is not proof. If status is `running`, call run_status.",
         Deliberate,
-        _deliberate,
+        lambda council: council.deliberate,
     ),
     Spec(
         "query_decisions",
         "Search earlier decisions and ADRs, or find their contradictions, history or themes. "
         "Use it before deliberate, or when asked why something was decided. Free.",
         QueryDecisions,
-        _query_decisions,
+        lambda council: council.search,
         read_only=True,
     ),
     Spec(
@@ -138,19 +103,21 @@ CORE = (
         "Note what the team really did about a decision, or how it went, when the user says. "
         "Later panels are told. Free.",
         RecordOutcome,
-        _record_outcome,
+        lambda council: council.record_outcome,
     ),
     Spec(
         "get_quality_metrics",
         "Each seat's faults, cost and record, and which seats vote alike. Free.",
         QualityMetrics,
-        _get_quality_metrics,
+        lambda council: council.quality_metrics,
+        whole=True,
     ),
     Spec(
         "list_models",
         "The seats, models, adapters and roles that a call may name. Free.",
         ListModels,
-        _list_models,
+        lambda council: council.models,
+        whole=True,
         read_only=True,
     ),
     Spec(
@@ -158,7 +125,7 @@ CORE = (
         "Choose the model that an adapter uses when a participant names none, until the server "
         "stops. Free.",
         SetSessionModels,
-        _set_session_models,
+        lambda council: partial(council.set_models, models={}),
     ),
     *RUN_TOOLS,
 )

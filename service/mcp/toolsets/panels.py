@@ -6,34 +6,11 @@ from ....models.api.panel_requests import Ask, Discuss, ListParticipants, Quorum
 from ....models.base import slug
 from ....models.errors import ConfigError
 from ...config.settings import Settings
-from ..replies import reply_of
 from ..shorten import Json
-from ..tool import Request, Spec, ToolReply
+from ..tool import Spec
 from .core import RUN_TOOLS
 
 _LONGEST_NAME = 64
-
-
-async def _ask(seat: str, call: Request) -> Json | ToolReply:
-    return reply_of(
-        await call.council.ask(seat, **call.arguments, wait=call.wait, on_progress=call.report)
-    )
-
-
-async def _quorum(call: Request) -> Json | ToolReply:
-    return reply_of(
-        await call.council.quorum(**call.arguments, wait=call.wait, on_progress=call.report)
-    )
-
-
-async def _discuss(call: Request) -> Json | ToolReply:
-    return reply_of(
-        await call.council.discuss(**call.arguments, wait=call.wait, on_progress=call.report)
-    )
-
-
-async def _list_participants(call: Request) -> Json:
-    return await call.council.participants(**call.arguments)
 
 
 def seat_tools(settings: Settings) -> list[Spec]:
@@ -47,7 +24,14 @@ def seat_tools(settings: Settings) -> list[Spec]:
                 f"Give it a name with from 1 to {_LONGEST_NAME} of a-z and 0-9."
             )
         default = f"Ask {name} ({seat.model or seat.adapter}) for a second opinion. One model call."
-        specs.append(Spec(slug(name), seat.description or default, Ask, partial(_ask, name)))
+        specs.append(
+            Spec(
+                slug(name),
+                seat.description or default,
+                Ask,
+                lambda council, seat=name: partial(council.ask, seat),
+            )
+        )
     return specs
 
 
@@ -81,7 +65,7 @@ PANELS = (
         "and risks. The order follows the votes. It costs one model call for each seat in each "
         "round, plus one. If status is `running`, call run_status.",
         Discuss,
-        _discuss,
+        lambda council: council.discuss,
         output=_DISCUSSION,
     ),
     Spec(
@@ -90,13 +74,14 @@ PANELS = (
         "costs one model call for each speaker in each round. To moderate, hold one round and "
         "send its `transcript` back as `context`. If status is `running`, call run_status.",
         Quorum,
-        _quorum,
+        lambda council: council.quorum,
     ),
     Spec(
         "list_participants",
         "The seats, and whether each can serve. Free.",
         ListParticipants,
-        _list_participants,
+        lambda council: council.participants,
+        whole=True,
         read_only=True,
     ),
     *RUN_TOOLS,

@@ -1,0 +1,123 @@
+"""Gives a command the flags of a request model, so that an argument is declared only there.
+
+    @command(Deliberate)
+    def deliberate(call: Call) -> None: ...
+
+Typer reads a command's flags from its signature, so `command` writes one: the function's own
+parameters after `call`, then one for each field of the model, then `--config` and `--json`. The
+flags that the user set come back in `call.arguments`, under their fields' names. They are not
+validated here. The Council does that, in the same words for every door.
+"""
+
+import sys
+from collections.abc import Callable, Mapping
+from inspect import Parameter, Signature, signature
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+import typer
+from pydantic.fields import FieldInfo
+
+from ...models.api.flags import Flag
+from ...models.api.requests import MAX_CONTEXT_BYTES
+from ...models.base import user_path
+from ...models.config import Section
+from ...models.errors import BadRequest
+from .call import AsJson, Call, ConfigFile
+
+Command = Callable[..., None]
+
+
+def command(
+    model: type[Section] = Section, *only: str, without: str = "", json: bool = True
+) -> Callable[[Command], Command]:
+    """With `only`, the command has just those fields of the model, and `without` spares it one."""
+    # The model's own fields come before those that it inherits, which are the commonplace ones.
+    declared = (name for base in model.__mro__ for name in vars(base).get("__annotations__", ()))
+    names = only or [name for name in dict.fromkeys(declared) if name in model.model_fields]
+    derived = [_parameter(name, model.model_fields[name]) for name in names if name != without]
+
+    def decorate(function: Command) -> Command:
+        def run(config: Any, as_json: bool = False, **values: Any) -> None:
+            given = {each.name: values.pop(each.name) for each in derived}
+            function(Call(_arguments(given, derived), config, as_json), **values)
+
+        _, *own = signature(function).parameters.values()
+        listed = [*(each.replace(kind=Parameter.KEYWORD_ONLY) for each in own), *derived, _CONFIG]
+        listed += [_JSON] if json else []
+        run.__name__, run.__doc__ = function.__name__, function.__doc__
+        vars(run)["__signature__"] = Signature(listed)
+        run.__annotations__ = {each.name: each.annotation for each in listed}
+        return run
+
+    return decorate
+
+
+def _keyword(name: str, annotation: Any, default: object) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
+_CONFIG, _JSON = _keyword("config", ConfigFile, None), _keyword("as_json", AsJson, False)
+
+
+def _parameter(name: str, field: FieldInfo) -> Parameter:
+    flag = next((note for note in field.metadata if isinstance(note, Flag)), Flag())
+    kind = str if flag.text else _plain(field.annotation)
+    words = flag.help or field.description
+    if flag.positional:
+        argument = typer.Argument(help=words, metavar=flag.metavar)
+        default = Parameter.empty if field.is_required() else None
+        return _keyword(name, Annotated[kind, argument], default)
+    default = field.default if kind is bool and flag.default is None else flag.default
+    names = flag.names.split()
+    if default is False and not names:
+        names = [f"--{name.replace('_', '-')}"]  # Unnamed, Typer would add a --no- form.
+    option = typer.Option(*names, help=words, metavar=flag.metavar)
+    return _keyword(name, Annotated[kind, option], default)
+
+
+def _plain(annotation: Any) -> Any:
+    """The nearest type that a shell can give. A list or a mapping is a flag that repeats."""
+    origin = get_origin(annotation)
+    if origin in (Annotated, Union, UnionType):
+        return _plain(get_args(annotation)[0])
+    if origin in (list, dict):
+        return list[str]
+    return annotation if annotation in (bool, int, float) else str
+
+
+def _arguments(given: Mapping[str, Any], parameters: list[Parameter]) -> dict[str, Any]:
+    """Only what the user set, so that the config decides the rest."""
+    switches = {each.name for each in parameters if each.default is False}
+    return {
+        name: _READERS[name](value) if value and name in _READERS else value
+        for name, value in given.items()
+        if value is not None and (value or name not in switches)
+    }
+
+
+def _read_context(source: str) -> str:
+    try:
+        with sys.stdin.buffer if source == "-" else user_path(source).open("rb") as file:
+            data = file.read(MAX_CONTEXT_BYTES + 1)
+        if len(data) > MAX_CONTEXT_BYTES:
+            raise BadRequest(f"--context {source} is over the limit of 2 MB. Send a part of it.")
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except OSError as error:
+        raise BadRequest(
+            f"Cannot read --context {source[:200]}: {error.strerror}. Give a file, or - for stdin."
+        ) from None
+    except UnicodeDecodeError:
+        raise BadRequest(f"--context {source} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _read_roles(definitions: list[str]) -> dict[str, str]:
+    if not all("=" in definition for definition in definitions):
+        raise BadRequest(
+            "--role defines a role, as NAME=INSTRUCTIONS. To use one: --seat SEAT:ROLE."
+        )
+    return dict(definition.split("=", 1) for definition in definitions)
+
+
+_READERS: dict[str, Callable[[Any], object]] = {"context": _read_context, "roles": _read_roles}
+"""For the fields whose flag holds something other than their value."""

@@ -1,0 +1,54 @@
+"""The runs and what they cost, for a person at a terminal."""
+
+import sys
+
+from ....deliberation.render.cost import price
+from ....models.api import answers
+from ....models.api.results import AnyResult
+from .screen import console, grid, listing, say
+
+
+def show_ending(result: AnyResult) -> None:
+    say(f"Run {result.run_id} is {result.status}. {result.message or ''}".rstrip())
+
+
+def show_transcript(text: str) -> None:
+    if sys.stdout.isatty():
+        from rich.markdown import Markdown
+
+        console().print(Markdown(text, hyperlinks=False), soft_wrap=False)
+    else:
+        sys.stdout.buffer.write(text.encode())
+
+
+def show_runs(answer: answers.RunList) -> None:
+    if rows := [[row["run_id"], row["status"], row["question"]] for row in answer["runs"]]:
+        grid(["Run", "Status", "Question"], rows)
+    else:
+        say("No run is stored yet. Start one with `moot deliberate`.")
+
+
+def show_spend(answer: answers.Spend) -> None:
+    _costs("Day", {row["day"]: row for row in answer["by_day"]})
+    _costs("Seat", {row["seat"]: row for row in answer["by_seat"]})
+    _costs("Run", {row["run_id"]: row for row in answer["by_run"]})
+    total = answer["total"]
+    cost = price(total["usd"], more=bool(total["unpriced"]))
+    say(f"In {answer['days']} days: {total['calls']} calls. Cost: {cost}.", "bold")
+    listing("Calls of unknown cost were made by", total["unpriced"], "yellow")
+
+
+def _costs(title: str, costs: dict[str, answers.Cost]) -> None:
+    rows = [
+        [
+            name,
+            cost["calls"],
+            f"{cost['input_tokens']:,}",
+            f"{cost['output_tokens']:,}",
+            price(cost["usd"], more=bool(cost["unpriced"])),
+        ]
+        for name, cost in costs.items()
+    ]
+    if rows:
+        grid([title, "Calls", "Tokens in", "Tokens out", "Cost"], rows)
+        say()
