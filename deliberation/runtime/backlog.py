@@ -65,6 +65,8 @@ class Backlog:
         self.error: StoreError | None = None
         """Why the last attempt failed, if it did."""
         self._stuck_since: float | None = None
+        """When the entries that are unwritten began to wait."""
+        self._then_since: float | None = None
         self._writer: asyncio.Task[None] | None = None
         self._changed, self._closing = asyncio.Event(), asyncio.Event()
 
@@ -74,9 +76,10 @@ class Backlog:
 
     @property
     def overdue(self) -> bool:
-        if self._patient or self._stuck_since is None:
+        since = min(filter(None, [self._stuck_since, self._then_since]), default=None)
+        if self._patient or since is None:
             return False
-        return self._hopeless or time.monotonic() - self._stuck_since > PATIENCE_SECONDS
+        return self._hopeless or time.monotonic() - since > PATIENCE_SECONDS
 
     @property
     def _hopeless(self) -> bool:
@@ -149,6 +152,13 @@ class Backlog:
 
         It raises StoreError only if it fails a second time while the journal can be written.
         """
+        self._then_since = time.monotonic()
+        try:
+            return await self._write_after_entries(write)
+        finally:
+            self._then_since = None
+
+    async def _write_after_entries(self, write: Callable[[], T]) -> T:
         failed_before = False
         while True:
             await self.drained()

@@ -23,7 +23,6 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from ...deliberation.procedures import procedure_of
-from ...deliberation.runtime import backlog
 from ...deliberation.runtime.budget import CapReached
 from ...deliberation.runtime.run import Paused, Run
 from ...models.errors import ClaimLost, StoreError
@@ -53,7 +52,7 @@ class Driver:
         self._ending: Ended | None = None
         self._filed = False
         self._due = float("inf")
-        """When callers are told of the ending, stored or not."""
+        """When callers are told of a halt, stored or not."""
         self._work = asyncio.create_task(self._procedure())
         self._filing = asyncio.create_task(self._file())
         self.task = asyncio.create_task(self._drive())
@@ -138,8 +137,9 @@ class Driver:
             raise self._lost
         if ending:
             write_files(self.run, ending, self._rig.settings)
-            patience = _HALT_SECONDS if self._work.cancelled() else backlog.PATIENCE_SECONDS
-            self._ending, self._due = ending, time.monotonic() + patience
+            self._ending = ending
+            if self._work.cancelled():
+                self._due = time.monotonic() + _HALT_SECONDS
             await remember(self.run, ending, self._rig.memory, self._rig.settings)
             self.run.record(ending)
         await self.run.backlog.drained()
