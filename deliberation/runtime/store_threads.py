@@ -9,6 +9,7 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 _READERS = 2
+_BETWEEN_POLLS = 0.01
 
 
 class StoreThreads:
@@ -17,9 +18,16 @@ class StoreThreads:
     def __init__(self, writers: int) -> None:
         self._readers = ThreadPoolExecutor(_READERS, "moot-reader")
         self._writers = ThreadPoolExecutor(writers, "moot-writer")
+        self._polling = asyncio.Lock()
 
     async def read(self, use: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         return await asyncio.wrap_future(self._readers.submit(use, *arguments))
+
+    async def poll(self, use: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """A read that each run repeats. They take turns, so hundreds cost no more than dozens."""
+        async with self._polling:
+            await asyncio.sleep(_BETWEEN_POLLS)
+            return await self.read(use, *arguments)
 
     async def write(self, use: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Cancelling waits for a write that has begun, so that no later one overtakes it."""

@@ -121,7 +121,7 @@ class Driver:
     async def _watch(self) -> None:
         while not (await asyncio.wait([self._work], timeout=_WATCH_SECONDS))[0]:
             try:
-                if await self._rig.threads.read(self._rig.journal.cancel_requested, self.run.id):
+                if await self._rig.threads.poll(self._rig.journal.cancel_requested, self.run.id):
                     self.halt("cancelled")
             except ClaimLost as lost:
                 self._lost = lost
