@@ -312,6 +312,8 @@ class Quality(TypedDict):
     aggregate: PanelRecord
     pairs: list[SeatPair]
     problem_models: NotRequired[list[ProblemSeat]]
+    warnings: NotRequired[list[str]]
+    """One for each run that is left out because its journal is damaged."""
 
 
 # Seats and models.

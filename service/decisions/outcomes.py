@@ -1,5 +1,6 @@
 """Notes how decisions turned out, and counts how seats have done."""
 
+import logging
 from datetime import UTC, datetime
 from typing import cast
 
@@ -9,7 +10,7 @@ from ...models.api.answers import NotedDecision, Quality
 from ...models.api.requests import QualityMetrics, RecordOutcome
 from ...models.base import one_line, storable
 from ...models.decision import OutcomeNote, Record
-from ...models.errors import BadRequest
+from ...models.errors import BadRequest, DamagedRun
 from ...models.journal.history import History
 from ...models.protocols import Journal
 from ...models.secrets import Redactor
@@ -19,6 +20,8 @@ from .lookup import record_named, shown
 from .write_adr import write_adr
 
 MOST_RUNS = 1000
+
+log = logging.getLogger(__name__)
 
 
 def record_outcome(
@@ -71,10 +74,17 @@ def quality_metrics(request: QualityMetrics, memory: SqlMemory, journal: Journal
     since = memory.statistics_since()
     ids = [r.run_id for r in journal.runs(MOST_RUNS) if not since or r.started_at >= since]
     records, metrics = memory.records(ids), Metrics()
+    warnings: list[str] = []
     for run_id in ids:
-        if entries := journal.read(run_id):
-            metrics.add(History(run_id, entries), records.get(run_id))
+        try:
+            if entries := journal.read(run_id):
+                metrics.add(History(run_id, entries), records.get(run_id))
+        except DamagedRun as damage:
+            warnings.append(f"A run is left out of the statistics. {damage}")
+            log.warning("%s", warnings[-1])
     answer = metrics.report(request.min_responses)
+    if warnings:
+        answer["warnings"] = warnings
     if not request.include_problem_models:
         del answer["problem_models"]
     if request.reset_after:

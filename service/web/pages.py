@@ -18,6 +18,7 @@ from ...models.api.requests import QueryDecisions
 from ...models.base import plural
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round, rounds_of
+from ...models.errors import DamagedRun
 from ...models.evidence import Citation
 from ...models.journal.events import Summarised
 from ...models.journal.history import History
@@ -75,11 +76,18 @@ def _gist(state: State) -> Gist:
 
 def front_page(parts: Parts, page: int) -> str:
     rows = parts.journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
-    runs = [_gist(stored(parts, row.run_id)) for row in rows[:RUNS_A_PAGE]]
+    runs: list[Gist] = []
+    damaged: list[str] = []
+    for row in rows[:RUNS_A_PAGE]:
+        try:
+            runs.append(_gist(stored(parts, row.run_id)))
+        except DamagedRun as damage:
+            damaged.append(str(damage))
     spend = accounts.spend(parts.journal, _DAYS)
     return render(
         "front",
         runs=runs,
+        damaged=damaged,
         page=page,
         more=len(rows) > RUNS_A_PAGE,
         live=any(run.status == "running" for run in runs),

@@ -9,6 +9,8 @@ import pytest
 
 from moot.service import Council, StoreError
 from support.doors import QUESTION
+from support.stored import sqlite_only
+from support.web import viewing
 
 DAMAGE = {
     "no entry": """UPDATE entries SET body = '["private"]'""",
@@ -54,6 +56,8 @@ async def test_it_is_named_and_left_out_until_it_is_forgotten(council, store, lo
     assert [line["run"]["id"] for line in lines if "run" in line] == [good]
     assert [line["decision"]["id"] for line in lines if "decision" in line] == [bad, good]
     assert bad in logged.getvalue()
+    stats = await council.quality_metrics()
+    assert stats["runs"] == 1 and bad in stats["warnings"][0]
     assert "private" not in f"{caught.value} {logged.getvalue()}"
 
     await council.forget(bad)
@@ -67,3 +71,12 @@ async def test_a_decision_that_it_quotes_is_not_half_forgotten(council, store):
     with pytest.raises(StoreError, match=bad):
         await council.forget(quoted)
     assert (await council.status(quoted)).decision_id == quoted
+
+
+@sqlite_only
+async def test_the_front_page_names_it_and_lists_the_others(council, store, panel):
+    bad, good = [(await council.deliberate(q)).run_id for q in ("Which colour?", QUESTION)]
+    damage(store, bad, "no entry")
+    with viewing(panel.folder / "config.yaml") as viewer:
+        page = viewer.ask("/")
+    assert page.status == 200 and f"run-{good}" in page.text and f"forget {bad}" in page.text
