@@ -19,7 +19,7 @@ from ...models.seat import Seat
 from ..runtime.pricing import Asks
 from .board import Board, stage_name
 from .prompts import PROPOSAL_BYTES, REMARK_BYTES, SKELETON_BYTES, stage_prompt
-from .stage_replies import MAX_CRITERIA, PROBLEM_CHARS
+from .stage_replies import MAX_CRITERIA, MAX_FLAWS, PROBLEM_CHARS
 from .turn import again
 
 BYTES_PER_TOKEN = 4
@@ -97,7 +97,7 @@ def _longest(board: Board, stage: PlanStage, seat: Seat) -> Work:
         case "build" | "revise":
             return Work(text="x" * min(seat.max_tokens * BYTES_PER_TOKEN, 1_000_000))
         case "review":
-            objection = Objection(criterion="", problem=remark(MAX_CRITERIA), fix="")
-            return Work(objections=(objection,) * MAX_CRITERIA)
+            most = MAX_CRITERIA + MAX_FLAWS
+            return Work(objections=(Objection(criterion="", problem=remark(most), fix=""),) * most)
         case "proposals" | "handoff":
             return Work()

@@ -27,6 +27,9 @@ from .board import Board
 from .paths import without_folders
 
 MAX_CRITERIA = 12
+MAX_FLAWS = 3
+DESIGN_FLAW = "Design flaw"
+"""Stands for the criterion in an objection that no criterion foresaw."""
 PROBLEM_CHARS = 600
 
 T = TypeVar("T")
@@ -148,8 +151,23 @@ class _Check(Value):
     fix: Prose = ""
 
 
+class _Flaw(Value):
+    problem: Prose = Field(validation_alias=AliasChoices("problem", "flaw"))
+    fix: Prose = ""
+
+
+def _flaws(value: object) -> object:
+    """Models give a flaw as a bare sentence, or one alone, or a word for "none"."""
+    given = cast(list[Any], value) if isinstance(value, list) else [value]
+    return [one if isinstance(one, dict) else {"problem": one} for one in given if one]
+
+
 class _Checks(Value):
     checks: list[_Check]
+    # Described, since a user's own template may not speak of it.
+    flaws: Annotated[list[_Flaw], BeforeValidator(_flaws)] = Field(
+        default=[], description="What would make the plan fail, outside the criteria. Often empty."
+    )
 
 
 class _Test(Value):
@@ -264,7 +282,8 @@ def _review(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     by_text = {criterion.casefold(): id_ for id_, criterion in criteria.items()}
     graded: set[str | None] = set()
     objections: dict[str, Objection] = {}
-    for check in _listing(text, _Checks).checks:
+    review = _listing(text, _Checks)
+    for check in review.checks:
         id_ = by_text.get(check.criterion.casefold()) or _id(check.criterion, criteria)
         if check.met is not None:
             graded.add(id_)
@@ -275,9 +294,18 @@ def _review(board: Board, lab: str, text: str, problems: list[str]) -> Work:
             objections.setdefault(name, objection)
     if skipped := [id_ for id_ in criteria if id_ not in graded]:
         problems.append(f"there is no check for {', '.join(skipped)}, with met true or false")
-    if problems and not objections:
+    raised = [*objections.values(), *_design_flaws(review.flaws, problems)]
+    if problems and not raised:
         raise Unreadable(problems[0])  # Half a review may object, but it cannot sign off.
-    return Work(objections=tuple(objections.values()))
+    return Work(objections=tuple(raised))
+
+
+def _design_flaws(flaws: list[_Flaw], problems: list[str]) -> list[Objection]:
+    found = [flaw for flaw in flaws if flaw.problem.casefold().rstrip(".") not in _NOTHING]
+    return [
+        Objection(criterion=DESIGN_FLAW, problem=flaw.problem, fix=flaw.fix)
+        for flaw in _at_most(found, MAX_FLAWS, problems)
+    ]
 
 
 def _handoff(board: Board, lab: str, text: str, problems: list[str]) -> Work:

@@ -281,6 +281,7 @@ class PricePlan(_Chained):
 
 class PlanOutline(_Chained):
     task: Word
+    allow_unpriced: bool | None = None
 
 
 class StartPlan(Capped, _Chained):
