@@ -13,7 +13,7 @@ from typing import Literal
 _DELIMITER = re.compile(
     # A fence may follow or precede a marker on its line.
     r"(?:^[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?|(?<=[>\]\u25b7]))"
-    r"(?P<fence>`{3,}+|~{3,}+)(?P<info>[^`<\[\u25c1\n]*+)(?!`)"
+    r"(?P<fence>`{3,}+|~{3,}+)(?P<info>[^`<\[\u25c1\n]{0,200}+)(?!`)"
     r"|^(?P<indent> {4}|\t)(?=[ \t]*+(?P<item>(?:[-*+]|\d{1,3}[.)]) )?(?P<line>[^\n]*+))"
     r"|(?P<ticks>`++)"
     r"|[{\[,:]\s*+(?=(?P<string>\"(?:[^\"\\\n]|\\.)*+\")\s*+[,:}\]])"
