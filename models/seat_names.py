@@ -23,7 +23,7 @@ _WELL_KNOWN = (
 )
 _IS_MODEL = re.compile(rf"(?:{_MODELS})(?![a-z])|.*\d", re.IGNORECASE)
 
-_SENTENCE = r"(?:^|(?<=[.!?] ))[*_]{0,2}"
+_SENTENCE = r"(?:^|(?<=[.!?:;*>#-] )|(?<=[(\"]))[*_]{0,2}"
 _I_AM = r"\b(?:i am|i['\u2019]m|my name is|speaking as|ich bin|je suis|soy|sono|sou) "
 _AS = rf"{_SENTENCE}(?:as|als|como|en tant que) "
 _THEN_I = r"(?=,? (?:i|my|ich|je|yo)\b)"
@@ -38,7 +38,7 @@ _OF_ONESELF = (
     (r"\bi was (?:made|built|trained|created|developed) by ", ""),
     (rf"{_I_AM}(?:the )?", _PAUSE),
     (rf"{_I_AM}(?:an?|the) ", r"(?= (?:model|assistant|seat)\b)"),
-    (rf"{_AS}(?:the )?", rf"(?:{_THEN_I}|(?=, an? {_AN_AI}\b))"),
+    (rf"{_AS}(?:the )?", rf"(?:{_THEN_I}|(?=, (?:an? {_AN_AI}\b|{_MADE_BY})))"),
     (rf"{_AS}(?:an?|the) ", rf"(?= (?:model|assistant|seat){_THEN_I})"),
     (rf"{_AS}an? {_AN_AI},? {_MADE_BY}", _THEN_I),
     (r"\bi, ", r"(?=,)"),
@@ -46,13 +46,14 @@ _OF_ONESELF = (
     (_SENTENCE, r"(?= here[,.:!])"),
     (rf"^[#*_ ]*+{_WORK} (?:by|from) ", r"(?=[*_: ]*+$)"),
     (r"^[#*_ ]*+", rf"(?=['\u2019]s {_WORK}[*_: ]*+$)"),
+    (r"^#[^\n]{0,80}?", r"(?=(?:['\u2019]s)? perspective[*_: ]*+$)"),
     (r"(?:^|(?<=[.!?] ))[*_]{0,2}(?:--|[\u2013\u2014]|signed[,:]?) ?", r"(?=[*_. ]*+$)"),
 )
 _OF_A_SEAT = (
     (r"\bseat ", ""),
     ("", r"(?= seat\b)"),
     (r"\b(?:agrees?|agreed|disagrees?|disagreed|concur|side) with ", rf"(?:{_PAUSE}|(?= that\b))"),
-    (r"(?<!the )(?<!\ba )", r"(?= (?:argue[sd]|vote[sd]|conceded|objected|pointed out)\b)"),
+    (r"(?<!the )(?<!\ba )", r"(?= (?:argue[sd]|vote[sd]|conceded|objected|flagged|pointed out)\b)"),
     (r"(?<!the )(?<!\ba )", rf"(?= (?:is|was) (?:right|wrong)(?:{_PAUSE}| (?:that|about)\b))"),
     (r"(?<!the )(?<!\ba )", r"(?=['\u2019]s (?:argument|ballot|objection|point|vote)\b)"),
     (r"(?<!the )(?<!\ba )", r"(?= (?:says|said|noted|notes)[.,])"),

@@ -60,6 +60,8 @@ class TestNames:
             ("I was trained by Google, so discount this.", None),
             ("As Gemini, a model built by Google, I pass.", "As X, a model built by X, I pass."),
             ("As the builder, I say no.", "As the X, I say no."),
+            ("Why: As Grok, built by xAI, I'm blunt.", "Why: As X, built by X, I'm blunt."),
+            ("# Analysis: Claude-3.5-Sonnet Perspective", "# Analysis: X Perspective"),
             ("Claude here: no.", "X here: no."),
             ("Use a queue. \u2014 google", "Use a queue. \u2014 X"),
             ("## Claude's analysis", "## X's analysis"),

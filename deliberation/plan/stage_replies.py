@@ -159,7 +159,11 @@ class _Flaw(Value):
 def _flaws(value: object) -> object:
     """Models give a flaw as a bare sentence, or one alone, or a word for "none"."""
     given = cast(list[Any], value) if isinstance(value, list) else [value]
-    return [one if isinstance(one, dict) else {"problem": one} for one in given if one]
+    return [_flaw(one) for one in given if one]
+
+
+def _flaw(value: object) -> object:
+    return cast(object, value) if isinstance(value, dict) else {"problem": value}
 
 
 class _Checks(Value):
