@@ -1,6 +1,8 @@
 """Every test runs with a scrubbed environment and a temporary home."""
 
+import gc
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import settings
 from support.panel import Panel
 from support.postgres import running
 from support.sealed import Sealed
+from support.starts import warm_starts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -33,6 +36,12 @@ def pytest_itemcollected(item):
         item.add_marker("outside")
 
 
+def pytest_collection_finish():
+    # What has been imported stays to the end, and each full collection would walk all of it.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _scrubbed(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
@@ -41,12 +50,20 @@ def _scrubbed(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("HF_HUB_CACHE", MODEL_CACHE)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
-        yield
+        with warm_starts():
+            yield
+
+
+@pytest.fixture(scope="session")
+def _new_folder(tmp_path_factory):
+    """pytest numbers a new folder by listing all the earlier ones, which is slow for thousands."""
+    parent = tmp_path_factory.mktemp("folders")
+    return lambda name: Path(tempfile.mkdtemp(prefix=name, dir=parent))
 
 
 @pytest.fixture(autouse=True)
-def home(_scrubbed, tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("home")
+def home(_scrubbed, _new_folder, monkeypatch):
+    folder = _new_folder("home")
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("MOOT_HOME", str(folder / "moot"))
@@ -54,8 +71,8 @@ def home(_scrubbed, tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def panel(tmp_path_factory):
-    scripted = Panel(tmp_path_factory.mktemp("config"))
+def panel(_new_folder):
+    scripted = Panel(_new_folder("config"))
     yield scripted
     scripted.close()
 

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
 from fastmcp import Client
@@ -17,13 +16,15 @@ from moot.service.cli.main import main
 from moot.service.config.settings import load_settings
 from moot.service.mcp.server import Server
 
-MOOT = str(Path(sys.executable).with_name("moot"))
+from .starts import MOOT as MOOT
+from .starts import moot_command
+
 QUESTION = "Should the worker use a queue or poll the table?"
 
 
 def moot(*arguments, env=None, **options):
     return subprocess.run(
-        [MOOT, *map(str, arguments)],
+        [*moot_command(), *map(str, arguments)],
         env={**os.environ, **(env or {})},
         capture_output=True,
         text=True,
@@ -51,8 +52,8 @@ def moot_json(*arguments, code=0, run=moot, **options):
 
 def mcp(config, *arguments, **options):
     """A client of `moot serve`, for `async with`."""
-    command = ["serve", "--config", str(config), *arguments]
-    return Client(StdioTransport(MOOT, command, env=dict(os.environ), keep_alive=False), **options)
+    program, *rest = [*moot_command(), "serve", "--config", str(config), *arguments]
+    return Client(StdioTransport(program, rest, env=dict(os.environ), keep_alive=False), **options)
 
 
 @asynccontextmanager

@@ -15,8 +15,8 @@ from pathlib import Path
 from fastmcp import Client
 from fastmcp.client.transports import StreamableHttpTransport
 
-from support.doors import MOOT
 from support.needs import require
+from support.starts import moot_command
 
 QUIET_CHROMIUM = [
     "--disable-gpu",
@@ -65,7 +65,7 @@ def serving(config, *command, **env):
     with tempfile.NamedTemporaryFile() as file:
         log = Path(file.name)
         process = subprocess.Popen(
-            [MOOT, *command, "--config", str(config)],
+            [*moot_command(), *command, "--config", str(config)],
             env=os.environ | env,
             stdin=subprocess.DEVNULL,
             stdout=file,
