@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import re
 import sqlite3
@@ -16,6 +17,12 @@ import pytest
 from moot.service import BadRequest, Council
 from support.doors import MOOT, QUESTION, deliberate
 from support.panel import SUMMARY, Http, Say, vote
+from support.starts import moot_command
+
+STORE = "decision_graph.db"
+SEATS, CALLS = 3, 12
+"""Of `messy_debate`."""
+KILL_POINTS = range(1, CALLS + 1)
 
 
 async def test_a_partial_run_asks_only_the_absent_and_updates_its_decision(panel):
@@ -95,7 +102,7 @@ async def test_two_drivers_never_share_a_run(panel):
     assert first == second and first.status == "complete" and len(panel.calls("turn")) == 3
 
 
-def messy_debate(panel):
+def messy_debate(panel, **sections):
     """Replies depend on the prompt alone, so a call that is bought twice gives the same answer."""
     dice = random.Random(0)
 
@@ -115,12 +122,14 @@ def messy_debate(panel):
     panel.script("ballot", bo=vote("Ship it", delay=0.02))
     panel.script("clerk", ada=Say('{"same": [[1, 3]]}', 0.02))
     panel.script("summary", ada=Say(json.dumps(SUMMARY), 0.02))
-    return panel.config(embedding={"backend": "onnx"})
+    return panel.config(**sections)
 
 
-def serve_a_debate(config):
+def serve_a_debate(config, command):
     """A real server, spoken to by hand so that nothing tidies up after it is killed."""
-    server = subprocess.Popen([MOOT, "serve", "--config", config], stdin=-1, stdout=-1, text=True)
+    server = subprocess.Popen(
+        [*command, "serve", "--config", config], stdin=-1, stdout=-1, text=True
+    )
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
     hello["clientInfo"] = {"name": "test", "version": "1"}
     call = {"name": "deliberate", "arguments": {"question": QUESTION, "use_memory": False}}
@@ -140,35 +149,68 @@ def recorded_calls(store):
         return db.execute("select count(*) from charges where usd is not null").fetchone()[0]
 
 
-@pytest.mark.parametrize("calls", [1, 3, 4, 7, 9, 11, 12])
-async def test_a_server_killed_at_any_point_resumes_to_the_same_verdict(panel, home, calls):
-    config = messy_debate(panel)
-    with serve_a_debate(config) as server:
-        panel.wait_for(calls)
-        time.sleep(random.Random(calls).random() / 25)
-        server.kill()
+async def assert_resumes_as_if_unbroken(council, panel, store):
+    (listed,) = (await council.runs())["runs"]
+    recorded = recorded_calls(store)
+    assert listed["status"] == "interrupted" or recorded == CALLS
+    before = len(panel.seen)
+    resumed = await council.resume(listed["run_id"])
+    assert len(panel.seen) - before == CALLS - recorded
+    assert (await council.search(QUESTION))["count"] == 1
 
-    async with Council(config) as council:
-        (listed,) = (await council.runs())["runs"]
-        recorded = recorded_calls(home / "moot" / "decision_graph.db")
-        assert listed["status"] == "interrupted" or recorded == 12
-        await asyncio.sleep(0.1)  # A request that was on the wire has now arrived.
-        before = len(panel.seen)
-        resumed = await council.resume(listed["run_id"])
-        assert len(panel.seen) - before == 12 - recorded
-        assert before - recorded <= 3
-        assert (await council.search(QUESTION))["count"] == 1
-
-        unbroken = await council.deliberate(QUESTION, use_memory=False)
-    assert unbroken.usage.calls == 12 and unbroken.verdict.option == "Ship it"
+    unbroken = await council.deliberate(QUESTION, use_memory=False)
+    assert unbroken.usage.calls == CALLS and unbroken.verdict.option == "Ship it"
     for field in ("status", "verdict", "voting_result", "convergence_info", "summary", "usage"):
         assert getattr(resumed, field) == getattr(unbroken, field)
+
+
+def await_kill_point(panel, calls):
+    panel.wait_for(calls)
+    time.sleep(random.Random(calls).random() / 25)
+
+
+@pytest.mark.parametrize("calls", KILL_POINTS)
+async def test_a_run_cut_off_at_any_point_resumes_to_the_same_verdict(
+    panel, home, tmp_path, monkeypatch, calls
+):
+    """A copy of a live store holds what a kill would leave: the commits so far, and no claim."""
+
+    def copy_store():
+        await_kill_point(panel, calls)
+        asked = len(panel.seen)
+        source, target = (sqlite3.connect(folder / STORE) for folder in (home / "moot", tmp_path))
+        with closing(source), closing(target):
+            source.backup(target)
+        return asked
+
+    async with Council(config := messy_debate(panel)) as council:
+        copying = asyncio.create_task(asyncio.to_thread(copy_store))
+        await council.start(QUESTION, use_memory=False)
+        asked = await copying
+    assert asked - recorded_calls(tmp_path / STORE) <= SEATS
+
+    monkeypatch.setenv("MOOT_HOME", str(tmp_path))
+    await asyncio.sleep(0.1)  # A request that was on the wire has now arrived.
+    async with Council(config) as council:
+        await assert_resumes_as_if_unbroken(council, panel, tmp_path / STORE)
+
+
+@pytest.mark.parametrize("calls", KILL_POINTS if os.environ.get("MOOT_TEST_COLD") else [7])
+async def test_a_server_that_is_killed_resumes_to_the_same_verdict(panel, home, calls):
+    config, store = messy_debate(panel, embedding={"backend": "onnx"}), home / "moot" / STORE
+    with serve_a_debate(config, [MOOT]) as server:
+        await_kill_point(panel, calls)
+        server.kill()
+    await asyncio.sleep(0.1)  # A request that was on the wire has now arrived.
+    assert len(panel.seen) - recorded_calls(store) <= SEATS
+    async with Council(config) as council:
+        await assert_resumes_as_if_unbroken(council, panel, store)
 
 
 @pytest.mark.parametrize("end", ["terminate", "close"])
 async def test_a_server_that_is_shut_down_leaves_its_run_resumable(panel, end):
     panel.script(ada="x", bo=[vote("x", gate=threading.Event()), "x"])
-    with serve_a_debate(config := panel.config()) as server:
+    with serve_a_debate(config := panel.config(), moot_command()) as server:
         panel.wait_for(2)
         server.terminate() if end == "terminate" else server.stdin.close()
         assert server.wait(30) == 0
