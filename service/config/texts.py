@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -94,13 +95,12 @@ def _over(default: str, override: str | None, **values: object) -> str:
 def load_texts(base: Path) -> Texts:
     files = _files(_BUNDLED / "roles") | _files(base / "roles")
     roles = {name: _text(path) for name, path in files.items()}
-    chains = _files(_BUNDLED / "chains", _CHAIN_SUFFIXES) | _files(base / "chains", _CHAIN_SUFFIXES)
     return Texts(
         base,
         roles,
         _templates(base, "prompts"),
         _templates(base, "prompts/plan"),
-        {name: _chain(path) for name, path in chains.items()},
+        _bundled_chains() | _chains(base),
         _overrides(base / _OVERRIDES),
     )
 
@@ -111,6 +111,16 @@ def text_files(base: Path) -> list[Path]:
     found = (path for name in folders for path in base.glob(f"{name}/[!.]*"))
     kept = (path for path in found if path.suffix.lower() in (".md", *_CHAIN_SUFFIXES))
     return [base / _OVERRIDES, *kept]
+
+
+@cache
+def _bundled_chains() -> dict[str, Chain | str]:
+    """Parsing these is most of the cost of loading a config, and they never change."""
+    return _chains(_BUNDLED)
+
+
+def _chains(base: Path) -> dict[str, Chain | str]:
+    return {name: _chain(path) for name, path in _files(base / "chains", _CHAIN_SUFFIXES).items()}
 
 
 def _chain(path: Path) -> Chain | str:
