@@ -12,8 +12,9 @@ import psutil
 import pytest
 
 from moot.service import Council
-from support.doors import MOOT, QUESTION, call, mcp, moot_json, refusal
+from support.doors import QUESTION, call, mcp, moot_json, refusal
 from support.panel import vote
+from support.starts import moot_command
 
 
 async def collect(client, run_id):
@@ -74,7 +75,7 @@ def test_cancelling_ends_the_seats_processes(panel, tmp_path, how):
     mark = tmp_path / "pid"
     code = f"import os, time; open({str(mark)!r}, 'w').write(str(os.getpid())); time.sleep(120)"
     config = panel.config(adapters={"slow": {"command": sys.executable, "args": ["-c", code]}})
-    command = [MOOT, "deliberate", QUESTION, "--seat=ada", "--seat=slow", "--json"]
+    command = [*moot_command(), "deliberate", QUESTION, "--seat=ada", "--seat=slow", "--json"]
     with subprocess.Popen(
         [*command, "--config", config], stdout=-1, stderr=-1, text=True
     ) as debate:
@@ -96,7 +97,7 @@ def test_four_processes_share_a_new_store(panel):
     config = panel.config(embedding={"backend": "onnx"})
     debates = [
         subprocess.Popen(
-            [MOOT, "deliberate", f"Plan {n}?", "--json", "--config", config], stdout=-1
+            [*moot_command(), "deliberate", f"Plan {n}?", "--json", "--config", config], stdout=-1
         )
         for n in range(4)
     ]
