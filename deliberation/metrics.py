@@ -6,6 +6,7 @@ from itertools import combinations
 from statistics import median
 from typing import Any
 
+from ..models.base import total_usd
 from ..models.debate.brief import Brief
 from ..models.debate.rounds import Round, rounds_of
 from ..models.decision import Record
@@ -149,8 +150,7 @@ def _name(seat: Seat) -> str:
 
 def _row(seat: _Seat, least: int) -> dict[str, Any]:
     latencies = [called.latency_ms for called in seat.calls if not called.fault]
-    unknown = sum(called.usd is None for called in seat.calls)
-    usd = round(sum(called.usd or 0 for called in seat.calls), 8)
+    costs = [called.usd for called in seat.calls]
     names = ("answers", "ballots", "gave_way", "sided_with_team", "proved_right")
     return {
         **({"stand_in": True} if seat.stand_in else {}),
@@ -158,6 +158,6 @@ def _row(seat: _Seat, least: int) -> dict[str, Any]:
         "faults": dict(seat.faults.most_common()),
         "calls": len(seat.calls),
         "median_latency_ms": round(median(latencies)) if latencies else None,
-        "usd": None if unknown and not usd else usd,
-        "unpriced_calls": unknown,
+        "usd": total_usd(costs),
+        "unpriced_calls": costs.count(None),
     }

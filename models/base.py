@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -53,6 +53,13 @@ def slug(name: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def total_usd(costs: Iterable[float | None], digits: int = 8) -> float | None:
+    """The sum of those that are known. Unknown is not $0: if they sum to nothing, it is None."""
+    costs = list(costs)
+    known = round(sum(cost or 0 for cost in costs), digits)
+    return None if None in costs and not known else known
 
 
 def dollars(usd: float) -> str:

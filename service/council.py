@@ -36,6 +36,7 @@ from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
 from .runs import pauses
 from .runs.manager import Runs
+from .runs.state import stored_state
 from .seats import catalogue, doctor
 from .wiring import LiveParts, Parts
 
@@ -370,7 +371,9 @@ class Council:
 
         parts = self._parts
         return await asyncio.to_thread(
-            lambda: pages.run_page(parts, pages.stored(parts, _run_id(run_id)), served=False)
+            lambda: pages.run_page(
+                parts.memory, stored_state(parts.journal, _run_id(run_id)), served=False
+            )
         )
 
     async def runs(self, **arguments: Unpack[keywords.ListRuns]) -> answers.RunList:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...models.api.results import Estimate, Stage
+from ...models.base import total_usd
 from ...models.call import Prompt
 from ...models.seat import Seat
 from .budget import worst_case
@@ -26,5 +27,6 @@ def estimate(
 
 
 def _price(asks: Asks) -> float | None:
-    usd = round(sum(worst_case(*ask) for ask in asks), 6)
-    return None if not usd and any(seat.tariff is None for seat, _ in asks) else usd
+    return total_usd(
+        (worst_case(seat, prompt) if seat.tariff else None for seat, prompt in asks), 6
+    )

@@ -1,8 +1,13 @@
-"""What each page shows. These block, and read the store for themselves: call them in a thread."""
+"""What each page shows. These block, and read the store for themselves: call them in a thread.
 
+A run is read from the journal, because the history in a driver's hands changes under a thread.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ...decision_graph.memory import SqlMemory
 from ...deliberation.debate.phrases import STOPS, evidence_line
 from ...deliberation.debate.result import result_of
 from ...deliberation.debate.transcript import JOINED
@@ -23,12 +28,12 @@ from ...models.evidence import Citation
 from ...models.journal.events import Summarised
 from ...models.journal.history import History
 from ...models.plan.work import PlanBrief
+from ...models.protocols import Embedder, Journal
 from ...models.talk import TalkBrief
 from ..decisions import queries
 from ..decisions.lookup import record_named
 from ..runs import accounts
 from ..runs.state import State, stored_state
-from ..wiring import Parts
 from .charts import option_keys, similarity_plot, spend_bars
 from .render import render
 
@@ -38,11 +43,6 @@ _CONTRADICTIONS = 10
 _MATCHES = 20
 _EXCERPT_BYTES = 20_000
 _DEBATES = {"decide": "Debate", "review": "Review", "open": "Open question"}
-
-
-def stored(parts: Parts, run_id: str) -> State:
-    """From the journal, because the history in a driver's hands changes under a thread."""
-    return stored_state(parts.journal, run_id)
 
 
 @dataclass(frozen=True)
@@ -74,16 +74,16 @@ def _gist(state: State) -> Gist:
     return Gist(kind, headline, history, ending.status if ending else "running")
 
 
-def front_page(parts: Parts, page: int) -> str:
-    rows = parts.journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
+def front_page(journal: Journal, memory: SqlMemory, page: int) -> str:
+    rows = journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
     runs: list[Gist] = []
     damaged: list[str] = []
     for row in rows[:RUNS_A_PAGE]:
         try:
-            runs.append(_gist(stored(parts, row.run_id)))
+            runs.append(_gist(stored_state(journal, row.run_id)))
         except DamagedRun as damage:
             damaged.append(str(damage))
-    spend = accounts.spend(parts.journal, _DAYS)
+    spend = accounts.spend(journal, _DAYS)
     return render(
         "front",
         runs=runs,
@@ -91,37 +91,33 @@ def front_page(parts: Parts, page: int) -> str:
         page=page,
         more=len(rows) > RUNS_A_PAGE,
         live=any(run.status == "running" for run in runs),
-        decisions=parts.memory.count(),
-        contradictions=queries.contradictions(
-            parts.memory, QueryDecisions(), None, _CONTRADICTIONS
-        ),
+        decisions=memory.count(),
+        contradictions=queries.contradictions(memory, QueryDecisions(), None, _CONTRADICTIONS),
         spend=spend,
         bars=spend_bars(spend["by_day"], _DAYS),
     )
 
 
-def search_page(parts: Parts, text: str) -> str:
+def search_page(memory: SqlMemory, embedder: Callable[[], Embedder], text: str) -> str:
     """The nearest are shown however far they are: a reader can tell, where an agent might not."""
     threshold = QueryDecisions().threshold
-    nearest = [match for match in parts.memory.search(text, _MATCHES) if match.score > 0]
+    nearest = [match for match in memory.search(text, _MATCHES) if match.score > 0]
     found = [match for match in nearest if match.score >= threshold]
     return render(
         "search",
         query=text,
         found=found,
         near=[match for match in nearest if match.score < threshold][:5],
-        notice=parts.embedder().notice if nearest else None,
+        notice=embedder().notice if nearest else None,
     )
 
 
-def decision_page(parts: Parts, decision_id: str) -> str:
+def decision_page(memory: SqlMemory, decision_id: str) -> str:
     """For a decision that came from an ADR or another program, and so has no run."""
-    return render(
-        "decision", **_remembered(parts, record_named(parts.memory, decision_id).decision.id)
-    )
+    return render("decision", **_remembered(memory, record_named(memory, decision_id).decision.id))
 
 
-def run_page(parts: Parts, state: State, *, served: bool = True) -> str:
+def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
     history, ending, gist = state.history, state.ending, _gist(state)
     brief = history.started.brief
     shared: dict[str, Any] = {
@@ -134,7 +130,7 @@ def run_page(parts: Parts, state: State, *, served: bool = True) -> str:
         "cost_line": cost_line(totals_of(history)),
         "costs": costs_by_seat(history),
         "excerpt": _excerpt,
-        **_remembered(parts, history.run_id, served=served),
+        **_remembered(memory, history.run_id, served=served),
     }
     match brief:
         case Brief():
@@ -175,9 +171,9 @@ def _citations(rounds: list[Round]) -> list[tuple[Citation, list[str]]]:
     return sorted(made.items(), key=lambda each: each[0].mark != "refuted")
 
 
-def _remembered(parts: Parts, decision_id: str, *, served: bool = True) -> dict[str, Any]:
-    record = parts.memory.records([decision_id]).get(decision_id)
-    related = queries.related(parts.memory, decision_id)
+def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> dict[str, Any]:
+    record = memory.records([decision_id]).get(decision_id)
+    related = queries.related(memory, decision_id)
     if record and not served:
         # A file is handed on, perhaps to another client.
         projects = (None, record.decision.project)

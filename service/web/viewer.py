@@ -12,6 +12,7 @@ from starlette.routing import Route
 from ...models.base import storable
 from ...models.errors import BadRequest, MootError
 from ..decisions.indexing import embed_all
+from ..runs.state import stored_state
 from ..wiring import Parts
 from . import pages
 from .render import render
@@ -38,24 +39,32 @@ class Viewer:
             if len(text) > MAX_QUERY_CHARS:
                 return problem(400, f"A search has at most {MAX_QUERY_CHARS:,} characters.")
             await embed_all(self._parts().memory, None)
-            return HTMLResponse(await self._aside(lambda parts: pages.search_page(parts, text)))
+            return HTMLResponse(
+                await self._aside(
+                    lambda parts: pages.search_page(parts.memory, parts.embedder, text)
+                )
+            )
         page = request.query_params.get("page", "1")
         if not (page.isdecimal() and len(page) < 9 and 1 <= int(page) <= _LAST_PAGE):
             return problem(400, f"page must be a number from 1 to {_LAST_PAGE}.")
-        return HTMLResponse(await self._aside(lambda parts: pages.front_page(parts, int(page))))
+        return HTMLResponse(
+            await self._aside(
+                lambda parts: pages.front_page(parts.journal, parts.memory, int(page))
+            )
+        )
 
     async def _run(self, request: Request) -> Response:
         run_id = storable(request.path_params["id"])
 
         def answer(parts: Parts) -> Response:
-            state = pages.stored(parts, run_id)
+            state = stored_state(parts.journal, run_id)
             if state.ending:
-                return HTMLResponse(pages.run_page(parts, state))
+                return HTMLResponse(pages.run_page(parts.memory, state))
             # While it runs, the page is asked for again and again, and changes only with this.
             headers = {"ETag": f'"{len(state.history.entries)}"'}
             if request.headers.get("if-none-match") == headers["ETag"]:
                 return Response(status_code=304, headers=headers)
-            return HTMLResponse(pages.run_page(parts, state), headers=headers)
+            return HTMLResponse(pages.run_page(parts.memory, state), headers=headers)
 
         return await self._aside(answer)
 
@@ -66,7 +75,7 @@ class Viewer:
             decision = parts.memory.get(name)
             if decision and decision.run_id and parts.journal.read(decision.run_id):
                 return RedirectResponse(f"/runs/{decision.run_id}")
-            return HTMLResponse(pages.decision_page(parts, name))
+            return HTMLResponse(pages.decision_page(parts.memory, name))
 
         return await self._aside(answer)
 
