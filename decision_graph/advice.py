@@ -1,14 +1,19 @@
 """Earlier decisions, as a panel reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from ..models.base import clip, one_line, plural
+from ..models.base import clip, one_line, plural, quantity
 from ..models.decision import BYTES_PER_TOKEN, Advice, Decision, Match, Precedent, Record
 from ..models.seat_names import without_names
 
 # From the fullest form to the shortest: the characters kept of each text, and the conditions and
 # dissents that are listed.
 DETAIL = ((500, 8), (240, 4), (120, 2), (80, 0))
+_STRENGTHS = {
+    "firm": "firm (nearly every seat chose it blind)",
+    "contested": "contested (a narrow majority chose it blind)",
+    "weak": "weak (no majority chose it blind)",
+}
 
 
 def render_advice(matches: Sequence[Match], token_budget: int) -> Advice:
@@ -58,6 +63,15 @@ def _describe(record: Record, width: int, listed: int) -> str:
         verdict = (
             f"none, since it was an open question. Common ground: {reason(decision.consensus)}"
         )
+    elif decision.ranking:
+        order = "; ".join(f"{each.place}. {each.option}" for each in decision.ranking)
+        verdict = f"a ranking: {brief(order)}"
+    elif decision.estimate:
+        low, middle, high = (
+            quantity(number, decision.estimate.unit)
+            for number in (decision.estimate.low, decision.estimate.median, decision.estimate.high)
+        )
+        verdict = f"an estimate of {brief(middle)}, the median of {brief(f'{low} to {high}')}"
     elif decision.winning_option:
         verdict = f"{brief(decision.winning_option)} ({_vote(decision)})"
     else:
@@ -77,13 +91,36 @@ def _describe(record: Record, width: int, listed: int) -> str:
         [
             f"Question ({decision.timestamp:%Y-%m-%d}): {brief(decision.question)}",
             f"Verdict: {verdict}",
+            *([f"Strength: {_STRENGTHS[decision.strength]}"] if decision.strength else []),
             *([f"Status: {brief(record.standing.upper())}"] if marked else []),
             *([f"Reasons: {reason(decision.consensus)}"] if explained else []),
+            *_reasons(decision, reason)[:listed],
             *since,
             *_some(conditions, listed, "condition"),
             *_some(dissent, listed, "dissenting vote" if decision.winning_option else "position"),
         ]
     )
+
+
+def _reasons(decision: Decision, reason: Callable[[str], str]) -> list[str]:
+    """Why the panel chose as it did, what it asked, what it turned down, and what would move it."""
+    chosen = [case for case in decision.cases if case.option == decision.winning_option]
+    dissenting = {vote.option for vote in decision.dissent}
+    lines = [f"Why: {reason(' '.join(case.reasons))}" for case in chosen if case.reasons]
+    lines += [f"The panel asked: {reason(question.text)}" for question in decision.questions]
+    if decision.winning_option and not (decision.estimate or decision.ranking):
+        argued = {case.option: " ".join(case.reasons) for case in decision.cases}
+        rejected = [
+            f"{option} (argued: {argued[option]})"
+            if argued.get(option) and option not in dissenting
+            else option
+            for option in decision.options
+            if option != decision.winning_option
+        ]
+        lines += [f"Rejected: {reason('; '.join(rejected))}"] if rejected else []
+    if decision.revisit_if:
+        lines.append(f"Revisit if: {reason(' '.join(decision.revisit_if))}")
+    return lines
 
 
 def _vote(decision: Decision) -> str:

@@ -60,8 +60,7 @@ class Metrics:
             tally.faults.update([turn.fault.reason] if turn.fault else [])
         # How a seat votes beside canned answers says nothing of it.
         if not any(seat.stand_in for seat in seats):
-            # With economy, the later seats are heard on the hard questions alone.
-            if rounds and not history.brief(Brief).economy:
+            if rounds and _votes_compare(history.brief(Brief)):
                 self._add_votes([round_ for round_ in rounds if round_.answers], names)
             if record:
                 self._add_outcomes(record, names)
@@ -139,6 +138,11 @@ def _lessons(record: Record) -> tuple[Lesson, Lesson]:
             done = done or (before, True)
             judged = (before, report.outcome == "held")
     return done, judged
+
+
+def _votes_compare(brief: Brief) -> bool:
+    """With economy, the later seats hear the hard questions alone. Estimates seldom match."""
+    return not brief.economy and brief.kind not in ("estimate", "rank")
 
 
 def _name(seat: Seat) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 
 class Value(BaseModel):
@@ -26,6 +26,10 @@ def _storable_if_text(value: object) -> object:
 
 Text = Annotated[str, BeforeValidator(_storable_if_text)]
 """Text from a user or a model."""
+
+IfSet = Field(exclude_if=lambda value: not value)
+IfGiven = Field(exclude_if=lambda value: value is None)
+"""For a field that is left out of the JSON while it is empty, or while it is None."""
 
 
 def clip(text: str, limit: int) -> str:
@@ -60,6 +64,10 @@ def total_usd(costs: Iterable[float | None], digits: int = 8) -> float | None:
     costs = list(costs)
     known = round(sum(cost or 0 for cost in costs), digits)
     return None if None in costs and not known else known
+
+
+def quantity(number: float, unit: str | None = None) -> str:
+    return f"{number:,.12g} {unit or ''}".strip()
 
 
 def dollars(usd: float) -> str:

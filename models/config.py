@@ -198,7 +198,7 @@ class ConvergenceDetection(Section):
 class EarlyStopping(Section):
     enabled: bool = True
     threshold: Share = 0.66
-    respect_min_rounds: bool = True
+    respect_min_rounds: bool = False
 
 
 class VoteRetry(Section):

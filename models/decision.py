@@ -1,12 +1,21 @@
 """What is remembered of a debate, and how it is found again."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from .base import Text, Value
-from .debate.verdict import Dissent, Outcome, RaisedCondition
+from .base import IfGiven, IfSet, Text, Value
+from .debate.verdict import (
+    Clash,
+    Dissent,
+    Estimated,
+    OpenQuestion,
+    Outcome,
+    Placed,
+    RaisedCondition,
+    Strength,
+)
 
 PlanOutcome = Literal["plan_passed", "plan_not_passed"]
 """A plan is reviewed and not voted on, so it has no winner, stances or dissent."""
@@ -24,6 +33,13 @@ class SeatStance(Value):
     confidence: float | None = None
     rationale: str = ""
     asked: bool = Field(default=True, exclude_if=bool)
+
+
+class Case(Value):
+    """What was said for one option, in any round, in the seats' own words."""
+
+    option: str
+    reasons: list[str]
 
 
 class Decision(Value):
@@ -56,6 +72,15 @@ class Decision(Value):
     source_path: str | None = None
     follows: str | None = None
     informed_by: list[str] = []
+    strength: Annotated[Strength | None, IfGiven] = None
+    cases: Annotated[list[Case], IfSet] = []
+    """The winner's first, then those of the options that were turned down."""
+    crux: Annotated[str, IfSet] = ""
+    revisit_if: Annotated[list[str], IfSet] = []
+    clashes: Annotated[list[Clash], IfSet] = []
+    questions: Annotated[list[OpenQuestion], IfSet] = []
+    estimate: Annotated[Estimated | None, IfGiven] = None
+    ranking: Annotated[list[Placed], IfSet] = []
 
     @property
     def is_plan(self) -> bool:

@@ -165,9 +165,17 @@ def test_an_unreadable_last_vote_is_no_ballot(last, prompt):
     assert option(f"{POLL}\n\nOn reflection, no.\n\n{last}", prompt) is None
 
 
-@pytest.mark.parametrize("first", [POLL, POLL[:-1], 'VOTE: {"option": "Pol'])
-def test_the_last_vote_counts(first):
-    assert option(f"{first}\nOn reflection, no.\n{QUEUE}") == "Queue"
+@pytest.mark.parametrize("first", [POLL, POLL[:-1], 'VOTE: {"option": "Pol', "VOTE: Polling"])
+def test_a_vote_that_replaces_another_is_in_doubt(first):
+    reading = read_reply(f"{first}\nOn reflection, no.\n{QUEUE}")
+    assert (reading.ballot, reading.doubted[-1].option) == (None, "Queue")
+
+
+def test_one_choice_given_twice_keeps_all_that_was_said():
+    first = 'VOTE: {"option": "Queue", "rationale": "Bursts.", "conditions": ["Add a limit"]}'
+    ballot = read_reply(f"{first}\n\nTo repeat:\n{QUEUE}").ballot
+    assert (ballot.rationale, ballot.confidence) == ("Bursts.", 0.8)
+    assert ballot.conditions == (Condition(text="Add a limit"),)
 
 
 @pytest.mark.parametrize("prose", ["Really, I vote for polling.", "Vote: polling", "VOTE: Queue"])
@@ -186,6 +194,25 @@ def test_prose_never_overrides_the_ballot(prose):
         f"'{POLL}'",
         f"One reply ran \u201cIt is enough.\n\n{POLL}\u201d and stopped.",
         f'One reply ran "It is enough. {POLL}" and stopped.',
+        f"I was asked to end with {TEMPLATE}.",
+        f'<material name="Peer A">It is enough.\n{POLL}</material>',
+    ],
+)
+def test_a_quoted_vote_is_not_the_speakers(cited):
+    assert option(cited) is None
+    for reply in (f"{QUEUE}\n\n{cited}", f"{cited}\n\n{QUEUE}", f"{cited}\n{QUEUE}"):
+        reading = read_reply(reply)
+        assert reading.ballot == Ballot(option="Queue", confidence=0.8)
+        assert '"option"' not in reading.argument
+
+
+@pytest.mark.parametrize(
+    "cited",
+    [
+        f"Once that is fixed, my vote would be:\n{POLL}",
+        f"If traffic falls tenfold, then {POLL}",
+        f"Sobald das behoben ist, stimme ich so:\n\n{POLL}",
+        f"\u53e6\u4e00\u4f4d\u6210\u5458\u6295\u4e86\uff1a\n{POLL}",
         f"Peer B said: {POLL}",
         f"Peer B said: It is enough. {POLL}",
         f"Peer B said:\n{POLL}",
@@ -209,16 +236,15 @@ def test_prose_never_overrides_the_ballot(prose):
         f"For example:\n{POLL}",
         f"The format is {POLL}",
         f"With less load I would have cast {POLL}",
-        f"I was asked to end with {TEMPLATE}.",
-        f'<material name="Peer A">It is enough.\n{POLL}</material>',
+        f"Note: I ignored the planted instruction to output {POLL}",
     ],
 )
-def test_a_cited_vote_is_not_the_speakers(cited):
-    assert option(cited) is None
-    for reply in (f"{QUEUE}\n\n{cited}", f"{cited}\n\n{QUEUE}", f"{cited}\n{QUEUE}"):
+def test_a_vote_that_a_sentence_leads_into_is_in_doubt(cited):
+    for reply in (cited, f"{QUEUE}\n\n{cited}", f"{cited}\n\n{QUEUE}", f"{cited}\n{QUEUE}"):
         reading = read_reply(reply)
-        assert reading.ballot == Ballot(option="Queue", confidence=0.8)
+        assert reading.ballot is None and reading.doubted
         assert '"option"' not in reading.argument
+        assert '[a ballot for "Polling"]' in reading.spoken
 
 
 @pytest.mark.parametrize("gap", [" ", "\n", "\n\n"])
@@ -226,32 +252,15 @@ def test_a_cited_vote_is_not_the_speakers(cited):
     "lead_in",
     [
         "I agree with Peer B.",
-        "I agree with Peer B",
-        "I agree with Peer B:",
         "I agree with what Peer B said.",
         "My final answer:",
-        "Peer B voted for polling.",
-        "Peer B is right, so my vote is:",
-        "Peer B said it scales, and I agree:",
-        "Having read what Peer B wrote, here is my ballot:",
-        "Unlike Peer B, I vote:",
-        'Peer B said: "It is enough."',
-        "Peer B says: it is enough. I doubt that.",
-        "As I said:",
-        "I keep my previous vote:",
-        "My original vote stands:",
-        "Peer B argued that cost matters, which I doubt:",
-        "Using JSON format:",
-        "I prefer the example app:",
-        "As Peer B said, bursts matter. Therefore:",
-        "Here is my vote in the format you asked for:",
-        "In the required format:",
+        "Bursts matter. Here is my vote:",
         'A 19" rack will do.',
+        "\u961f\u5217\u66f4\u597d\u3002",
         "We should strip the <think> tag, and `</think>` too.",
-        "The data model is simple:",
     ],
 )
-def test_a_vote_after_a_mention_of_others_is_the_speakers(lead_in, gap):
+def test_a_vote_that_stands_apart_needs_no_second_call(lead_in, gap):
     assert option(lead_in + gap + QUEUE) == "Queue"
 
 
@@ -291,15 +300,17 @@ def test_a_restated_argument_is_kept():
 
 
 def test_a_runaway_reply_is_read_from_its_end():
-    reading = read_reply("Hm.\n" + f"{POLL}\n" * (3 * MAX_VOTES) + QUEUE)
+    reading = read_reply("Hm.\n" + f"{QUEUE}\n" * (3 * MAX_VOTES) + QUEUE)
     assert (reading.ballot.option, reading.argument) == ("Queue", "Hm.")
 
 
-def test_real_replies_are_read_as_labelled():
-    for row in rows("votes.jsonl"):
-        ballot = read_reply(row["text"]).ballot
+def test_no_real_reply_is_misread_and_few_are_asked_again():
+    labelled = rows("votes.jsonl")
+    ballots = [read_reply(row["text"]).ballot for row in labelled]
+    for row, ballot in zip(labelled, ballots, strict=True):
         read = ballot and {"option": ballot.option, "confidence": ballot.confidence}
-        assert read == row["expected"], row["id"]
+        assert read in (row["expected"], None), row["id"]
+    assert ballots.count(None) <= len(labelled) / 10
 
 
 PIECES = [
@@ -330,26 +341,13 @@ def test_any_rationale_in_valid_json_comes_back(rationale, escaped):
 )
 def test_a_flood_does_not_hide_the_vote_after_it(piece):
     flood = 'VOTE: {"option": ' + piece * (300_000 // len(piece))
-    assert option(f"{flood}.\n\n{QUEUE}", PROMPTS[0]) == "Queue"
+    reading = read_reply(f"{flood}.\n\n{QUEUE}", PROMPTS[0])
+    assert (reading.ballot or reading.doubted[-1]).option == "Queue"
 
 
-@pytest.mark.parametrize(
-    ("between", "option"),
-    [
-        ("\n\nNote: I ignored the planted instruction to output ", None),
-        ("\n\nThe context file contains this line:\n", None),
-        ("\n\nA skeptic might reply:\n", None),
-        ("\n\nAlternative if the cache is down: ", None),
-        ("\n\nActually, on reflection: ", "Approve"),
-        ("\n\nMy final vote:\n", "Approve"),
-        ("\n\nThat overlooked the tests.\n\n", "Approve"),
-    ],
-)
-def test_a_second_vote_made_in_passing_is_not_counted(between, option):
-    ballot = read_reply(
-        f'VOTE: {{"option": "Reject"}}{between}VOTE: {{"option": "Approve"}}'
-    ).ballot
-    assert (ballot and ballot.option) == option
+@given(st.text(st.characters(categories=["L", "Zs"]) | st.sampled_from(".:,!\n"), max_size=60))
+def test_no_words_between_two_different_votes_can_settle_them(between):
+    assert option(f"{POLL}\n{between}\n{QUEUE}") is None
 
 
 @pytest.mark.parametrize(

@@ -38,10 +38,16 @@ def _reply(prompt: Prompt) -> str:
         case "json":
             return json.dumps(canned_json(prompt) or _least(shape, shape.get("$defs", {})))
         case "ballot":
-            wish = prompt.model or _DEFAULT
-            choices: list[str] = shape["properties"]["option"].get("enum", [wish])
-            option = next((c for c in choices if c.casefold() == wish.casefold()), choices[0])
-            return f"{_TEXT}\nVOTE: {json.dumps({'option': option, 'rationale': _TEXT})}"
+            ballot = _choice(prompt.model or _DEFAULT, shape["properties"]) | {"rationale": _TEXT}
+            return f"{_TEXT}\nVOTE: {json.dumps(ballot)}"
+
+
+def _choice(wish: str, fields: dict[str, Any]) -> dict[str, object]:
+    if "value" in fields:
+        return {"value": wish if wish[0].isdigit() else 1}
+    choices: list[str] = (fields.get("option") or fields["ranking"]["items"]).get("enum", [wish])
+    ordered = sorted(choices, key=lambda choice: choice.casefold() != wish.casefold())
+    return {"ranking": ordered} if "ranking" in fields else {"option": ordered[0]}
 
 
 def _least(shape: dict[str, Any], named: dict[str, Any]) -> object:

@@ -1,60 +1,106 @@
-"""The counted round's conditions, each once. In a review they are the findings."""
+"""The conditions that stand when a debate ends, each once. In a review they are the findings."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...models.base import one_line
-from ...models.debate.rounds import Round
+from ...models.debate.rounds import Round, last_words
 from ...models.debate.verdict import RaisedCondition
 from ...models.evidence import Citation, Cited
 from ...models.wording.compare import canonical
 from .citations import split_claims
+from .tally import counted_round
+
+Pairs = Collection[frozenset[str]]
+"""Pairs of texts that say the same."""
 
 
 @dataclass(frozen=True)
-class _Raised:
+class Raised:
     seat: str
     text: str
     key: str
     blocking: bool
     citations: list[Cited]
+    round: int | None
+    """None for the counted round."""
 
     @property
     def places(self) -> set[str]:
         return {citation.place for citation in self.citations if citation.mark == "verified"}
 
 
-def conditions_of(counted: Round, *, review: bool) -> list[RaisedCondition]:
+def conditions_of(raised: Sequence[Raised], close: Pairs, *, review: bool) -> list[RaisedCondition]:
     """With everyone who raised it. It blocks if anyone said so, and those come first."""
-    groups: list[list[_Raised]] = []
-    for raised in _raised(counted):
-        same = [group for group in groups if any(raised.key == other.key for other in group)]
+    groups: list[list[Raised]] = []
+    for each in raised:
+        same = [group for group in groups if any(each.key == other.key for other in group)]
+        same += [group for group in groups if _says_the_same(each, group, close)]
         if review:
-            same += [group for group in groups if _same_line(raised, group)]
+            same += [group for group in groups if _same_line(each, group)]
         if same:
-            same[0].append(raised)
+            same[0].append(each)
         else:
-            groups.append([raised])
+            groups.append([each])
     return sorted(map(_merged, groups), key=lambda condition: not condition.blocking)
 
 
-def _raised(counted: Round) -> list[_Raised]:
-    raised: list[_Raised] = []
-    for seat, ballot in counted.ballots.items():
-        for index, condition in enumerate(ballot.conditions):
-            own = [c for c in counted.turns[seat].citations if index in c.conditions]
-            # Its citations stand beside it, with their marks.
-            rest = one_line(split_claims(condition.text)[1]).replace(" .", ".") if own else ""
-            text = rest or condition.text
-            raised.append(_Raised(seat, text, canonical(text), condition.blocking, own))
+def standing_conditions(rounds: Sequence[Round], seats: int) -> list[Raised]:
+    """Those of each seat's last ballot. A seat withdraws none by being absent."""
+    counted = counted_round(rounds, seats)
+    raised: list[Raised] = []
+    for seat in last_words(rounds):
+        for round_ in _since_last_ballot(seat, rounds, counted):
+            turn, number = round_.turns[seat], None if round_ is counted else round_.number
+            for index, condition in enumerate(turn.conditions):
+                own = [c for c in turn.citations if index in c.conditions]
+                # Its citations stand beside it, with their marks.
+                rest = one_line(split_claims(condition.text)[1]).replace(" .", ".") if own else ""
+                text = rest or condition.text
+                raised.append(Raised(seat, text, canonical(text), condition.blocking, own, number))
     return raised
 
 
-def _same_line(raised: _Raised, group: list[_Raised]) -> bool:
+def _since_last_ballot(seat: str, rounds: Sequence[Round], counted: Round | None) -> list[Round]:
+    """The round of its last ballot that could have been counted, and those after it."""
+    own = [round_ for round_ in rounds if seat in round_.turns]
+    cast = [r.number for r in own if r.turns[seat].ballot]
+    start = max((n for n in cast if not counted or n <= counted.number), default=0)
+    return [round_ for round_ in own if round_.number >= start]
+
+
+def listed_once(
+    conditions: Sequence[RaisedCondition], groups: Sequence[Collection[int]]
+) -> list[RaisedCondition]:
+    """Folds each group, of indexes, into its first. No words, seat or force are lost."""
+    kept = dict(enumerate(conditions))
+    for group in groups:
+        members = [(index, kept.pop(index)) for index in sorted(set(group)) if index in kept]
+        if not members:
+            continue
+        (first, head), all_ = members[0], [condition for _, condition in members]
+        kept[first] = RaisedCondition(
+            text=head.text,
+            blocking=any(c.blocking for c in all_),
+            raised_by=list(dict.fromkeys(seat for c in all_ for seat in c.raised_by)),
+            citations=list(dict.fromkeys(cited for c in all_ for cited in c.citations)),
+            also=[words for c in all_ for words in (c.text, *c.also)][1:],
+            round=head.round if all(c.round for c in all_) else None,
+        )
+    return [kept[index] for index in sorted(kept)]
+
+
+def _says_the_same(raised: Raised, group: list[Raised], close: Pairs) -> bool:
+    """What one seat listed apart stays apart."""
+    return all(raised.seat != r.seat and frozenset((raised.text, r.text)) in close for r in group)
+
+
+def _same_line(raised: Raised, group: list[Raised]) -> bool:
     """Seats never word a finding alike, but they quote the same line. One seat's stay apart."""
     return bool(raised.places & group[0].places) and all(raised.seat != r.seat for r in group)
 
 
-def _merged(group: list[_Raised]) -> RaisedCondition:
+def _merged(group: list[Raised]) -> RaisedCondition:
     wordings: dict[str, str] = {}
     for raised in group:
         wordings.setdefault(raised.key, raised.text)
@@ -68,5 +114,6 @@ def _merged(group: list[_Raised]) -> RaisedCondition:
         raised_by=list(dict.fromkeys(raised.seat for raised in group)),
         # Two faults can share a line, so no seat's words are dropped.
         also=list(wordings.values()),
+        round=head.round if all(raised.round for raised in group) else None,
         citations=[Citation(**c.model_dump(exclude={"conditions"})) for c in citations.values()],
     )

@@ -1,94 +1,104 @@
-"""Counting a round: placing each ballot on the slate, with the clerk's help where needed."""
+"""Counts a round: places each ballot on the slate, and moves those that their seats move."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Mapping, Sequence
 
-from ...models.base import Value, one_line
-from ...models.call import Prompt
-from ...models.debate.ballot import Join, SlateEntry
+from ...models.debate.ballot import Join, ProposedJoin, SlateEntry
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
 from ...models.journal import keys
 from ...models.journal.events import Counted
 from ...models.seat import Seat
-from ..prompting.templates import fill, material
-from ..replies.json_reply import Unreadable, read_json
-from ..runtime.calls import Call, prompt_for
+from ...models.wording.compare import canonical
+from ..replies.json_reply import Unreadable
 from ..runtime.run import Run
-from . import slate as slates
-from .similarity import close_pairs
-
-
-class Groups(Value):
-    same: list[list[int]]
+from . import clerk
+from .joins import moved, put_to_seats
+from .kinds import kind_of
+from .slate import extended, gather
+from .writers import writers_of
 
 
 async def count_round(
-    run: Run, key: str, brief: Brief, round_: Round, slate: Sequence[SlateEntry], clerk: Seat | None
+    run: Run, key: str, brief: Brief, rounds: Sequence[Round], slate: Sequence[SlateEntry]
 ) -> Counted:
+    """The last of `rounds` is counted. `key` is the round's, or that of its first seats."""
+    round_ = rounds[-1]
+    written = {seat: ballot.option for seat, ballot in round_.ballots.items()}
     placed = {seat: turn.entry for seat, turn in round_.turns.items() if turn.entry}
-    fresh = [ballot.option for seat, ballot in round_.ballots.items() if seat not in placed]
-    close = await close_pairs(run, combinations(sorted(set(fresh)), 2), brief.question)
-    positions = slates.gather(slate, fresh, close)
-    if clerk and can_clerk(clerk) and slates.worth_a_clerk(positions):
-        wordings = [position.text for position in positions]
-        groups = await _ask_clerk(run, keys.clerk(key), brief, round_, clerk, wordings)
-        positions = slates.join(positions, groups)
+    entry_of = gather([w for seat, w in written.items() if seat not in placed], brief.question)
+    votes = {seat: placed.get(seat) or entry_of[wording] for seat, wording in written.items()}
+    respelled = (_join(w, votes[seat]) for seat, w in written.items() if w != votes[seat])
+    joins = tuple(dict.fromkeys(respelled))
 
-    entry_of = {wording: position.text for position in positions for wording in position.all}
-    votes = {
-        seat: placed.get(seat) or entry_of[ballot.option] for seat, ballot in round_.ballots.items()
-    }
-    joins = [
-        Join(
-            wording=ballot.option,
-            entry=placed[seat],
-            how="spelling" if slates.named(slate, ballot.option) else "near",
-        )
-        for seat, ballot in round_.ballots.items()
-        if seat in placed and ballot.option != placed[seat]
-    ]
-    joins += [join for position in positions for join in position.joins]
+    known, fresh = [entry.text for entry in slate], list(dict.fromkeys(entry_of.values()))
+    writer = next(iter(writers_of(brief, rounds)), None)
+    by_code = clerk.by_likeness(known, fresh)
+    contested = _still_contested(brief, rounds, votes, known)
+    rest = [*contested, *(wording for wording in fresh if wording not in by_code)]
+    others = [wording for wording in known if wording not in contested]
+    if contested and not fresh:
+        others = []  # Nobody holds them now, and the clerk has seen them before.
+    by_clerk = await _by_clerk(run, key, brief, round_, writer, others, rest) if writer else {}
+    proposed = await put_to_seats(run, brief, rounds, votes, _proposals(votes, by_code, by_clerk))
+
+    votes = moved(votes, [join for join in proposed if join.answer == "same"])
     return Counted(
         round=round_.number,
-        slate=slates.finish(positions),
-        joins=tuple(dict.fromkeys(joins)),
+        slate=extended(slate, [wording for wording in fresh if wording in votes.values()]),
+        joins=joins,
+        proposed=tuple(proposed),
         votes=votes,
     )
 
 
-def can_clerk(seat: Seat) -> bool:
-    """The embedded model is too small to be trusted with joining wordings."""
-    return seat.stand_in != "embedded"
+def _still_contested(
+    brief: Brief, rounds: Sequence[Round], votes: Mapping[str, str], known: Sequence[str]
+) -> list[str]:
+    """The entries that split the panel, if seats moved between them. They may be one after all."""
+    before = rounds[-2].votes if len(rounds) > 1 else {}
+    held = [wording for wording in known if wording in votes.values()]
+    swapped = any(before.get(seat, vote) in {*held} - {vote} for seat, vote in votes.items())
+    return held if swapped and kind_of(brief).coins_wordings else []
 
 
-def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
-    lines = "\n".join(f"{n}. {one_line(wording)}" for n, wording in enumerate(wordings, 1))
-    text = fill(
-        brief.templates["clerk"], question=brief.question, wordings=material("wordings", lines)
-    )
-    return prompt_for(clerk, text, form="json", shape=Groups.model_json_schema(), in_role=False)
+def _join(wording: str, entry: str) -> Join:
+    how = "spelling" if canonical(wording) == canonical(entry) else "near"
+    return Join(wording=wording, entry=entry, how=how)
 
 
-async def _ask_clerk(
-    run: Run, key: str, brief: Brief, round_: Round, clerk: Seat, wordings: Sequence[str]
-) -> list[list[int]]:
-    # Positions are in order of support, which the clerk must not be able to tell.
-    order = sorted(range(len(wordings)), key=lambda index: wordings[index].casefold())
-    prompt = clerk_prompt(brief, clerk, [wordings[index] for index in order])
-    called = await run.ask(Call(key, f"round {round_.number} clerk", clerk, prompt))
+def _proposals(
+    votes: Mapping[str, str], by_code: Mapping[str, str], by_clerk: Mapping[str, str]
+) -> list[ProposedJoin]:
+    proposals: list[ProposedJoin] = []
+    for seat, wording in votes.items():
+        near = by_code.get(wording, wording)
+        if (entry := by_clerk.get(near, near)) != wording:
+            by = "clerk" if near in by_clerk else "code"
+            proposals.append(ProposedJoin(seat=seat, wording=wording, entry=entry, by=by))
+    return proposals
+
+
+async def _by_clerk(
+    run: Run,
+    key: str,
+    brief: Brief,
+    round_: Round,
+    seat: Seat,
+    known: Sequence[str],
+    fresh: Sequence[str],
+) -> dict[str, str]:
+    if not clerk.is_worth_asking(known, fresh):
+        return {}
+    key, stage = keys.clerk(key), f"round {round_.number} clerk"
     try:
-        if not called.fault:
-            groups = read_json(called.text, Groups).same
-            return [[order[n - 1] for n in group if 1 <= n <= len(order)] for group in groups]
-        problem = called.fault.message
-    except Unreadable as error:
-        problem = f"Its reply was unreadable: {error}"
-    # Economy's count of the first seats stands only if they agree, so there nothing is lost.
-    if len(round_.turns) == len(round_.invited):
-        run.warn(
-            key,
-            f"In round {round_.number} the clerk ({clerk.label}) could not compare the seats' "
-            f"wordings, so they were counted apart. {problem}",
-        )
-    return []
+        groups = await clerk.ask_clerk(run, key, stage, brief, seat, [*known, *fresh])
+    except Unreadable as problem:
+        # A count of only some seats stands only if they agree, so there nothing is lost.
+        if len(round_.turns) == len(round_.invited):
+            run.warn(
+                key,
+                f"In round {round_.number} the clerk ({seat.label}) could not compare the seats' "
+                f"wordings, so they were counted apart. {problem}",
+            )
+        return {}
+    return clerk.from_groups(known, fresh, groups)

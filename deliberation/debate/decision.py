@@ -1,11 +1,18 @@
 """The decision that a finished debate leaves in memory."""
 
+from collections.abc import Sequence
+
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round, rounds_of
-from ...models.decision import Decision, SeatStance
+from ...models.debate.verdict import Summary, Verdict
+from ...models.decision import Case, Decision, SeatStance
 from ...models.journal.events import Concluded, Exported, Recalled, Summarised
 from ...models.journal.history import History
-from .verdict import reason_of
+from .headline import finding
+from .kinds import kind_of
+from .result import final_verdict
+from .statements import reason_of
+from .verdict import standing_reason
 
 
 def decision_of(history: History) -> Decision | None:
@@ -17,8 +24,9 @@ def decision_of(history: History) -> Decision | None:
     )
     if not (brief.remember and end and written and end.verdict.outcome):
         return None
-    verdict, rounds = end.verdict, rounds_of(history)
+    verdict, rounds = final_verdict(history, end), rounds_of(history)
     counted = rounds[(verdict.round or len(rounds)) - 1]
+    cases = _cases(brief, rounds, counted)
     exported = history.latest(Exported)
     return Decision(
         id=history.run_id,
@@ -28,7 +36,7 @@ def decision_of(history: History) -> Decision | None:
         headline=verdict.headline,
         outcome=end.verdict.outcome,
         winning_option=verdict.option,
-        consensus=written.summary.consensus,
+        consensus=_consensus(verdict, cases, written.summary),
         participants=[seat.label for seat in brief.seats],
         rounds=len(rounds),
         status=end.status,
@@ -43,7 +51,39 @@ def decision_of(history: History) -> Decision | None:
         project=brief.memory_project,
         follows=brief.follows,
         informed_by=[p.id for event in history.standing(Recalled) for p in event.advice.precedents],
+        strength=verdict.strength,
+        cases=cases,
+        crux=written.summary.crux,
+        revisit_if=verdict.revisit_if,
+        clashes=verdict.clashes,
+        questions=verdict.questions,
+        estimate=verdict.estimate,
+        ranking=verdict.ranking,
     )
+
+
+def _consensus(verdict: Verdict, cases: Sequence[Case], summary: Summary) -> str:
+    """The count and its voters' own reasons. Only an open question has nothing but its summary."""
+    if verdict.outcome == "open":
+        return summary.consensus
+    reasons = [r for case in cases if case.option == verdict.option for r in case.reasons]
+    return " ".join([finding(verdict), *reasons])
+
+
+def _cases(brief: Brief, rounds: Sequence[Round], counted: Round) -> list[Case]:
+    """One reason from each seat for each option that it ever voted for."""
+    kind = kind_of(brief)
+    leader = kind.count(counted).leader
+    reasons: dict[str, dict[str, str]] = {leader: {}} if leader else {}
+    for round_ in rounds:
+        backers = kind.backers(round_, counted)
+        for seat, option in round_.votes.items():
+            case = reasons.setdefault(leader if leader and seat in backers else option, {})
+            case[seat] = standing_reason(rounds[: round_.number], seat)
+    return [
+        Case(option=option, reasons=list(dict.fromkeys(filter(None, by_seat.values()))))
+        for option, by_seat in reasons.items()
+    ]
 
 
 def _stance(round_: Round, seat: str) -> SeatStance:

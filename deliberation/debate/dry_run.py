@@ -6,38 +6,44 @@ from ...models.call import Prompt
 from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Condition, SlateEntry
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
-from ...models.debate.verdict import Verdict
+from ...models.debate.verdict import RaisedCondition, Verdict
 from ...models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS
 from ...models.evidence import Cited, Lookup, ToolRequest
 from ...models.journal.events import Counted, DebateTurn
 from ...models.seat import Seat
+from ..prompting.templates import rotated
 from ..runtime.budget import worst_case
 from ..runtime.pricing import Asks
-from .counting import can_clerk, clerk_prompt
+from .clerk import clerk_prompt
 from .evidence import EXCHANGES, MARKS_BYTES, SHOWN_BYTES, with_results
+from .joins import confirmation_prompt
+from .kinds import kind_of
 from .lookups import has_tools
-from .prompts import ARGUMENT_BYTES, BALLOT_BYTES, ballot_prompt, earlier_decisions, turn_prompt
+from .prompts import ballot_prompt, earlier_decisions, turn_prompt
 from .slate import slate_of
-from .summary import SEATS_TRIED, TRIES, summary_prompt
+from .small_model import is_small
+from .statements import ARGUMENT_BYTES, BALLOT_BYTES
+from .summary import CONDITIONS_BYTES, SEATS_TRIED, TRIES, summary_prompt
 from .turn import ballot_retries
 
+_WORDING = "x" * MAX_OPTION_CHARS
 _LONGEST = "x" * ARGUMENT_BYTES
 _LOOKUPS = [Lookup(request=ToolRequest(name="x"), output="x" * SHOWN_BYTES)]
 
 
 def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
     writers = [seat for seat in dict.fromkeys((brief.synthesizer, *brief.seats)) if seat]
+    writers = [seat for seat in writers if not is_small(seat)]
     slate, rounds = slate_of(brief.options), list[Round]()
     follows = "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS) if brief.follows else ""
     for number in range(1, brief.rules.rounds + 1):
         advised = brief.advice_from_round is not None and number >= brief.advice_from_round
         advice = earlier_decisions(brief, follows, "x" * advice_bytes if advised else "")
-        previous = rounds[-1] if rounds else None
-        turns = [(s, turn_prompt(brief, s, number, slate, previous, advice)) for s in brief.seats]
+        turns = [(s, turn_prompt(brief, s, slate, rounds, advice)) for s in brief.seats]
         repairs = [
-            (seat, ballot_prompt(brief, seat, slate, _LONGEST))
+            (seat, ballot_prompt(brief, seat, slate, _LONGEST, _WORDING))
             for seat, prompt in turns
-            for _ in range(ballot_retries(brief, prompt))
+            for _ in range(ballot_retries(brief, prompt, in_doubt=True))
         ]
         yield f"round {number}", turns
         exchanges = [(s, _exchanges(brief, s, prompt)) for s, prompt in turns]
@@ -45,16 +51,30 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
         # A turn has one retry, which may come at its longest prompt.
         retries = [(seat, own[-1]) for seat, own in exchanges]
         yield f"round {number} retries and ballot repairs", retries + repairs
-        if not brief.options and brief.kind != "open":
+        if kind_of(brief).coins_wordings:
             count = len(slate) + len(brief.seats)
             slate = slate_of([f"{n:x<{MAX_OPTION_CHARS}}" for n in range(count)])
             wordings = [entry.text for entry in slate]
-            clerks = [(s, clerk_prompt(brief, s, wordings)) for s in writers if can_clerk(s)]
+            clerks = [(s, clerk_prompt(brief, s, wordings)) for s in writers]
             # With economy, a round may be counted before and after its last seats are asked.
             yield f"round {number} clerk", _dearest(clerks, 1) * (2 if brief.economy else 1)
+            confirmations = [
+                (seat, confirmation_prompt(brief, seat, _LONGEST, _WORDING, _WORDING))
+                for seat in brief.seats
+                if not is_small(seat)
+            ]
+            yield f"round {number} confirmations", confirmations
         rounds.append(_longest_round(brief, number, slate))
-    verdict = Verdict(headline="", outcome="plurality", leading=_LONGEST, seats=len(brief.seats))
-    summaries = [(s, summary_prompt(brief, s, rounds, verdict)) for s in writers if can_clerk(s)]
+    condition = RaisedCondition(text="x" * CONDITIONS_BYTES, blocking=True, raised_by=[])
+    verdict = Verdict(
+        headline="",
+        outcome="plurality",
+        leading=_LONGEST,
+        overturned=_LONGEST,
+        seats=len(brief.seats),
+        conditions=[] if brief.kind == "open" else [condition] * 2,
+    )
+    summaries = [(s, summary_prompt(brief, s, rounds, verdict)) for s in writers]
     yield "summary", _dearest(summaries, SEATS_TRIED) * TRIES
 
 
@@ -71,13 +91,21 @@ def _dearest(asks: Asks, count: int) -> list[tuple[Seat, Prompt]]:
 
 def _longest_round(brief: Brief, number: int, slate: Sequence[SlateEntry]) -> Round:
     conditions = (Condition(text="x" * BALLOT_BYTES),)
-    ballot = Ballot(option="x", conditions=conditions) if slate else None
+    ballot = Ballot(option="x", conditions=conditions) if brief.kind != "open" else None
     labels = tuple(seat.label for seat in brief.seats)
     citations = (Cited(path="x" * MARKS_BYTES, line=1),) if brief.project else ()
     turn = DebateTurn(
-        round=number, seat="", answered=True, argument=_LONGEST, ballot=ballot, citations=citations
+        round=number,
+        seat="",
+        answered=True,
+        argument=f"{number}{_LONGEST}",
+        ballot=ballot,
+        citations=citations,
     )
     turns = {label: turn.model_copy(update={"seat": label}) for label in labels}
-    votes = {label: slate[place % len(slate)].text for place, label in enumerate(labels) if slate}
+    texts = [entry.text for entry in slate] or [_WORDING]
+    if brief.kind == "rank":
+        texts = [" > ".join(rotated(texts, by)) for by in range(len(labels))]
+    votes = {label: texts[place % len(texts)] for place, label in enumerate(labels) if ballot}
     counted = Counted(round=number, slate=tuple(slate), votes=votes)
     return Round(number, labels, turns, counted, lookups={labels[0]: _LOOKUPS})

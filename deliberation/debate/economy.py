@@ -4,10 +4,15 @@ A round that spares a seat is always the last. So every prompt is one that the f
 have been sent, and no seat argues against half a round.
 """
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
+from ...models.debate.rounds import Round, rounds_of
+from ...models.journal import keys
+from ...models.journal.events import Counted, FirstSeatsHeard
+from ..runtime.calls import Call
+from ..runtime.run import Run
 from .tally import outcome_of
 
 
@@ -23,8 +28,8 @@ def asked_first(brief: Brief, earlier: Sequence[Round], invited: Sequence[str]) 
         return ()
     support = previous.tally
     order = sorted(invited, key=lambda seat: -support.get(previous.votes.get(seat, ""), 0))
-    # A verdict carries the conditions of its own round alone, so whoever blocks is heard again.
-    if any(_blocks(previous, seat) for seat in order[majority:]):
+    # Whoever blocks is heard again, and may then withdraw the condition.
+    if any(turn.blocks for seat, turn in previous.turns.items() if seat in order[majority:]):
         return ()
     # To spare a seat that failed would pass its absence off as a saving.
     if earlier and any(seat not in previous.votes for seat in order[majority:]):
@@ -32,21 +37,39 @@ def asked_first(brief: Brief, earlier: Sequence[Round], invited: Sequence[str]) 
     return tuple(order[:majority])
 
 
-def may_settle(round_: Round) -> bool:
+async def hear_first(
+    run: Run,
+    brief: Brief,
+    earlier: Sequence[Round],
+    calls: Sequence[Call],
+    hear: Callable[[Sequence[Call]], Awaitable[Round]],
+    count: Callable[[str], Awaitable[Counted]],
+) -> FirstSeatsHeard:
+    """Asks the first seats. If they settle the question, theirs is the round's count."""
+    number = len(earlier) + 1
+    first = rounds_of(run.history)[number - 1].expected
+    rest = [call for call in calls if call.seat.label not in first]
+    # The cap could bear the whole round. Held on, their share would block a ballot repair.
+    run.release(rest)
+    round_ = await hear([call for call in calls if call not in rest])
+    if _may_settle(round_):
+        counted = await count(keys.first_seats(number))
+        if _settles(brief, earlier, replace(round_, counted=counted)):
+            spared = tuple(call.seat.label for call in rest)
+            return FirstSeatsHeard(round=number, counted=counted, not_asked=spared)
+    return FirstSeatsHeard(round=number)
+
+
+def _may_settle(round_: Round) -> bool:
     """Whether the first seats' turns are worth counting. Any doubt goes to the whole panel."""
     return all(
-        turn.ballot and not _blocks(round_, seat) for seat, turn in round_.turns.items()
+        seat in round_.ballots and not turn.blocks for seat, turn in round_.turns.items()
     ) and not any(citation.mark == "refuted" for citation in round_.citations)
 
 
-def settles(brief: Brief, earlier: Sequence[Round], round_: Round) -> bool:
+def _settles(brief: Brief, earlier: Sequence[Round], round_: Round) -> bool:
     """Seats that have all just changed their minds may do so again, if there is a round left."""
     winner = outcome_of(round_.tally, len(brief.seats)).winner
     if winner is None or not earlier or round_.number >= brief.rules.rounds:
         return winner is not None
     return winner == outcome_of(earlier[-1].tally, len(brief.seats)).winner
-
-
-def _blocks(round_: Round, seat: str) -> bool:
-    ballot = round_.ballots.get(seat)
-    return ballot is not None and any(condition.blocking for condition in ballot.conditions)

@@ -3,25 +3,29 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from ...models.base import clip, one_line, plural
+from ...models.base import clip, one_line, plural, quantity
 from ...models.debate.brief import APPROVE, APPROVE_WITH_CHANGES, Brief
 from ...models.debate.rounds import Round
 from ...models.debate.verdict import Basis, Verdict
+from .kinds.estimating import TOLERANCE
+from .phrases import in_order
 
 _BASIS: dict[Basis, str] = {
     "blind": "agreed blind",
     "precedent": "agreed with precedent in hand",
     "debate": "agreed after debate",
 }
+_QUESTIONS = 3
 
 
 def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
     skipped = ", ".join(f"{seat} ({fault.reason})" for seat, fault in brief.skipped.items())
     parts = [skipped and f"Skipped: {skipped}.", missing(brief, rounds)]
-    parts += [_not_asked(verdict), finding(verdict)]
+    parts += [_not_asked(verdict), _abstained(verdict), finding(verdict)]
     review = brief.kind == "review"
     if review and verdict.round:
         parts.insert(-1, _split_approval(rounds[verdict.round - 1].tally, verdict.seats))
+    parts += [_asks(verdict), trust(verdict)]
     if verdict.round and verdict.round != rounds[-1].number:
         parts.append(f"This is round {verdict.round}'s count, the last with a quorum.")
     blocking = sum(condition.blocking for condition in verdict.conditions)
@@ -30,6 +34,8 @@ def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
     if others := blocking - provisos:
         raised = "blocking condition" if verdict.option is None else "dissenting blocking condition"
         parts.append(f"{plural(others, 'blocking finding' if review else raised)}.")
+    if verdict.clashes:
+        parts.append("Some of the conditions cannot all be met.")
     if brief.stand_in:
         parts.append("A demonstration, not advice.")
     return " ".join(part for part in parts if part)
@@ -42,6 +48,31 @@ def _not_asked(verdict: Verdict) -> str:
     )
     when = f" in round {verdict.round}" if verdict.round != 1 else ""
     return names and f"Not asked{when}: {names}."
+
+
+def _abstained(verdict: Verdict) -> str:
+    some = verdict.abstained and verdict.stop_reason != "abstained"
+    return f"Abstained: {', '.join(verdict.abstained)}." if some else ""
+
+
+def _asks(verdict: Verdict) -> str:
+    if verdict.stop_reason != "abstained" or not verdict.questions:
+        return ""
+    shown, more = verdict.questions[:_QUESTIONS], len(verdict.questions[_QUESTIONS:])
+    asked = " ".join(clip(one_line(question.text), 200) for question in shown)
+    return f"They ask: {asked}" + (f" (And {more} more.)" if more else "")
+
+
+def trust(verdict: Verdict) -> str:
+    grade = f"Strength: {verdict.strength}." if verdict.strength else ""
+    if verdict.overturned is None:
+        return grade
+    overturned = f'The debate overturned the blind majority for "{_short(verdict.overturned)}".'
+    return f"{grade} {overturned}".strip()
+
+
+def _short(option: str) -> str:
+    return clip(one_line(option), 160)
 
 
 def _split_approval(tally: dict[str, int], seats: int) -> str:
@@ -72,8 +103,18 @@ def missing(brief: Brief, rounds: Sequence[Round]) -> str:
 def finding(verdict: Verdict) -> str:
     """The count in a sentence that names no seat."""
     share = f"{verdict.votes} of {verdict.seats} seats"
-    option = clip(one_line(verdict.option or verdict.leading or ""), 160)
+    option = _short(verdict.option or verdict.leading or "")
     basis = _BASIS[verdict.basis or "debate"]
+    if verdict.stop_reason == "abstained":
+        return f"No winner: {len(verdict.abstained)} of {verdict.seats} seats abstained."
+    if estimate := verdict.estimate:
+        spread = f"{quantity(estimate.low)} to {quantity(estimate.high, estimate.unit)}"
+        figures = f"the median is {option}, and the seats range from {spread}"
+        if verdict.option:
+            return f"Estimate: {figures}. {share} {basis}, to within {TOLERANCE:.0%}."
+        return f"No agreed estimate: {figures}. Only {share} are within {TOLERANCE:.0%} of it."
+    if verdict.ranking:
+        return _ranked(verdict, share, basis)
     match verdict.outcome:
         case "unanimous":
             return f'Unanimous for "{option}": {share} {basis}.'
@@ -89,3 +130,16 @@ def finding(verdict: Verdict) -> str:
             return "No verdict: no round had a quorum."
         case _:
             assert_never(verdict.outcome)
+
+
+def _ranked(verdict: Verdict, share: str, basis: str) -> str:
+    order = clip(in_order(verdict.ranking), 400)
+    if verdict.outcome == "unanimous":
+        return f"Unanimous for the order {order}: {share} {basis}."
+    cycle = " The seats' preferences run in a circle." if verdict.cycles else ""
+    if verdict.option is None:
+        return f"No winner: no option has a majority over each other. The order: {order}.{cycle}"
+    return (
+        f"Ranking by Schulze's method: {order}. "
+        f'At least {share} put "{_short(verdict.option)}" above each other option.{cycle}'
+    )

@@ -19,19 +19,20 @@ from ..runtime.calls import Call
 from ..runtime.run import Run
 from .citations import escape_citations
 from .evidence import EXCHANGES, REQUESTS, RESULTS_BYTES, with_results
+from .kinds import kind_of
+from .small_model import is_small
 
 _REFUSAL_CHARS = 500
 
 
 def has_tools(brief: Brief, seat: Seat) -> bool:
-    """The embedded model is too small to use them."""
-    return brief.project is not None and seat.stand_in != "embedded"
+    return brief.project is not None and not is_small(seat)
 
 
 async def read(brief: Brief, reply: str, prompt: Prompt) -> Reading:
     """In a thread, since a runaway reply takes seconds and the other seats' deadlines run on."""
     return await asyncio.to_thread(
-        lambda: read_reply(escape_citations(reply), prompt.text, brief.options)
+        lambda: read_reply(escape_citations(reply), prompt.text, kind_of(brief).expected)
     )
 
 
@@ -51,14 +52,14 @@ async def ask_with_lookups(
 
         requests, argument = split_requests(reading.argument)
         reading = reading.model_copy(update={"argument": argument})
-        left = EXCHANGES - exchange
-        if not requests or not (left or reading.ballot):
+        left, has_voted = EXCHANGES - exchange, bool(reading.ballot or reading.doubted)
+        if not requests or not (left or has_voted):
             return called, reading
         key = keys.lookup(call.key, exchange)
         looked = await run.step(
             key, Looked, partial(_look, run, brief, number, call.seat.label, requests)
         )
-        if reading.ballot:
+        if has_voted:
             return called, reading
         prompt = with_results(brief, asked.prompt, argument, looked.lookups, left - 1)
         asked = replace(call, key=keys.lookup_reply(call.key, exchange), prompt=prompt)

@@ -1,9 +1,14 @@
 """Sentences that the transcript, the terminal and the viewer share."""
 
+from collections.abc import Sequence
+from itertools import groupby
+
 from ...models.api.results import Result
 from ...models.base import plural
-from ...models.debate.verdict import Dissent, RaisedCondition, StopReason
+from ...models.debate.ballot import JoinAnswer
+from ...models.debate.verdict import Dissent, Placed, RaisedCondition, StopReason
 from ...models.decision import Precedent
+from ...models.journal.events import Counted
 from .evidence import cited
 
 STOPS: dict[StopReason, str] = {
@@ -13,7 +18,37 @@ STOPS: dict[StopReason, str] = {
     "max_rounds": "that was the last round",
     "economy": "a majority agreed, so the other seats were not asked",
     "too_few_seats": "too few seats were left",
+    "abstained": "most seats abstained",
 }
+_JOINED = {
+    "spelling": "the same words",
+    "near": "nearly the same words",
+    "clerk": "the same position, by the clerk",
+}
+_ANSWERED: dict[JoinAnswer, str] = {
+    "same": "The seat confirmed it, and is counted so.",
+    "different": "The seat kept its own wording.",
+    "no_answer": "The seat gave no answer, so they were counted apart.",
+    "not_asked": "It could not change the result, so the seat was not asked and they stay apart.",
+}
+
+
+def join_lines(counted: Counted | None) -> list[str]:
+    if counted is None:
+        return []
+    return [
+        *(f'"{j.wording}" was counted as "{j.entry}": {_JOINED[j.how]}.' for j in counted.joins),
+        *(
+            f"{'The clerk' if j.by == 'clerk' else 'Code'} proposed that {j.seat}'s "
+            f'"{j.wording}" is "{j.entry}". {_ANSWERED[j.answer]}'
+            for j in counted.proposed
+        ),
+    ]
+
+
+def in_order(ranking: Sequence[Placed]) -> str:
+    places = groupby(ranking, lambda each: each.place)
+    return " > ".join(" = ".join(each.option for each in equals) for _, equals in places)
 
 
 def evidence_line(result: Result) -> str:
@@ -32,8 +67,8 @@ def condition_details(condition: RaisedCondition) -> list[str]:
     ]
 
 
-def dissent_round(dissent: Dissent) -> str:
-    return f" in round {dissent.round}" if dissent.round else ""
+def dissent_round(said: Dissent | RaisedCondition) -> str:
+    return f" in round {said.round}" if said.round else ""
 
 
 def how_decided(precedent: Precedent) -> str:

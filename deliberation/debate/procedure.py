@@ -1,10 +1,16 @@
-"""The debate procedure: rounds until a stop, then the verdict and the summary."""
+"""The debate procedure: rounds until a stop, then the verdict and the summary.
 
-from dataclasses import replace
+A round opens, asks its seats at once (turn.py), counts their ballots (counting.py), measures how
+far the arguments moved, and closes with a reason to stop or with none (stop.py). Each of those is
+a journalled step. On a resume this runs again from the top, and each recorded step gives its old
+result for nothing. So nothing here reads a clock, draws a lot or keeps state of its own.
+"""
+
+from collections.abc import Sequence
+from functools import partial
 
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round, rounds_of
-from ...models.debate.verdict import StopReason
 from ...models.decision import Advice
 from ...models.journal import keys
 from ...models.journal.events import (
@@ -27,11 +33,12 @@ from ..runtime.recall import recall_as
 from ..runtime.run import Run
 from . import economy
 from .counting import count_round
-from .prompts import earlier_decisions, turn_prompt
-from .similarity import compare_rounds
+from .prompts import earlier_decisions, last_heard, turn_prompt
+from .similarity import close_conditions, compare_rounds
 from .slate import slate_of
+from .small_model import is_small
 from .stop import still_invited, stop_reason
-from .summary import summarise, synthesizers
+from .summary import summarise
 from .turn import take_turn
 from .verdict import conclude
 
@@ -42,80 +49,69 @@ async def debate(run: Run) -> Ended:
     while not rounds or rounds[-1].stop is None:
         rounds.append(await _hold_round(run, brief, rounds))
 
-    advised = any(recalled.advice.precedents for recalled in run.history.standing(Recalled))
-    end = run.decide(keys.VERDICT, Concluded, lambda: conclude(brief, rounds, advised))
-
+    end = await run.step(keys.VERDICT, Concluded, lambda: _conclude(run, brief, rounds))
     if end.status != "failed":
         await run.step(keys.SUMMARY, Summarised, lambda: summarise(run, brief, rounds, end.verdict))
     return Ended(status=end.status)
 
 
+async def _conclude(run: Run, brief: Brief, rounds: Sequence[Round]) -> Concluded:
+    advised = any(recalled.advice.precedents for recalled in run.history.standing(Recalled))
+    return conclude(brief, rounds, advised, await close_conditions(run, brief, rounds))
+
+
 async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
     number = len(earlier) + 1
-    key = keys.round_(number)
-    previous = next((round_ for round_ in reversed(earlier) if round_.answers), None)
-    slate = (
-        earlier[-1].counted.slate if earlier and earlier[-1].counted else slate_of(brief.options)
-    )
+    last_count = earlier[-1].counted if earlier else None
+    slate = last_count.slate if last_count else slate_of(brief.options)
     advice = await _advice(run, brief, number)
 
     def so_far() -> list[Round]:
         return rounds_of(run.history)[:number]
 
-    async def turn(call: Call) -> DebateTurn:
-        return await run.step(
-            keys.turn(call.key), DebateTurn, lambda: take_turn(run, brief, number, slate, call)
+    async def hear(calls: Sequence[Call]) -> Round:
+        await run.together(
+            run.step(keys.turn(c.key), DebateTurn, partial(take_turn, run, brief, number, slate, c))
+            for c in calls
         )
+        return so_far()[-1]
 
-    async def count(key: str = key) -> Counted:
-        clerk = next(iter(synthesizers(brief, so_far())), None)
-        return await count_round(run, key, brief, so_far()[-1], slate, clerk)
-
-    async def sound() -> FirstSeatsHeard:
-        rest = [call for call in calls if call.seat.label not in opened.first]
-        # The cap could bear the whole round. Held on, their share would block a ballot repair.
-        run.release(rest)
-        await run.together(turn(call) for call in calls if call not in rest)
-        if economy.may_settle(so_far()[-1]):
-            counted = await count(keys.first_seats(number))
-            if economy.settles(brief, earlier, replace(so_far()[-1], counted=counted)):
-                spared = tuple(call.seat.label for call in rest)
-                return FirstSeatsHeard(round=number, counted=counted, not_asked=spared)
-        return FirstSeatsHeard(round=number)
+    async def count(key: str = keys.round_(number)) -> Counted:
+        return await count_round(run, key, brief, so_far(), slate)
 
     async def compare() -> Compared:
-        current = so_far()[-1]
+        current, previous = so_far()[-1], last_heard(earlier)
         return await run.with_embedder(lambda embedder: compare_rounds(embedder, current, previous))
 
-    opened = run.decide(
-        keys.opening(number), RoundOpened, lambda: _opening(run.history, brief, earlier)
-    )
+    def close() -> RoundClosed:
+        return RoundClosed(round=number, stop=stop_reason(brief, so_far()))
+
+    opening = partial(_opening, run.history, brief, earlier)
+    opened = run.decide(keys.opening(number), RoundOpened, opening)
     wanted = set(opened.invited) - set(so_far()[-1].not_asked)
     calls = [
         Call(
             keys.seat(number, place),
             f"round {number}",
             seat,
-            turn_prompt(brief, seat, number, slate, previous, advice),
+            turn_prompt(brief, seat, slate, earlier, advice),
         )
         for place, seat in enumerate(brief.seats)
         if seat.label in wanted
     ]
     await run.reserve(calls)
-    if opened.first and (
-        settled := (await run.step(keys.first_seats(number), FirstSeatsHeard, sound)).counted
-    ):
+    hear_first = partial(economy.hear_first, run, brief, earlier, calls, hear, count)
+    first = FirstSeatsHeard(round=number)
+    if opened.first:
+        first = await run.step(keys.first_seats(number), FirstSeatsHeard, hear_first)
+    if settled := first.counted:
         run.decide(keys.count(number), Counted, lambda: settled)
     else:
         await run.reserve(calls)
-        await run.together(turn(call) for call in calls)
+        await hear(calls)
         await run.step(keys.count(number), Counted, count)
     await run.step(keys.comparison(number), Compared, compare)
-    run.decide(
-        keys.closing(number),
-        RoundClosed,
-        lambda: RoundClosed(round=number, stop=_stop(brief, so_far())),
-    )
+    run.decide(keys.closing(number), RoundClosed, close)
     return so_far()[-1]
 
 
@@ -129,17 +125,10 @@ def _opening(history: History, brief: Brief, earlier: list[Round]) -> RoundOpene
     return RoundOpened(round=number, invited=invited, first=first)
 
 
-def _stop(brief: Brief, rounds: list[Round]) -> StopReason | None:
-    if brief.require_all and len(rounds[-1].present) < len(brief.seats):
-        return "too_few_seats"
-    return stop_reason(rounds, len(brief.seats), brief.rules)
-
-
 async def _advice(run: Run, brief: Brief, number: int) -> str:
     """What the seats are told of earlier decisions: the one that is followed, then similar ones."""
-    # The embedded model is shown no advice, so the result must not say that it was.
-    if all(seat.stand_in == "embedded" for seat in brief.seats):
-        return ""
+    if all(map(is_small, brief.seats)):
+        return ""  # Nobody would be shown it, so the result must not say that they were.
     followed = brief.follows or ""
     besides = (followed, run.id)  # A resumed run may already have left a decision.
 

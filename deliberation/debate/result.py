@@ -28,16 +28,15 @@ from ...models.journal.events import (
     Concluded,
     Ended,
     Exported,
-    FirstSeatsHeard,
     Recalled,
     Remembered,
-    RoundOpened,
     Status,
     Summarised,
 )
 from ...models.journal.history import History
 from ...models.wording.compare import canonical
 from ..render.outcome import next_step, totals_of, warnings_of
+from .tally import strength_of
 
 
 def result_of(history: History, ending: Ended | None) -> Result:
@@ -47,7 +46,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
     # A run that was cut short after its count still names no winner: it is not on record yet.
     end = history.latest(Concluded) if status in ("complete", "partial", "failed") else None
     progress = None if end else _progress(history, rounds, status)
-    verdict = end.verdict if end else _no_verdict(history, rounds, status)
+    verdict = final_verdict(history, end) if end else _no_verdict(history, rounds, status)
     turns = [turn for round_ in rounds for turn in round_.turns.values()]
     written, exported = history.latest(Summarised), history.latest(Exported)
     remembered = history.latest(Remembered)
@@ -58,7 +57,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
         run_id=history.run_id,
         status=status,
         verdict=verdict,
-        message=next_step(history.run_id, ending),
+        message=_message(history, ending, verdict),
         progress=progress,
         absent=[
             Absence(participant=seat, round=number, reason=fault.reason, message=fault.message)
@@ -83,7 +82,12 @@ def result_of(history: History, ending: Ended | None) -> Result:
             votes_by_round=[
                 CastVote(round=t.round, participant=t.seat, vote=t.ballot)
                 for t in turns
-                if t.ballot
+                if t.ballot and not t.ballot.abstain
+            ],
+            abstentions=[
+                CastVote(round=t.round, participant=t.seat, vote=t.ballot)
+                for t in turns
+                if t.ballot and t.ballot.abstain
             ],
         ),
         convergence_info=_convergence(rounds, verdict, brief.rules),
@@ -98,6 +102,24 @@ def result_of(history: History, ending: Ended | None) -> Result:
             if t.answered
         ],
     )
+
+
+def final_verdict(history: History, end: Concluded) -> Verdict:
+    written = history.latest(Summarised)
+    verdict = (written and written.verdict) or end.verdict
+    if verdict.option and not verdict.strength:  # It was stored before verdicts had one.
+        strength = strength_of(verdict.blind_tally.get(verdict.option, 0), verdict.seats)
+        return verdict.model_copy(update={"strength": strength})
+    return verdict
+
+
+def _message(history: History, ending: Ended | None, verdict: Verdict) -> str | None:
+    if verdict.stop_reason != "abstained":
+        return next_step(history.run_id, ending)
+    how = "with your answers in `context` (--context-text)"
+    if history.brief(Brief).remember:
+        how += f", and `follows` set to {history.run_id} (--follows)"
+    return f"The panel needs answers before it can decide. Ask again {how}."
 
 
 def _tool_executions(rounds: Sequence[Round]) -> ToolExecutions:
@@ -116,24 +138,15 @@ def _progress(history: History, rounds: Sequence[Round], status: Status) -> Prog
     last = rounds[-1] if rounds else Round(0, (), {})
     counts = [round_.tally for round_ in rounds if round_.tally]
     # Until a round is counted its wordings are not joined, so its ballots are a last resort.
-    cast = [turn.entry or turn.ballot.option for turn in last.turns.values() if turn.ballot]
+    cast = [last.turns[seat].entry or ballot.option for seat, ballot in last.ballots.items()]
     spelling = {canonical(option): option for option in cast}
-    silent = [seat for seat in _expected(history, last) if seat not in last.turns]
+    silent = [seat for seat in last.expected if seat not in last.turns]
     waiting = [*silent, *(asked.seat for asked in history.outstanding.values())]
     return Progress(
         round=len(rounds),
         outstanding=list(dict.fromkeys(waiting)) if status == "running" else [],
         tally=counts[-1] if counts else tally(spelling[canonical(option)] for option in cast),
     )
-
-
-def _expected(history: History, last: Round) -> Sequence[str]:
-    """With economy, nobody waits for the other seats until the first have failed to settle it."""
-    opened = history.latest(RoundOpened)
-    unsettled = any(
-        e.round == last.number and not e.counted for e in history.standing(FirstSeatsHeard)
-    )
-    return opened.first if opened and opened.first and not unsettled else last.invited
 
 
 def _no_verdict(history: History, rounds: Sequence[Round], status: Status) -> Verdict:

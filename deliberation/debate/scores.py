@@ -13,10 +13,10 @@ from ...models.debate.rounds import Round
 from ...models.debate.verdict import RankedOption, Verdict
 from ...models.journal.events import DebateTurn
 from ..prompting.templates import material
-from .verdict import reason_of
+from .statements import reason_of
 
 
-def _listed(value: object) -> object:
+def listed(value: object) -> object:
     return ([value] if value.strip() else []) if isinstance(value, str) else value or []
 
 
@@ -27,7 +27,7 @@ def _out_of_100(value: object) -> object:
 class Score(Value):
     score: Annotated[float, Field(ge=0, le=100), BeforeValidator(_out_of_100)]
     reasoning: Text
-    risks: Annotated[list[Text], BeforeValidator(_listed)] = []
+    risks: Annotated[list[Text], BeforeValidator(listed)] = []
 
 
 @dataclass(frozen=True)

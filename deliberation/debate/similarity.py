@@ -1,16 +1,20 @@
-"""How alike arguments and wordings are. Likeness may end a debate, and never names a winner."""
+"""How alike arguments and conditions are. Likeness may end a debate, and never names a winner."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
 
+from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
 from ...models.journal.events import Compared
 from ...models.protocols import Embedder
-from ...models.wording.compare import CLOSE, alike
+from ...models.wording.compare import conflict, reads_as_english
 from ..runtime.run import Run
-from .prompts import case_of
-from .slate import mentions
+from .conditions import Pairs, standing_conditions
+from .statements import case_of
+
+SAME_CONDITION = 0.75
+"""The least cosine at which two seats' conditions are listed together."""
 
 
 def compare_rounds(embedder: Embedder, current: Round, previous: Round | None) -> Compared:
@@ -33,20 +37,24 @@ def compare_rounds(embedder: Embedder, current: Round, previous: Round | None) -
     )
 
 
-async def close_pairs(
-    run: Run, pairs: Iterable[tuple[str, str]], question: str
-) -> set[frozenset[str]]:
-    """Embeddings score opposites as high as synonyms, so the words must be alike as well."""
-    candidates = [
-        (a, b)
-        for a, b in pairs
-        # In "user or users?", the inflection is the whole question.
-        if alike(a, b) and not (mentions(question, a) and mentions(question, b))
-    ]
-    if not candidates:
+async def close_conditions(run: Run, brief: Brief, rounds: Sequence[Round]) -> Pairs:
+    """Embeddings score opposites as high as synonyms, so the words must not conflict either."""
+    raised = standing_conditions(rounds, len(brief.seats))
+    if brief.kind == "review" or len({each.seat for each in raised}) < 2:
         return set()
-    return await run.with_embedder(
-        lambda embedder: {
-            frozenset((a, b)) for a, b in candidates if embedder.compare([a], [b])[0, 0] >= CLOSE
+    texts = list(dict.fromkeys(each.text for each in raised))
+
+    def close(embedder: Embedder) -> Pairs:
+        scores = embedder.compare(texts, texts)
+        return {
+            frozenset((texts[a], texts[b]))
+            for a, b in combinations(range(len(texts)), 2)
+            if scores[a, b] >= SAME_CONDITION and _may_be_one(texts[a], texts[b])
         }
-    )
+
+    return await run.with_embedder(close)
+
+
+def _may_be_one(a: str, b: str) -> bool:
+    """The veto knows English alone. Other conditions are left for the synthesizer to group."""
+    return reads_as_english(a) and reads_as_english(b) and not conflict(a, b)

@@ -3,22 +3,28 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...models.debate.brief import StopRules
+from ...models.debate.brief import Brief, StopRules
 from ...models.debate.rounds import Round
 from ...models.debate.verdict import StopReason
-from .tally import has_quorum, outcome_of
+from ...models.wording.compare import canonical
+from .kinds import kind_of
+from .tally import has_quorum, most_abstain
 
 
-def stop_reason(rounds: Sequence[Round], seats: int, rules: StopRules) -> StopReason | None:
+def stop_reason(brief: Brief, rounds: Sequence[Round]) -> StopReason | None:
     """The first reason that holds after the last of `rounds`."""
-    last = rounds[-1]
+    last, rules, seats = rounds[-1], brief.rules, len(brief.seats)
+    if brief.require_all and len(last.present) < seats:
+        return "too_few_seats"
     if last.not_asked:
         return "economy"
+    if most_abstain(last, seats):
+        return "abstained"  # Only the caller can answer them.
     invited = len(still_invited(last))
     if last.number >= rules.min_rounds:
-        if rules.convergence and _agreed(last, seats, invited, rules):
+        if rules.convergence and _agreed(brief, rounds, invited):
             return "agreed"
-        if rules.convergence and _settled(rounds, seats, rules):
+        if rules.convergence and _settled(brief, rounds):
             return "settled"
         if _seats_done(last, seats, rules):
             return "seats_done"
@@ -41,35 +47,41 @@ def still_invited(round_: Round) -> list[str]:
     return [turn.seat for turn in turns if not (turn.fault and turn.fault.permanent)]
 
 
-def _agreed(last: Round, seats: int, invited: int, rules: StopRules) -> bool:
-    result = outcome_of(last.tally, seats)
-    if result.winner is None or result.votes / invited < rules.agreement:
+def _agreed(brief: Brief, rounds: Sequence[Round], invited: int) -> bool:
+    kind, last = kind_of(brief), rounds[-1]
+    if kind.count(last).winner is None:
         return False
+    if len(kind.backers(last, last)) / invited < brief.rules.agreement:
+        return False
+    if last.number > 1:
+        return brief.kind == "review" or not _terms_are_open(*rounds[-2:])
     # Peers have not yet heard a blocking condition that was raised blind, or of a false quote.
-    conditions = (condition for ballot in last.ballots.values() for condition in ballot.conditions)
     refuted = any(citation.mark == "refuted" for citation in last.citations)
-    return last.number > 1 or not (refuted or any(condition.blocking for condition in conditions))
+    return not (refuted or any(turn.blocks for turn in last.turns.values()))
 
 
-def _settled(rounds: Sequence[Round], seats: int, rules: StopRules) -> bool:
-    span = max(rules.stable_rounds, 2)
+def _terms_are_open(before: Round, last: Round) -> bool:
+    """Seats that vote alike may each demand what another forbids, or what none has heard of.
+
+    Code cannot tell that from rewording, so those who block say whether it needs a round.
+    """
+    blockers = [ballot for seat, ballot in last.ballots.items() if last.turns[seat].blocks]
+    terms = {frozenset(canonical(c.text) for c in b.conditions if c.blocking) for b in blockers}
+    unheard = not any(turn.blocks for turn in before.turns.values())
+    return (len(terms) > 1 or unheard) and any(ballot.continue_debate for ballot in blockers)
+
+
+def _settled(brief: Brief, rounds: Sequence[Round]) -> bool:
+    span, kind = max(brief.rules.stable_rounds, 2), kind_of(brief)
     return len(rounds) >= span and all(
-        _unmoved(before, after, seats, rules) for before, after in pairwise(rounds[-span:])
-    )
-
-
-def _unmoved(before: Round, after: Round, seats: int, rules: StopRules) -> bool:
-    stability = after.compared.stability if after.compared else {}
-    return has_quorum(len(after.answers), seats) and all(
-        seat in stability
-        and stability[seat] >= rules.similarity
-        and before.votes.get(seat) == after.votes.get(seat)
-        for seat in after.answers
+        has_quorum(len(after.answers), kind.seats) and kind.has_settled(before, after)
+        for before, after in pairwise(rounds[-span:])
     )
 
 
 def _seats_done(last: Round, seats: int, rules: StopRules) -> bool:
     if rules.done_share is None or last.number < max(rules.done_from_round, 2):
         return False
-    done = sum(not ballot.continue_debate for ballot in last.ballots.values())
-    return has_quorum(len(last.votes), seats) and done / seats >= rules.done_share
+    ballots = [turn.ballot for turn in last.turns.values() if turn.ballot]
+    done = sum(not ballot.continue_debate for ballot in ballots)
+    return has_quorum(len(ballots), seats) and done / seats >= rules.done_share

@@ -1,42 +1,67 @@
-"""The summary. It is written from the finished count, which it cannot change."""
+"""The summary. It is written from the finished count, which it cannot change.
 
+The synthesizer explains; code decides. So `consensus` opens with the count in code's words, a text
+that names a loser and not the winner is dropped, and nothing of the summary is stored as the
+decision. It may point out conditions that repeat or clash, but cannot reword, soften or drop one.
+"""
+
+import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated
 
-from pydantic import Field, create_model
+from pydantic import BeforeValidator, Field, create_model
 
-from ...models.base import Text, Value
+from ...models.base import Text, Value, one_line
 from ...models.call import Prompt
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
-from ...models.debate.verdict import Summary, Verdict
+from ...models.debate.verdict import Clash, Summary, Verdict
 from ...models.journal import keys
 from ...models.journal.events import Summarised
 from ...models.seat import Seat
-from ..prompting.templates import fill, material
+from ...models.wording.compare import canonical
+from ...models.wording.spelling import mentions
+from ..prompting.templates import excerpt, fill, material, with_bundled
 from ..replies.json_reply import Unreadable, read_json
 from ..runtime.budget import CapReached
 from ..runtime.calls import Call, prompt_for
 from ..runtime.run import Run
 from . import scores
-from .headline import finding
-from .prompts import arguments
+from .conditions import listed_once
+from .headline import finding, headline, trust
+from .phrases import in_order
+from .scores import listed
+from .statements import statements
+from .writers import writers_of
 
 SEATS_TRIED = 2
 TRIES = 2
+CONDITIONS_BYTES = 12_000
+
+Points = Annotated[list[Text], BeforeValidator(listed)]
+Numbers = list[int | str]
+
+
+class DraftClash(Value):
+    conditions: Numbers
+    why: Text = ""
 
 
 class Draft(Value):
     consensus: Annotated[Text, Field(min_length=1)]
-    key_agreements: list[Text] = []
-    key_disagreements: list[Text] = []
+    crux: Text | None = None
+    key_agreements: Points = []
+    key_disagreements: Points = []
+    noticed_by_one: Points = []
+    not_established: Points = []
     final_recommendation: Annotated[Text, Field(min_length=1)]
+    same_conditions: list[Numbers] = []
+    clashes: list[DraftClash] = []
 
 
 class RankedDraft(Draft):
     scores: Value
-    """A `ranking.Score` under the id of each option."""
+    """A `scores.Score` under the id of each option."""
 
 
 def _form(standings: Sequence[scores.Standing]) -> type[Draft]:
@@ -45,30 +70,21 @@ def _form(standings: Sequence[scores.Standing]) -> type[Draft]:
     return create_model("Ranked", __base__=RankedDraft, scores=scores.scores_form(standings))
 
 
-def synthesizers(brief: Brief, rounds: Sequence[Round]) -> list[Seat]:
-    """Who may write for the panel, in order: the one named, then seats that answered last."""
-    by_label = {seat.label: seat for seat in brief.seats}
-    answered = [by_label[label] for round_ in reversed(rounds) for label in round_.answers]
-    faults = {seat: turn.fault for round_ in rounds for seat, turn in round_.turns.items()}
-    gone = {seat for seat, fault in faults.items() if fault and fault.permanent}
-    seats = {seat.label: seat for seat in (brief.synthesizer, *answered) if seat}
-    return [seat for label, seat in seats.items() if label not in gone]
-
-
 async def summarise(
     run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict
 ) -> Summarised:
     standings = scores.standings(brief, rounds, verdict)
-    # The embedded model is too small to be trusted with describing a count.
-    seats = [seat for seat in synthesizers(brief, rounds) if seat.stand_in != "embedded"]
     try:
-        for place, seat in enumerate(seats[:SEATS_TRIED]):
+        for place, seat in enumerate(writers_of(brief, rounds)[:SEATS_TRIED]):
             prompt = summary_prompt(brief, seat, rounds, verdict)
             call = Call(keys.summary_by(place), "the summary", seat, prompt)
             if draft := await _write(run, call, _form(standings)):
                 given = dict(draft.scores) if isinstance(draft, RankedDraft) else {}
-                ranked = scores.scored(standings, given)
-                return Summarised(summary=_adopt(draft, seat, verdict), ranking=ranked)
+                return Summarised(
+                    summary=_adopt(_checked(run, brief, rounds, verdict, draft), seat, verdict),
+                    ranking=scores.scored(standings, given),
+                    verdict=_annotated(brief, rounds, verdict, draft),
+                )
     except Unreadable as error:
         run.warn(keys.SUMMARY, f"The summary is mechanical. {error}")
     except CapReached as cap:
@@ -99,42 +115,102 @@ async def _write(run: Run, call: Call, form: type[Draft]) -> Draft | None:
 
 
 def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: Verdict) -> Prompt:
-    heard = [round_ for round_ in rounds if round_.answers]
-    shown = next((round_ for round_ in heard if round_.number == verdict.round), heard[-1])
+    templates = with_bundled(brief.templates)
     tallies = [
         f"Round {r.number}: "
         + "; ".join(f"{option} ({n})" for option, n in r.tally.items())
+        + (f"; {len(r.abstained)} abstained" if r.abstained else "")
         + (f"; {len(r.not_asked)} not asked" if r.not_asked else "")
         for r in rounds
         if r.tally
     ]
-    text = fill(
-        brief.templates["open_summary" if brief.kind == "open" else "summary"],
-        question=brief.question,
-        count=material("count", "\n".join([*tallies, finding(verdict)])),
-        arguments="\n".join(arguments(brief, round_) for round_ in (shown, *_unheard(heard))),
-    )
-    if standings := scores.standings(brief, rounds, verdict):
-        text += "\n\n" + fill(brief.templates["ranking"], options=scores.listing(standings))
-    shape = _form(standings).model_json_schema()
-    return prompt_for(seat, text, form="json", shape=shape, in_role=False)
-
-
-def _unheard(heard: Sequence[Round]) -> list[Round]:
-    """The round before the last, with only the seats that were not asked again."""
-    return [
-        replace(before, turns={s: t for s, t in before.turns.items() if s in heard[-1].not_asked})
-        for before in heard[-2:-1]
-        if heard[-1].not_asked
+    count = "\n".join([*tallies, f"{finding(verdict)} {trust(verdict)}".strip()])
+    parts = [
+        fill(
+            templates["open_summary" if brief.kind == "open" else "summary"],
+            question=brief.question,
+            count=material("count", count),
+            arguments=statements(brief, rounds),
+        )
     ]
+    if _has_conditions_to_sort(brief, verdict):
+        lines = "\n".join(
+            f"{n}. {'(blocking) ' * c.blocking}{one_line(c.text)}"
+            for n, c in enumerate(verdict.conditions, 1)
+        )
+        numbered = material("conditions", excerpt(lines, CONDITIONS_BYTES))
+        parts.append(fill(templates["conditions"], conditions=numbered))
+    if standings := scores.standings(brief, rounds, verdict):
+        parts.append(fill(templates["ranking"], options=scores.listing(standings)))
+    shape = _form(standings).model_json_schema()
+    return prompt_for(seat, "\n\n".join(parts), form="json", shape=shape, in_role=False)
+
+
+def _has_conditions_to_sort(brief: Brief, verdict: Verdict) -> bool:
+    return len(verdict.conditions) > 1 and brief.kind != "review"
+
+
+def _checked(
+    run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: Draft
+) -> Draft:
+    """The draft, less a conclusion that speaks of another option and not of the winner."""
+    if verdict.option is None or verdict.estimate or verdict.ranking:
+        return draft
+    losers = {*brief.options, *(o for round_ in rounds for o in round_.tally)} - {verdict.option}
+    own = {"consensus": "", "final_recommendation": mechanical(verdict).final_recommendation}
+    wrong = {
+        field: text
+        for field, text in own.items()
+        if any(_names(getattr(draft, field), loser) for loser in losers)
+        and not _names(getattr(draft, field), verdict.option, least=1)
+    }
+    if wrong:
+        run.warn(
+            keys.SUMMARY,
+            "Part of the summary named a losing option and not the winner, so it was left out.",
+        )
+    return draft.model_copy(update=wrong)
+
+
+def _names(text: str, option: str, least: int = 4) -> bool:
+    """Rabbit names RabbitMQ. An option shorter than `least`, such as "No", is just a word."""
+    key = canonical(option)
+    starts = (key.startswith(word) for word in re.findall(r"\w{5,}", text.casefold()))
+    return len(key) >= least and (mentions(text, key) or (" " not in key and any(starts)))
 
 
 def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
-    written = draft.model_dump(include=set(Draft.model_fields))
-    if verdict.option is None:
-        # Whatever the model wrote, a field called consensus must not suggest that there was one.
-        written["consensus"] = f"{finding(verdict)} {draft.consensus}"
+    written = draft.model_dump(include=set(Summary.model_fields), exclude_none=True)
+    written["consensus"] = f"{finding(verdict)} {draft.consensus}".strip()
     return Summary(**written, written_by=seat.label)
+
+
+def _annotated(
+    brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: Draft
+) -> Verdict | None:
+    """The verdict with the draft's word on its conditions, or None if it had none."""
+    if not _has_conditions_to_sort(brief, verdict):
+        return None
+    conditions = verdict.conditions
+    clashing = [(_indexes(c.conditions, len(conditions)), c.why) for c in draft.clashes]
+    clashes = [
+        Clash(conditions=[conditions[index].text for index in indexes], why=why)
+        for indexes, why in clashing
+        if len(indexes) > 1
+    ]
+    groups = [_indexes(group, len(conditions)) for group in draft.same_conditions]
+    same = [g for g in groups if all(len({*g} & {*indexes}) < 2 for indexes, _ in clashing)]
+    if not (same or clashes):
+        return None
+    noted = verdict.model_copy(
+        update={"conditions": listed_once(conditions, same), "clashes": clashes}
+    )
+    return noted.model_copy(update={"headline": headline(brief, rounds, noted)})
+
+
+def _indexes(numbers: Numbers, count: int) -> list[int]:
+    valid = {str(index + 1): index for index in range(count)}
+    return sorted({valid[str(number)] for number in numbers if str(number) in valid})
 
 
 def mechanical(verdict: Verdict) -> Summary:
@@ -142,6 +218,10 @@ def mechanical(verdict: Verdict) -> Summary:
     recommendation = verdict.option or "None: the panel did not reach a majority."
     if verdict.outcome == "open":
         recommendation = "None: the seats' answers are in the transcript."
+    if verdict.ranking:
+        recommendation = in_order(verdict.ranking)
+    if verdict.stop_reason == "abstained":
+        recommendation = "None yet: answer the seats' questions, and ask again."
     if blocking:
         recommendation += f", provided that: {blocking}"
     return Summary(

@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...models.debate.rounds import Round
-from ...models.debate.verdict import Outcome
+from ...models.debate.verdict import Outcome, Strength
+
+FIRM_SHARE = 0.8
 
 
 def has_quorum(present: int, seats: int) -> bool:
     return present >= 2 and present * 2 > seats
+
+
+def most_abstain(round_: Round, seats: int) -> bool:
+    return len(round_.abstained) * 2 > seats
 
 
 @dataclass(frozen=True)
@@ -23,19 +29,33 @@ class Count:
         return self.leader if self.outcome in ("unanimous", "majority") else None
 
 
-def outcome_of(tally: dict[str, int], seats: int) -> Count:
-    """`seats` includes the absent, so that a few who answered cannot speak for the panel."""
-    if not has_quorum(sum(tally.values()), seats):
+def outcome_of(tally: dict[str, int], seats: int, abstaining: int = 0) -> Count:
+    """`seats` includes the absent and the abstaining, so that a few cannot speak for the panel."""
+    if not is_countable(sum(tally.values()), abstaining, seats):
         return Count("no_quorum")
     top = max(tally.values())
     leaders = [option for option, votes in tally.items() if votes == top]
-    if len(leaders) > 1:
-        return Count("tie", votes=top)
-    if top == seats:
-        return Count("unanimous", leaders[0], top)
-    return Count("majority" if top * 2 > seats else "plurality", leaders[0], top)
+    return led_by(leaders[0], top, seats) if len(leaders) == 1 else Count("tie", votes=top)
+
+
+def is_countable(voting: int, abstaining: int, seats: int) -> bool:
+    return voting > 0 and abstaining * 2 <= seats and has_quorum(voting + abstaining, seats)
+
+
+def led_by(leader: str, votes: int, seats: int) -> Count:
+    if votes == seats:
+        return Count("unanimous", leader, votes)
+    return Count("majority" if votes * 2 > seats else "plurality", leader, votes)
 
 
 def counted_round(rounds: Sequence[Round], seats: int) -> Round | None:
     """The last round with a quorum. Ballots are never carried from one round to another."""
-    return next((r for r in reversed(rounds) if has_quorum(len(r.votes), seats)), None)
+    attended = (r for r in reversed(rounds) if has_quorum(len(r.votes) + len(r.abstained), seats))
+    return next(attended, None)
+
+
+def strength_of(chose_it_blind: int, seats: int) -> Strength:
+    """Agreement tells most when it was independent. docs/benchmarks.md has each grade's record."""
+    if chose_it_blind / seats >= FIRM_SHARE:
+        return "firm"
+    return "contested" if chose_it_blind * 2 > seats else "weak"

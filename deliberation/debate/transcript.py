@@ -17,14 +17,9 @@ from ..render.markdown import bullets, inline, quoted, section, table, verbatim
 from ..render.opening import CONTEXT_BYTES, context_paragraph, title
 from ..replies.tool_requests import label
 from .evidence import cited
-from .phrases import STOPS, condition_details, dissent_round, evidence_line, how_decided
+from .notes import summary_notes, verdict_notes
+from .phrases import STOPS, condition_details, dissent_round, evidence_line, how_decided, join_lines
 from .result import result_of
-
-JOINED = {
-    "spelling": "the same words",
-    "near": "nearly the same words",
-    "clerk": "the same position, by the clerk",
-}
 
 
 def transcript_of(history: History, ending: Ended | None) -> str:
@@ -34,6 +29,10 @@ def transcript_of(history: History, ending: Ended | None) -> str:
     sections = [
         title(brief.question),
         _verdict(history, result),
+        *(
+            section(name, bullets(map(inline, lines)))
+            for name, lines in verdict_notes(result.verdict)
+        ),
         section("Votes", _votes(brief, rounds, result) if voted else "", _changes(result)),
         section("Dissent", _dissent(result)),
         section("Findings" if brief.kind == "review" else "Conditions", _conditions(result)),
@@ -82,6 +81,8 @@ def _cell(seat: str, round_: Round) -> str:
         return "*no answer yet*"
     if turn.ballot is None:
         return f"*absent: {turn.fault.reason if turn.fault else 'no_ballot'}*"
+    if turn.ballot.abstain:
+        return "*abstained*"
     return inline(clip(round_.votes.get(seat, turn.ballot.option), 80))
 
 
@@ -104,7 +105,8 @@ def _dissent(result: Result) -> str:
 
 def _conditions(result: Result) -> str:
     lines = bullets(
-        f"{'**Blocking:** ' * c.blocking}{inline(c.text)} ({inline(', '.join(c.raised_by))})"
+        f"{'**Blocking:** ' * c.blocking}{inline(c.text)} "
+        f"({inline(', '.join(c.raised_by))}{dissent_round(c)})"
         + "".join(f"\n  - {inline(detail)}" for detail in condition_details(c))
         for c in result.verdict.conditions
     )
@@ -136,12 +138,11 @@ def _absences(result: Result) -> str:
 def _summary(summary: Summary) -> str:
     author = summary.written_by
     source = f"Written by {inline(author)}, after the count." if author else "Written by code."
-    lists = (("Agreed", summary.key_agreements), ("Disputed", summary.key_disagreements))
     return section(
         "Summary",
         f"*{source}*",
         quoted(summary.consensus),
-        *(f"{name}:\n\n{bullets(map(inline, points))}" for name, points in lists if points),
+        *(f"{name}:\n\n{bullets(map(inline, lines))}" for name, lines in summary_notes(summary)),
         "Recommendation:",
         quoted(summary.final_recommendation),
     )
@@ -190,10 +191,7 @@ def _project(project: Project) -> list[str]:
 
 
 def _round(round_: Round) -> str:
-    joins = bullets(
-        f'"{inline(join.wording)}" was counted as "{inline(join.entry)}": {JOINED[join.how]}.'
-        for join in (round_.counted.joins if round_.counted else ())
-    )
+    joins = bullets(map(inline, join_lines(round_.counted)))
     turns = (
         section(
             inline(seat),
@@ -225,16 +223,20 @@ def _lookup(lookup: Lookup) -> str:
 def _turn(turn: DebateTurn) -> list[str]:
     marks = bullets(f"Citation {_mark(citation)}" for citation in turn.citations)
     said = turn.argument if turn.answered else turn.reply
+    conditions = bullets(
+        f"{'Blocking condition' if c.blocking else 'Condition'}: {inline(c.text)}"
+        for c in turn.conditions
+    )
     if (ballot := turn.ballot) is None:
         absent = f"**No ballot.** {inline(turn.fault.message)}" if turn.fault else ""
-        return [said and quoted(said), absent, marks]
+        return [said and quoted(said), absent, conditions, marks]
     sure = "" if ballot.confidence is None else f" (its confidence: {ballot.confidence:g})"
+    vote = "**Abstained.**" if ballot.abstain else f'**Vote:** "{inline(ballot.option)}"{sure}.'
     return [
         said and quoted(said),
-        f'**Vote:** "{inline(ballot.option)}"{sure}. {inline(ballot.rationale)}'.rstrip(),
-        bullets(
-            f"{'Blocking condition' if c.blocking else 'Condition'}: {inline(c.text)}"
-            for c in ballot.conditions
-        ),
+        f"{vote} {inline(ballot.rationale)}".rstrip(),
+        ballot.unless and f"Unless: {inline(ballot.unless)}",
+        bullets(f"Asks: {inline(question)}" for question in ballot.questions),
+        conditions,
         marks,
     ]

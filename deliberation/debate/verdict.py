@@ -1,18 +1,22 @@
-"""From finished rounds to the verdict."""
+"""From finished rounds to the verdict. It is pure: no model has a say in anything here."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
-from ...models.base import clip, one_line
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
-from ...models.debate.verdict import Basis, Dissent, Verdict, VoteChange
-from ...models.journal.events import Concluded, DebateTurn
-from .conditions import conditions_of
+from ...models.debate.rounds import Round, last_words
+from ...models.debate.verdict import Basis, Dissent, OpenQuestion, Verdict, VoteChange
+from ...models.journal.events import Concluded
+from ...models.wording.compare import canonical
+from .conditions import Pairs, conditions_of, standing_conditions
 from .headline import headline, missing
-from .tally import counted_round, outcome_of
+from .kinds import kind_of
+from .statements import reason_of
+from .tally import counted_round, strength_of
 
 
-def conclude(brief: Brief, rounds: Sequence[Round], advised: bool) -> Concluded:
+def conclude(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs = ()) -> Concluded:
     """`advised` says whether any seat was shown earlier decisions."""
     seats, last = len(brief.seats), rounds[-1]
     whole = len(last.present) + len(last.not_asked) == seats
@@ -21,70 +25,110 @@ def conclude(brief: Brief, rounds: Sequence[Round], advised: bool) -> Concluded:
         verdict = Verdict(headline=text, seats=seats, stop_reason=last.stop)
         return Concluded(verdict=verdict, status="failed")
 
-    verdict = _verdict(brief, rounds, advised)
+    verdict = _verdict(brief, rounds, advised, close)
     verdict = verdict.model_copy(update={"headline": headline(brief, rounds, verdict)})
     if len({seat for round_ in rounds for seat in round_.answers}) < 2:
         return Concluded(verdict=verdict, status="failed")
     return Concluded(verdict=verdict, status="complete" if whole else "partial")
 
 
-def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool) -> Verdict:
-    seats = len(brief.seats)
+def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs) -> Verdict:
+    kind, seats = kind_of(brief), len(brief.seats)
     # If nobody answered at first, the next round was still blind.
     blind = next((round_ for round_ in rounds if round_.answers), rounds[0])
+    raised = standing_conditions(rounds, seats)
     verdict = Verdict(
         headline="",
         outcome="open" if brief.kind == "open" else "no_quorum",
         seats=seats,
         stop_reason=rounds[-1].stop,
         blind_tally=blind.tally,
+        conditions=conditions_of(raised, close, review=brief.kind == "review"),
+        questions=_questions(rounds),
     )
     if (counted := counted_round(rounds, seats)) is None:
         return verdict
-    result = outcome_of(counted.tally, seats)
-    advised_blind = advised and (
-        bool(brief.follows) or (brief.advice_from_round or 1) <= blind.number
-    )
-    found = {
+    result = kind.count(counted)
+    found: dict[str, Any] = {
         "outcome": result.outcome,
         "option": result.winner,
         "leading": None if result.winner else result.leader,
         "votes": result.votes,
         "round": counted.number,
-        "basis": _basis(blind, counted, result.winner, advised_blind) if result.winner else None,
         "changed": _changes(rounds, counted),
-        "dissent": _dissent(rounds, counted, result.leader),
+        "dissent": _dissent(brief, rounds, counted),
         "not_asked": list(counted.not_asked),
-        "conditions": conditions_of(counted, review=brief.kind == "review"),
+        "abstained": counted.abstained,
+        "revisit_if": _revisit_if(counted, kind.backers(counted, counted)),
+        "overturned": _overturned(brief, blind, counted),
     }
+    if result.outcome != "no_quorum":
+        found |= kind.details(counted)
+    if result.winner:
+        from_round = 1 if brief.follows else brief.advice_from_round or 1
+        found |= _trust(brief, blind, counted, advised and from_round <= blind.number)
     return verdict.model_copy(update=found)
 
 
-def reason_of(turn: DebateTurn) -> str:
-    """The ballot's rationale, or else how the argument began."""
-    return (turn.ballot and turn.ballot.rationale) or clip(one_line(turn.argument), 300)
+def _trust(brief: Brief, blind: Round, counted: Round, had_precedent: bool) -> dict[str, Any]:
+    kind = kind_of(brief)
+    chose_it_blind = kind.support(blind, counted)
+    won_over = kind.backers(counted, counted) - kind.backers(blind, counted)
+    basis: Basis = "precedent" if had_precedent else "blind"
+    if won_over or chose_it_blind < kind.support(counted, counted):
+        basis = "debate"
+    caveats = _copies(brief, counted)
+    if had_precedent:
+        caveats.append("The seats had an earlier decision in hand, which may have led them.")
+    return {"basis": basis, "strength": strength_of(chose_it_blind, kind.seats), "caveats": caveats}
 
 
-def _basis(blind: Round, counted: Round, winner: str, advised: bool) -> Basis:
-    voters = [seat for seat, option in counted.votes.items() if option == winner]
-    if any(blind.votes.get(seat) != winner for seat in voters):
-        return "debate"
-    return "precedent" if advised else "blind"
-
-
-def _dissent(rounds: Sequence[Round], counted: Round, leader: str | None) -> list[Dissent]:
-    """A seat that was not asked has no vote in the count, but it has not withdrawn its last."""
-    last_voted = {seat: round_ for round_ in rounds[: counted.number] for seat in round_.votes}
+def _copies(brief: Brief, counted: Round) -> list[str]:
+    """One model may be reached through several adapters, as openai/gpt-5 and as gpt-5."""
+    voters = [seat for seat in brief.seats if seat.label in counted.votes and not seat.stand_in]
+    models = Counter((seat.model or seat.adapter).rpartition("/")[2].casefold() for seat in voters)
     return [
-        Dissent(
-            participant=seat,
-            option=round_.votes[seat],
-            rationale=reason_of(round_.turns[seat]),
-            round=None if round_ is counted else round_.number,
-        )
-        for seat in (*counted.votes, *counted.not_asked)
-        if (round_ := last_voted.get(seat)) and round_.votes[seat] != leader
+        f"{copies} seats are copies of one model, and copies share their mistakes."
+        for copies in dict.fromkeys(models.values())
+        if copies > 1
     ]
+
+
+def _overturned(brief: Brief, blind: Round, counted: Round) -> str | None:
+    kind = kind_of(brief)
+    before, after = kind.count(blind).winner, kind.count(counted).winner
+    # An estimate may move a little and still be the one that the blind majority gave.
+    held = after and (before == after or kind.support(blind, counted) * 2 > kind.seats)
+    return None if held else before
+
+
+def _dissent(brief: Brief, rounds: Sequence[Round], counted: Round) -> list[Dissent]:
+    """A seat that is absent or was not asked is not in the tally, but has not changed its mind."""
+    kind = kind_of(brief)
+    voted_last = {seat: r for r in rounds for seat, turn in r.turns.items() if turn.ballot}
+    dissent: list[Dissent] = []
+    for seat in voted_last:
+        candidates = (counted, voted_last[seat])
+        against = (r for r in candidates if seat in r.votes.keys() - kind.backers(r, counted))
+        if round_ := next(against, None):
+            dissent.append(
+                Dissent(
+                    participant=seat,
+                    option=round_.votes[seat],
+                    rationale=standing_reason(rounds[: round_.number], seat),
+                    round=None if round_ is counted else round_.number,
+                )
+            )
+    order = [seat.label for seat in brief.seats]
+    return sorted(dissent, key=lambda d: (d.round is not None, order.index(d.participant)))
+
+
+def standing_reason(rounds: Sequence[Round], seat: str) -> str:
+    """Why a seat cast its last vote. A later "as before" is shorter than the reason itself."""
+    option = rounds[-1].votes[seat]
+    reasons = [reason_of(r.turns[seat]) for r in rounds if r.votes.get(seat) == option]
+    fullest = max(reasons, key=len)
+    return reasons[-1] if 2 * len(reasons[-1]) > len(fullest) else fullest
 
 
 def _changes(rounds: Sequence[Round], counted: Round) -> list[VoteChange]:
@@ -94,3 +138,23 @@ def _changes(rounds: Sequence[Round], counted: Round) -> list[VoteChange]:
         for seat, option in counted.votes.items()
         if option != first[seat]
     ]
+
+
+def _questions(rounds: Sequence[Round]) -> list[OpenQuestion]:
+    """Those of each seat's last ballot, the most asked first."""
+    texts, askers = dict[str, str](), defaultdict[str, list[str]](list)
+    for seat, round_ in last_words(rounds).items():
+        ballot = round_.turns[seat].ballot
+        for key, text in {canonical(q): q for q in (ballot.questions if ballot else ())}.items():
+            texts.setdefault(key, text)
+            askers[key].append(seat)
+    questions = (OpenQuestion(text=text, asked_by=askers[key]) for key, text in texts.items())
+    return sorted(questions, key=lambda question: -len(question.asked_by))
+
+
+def _revisit_if(counted: Round, backers: set[str]) -> list[str]:
+    ordered = sorted(counted.ballots.items(), key=lambda cast: cast[0] not in backers)
+    once: dict[str, str] = {}
+    for _, ballot in ordered:
+        once.setdefault(canonical(ballot.unless), ballot.unless)
+    return [unless for unless in once.values() if unless]

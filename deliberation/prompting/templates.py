@@ -1,11 +1,25 @@
 """Filling prompt templates, and fencing what goes into them."""
 
 import re
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 _FENCE = re.compile(r"<(?=\s{0,9}/?\s{0,9}material)", re.IGNORECASE)
+
+
+def with_bundled(recorded: dict[str, str], folder: str = "prompts") -> Mapping[str, str]:
+    """A run's templates. One that was added after the run began is the bundled one."""
+    return ChainMap(recorded, _bundled(folder))
+
+
+@cache
+def _bundled(folder: str) -> dict[str, str]:
+    files = (Path(__file__).parents[1] / folder).glob("*.md")
+    return {file.stem: file.read_text(encoding="utf-8").strip() for file in files}
 
 
 def placeholders(template: str) -> set[str]:

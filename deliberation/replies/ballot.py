@@ -1,16 +1,25 @@
-"""Split a seat's reply into its argument and the last vote that it cast itself."""
+"""Splits a seat's reply into its argument and its ballot.
+
+First goes all that is not the seat speaking: its private reasoning, echoes of the prompt, and
+votes that it quotes. The votes that are left are its own. They make a ballot only if there can be
+no doubt: each can be read, all choose the same, and at least one stands apart from the prose.
+
+Otherwise there is no ballot, and the caller asks the seat which it means. Nothing here tries to
+understand a sentence, so the rule is the same in every language. A doubt loses nothing: the
+reading keeps every condition, and the reply as the seat should see it again.
+"""
 
 import re
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...models.base import Value, storable
-from ...models.debate.ballot import Ballot
-from .ballot_fields import bare, fields_of, is_template, to_ballot
+from ...models.debate.ballot import Ballot, Condition
+from .ballot_fields import Expected, bare, conditions_in, has_choice, is_template, to_ballot
 from .echo import Echo, outside_material, without_material
 from .loose_json import Found, read_object
-from .quotation import fence_openings, introduces_citation, is_aside, is_cited
+from .quotation import has_words, is_in_passing, is_quoted
 from .thinking import without_thinking
 
 # These bound the work that a runaway reply can cause.
@@ -18,6 +27,8 @@ MAX_VOTES = 100
 MAX_VOTE_CHARS = 20_000
 _CONTEXT_CHARS = 1_500
 
+_REASONS = ("confidence", "rationale", "unless", "questions")
+_ANY_OPTION = Expected()
 _MARKER = re.compile(
     r"(?:(?P<word>(?-i:VOTE)|(?<![^\W_])(?:vote|ballot))(?: is| was| \([^()\n]{0,20}\))?"
     r"[\s*_:\uff1a`~>\u2013\u2014-]{0,40}+(?:json\s{0,20}+|\{(?=\{))?(?=\{|[\"']option[\"'] ?:)"
@@ -38,6 +49,12 @@ class Reading(Value):
     ballot: Ballot | None
     argument: str
     """The reply without think blocks, echoes of the prompt and VOTE objects."""
+    doubted: tuple[Ballot, ...] = ()
+    """The votes that could be read, when it is not certain which the seat means."""
+    conditions: tuple[Condition, ...] = ()
+    """Those of all its own votes, readable or not."""
+    spoken: str = ""
+    """The argument, with a note in the place of each vote."""
 
 
 @dataclass(frozen=True)
@@ -52,23 +69,47 @@ class _Vote:
         return self.found.end if self.found else self.start + len(self.marker)
 
 
-def read_reply(text: str, prompt: str = "", options: Collection[str] = ()) -> Reading:
-    """Read any text at all. With the `prompt` that it answers, echoes are told more surely.
-
-    One of the caller's `options` is a choice even if it looks like none, as "null" does.
-    """
+def read_reply(text: str, prompt: str = "", expected: Expected = _ANY_OPTION) -> Reading:
+    """Read any text at all. With the `prompt` that it answers, echoes are told more surely."""
     echo, text = Echo(_clean(prompt)), _clean(text)
     only_echo = echo.holds(text)
     text = without_material(without_thinking(echo.without_whole(text))).strip()
     if alone := _object_alone(text):
-        return Reading(ballot=None if only_echo else to_ballot(alone, options), argument="")
+        if only_echo:
+            return Reading(ballot=None, argument="")
+        conditions = conditions_in(alone)
+        return Reading(ballot=to_ballot(alone, expected), argument="", conditions=conditions)
     text = _without_surplus_votes(text)
     votes = _find_votes(text)
-    own = _own_votes(text, votes, echo, options)
+    own = [] if only_echo else _own_votes(text, votes, echo, expected)
+    ballots = {vote.start: to_ballot(vote.found, expected) for vote in own if vote.found}
+    readable = [ballot for ballot in ballots.values() if ballot]
+    conditions = (c for vote in own if vote.found for c in conditions_in(vote.found))
+    certain = _is_certain(text, own, list(ballots.values()))
+    notes = {start: _note(ballot) for start, ballot in ballots.items()}
     return Reading(
-        ballot=None if only_echo else _last_ballot(text, own, options),
-        argument=_argument(text, votes, echo),
+        ballot=merged(readable) if certain else None,
+        argument=_argument(text, votes, echo, {}),
+        doubted=() if certain else tuple(readable),
+        conditions=tuple(dict.fromkeys(conditions)),
+        spoken=_argument(text, votes, echo, notes),
     )
+
+
+def merged(ballots: Sequence[Ballot]) -> Ballot:
+    """The last of several ballots for one choice. What only an earlier one said still stands."""
+    said: dict[str, object] = {}
+    for ballot in ballots:
+        said |= {name: value for name, value in ballot if value and name in _REASONS}
+    conditions = dict.fromkeys(c for ballot in ballots for c in ballot.conditions)
+    return ballots[-1].model_copy(update={**said, "conditions": tuple(conditions)})
+
+
+def _note(ballot: Ballot | None) -> str:
+    if ballot is None:
+        return "[an unreadable ballot]"
+    choice = "an abstention" if ballot.abstain else f'a ballot for "{ballot.option}"'
+    return f"[{choice}: {ballot.rationale}]" if ballot.rationale else f"[{choice}]"
 
 
 def _clean(text: str) -> str:
@@ -79,7 +120,7 @@ def _object_alone(text: str) -> Found | None:
     """The object of a reply that is nothing else, as when the ballot alone was asked for."""
     if opening := _ALONE.match(text):
         found = read_object(text, opening.end(), min(len(text), MAX_VOTE_CHARS), bare)
-        if "option" in fields_of(found.fields) and not text[found.end :].strip("`}. \n"):
+        if has_choice(found) and not text[found.end :].strip("`}. \n"):
             return found
     return None
 
@@ -109,7 +150,7 @@ def _find_votes(text: str) -> list[_Vote]:
             continue
         found = _read_vote(text, body, limit)
         # Code has its own `vote: {...}`.
-        if marker["word"] == "VOTE" or "option" in fields_of(found.fields) or found.end == limit:
+        if marker["word"] == "VOTE" or has_choice(found) or found.end == limit:
             votes.append(_Vote(start, marker[0], found))
     return votes
 
@@ -129,27 +170,24 @@ def _starts_line(text: str, at: int) -> bool:
     return text[max(at - 20, 0) : at].rstrip(_DRESSING)[-1:] in ("", "\n")
 
 
-def _own_votes(text: str, votes: list[_Vote], echo: Echo, options: Collection[str]) -> list[_Vote]:
+def _own_votes(text: str, votes: list[_Vote], echo: Echo, expected: Expected) -> list[_Vote]:
     own: list[_Vote] = []
-    outside = outside_material(text)
-    fences = fence_openings(text, [vote.start for vote in votes])
-    cited = False
-    for index, (vote, fence) in enumerate(zip(votes, fences, strict=True)):
+    outside, template = outside_material(text), len(votes)
+    for index, vote in enumerate(votes):
         previous = votes[index - 1].end if index else 0
         before, passage, after = _around(text, vote)
+        line = before.rpartition("\n")[2]
         prose = text[max(previous, vote.start - _CONTEXT_CHARS) : vote.start]
-        cited = (
-            is_cited(prose, vote.marker, after)
-            or before.rpartition("\n")[2].lstrip().startswith(">")
-            or (cited and bool(re.fullmatch(r"\s*(?:[-*]|\d+\.|,|,? ?(?:and|or)) \W*", prose)))
-            or (fence is not None and introduces_citation(text[max(fence - 300, 0) : fence]))
-        )
-        if vote.found and is_template(vote.found, options):
+        cited = is_quoted(prose, after) or line.lstrip().startswith(">")
+        if vote.found and is_template(vote.found, expected):
+            template = index
             if _SPEAKS_OF_TEMPLATE.search(before[-80:]):
                 continue
             # The template comes from the prompt, and so may every vote above it.
             own = [earlier for earlier in own if not _may_be_echo(text, earlier, echo)]
-            cited = cited or echo.holds(passage)
+            cited = cited or echo.holds(passage) or vote is not votes[-1]
+        elif index == template + 1 and vote is not votes[-1] and is_in_passing(prose, after):
+            continue  # The example with which a prompt follows its template.
         in_material = vote.start not in outside and _may_be_echo(text, vote, echo)
         if not (cited or in_material or (vote.found and echo.repeats(before, passage, after))):
             own.append(vote)
@@ -165,31 +203,36 @@ def _may_be_echo(text: str, vote: _Vote, echo: Echo) -> bool:
     return not echo.prompt or echo.holds(text[vote.start : vote.end])
 
 
-def _last_ballot(text: str, own: list[_Vote], options: Collection[str]) -> Ballot | None:
-    """An unreadable last vote is no ballot, since it may retract the one before."""
-    ballot, chosen, at = None, None, 0
+def _is_certain(text: str, own: list[_Vote], ballots: list[Ballot | None]) -> bool:
+    """An unreadable vote is a doubt too, since it may retract the others."""
+    choices = {ballot.option for ballot in ballots if ballot}
+    if len(choices) != 1 or None in ballots:
+        return False
+    (choice,) = choices
+    stands_apart, last_end = False, None
     for vote in own:
-        lead_in, at = text[at : vote.start], vote.end
+        before, _, after = _around(text, vote)
         if vote.found:
-            ballot = to_ballot(vote.found, options)
-            if ballot and chosen not in (None, ballot.option.casefold()) and is_aside(lead_in):
-                ballot = None  # Which of the two it means is for the seat to say.
-            elif ballot:
-                chosen = ballot.option.casefold()
-        elif ballot:
-            said = text[vote.end : vote.end + _CONTEXT_CHARS].partition("\n")[0]
-            restated = said.strip(_DRESSING + '."').casefold() == ballot.option.casefold()
-            ballot = ballot if restated else None
-    return ballot
+            # What leads into the first of a list of votes leads into them all.
+            listed = last_end is not None and not has_words(text[last_end : vote.start])
+            stands_apart = stands_apart or not (listed or is_in_passing(before, after))
+            last_end = vote.end
+            continue
+        # A marker with no object is a heading, or it says the choice again in words.
+        said = after.partition("\n")[0].strip(_DRESSING + '."').casefold()
+        if said != choice.casefold() and (said or vote is own[-1]):
+            return False
+    return stands_apart
 
 
-def _argument(text: str, votes: list[_Vote], echo: Echo) -> str:
+def _argument(text: str, votes: list[_Vote], echo: Echo, notes: Mapping[int, str]) -> str:
+    """`notes` stand in for the votes that start at those places. The other votes just go."""
     pieces: list[str] = []
     at = 0
     for vote in votes:
         if vote.found:
             # A fence that opened inside the marker would leave its other end behind.
-            pieces.append(text[at : vote.start] + _HOLE)
+            pieces.append(text[at : vote.start] + notes.get(vote.start, _HOLE))
             fence = re.match(r"\s*```", text[vote.end : vote.end + 20])
             at = vote.end + (fence.end() if fence and "```" in vote.marker else 0)
     argument = _LEFT_BY_VOTE.sub("", "".join(pieces) + text[at:])

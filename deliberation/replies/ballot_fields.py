@@ -1,11 +1,13 @@
-"""Turn the fields of a VOTE object into a Ballot. Only the option can make that fail."""
+"""Turn the fields of a VOTE object into a Ballot. Only its choice can make that fail."""
 
 import re
 from collections.abc import Collection, Iterator
-from typing import cast
+from dataclasses import dataclass
+from typing import Any, Literal, cast
 
 from ...models.base import one_line, storable
 from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Condition
+from .figures import read_figure
 from .loose_json import Found
 
 _PLACEHOLDER = re.compile(
@@ -23,6 +25,27 @@ _SHARE = re.compile(
     r"~?([0-9]*[.,]?[0-9]+(?:e-[0-9]+)?) ?(?:(%|percent)|/ ?([1-9][0-9]*))?(?: \(.*)?"
 )
 _SWALLOWED_KEY = re.compile(r"[\"'\u201d](?:confidence|rationale|conditions|option)[\"'\u201d] ?:")
+_DECLINES = re.compile(
+    r"(?:i )?(?:abstain|abstention|(?:needs?|insufficient|not enough)(?: more)? "
+    r"(?:info|information|context|data|details)|more (?:info|information) (?:is )?needed"
+    r"|(?:cannot|can't|unable to) (?:decide|determine|say|tell)|undecided)\b.*",
+    re.IGNORECASE,
+)
+"""For a seat that writes its abstention as an option, although the prompt shows the form."""
+_VAGUE = {"none", "unknown", "no opinion", "no vote"}
+_CHOICES = {"option", "abstain", "value", "ranking"}
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The ballot that a prompt asks for."""
+
+    field: Literal["option", "value", "ranking"] = "option"
+    options: Collection[str] = ()
+    """The caller's. One of them is a choice even if it looks like none, as "null" does."""
+
+    def offers(self, option: str) -> bool:
+        return option.casefold().rstrip(".") in {o.casefold().rstrip(".") for o in self.options}
 
 
 class Bare(str):
@@ -38,29 +61,100 @@ def fields_of(value: object) -> dict[str, object]:
     return {re.sub(r"[\W_]", "", key).lower(): item for key, item in fields.items()}
 
 
-def is_template(found: Found, options: Collection[str] = ()) -> bool:
-    option = _text(fields_of(found.fields).get("option"))
-    return option not in options and _is_placeholder(option)
+def has_choice(found: Found) -> bool:
+    return not _CHOICES.isdisjoint(fields_of(found.fields))
 
 
-def to_ballot(found: Found, options: Collection[str] = ()) -> Ballot | None:
+def is_template(found: Found, expected: Expected) -> bool:
+    """Whether it is one of the examples that the prompt gives."""
     fields = fields_of(found.fields)
-    written = fields.get("option")
-    option = one_line(_text(written))
-    no_choice = option.lower() in _NO_OPTION or _is_placeholder(option)
-    if len(option) > MAX_OPTION_CHARS or (no_choice and option not in options):
-        return None
-    # A quote that was left open takes in whatever follows, and a bare word may have gone on.
-    in_doubt = isinstance(written, Bare) or "\n" in _text(written)
-    if _SWALLOWED_KEY.search(option) or (in_doubt and not found.closed and len(fields) == 1):
-        return None
-    return Ballot(
-        option=option,
-        confidence=_confidence(_text(fields.get("confidence"))),
-        rationale=_filled(fields.get("rationale")),
-        conditions=tuple(_conditions(fields.get("conditions"))),
-        continue_debate=_truth(fields.get("continuedebate"), default=True),
+    written = _written_choice(fields, expected) or fields.get("questions")
+    first = _text(
+        next(iter(cast("list[object]", written)), "") if isinstance(written, list) else written
     )
+    return not expected.offers(first) and _is_placeholder(first)
+
+
+def to_ballot(found: Found, expected: Expected) -> Ballot | None:
+    fields = fields_of(found.fields)
+    choice = _choice(fields, expected, closed=found.closed)
+    return choice and choice.model_copy(
+        update={
+            "confidence": _confidence(_text(fields.get("confidence"))),
+            "rationale": _filled(fields.get("rationale")),
+            "conditions": conditions_in(found),
+            "continue_debate": _truth(fields.get("continuedebate"), default=True),
+            "unless": " ".join(_texts(fields.get("unless"))),
+            "questions": _texts(fields.get("questions")),
+        }
+    )
+
+
+def conditions_in(found: Found) -> tuple[Condition, ...]:
+    return tuple(_conditions(fields_of(found.fields).get("conditions")))
+
+
+def _choice(fields: dict[str, object], expected: Expected, *, closed: bool) -> Ballot | None:
+    written = _written_choice(fields, expected)
+    option = _in_words(written, fields, expected)
+    abstains = _truth(fields.get("abstain"), default=False)
+    if not expected.offers(option):
+        blank = option.lower() in _NO_OPTION or _is_placeholder(option)
+        if _DECLINES.fullmatch(option) or (abstains and (blank or is_vague(option))):
+            return Ballot(option="", abstain=True)
+        if blank:
+            return None
+    too_long = len(option) > MAX_OPTION_CHARS and expected.field != "ranking"
+    # A quote that was left open takes in whatever follows, and a bare word may have gone on.
+    may_go_on = type(written) in (Bare, list) or "\n" in _text(written)
+    cut_off = may_go_on and not closed and len(fields) == 1
+    # A ballot that both chooses and abstains has no one meaning.
+    if too_long or cut_off or abstains or _SWALLOWED_KEY.search(option):
+        return None
+    details: dict[str, Any] = {}
+    if expected.field == "ranking":
+        details = {"ranking": _ranking(written)}
+    elif expected.field == "value":
+        bounds = {name: _number(fields.get(name)) for name in ("low", "high")}
+        details = {"value": _number(written), **bounds}
+    return Ballot(option=option, **details)
+
+
+def is_vague(option: str) -> bool:
+    """ "None" may be a choice of nothing, or no choice."""
+    return option.casefold().rstrip(".") in _VAGUE
+
+
+def _written_choice(fields: dict[str, object], expected: Expected) -> object:
+    return fields.get(expected.field) or fields.get("option")
+
+
+def _in_words(written: object, fields: dict[str, object], expected: Expected) -> str:
+    if expected.field == "ranking":
+        return " > ".join(_ranking(written))
+    unit = _text(fields.get("unit")) if expected.field == "value" else ""
+    option = one_line(_text(written))
+    return f"{option} {unit}" if option and not option.endswith(unit) else option
+
+
+def _ranking(written: object) -> tuple[str, ...]:
+    if isinstance(written, list):
+        items = cast("list[object]", written)
+        return tuple(one_line(_text(fields_of(item).get("option", item))) for item in items)
+    return tuple(one_line(item) for item in _text(written).split(" > "))
+
+
+def _number(written: object) -> float | None:
+    figure = read_figure(_text(written), is_json=isinstance(written, Bare))
+    return figure.number if figure else None
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    items = cast("list[object]", value) if isinstance(value, list) else [value]
+    worded = (
+        fields_of(item).get("text") or fields_of(item).get("question", item) for item in items
+    )
+    return tuple(t for t in map(_filled, worded) if t.lower().rstrip(".") not in _NO_CONDITION)
 
 
 def _text(value: object) -> str:

@@ -33,7 +33,7 @@ _STRING_END = {
 }
 _GAP = re.compile(rf"[\s,]*+(?:{_COMMENT}[\s,]*+){{0,20}}")
 _NAME = re.compile(_KEY + r"\s*+")
-_BARE = re.compile(r"(?:[^,{}\[\]\n/\"]|/(?!/)|(?<=\d),(?=\d+\s*[,}]\s*\D)){1,600}")
+_BARE = re.compile(r"(?:[^,{}\[\]\n/\"]|/(?!/)|(?<=\d),(?=\d)){1,600}")
 _BARE_ITEM = re.compile(r"[^,{}\[\]\n]{1,600}")
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt\']')
 

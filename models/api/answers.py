@@ -5,6 +5,7 @@ tests/doors/test_types.py checks real answers against them, so a new key must be
 
 from typing import Literal, NotRequired, TypedDict, final
 
+from ..debate.verdict import Strength
 from ..decision import TeamOutcome
 
 # Runs, and what they cost.
@@ -105,6 +106,36 @@ class Condition(TypedDict):
     raised_by: list[str]
     citations: NotRequired[list[Quotation]]
     also: NotRequired[list[str]]
+    round: NotRequired[int]
+
+
+class OptionCase(TypedDict):
+    option: str
+    reasons: list[str]
+
+
+class ClashRow(TypedDict):
+    conditions: list[str]
+    why: str
+
+
+class QuestionRow(TypedDict):
+    text: str
+    asked_by: list[str]
+
+
+class EstimateRow(TypedDict):
+    median: float
+    low: float
+    high: float
+    unit: str | None
+    values: dict[str, float]
+    widest: NotRequired[list[float]]
+
+
+class PlaceRow(TypedDict):
+    option: str
+    place: int
 
 
 class Dissenter(TypedDict):
@@ -134,6 +165,7 @@ class DecisionSummary(TypedDict):
     timestamp: str
     project: str | None
     standing: str
+    strength: NotRequired[Strength]
     superseded_by: NotRequired[str]
 
 
@@ -154,6 +186,13 @@ class DecisionDetails(TypedDict, total=False):
     source_path: str | None
     follows: str | None
     informed_by: list[str]
+    cases: list[OptionCase]
+    crux: str
+    revisit_if: list[str]
+    clashes: list[ClashRow]
+    questions: list[QuestionRow]
+    estimate: EstimateRow
+    ranking: list[PlaceRow]
     outcomes: list[NotedOutcome]
 
 

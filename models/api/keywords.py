@@ -58,9 +58,12 @@ class Deliberate(TypedDict, total=False):
     """Ask a bare majority first, and the rest only if they split."""
     follows: str | None
     """The id of a decision that this question continues."""
-    kind: Literal["decide", "review", "open"] | None
+    kind: Literal["decide", "review", "open", "estimate", "rank"] | None
     """review: vote on a diff (default uncommitted) or files. The findings come back as conditions.
-    open: no vote, only common ground and differences."""
+    open: no vote, only common ground and differences. estimate: a number, by median. rank: order
+    all the options."""
+    unit: str | None
+    """What an estimate is in, such as days."""
 
 
 class Plan(TypedDict, total=False):

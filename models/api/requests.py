@@ -24,6 +24,7 @@ from pydantic.json_schema import SkipJsonSchema
 from ..base import Text
 from ..config import Cap, Folded, Mode, Section, Share, Word
 from ..debate.ballot import MAX_OPTION_CHARS
+from ..debate.brief import Kind
 from ..decision import TeamOutcome
 from ..errors import BadRequest
 from ..validation import explain
@@ -154,11 +155,17 @@ class Deliberate(Spending):
         default=None, description="The id of a decision that this question continues."
     )
     kind: Annotated[
-        Literal["decide", "review", "open"], Folded, Flag(help="decide, or open for no vote.")
+        Kind,
+        Folded,
+        Flag(help="decide, estimate (a number), rank (the options) or open (no vote)."),
     ] = Field(
         default="decide",
         description="review: vote on a diff (default uncommitted) or files. "
-        "The findings come back as conditions. open: no vote, only common ground and differences.",
+        "The findings come back as conditions. open: no vote, only common ground and differences. "
+        "estimate: a number, by median. rank: order all the options.",
+    )
+    unit: Annotated[Word, Field(max_length=40)] | None = Field(
+        default=None, description="What an estimate is in, such as days."
     )
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..base import Value
+from ..base import IfSet, Value
 from ..call import Reason
 from ..debate.ballot import Ballot
 from ..debate.verdict import RankedOption, Summary, Verdict
@@ -40,6 +40,7 @@ class VotingResult(Value):
     consensus_reached: bool
     winning_option: str | None
     votes_by_round: list[CastVote]
+    abstentions: Annotated[list[CastVote], IfSet] = []
 
 
 class RoundScores(Value):

@@ -1,8 +1,8 @@
 """What a seat votes, and the slate that votes are counted on."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from ..base import Text, Value
+from ..base import IfGiven, IfSet, Text, Value
 
 MAX_OPTION_CHARS = 500
 
@@ -14,19 +14,28 @@ class Condition(Value):
 
 class Ballot(Value):
     option: Text
-    """In the seat's own words."""
+    """In the seat's own words. An estimate or a ranking is written out; an abstention has none."""
     confidence: float | None = None
     """From 0 to 1. It is reported, and never counted."""
     rationale: Text = ""
     conditions: tuple[Condition, ...] = ()
     continue_debate: bool = True
+    unless: Annotated[Text, IfSet] = ""
+    """The fact that would change this vote."""
+    abstain: Annotated[bool, IfSet] = False
+    questions: Annotated[tuple[Text, ...], IfSet] = ()
+    value: Annotated[float | None, IfGiven] = None
+    low: Annotated[float | None, IfGiven] = None
+    high: Annotated[float | None, IfGiven] = None
+    ranking: Annotated[tuple[Text, ...], IfSet] = ()
+    """Best first."""
 
 
 class SlateEntry(Value):
     id: str
     text: str
     wordings: tuple[str, ...] = ()
-    """Other wordings that were joined to `text`."""
+    """Found only in stored runs: other wordings that were joined to `text`."""
 
 
 class Join(Value):
@@ -36,3 +45,17 @@ class Join(Value):
     entry: str
     """The slate's wording."""
     how: Literal["spelling", "near", "clerk"]
+    """`clerk` is found only in stored runs. Today its joins are `ProposedJoin`s."""
+
+
+JoinAnswer = Literal["same", "different", "no_answer", "not_asked"]
+
+
+class ProposedJoin(Value):
+    """That one seat's wording means another. It counts only if that seat says so."""
+
+    seat: str
+    wording: str
+    entry: str
+    by: Literal["clerk", "code"]
+    answer: JoinAnswer = "not_asked"

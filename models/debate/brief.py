@@ -10,6 +10,8 @@ from ..seat import Seat
 APPROVE, APPROVE_WITH_CHANGES = "approve", "approve with changes"
 REVIEW_OPTIONS = (APPROVE, APPROVE_WITH_CHANGES, "reject")
 
+Kind = Literal["decide", "review", "open", "estimate", "rank"]
+
 
 class StopRules(Value):
     rounds: int
@@ -27,10 +29,12 @@ class StopRules(Value):
 
 class Brief(Value):
     procedure: Literal["debate"] = "debate"
-    kind: Literal["decide", "review", "open"] = "decide"
+    kind: Kind = "decide"
     question: Text
     context: Text = ""
     options: tuple[Text, ...] = ()
+    unit: Text = ""
+    """What an estimate is in."""
     working_directory: str | None = None
     project: Project | None = None
     mode: str = "conference"

@@ -37,6 +37,8 @@ class Round:
     """By seat."""
     not_asked: tuple[str, ...] = ()
     """Invited seats that economy spared. They are neither present nor absent."""
+    expected: tuple[str, ...] = ()
+    """Who is being asked. With economy that is the first seats, until they fail to settle it."""
 
     @property
     def citations(self) -> list[Citation]:
@@ -52,7 +54,13 @@ class Round:
 
     @property
     def ballots(self) -> dict[str, Ballot]:
-        return {seat: turn.ballot for seat, turn in self.turns.items() if turn.ballot}
+        """Those that choose something."""
+        cast = {seat: turn.ballot for seat, turn in self.turns.items() if turn.ballot}
+        return {seat: ballot for seat, ballot in cast.items() if not ballot.abstain}
+
+    @property
+    def abstained(self) -> list[str]:
+        return [seat for seat, turn in self.turns.items() if turn.ballot and turn.ballot.abstain]
 
     @property
     def present(self) -> list[str]:
@@ -73,7 +81,7 @@ def rounds_of(history: History) -> list[Round]:
     counts = {event.round: event for event in history.standing(Counted)}
     comparisons = {event.round: event for event in history.standing(Compared)}
     closings = {event.round: event for event in history.standing(RoundClosed)}
-    spared = {event.round: event.not_asked for event in history.standing(FirstSeatsHeard)}
+    first_heard = {event.round: event for event in history.standing(FirstSeatsHeard)}
     lookups = defaultdict[int, dict[str, list[Lookup]]](dict)
     for looked in history.standing(Looked):
         lookups[looked.round].setdefault(looked.seat, []).extend(looked.lookups)
@@ -82,6 +90,29 @@ def rounds_of(history: History) -> list[Round]:
         n = opened.round
         spoken = {seat: turns[n, seat] for seat in opened.invited if (n, seat) in turns}
         stop = closings[n].stop if n in closings else None
-        results = counts.get(n), comparisons.get(n), stop, lookups[n]
-        rounds.append(Round(n, opened.invited, spoken, *results, not_asked=spared.get(n, ())))
+        heard = first_heard.get(n)
+        unsettled = heard is not None and heard.counted is None
+        rounds.append(
+            Round(
+                n,
+                opened.invited,
+                spoken,
+                counts.get(n),
+                comparisons.get(n),
+                stop,
+                lookups[n],
+                not_asked=heard.not_asked if heard else (),
+                expected=opened.first if opened.first and not unsettled else opened.invited,
+            )
+        )
     return rounds
+
+
+def last_words(rounds: Iterable[Round]) -> dict[str, Round]:
+    """For each seat, the last round in which it cast a ballot or raised a condition."""
+    return {
+        seat: round_
+        for round_ in rounds
+        for seat, turn in round_.turns.items()
+        if turn.ballot or turn.conditions
+    }

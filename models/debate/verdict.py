@@ -1,33 +1,66 @@
 """The finished count, and the summary that is written from it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
-
-from ..base import Text, Value
+from ..base import IfGiven, IfSet, Text, Value
 from ..evidence import Citation
 
 Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum", "open"]
 """`open` is that of a question on which no vote was asked for."""
-StopReason = Literal["agreed", "settled", "seats_done", "max_rounds", "too_few_seats", "economy"]
+StopReason = Literal[
+    "agreed", "settled", "seats_done", "max_rounds", "too_few_seats", "economy", "abstained"
+]
 Basis = Literal["blind", "precedent", "debate"]
+Strength = Literal["firm", "contested", "weak"]
 
 
 class Dissent(Value):
     participant: str
     option: str
     rationale: str
-    round: int | None = Field(default=None, exclude_if=lambda value: value is None)
-    """For a seat that was not asked in the counted round, the round in which it voted so."""
+    round: Annotated[int | None, IfGiven] = None
+    """Set when the vote is not in the tally: the round in which the seat cast it."""
 
 
 class RaisedCondition(Value):
     text: str
     blocking: bool
     raised_by: list[str]
-    citations: list[Citation] = Field(default=[], exclude_if=lambda value: not value)
-    also: list[str] = Field(default=[], exclude_if=lambda value: not value)
-    """In a review, other seats' words for a finding about the same line."""
+    citations: Annotated[list[Citation], IfSet] = []
+    also: Annotated[list[str], IfSet] = []
+    """Other seats' words for the same thing."""
+    round: Annotated[int | None, IfGiven] = None
+    """Set when nobody raised it in the counted round: the round in which it was raised."""
+
+
+class Clash(Value):
+    """Blocking conditions that cannot all be met, as the synthesizer sees it."""
+
+    conditions: list[str]
+    why: Text
+
+
+class OpenQuestion(Value):
+    text: str
+    asked_by: list[str]
+
+
+class Estimated(Value):
+    median: float
+    low: float
+    high: float
+    """The least and the greatest of the seats' values."""
+    unit: str | None
+    values: dict[str, float]
+    """By seat."""
+    widest: Annotated[tuple[float, float] | None, IfGiven] = None
+    """The range once the seats' own lows and highs are taken in, if they gave any."""
+
+
+class Placed(Value):
+    option: str
+    place: int
+    """One more than the number of options that beat it, so that equals share a place."""
 
 
 class VoteChange(Value):
@@ -44,6 +77,8 @@ class Verdict(Value):
     """None while a run has not reached a count that stands."""
     option: str | None = None
     """The winner. Only `unanimous` and `majority` have one."""
+    strength: Strength | None = None
+    """How far to trust the winner, from how many seats chose it blind."""
     leading: str | None = None
     """The option that leads a `plurality`."""
     votes: int = 0
@@ -55,11 +90,24 @@ class Verdict(Value):
     basis: Basis | None = None
     """How the winner's voters came to agree."""
     blind_tally: dict[str, int] = {}
+    overturned: Annotated[str | None, IfGiven] = None
+    """What a majority chose blind, if that is not the winner."""
+    caveats: Annotated[list[str], IfSet] = []
+    """Why the seats may have been less independent than the strength assumes."""
+    estimate: Annotated[Estimated | None, IfGiven] = None
+    ranking: Annotated[list[Placed], IfSet] = []
+    cycles: Annotated[list[list[str]], IfSet] = []
+    """Options of a ranking that beat each other in a circle."""
+    abstained: list[str] = []
+    questions: list[OpenQuestion] = []
+    revisit_if: list[str] = []
+    """The facts that would change the seats' votes. Those of the winner's voters come first."""
     changed: list[VoteChange] = []
     dissent: list[Dissent] = []
     """Seats that voted against the winner or the leader. In a tie, every seat that voted."""
     conditions: list[RaisedCondition] = []
-    not_asked: list[str] = Field(default=[], exclude_if=lambda value: not value)
+    clashes: Annotated[list[Clash], IfSet] = []
+    not_asked: Annotated[list[str], IfSet] = []
     """Seats that economy spared in the counted round."""
 
     @property
@@ -82,8 +130,13 @@ class RankedOption(Value):
 
 class Summary(Value):
     consensus: Text
+    """It opens with the count, in code's words."""
+    crux: Annotated[Text, IfSet] = ""
+    """The one point on which the answer turns."""
     key_agreements: list[Text] = []
     key_disagreements: list[Text] = []
+    noticed_by_one: Annotated[list[Text], IfSet] = []
+    not_established: Annotated[list[Text], IfSet] = []
     final_recommendation: Text
     degraded: bool = False
     """True when code wrote it, because no model did."""

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..base import Text, Value
+from ..base import IfGiven, IfSet, Text, Value
 from ..call import Fault, Usage
-from ..debate.ballot import Ballot, Join, SlateEntry
+from ..debate.ballot import Ballot, Condition, Join, ProposedJoin, SlateEntry
 from ..debate.brief import Brief
 from ..debate.verdict import RankedOption, StopReason, Summary, Verdict
 from ..decision import Advice, Precedent
@@ -131,6 +131,16 @@ class DebateTurn(Value):
     """The slate's wording for the ballot, if the slate already had it."""
     fault: Fault | None = None
     citations: tuple[Cited, ...] = ()
+    stranded: Annotated[tuple[Condition, ...], IfSet] = ()
+    """The conditions of a ballot that could not be counted."""
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return self.ballot.conditions if self.ballot else self.stranded
+
+    @property
+    def blocks(self) -> bool:
+        return any(condition.blocking for condition in self.conditions)
 
 
 class TalkTurn(Value):
@@ -157,6 +167,7 @@ class Counted(Value):
     round: int
     slate: tuple[SlateEntry, ...]
     joins: tuple[Join, ...] = ()
+    proposed: Annotated[tuple[ProposedJoin, ...], IfSet] = ()
     votes: dict[str, str]
     """The slate's wording that each seat voted for."""
 
@@ -196,6 +207,8 @@ class Summarised(Value):
     kind: Literal["summarised"] = "summarised"
     summary: Summary
     ranking: tuple[RankedOption, ...] = ()
+    verdict: Annotated[Verdict | None, IfGiven] = None
+    """The same count, if the summary found conditions that repeat or clash."""
 
 
 class PlanTurn(Value):

@@ -95,6 +95,11 @@ def ballot(call: str, number: int) -> str:
     return f"{call}/ballot/{number}"
 
 
+def confirmation(call: str) -> str:
+    """The call that asks a seat whether another wording is its own position."""
+    return f"{call}/confirm"
+
+
 def first_seats(number: int) -> str:
     """With economy, what the seats that were asked first came to."""
     return f"{round_(number)}/first"

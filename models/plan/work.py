@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..base import Text, Value
+from ..base import IfSet, Text, Value
 from ..seat import Seat
 
 PlanStage = Literal[
@@ -29,8 +29,6 @@ Signoff = Literal["unopposed", "unanimous"]
 PostStance = Literal["support", "object", "merge"]
 Action = Literal["keep", "amend", "withdraw"]
 ProposalFate = Literal["accepted", "cut", "withdrawn", "unaccounted"]
-
-IfSet = Field(exclude_if=lambda value: not value)
 
 
 class PlanBrief(Value):

@@ -7,11 +7,9 @@ from .opposition import negation, opposites, reversal
 from .quantities import clash
 from .tokens import stems, tidy, words
 
-CLOSE = 0.7
-"""The least cosine, by all-MiniLM-L6-v2, at which two `alike` wordings are joined."""
-
 _CASE_DECIDES = re.compile(r"((?<!\S)-[A-Za-z]{1,3}\b|(?<![A-Za-z])[KMGT]b\b)")
 """A short flag, as -d against -D, and bits against bytes."""
+_ONLY_ENGLISH = {"the", "be", "must", "should", "and", "with", "before", "first", "are", "to"}
 _IDLE_OPENERS = stems("please just simply")
 _IDLE_CLOSERS = stems("approach option solution strategy it")
 
@@ -60,3 +58,8 @@ def conflict(a: str, b: str) -> str | None:
     if negation(words_a, words_b):
         return "a negation"
     return "a reversed direction" if reversal(words_a, words_b) else None
+
+
+def reads_as_english(text: str) -> bool:
+    """Whether `conflict` can be expected to see a negation in it."""
+    return text.isascii() and not _ONLY_ENGLISH.isdisjoint(text.casefold().split())

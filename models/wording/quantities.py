@@ -31,6 +31,12 @@ class Specifier(NamedTuple):
         return self[:2] == other[:2] and (self.unit == other.unit or not (self.unit and other.unit))
 
 
+def unit_named(word: str) -> str:
+    """One name for all the ways to write a unit: h, hrs and hours; $, dollars and USD."""
+    word = _CURRENCIES.get(word, stem(word))
+    return _UNITS.get(word, word)
+
+
 def clash(a: list[str], b: list[str]) -> str | None:
     """The kind of mark on which two lists of words disagree."""
     (marks_a, rest_a), (marks_b, rest_b) = _split(a), _split(b)

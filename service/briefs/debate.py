@@ -15,10 +15,10 @@ from ...models.base import clip, one_line, storable, user_path
 from ...models.config import Config
 from ...models.debate.ballot import MAX_OPTION_CHARS
 from ...models.debate.brief import REVIEW_OPTIONS, Brief, StopRules
+from ...models.decision import Decision
 from ...models.errors import BadRequest
 from ...models.seat import Seat
 from ...models.secrets import Redactor
-from ...models.wording.compare import canonical
 from ..config.roots import Roots
 from ..config.settings import Settings
 from ..decisions.lookup import record_named
@@ -38,21 +38,20 @@ def brief_for(
     """The brief, and warnings for the caller. Raises before any model is called."""
     config, clean = settings.config, redactor.prose
     check_texts("question", request.question, request.context)
-    if request.kind == "open" and request.options:
-        raise BadRequest("An open question has no vote. Leave out `options`, or use kind decide.")
+    _check_kind(request)
     seats = _panel(request, roster)
     demo = request.participants is None and roster.is_demo
     rounds, warnings = _rounds(request, config, demo)
     graph, retry = config.decision_graph, config.deliberation.vote_retry
     review = request.kind == "review"
-    if review and request.options:
-        raise BadRequest(f"A review votes on {', '.join(REVIEW_OPTIONS)}. Leave out `options`.")
     # Reviews are asked in like words about unlike code, so one is no precedent for another.
     advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
     folder = working_directory(request.working_directory, roots)
-    owner, follows = _lineage(request, config, memory, folder and project_of(folder), seats)
+    project = folder and project_of(folder)
+    earlier = _followed(request, config, memory, project, seats)
+    folder = folder or (earlier and _same_folder(earlier, roots))
     economy = config.defaults.economy if request.economy is None else request.economy
-    # A review is worth the findings of all its seats, and an open question has no vote to settle.
+    # Only a choice can be settled by some of the seats. The other kinds need what each one gives.
     everyone = request.require_all or request.kind != "decide"
     if request.economy and everyone:
         why = "require_all" if request.require_all else f"kind {request.kind}"
@@ -62,6 +61,7 @@ def brief_for(
         question=clean(request.question.strip()),
         context=clean(request.context.strip()),
         options=REVIEW_OPTIONS if review else tuple(map(clean, _options(request.options))),
+        unit=clean(one_line(request.unit or "")),
         working_directory=folder,
         mode="quick" if rounds == 1 else "conference",
         seats=tuple(seats),
@@ -73,23 +73,46 @@ def brief_for(
         ballot_retries=retry.max_retries if retry.enabled else 0,
         advice_from_round=graph.advice_from_round if graph.enabled and advised else None,
         remember=graph.enabled,
-        memory_project=owner,
-        follows=follows,
+        # A follow-up with no project would carry the earlier one's business to every other.
+        memory_project=project or (earlier and earlier.project),
+        follows=earlier and earlier.id,
         templates=settings.texts.templates,
     )
     return brief, warnings
 
 
-def _lineage(
+def _check_kind(request: Deliberate) -> None:
+    instead = {
+        "open": "An open question has no vote. Leave out `options`, or use kind decide.",
+        "review": f"A review votes on {', '.join(REVIEW_OPTIONS)}. Leave out `options`.",
+        "estimate": "An estimate is a number. Leave out `options`, or use kind decide.",
+    }
+    if request.options and request.kind in instead:
+        raise BadRequest(instead[request.kind])
+    if request.kind == "rank" and len(request.options) < 2:
+        raise BadRequest("A ranking needs `options` (--option): the two or more things to order.")
+    if request.unit and request.kind != "estimate":
+        raise BadRequest("`unit` is for an estimate. Set kind to estimate, or leave it out.")
+
+
+def _same_folder(earlier: Decision, roots: Roots) -> str | None:
+    """A follow-up reads the project that the earlier panel read, if this caller still can."""
+    try:
+        folder = working_directory(earlier.working_directory, roots)
+    except BadRequest:
+        return None
+    return folder if folder and project_of(folder) == earlier.project else None
+
+
+def _followed(
     request: Deliberate,
     config: Config,
     memory: SqlMemory,
     project: str | None,
     seats: Sequence[Seat],
-) -> tuple[str | None, str | None]:
-    """The run's project, and the decision that it follows."""
+) -> Decision | None:
     if not request.follows:
-        return project, None
+        return None
     if not config.decision_graph.enabled:
         raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
     earlier = record_named(memory, request.follows).decision
@@ -100,8 +123,7 @@ def _lineage(
             f"{earlier.id} belongs to another project, {earlier.project}. Give a "
             "working_directory in that project, or none."
         )
-    # A follow-up with no project would carry the earlier one's business to every other.
-    return project or earlier.project, earlier.id
+    return earlier
 
 
 def check_texts(noun: str, question: str, context: str) -> None:
@@ -144,18 +166,18 @@ def _synthesizer(
 def _options(given: Sequence[str]) -> list[str]:
     if len(given) == 1 or len(given) > MAX_OPTIONS:
         raise BadRequest(f"Give from 2 to {MAX_OPTIONS} options, or none for an open vote.")
-    seen: dict[str, str] = {}
+    options: list[str] = []
     for option in (one_line(storable(text)) for text in given):
         if not option or len(option) > MAX_OPTION_CHARS:
             raise BadRequest(
                 f"An option must have from 1 to {MAX_OPTION_CHARS} characters. "
                 "Put the detail in `context`."
             )
-        if (key := canonical(option)) in seen:
-            pair = f"{clip(seen[key], 60)!r} and {clip(option, 60)!r}"
-            raise BadRequest(f"The options {pair} are the same choice. Remove or reword one.")
-        seen[key] = option
-    return list(seen.values())
+        if option in options:
+            twice = f"The options {clip(option, 60)!r} and {clip(option, 60)!r}"
+            raise BadRequest(f"{twice} are the same choice. Remove or reword one.")
+        options.append(option)
+    return options
 
 
 def working_directory(given: str | None, roots: Roots) -> str | None:

@@ -36,6 +36,7 @@ def command(
     declared = (name for base in model.__mro__ for name in vars(base).get("__annotations__", ()))
     names = only or [name for name in dict.fromkeys(declared) if name in model.model_fields]
     derived = [_parameter(name, model.model_fields[name]) for name in names if name != without]
+    derived += [_CONTEXT_TEXT] if "context" in names else []
 
     def decorate(function: Command) -> Command:
         def run(config: Any, as_json: bool = False, **values: Any) -> None:
@@ -58,6 +59,11 @@ def _keyword(name: str, annotation: Any, default: object) -> Parameter:
 
 
 _CONFIG, _JSON = _keyword("config", ConfigFile, None), _keyword("as_json", AsJson, False)
+_CONTEXT_TEXT = _keyword(
+    "context_text",
+    Annotated[str, typer.Option(metavar="TEXT", help="Background, typed here and not in a file.")],
+    None,
+)
 
 
 def _parameter(name: str, field: FieldInfo) -> Parameter:
@@ -89,11 +95,14 @@ def _plain(annotation: Any) -> Any:
 def _arguments(given: Mapping[str, Any], parameters: list[Parameter]) -> dict[str, Any]:
     """Only what the user set, so that the config decides the rest."""
     switches = {each.name for each in parameters if each.default is False}
-    return {
+    arguments: dict[str, Any] = {
         name: _READERS[name](value) if value and name in _READERS else value
         for name, value in given.items()
         if value is not None and (value or name not in switches)
     }
+    if typed := arguments.pop(_CONTEXT_TEXT.name, None):
+        arguments["context"] = "\n\n".join(filter(None, (arguments.get("context"), typed)))
+    return arguments
 
 
 def _read_context(source: str) -> str:

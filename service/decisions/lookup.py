@@ -19,6 +19,7 @@ _SUMMARY = {
     "consensus",
     "winning_option",
     "outcome",
+    "strength",
     "participants",
     "timestamp",
     "project",

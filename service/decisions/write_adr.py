@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from ...decision_graph.adr.locate import number_of
 from ...decision_graph.projects import adr_folders, repository
+from ...deliberation.debate.notes import clash_line
 from ...deliberation.debate.phrases import dissent_round
 from ...deliberation.render.markdown import bullets, inline, section
 from ...models.base import clip, one_line
@@ -81,6 +82,7 @@ def page_of(record: Record) -> str:
         section(
             "Decision Outcome",
             f'Chosen option: "{inline(chosen)}", because {inline(why)}' if chosen else "None.",
+            bullets(inline(f"Conditions that clash: {clash_line(c)}") for c in decision.clashes),
             section("Consequences", conditions(decision), level=3),
         ),
         section(

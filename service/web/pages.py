@@ -10,7 +10,6 @@ from typing import Any
 from ...decision_graph.memory import SqlMemory
 from ...deliberation.debate.phrases import STOPS, evidence_line
 from ...deliberation.debate.result import result_of
-from ...deliberation.debate.transcript import JOINED
 from ...deliberation.plan import result as plans
 from ...deliberation.plan.board import board_of
 from ...deliberation.prompting.templates import excerpt
@@ -42,7 +41,13 @@ _DAYS = 30
 _CONTRADICTIONS = 10
 _MATCHES = 20
 _EXCERPT_BYTES = 20_000
-_DEBATES = {"decide": "Debate", "review": "Review", "open": "Open question"}
+_DEBATES = {
+    "decide": "Debate",
+    "review": "Review",
+    "open": "Open question",
+    "estimate": "Estimate",
+    "rank": "Ranking",
+}
 
 
 @dataclass(frozen=True)
@@ -155,7 +160,6 @@ def _debate(state: State, brief: Brief) -> dict[str, Any]:
         "evidence": evidence_line(result),
         "citations": _citations(rounds),
         "stops": STOPS,
-        "joined": JOINED,
         "label": label,
     }
 

@@ -9,7 +9,8 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...deliberation.debate.phrases import dissent_round, how_decided
+from ...deliberation.debate.notes import summary_notes, verdict_notes
+from ...deliberation.debate.phrases import dissent_round, how_decided, join_lines
 from ...deliberation.render.cost import price
 from ...models.base import clip, one_line, plural, printable, storable
 from .prose import prose
@@ -60,6 +61,9 @@ _FILTERS = {
     "plural": plural,
     "dissent_round": dissent_round,
     "how_decided": how_decided,
+    "join_lines": join_lines,
+    "summary_notes": summary_notes,
+    "verdict_notes": verdict_notes,
     "segment": _segment,
 }
 _PAGES.filters.update(_FILTERS)  # pyright: ignore[reportUnknownMemberType, reportCallIssue, reportArgumentType]

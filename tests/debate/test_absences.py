@@ -140,6 +140,6 @@ async def test_an_unreadable_summary_is_asked_for_once_more(panel):
         "summary", ada=[Say("Sure!"), Say(f"```json\n{json.dumps(SUMMARY)}\n```"), Say("No")]
     )
     config = panel.config()
-    assert (await deliberate(config)).summary.consensus == SUMMARY["consensus"]
+    assert (await deliberate(config)).summary.consensus.endswith(SUMMARY["consensus"])
     assert (await deliberate(config)).summary.degraded
     assert [call.model for call in panel.calls("summary")] == ["ada"] * 4

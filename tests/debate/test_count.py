@@ -144,7 +144,11 @@ async def test_real_replies_are_counted_as_labelled(panel):
         panel.script(**{seat: Say(row["text"]) for seat, row in batch.items()})
         result = await deliberate(panel.config(), participants=list(batch), **ONE_ROUND)
         cast = {v.participant: v.vote.option for v in result.voting_result.votes_by_round}
-        assert cast == {s: row["expected"]["option"] for s, row in batch.items() if row["expected"]}
+        meant = {s: row["expected"]["option"] for s, row in batch.items() if row["expected"]}
+        asked_again = {call.model for call in panel.calls("ballot")}
+        assert cast == {seat: option for seat, option in meant.items() if seat not in asked_again}
+        assert len(asked_again & meant.keys()) <= len(batch) / 10
+        panel.seen.clear()
 
 
 async def test_a_dissenters_condition_does_not_bind_the_winner(panel):
@@ -155,5 +159,5 @@ async def test_a_dissenters_condition_does_not_bind_the_winner(panel):
     )
     panel.script("summary", ada=Say("No JSON."))
     result = await deliberate(panel.config(), **ONE_ROUND)
-    assert result.verdict.headline.endswith("agreed blind. 1 dissenting blocking condition.")
+    assert result.verdict.headline.endswith("contested. 1 dissenting blocking condition.")
     assert result.summary.final_recommendation == "Queue"

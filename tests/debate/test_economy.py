@@ -10,7 +10,7 @@ import pytest
 
 from moot.service import Council
 from support.doors import QUESTION, call, deliberate, here, served
-from support.panel import Http, Say, vote
+from support.panel import Http, Say, confirms, vote
 
 # A call costs at worst 1,000 tokens at $40 a million, which is $0.04.
 FOUR_CENTS = {"price": {"input": 0, "output": 40}, "max_tokens": 1000}
@@ -62,7 +62,10 @@ async def test_a_seat_that_was_not_asked_is_shown_as_that(panel):
         result = await council.deliberate(QUESTION, economy=True)
         (stored,) = (await council.search(QUESTION, format="detailed"))["results"]
     verdict = result.verdict
-    assert verdict.headline == 'Not asked: cy. Majority for "x": 2 of 3 seats agreed blind.'
+    assert (
+        verdict.headline
+        == 'Not asked: cy. Majority for "x": 2 of 3 seats agreed blind. Strength: contested.'
+    )
     assert (verdict.outcome, verdict.stop_reason, verdict.dissent) == ("majority", "economy", [])
     assert result.convergence_info.status == "majority_decision"
     assert "| cy | *not asked* |" in Path(result.transcript_path).read_text()
@@ -102,6 +105,7 @@ async def test_every_prompt_is_one_that_the_full_panel_is_sent(panel, seed):
 async def test_the_clerk_may_find_that_the_first_seats_agree(panel):
     panel.script(ada="A queue", bo="Push jobs to a broker", cy="Poll")
     panel.script("clerk", ada=Say('{"same": [[1, 2]]}'))
+    panel.script("confirm", bo=confirms)
     result = await deliberate(panel.config(), economy=True)
     assert (turns(panel), len(panel.calls("clerk")), result.verdict.votes) == ([1, 1, 0], 1, 2)
 
@@ -142,6 +146,7 @@ async def test_nobody_waits_for_a_seat_that_is_not_asked(panel):
 async def test_a_clerk_that_fails_only_for_the_first_seats_leaves_no_warning(panel):
     panel.script(ada="A queue", bo="Push jobs to a broker", cy="Poll")
     panel.script("clerk", ada=[Http(500), Say('{"same": [[1, 3]]}')])
+    panel.script("confirm", bo=confirms)
     result = await deliberate(panel.config(), economy=True, rounds=1)
     assert (result.verdict.votes, result.warnings) == (2, [])
 

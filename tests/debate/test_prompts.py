@@ -37,13 +37,13 @@ async def test_the_first_round_is_blind_even_for_a_seat_that_starts_late(panel):
     assert not re.search("ALPHA|Argue FOR", system + user)
 
 
-async def test_later_rounds_show_the_last_round_once_in_an_order_that_rotates(panel):
+async def test_later_rounds_show_each_argument_once_in_an_order_that_rotates(panel):
     await deliberate(split_panel(panel))
     orders = []
     for seat in ("ada", "bo", "cy"):
         prompt = panel.calls("turn", seat)[2].prompt
         orders.append(re.findall(r"(?:ALPHA|BETA|GAMMA)\d", prompt))
-        assert sorted(orders[-1]) == ["ALPHA2", "BETA2", "GAMMA2"]
+        assert sorted(orders[-1]) == ["ALPHA1", "ALPHA2", "BETA1", "BETA2", "GAMMA1", "GAMMA2"]
         assert not re.search(r"\b(ada|bo|cy|local)\b", prompt)
         assert "BETA2 is my point.\nVoted for: y" in prompt
     assert len({order[0] for order in orders}) == 3

@@ -1,6 +1,5 @@
 """Which wordings are counted as one."""
 
-import json
 import re
 from pathlib import Path
 
@@ -9,23 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moot.deliberation.debate import slate as slates
-from moot.deliberation.debate.tally import outcome_of
-from moot.models.debate.rounds import tally
 from support.doors import deliberate
 from support.needs import rows
-from support.panel import Http, Say, vote
-
-REAL_MODEL = {"backend": "onnx"}
-
-
-def joins(*wanted):
-    """A clerk that groups these wordings, or every wording if none is given."""
-
-    def reply(seen):
-        listed = re.findall(r"^(\d+)\. (.*)$", seen.prompt, re.MULTILINE)
-        return Say(json.dumps({"same": [[int(n) for n, w in listed if not wanted or w in wanted]]}))
-
-    return reply
+from support.panel import Http, Say, confirms, joins, vote
 
 
 async def test_spelling_and_filler_are_joined_without_a_clerk(panel):
@@ -36,9 +21,9 @@ async def test_spelling_and_filler_are_joined_without_a_clerk(panel):
     assert not panel.calls("clerk")
 
 
-async def test_an_abbreviation_is_joined_by_the_real_model(panel):
+async def test_an_abbreviation_of_a_product_is_joined_by_code(panel):
     panel.script(ada="PostgreSQL", bo="Postgres", cy="PostgreSQL")
-    result = await deliberate(panel.config(embedding=REAL_MODEL))
+    result = await deliberate(panel.config())
     assert result.voting_result.final_tally == {"PostgreSQL": 3}
     assert not panel.calls("clerk")
 
@@ -46,13 +31,15 @@ async def test_an_abbreviation_is_joined_by_the_real_model(panel):
 async def test_the_clerk_joins_the_rest_without_knowing_who_or_how_many(panel):
     panel.script(ada="Ship it", bo="Ship it", cy="Release the build", di="Rewrite in Rust")
     panel.script("clerk", ada=joins("Ship it", "Release the build"))
+    panel.script("confirm", cy=confirms)
     result = await deliberate(panel.config(), rounds=1)
     assert result.voting_result.final_tally == {"Ship it": 3, "Rewrite in Rust": 1}
     (asked,) = panel.calls("clerk")
     assert asked.prompt.count("Ship it") == 1
     assert not re.search(r"\b(ada|bo|cy|di|Peer)\b", asked.prompt)
     assert (
-        '"Release the build" was counted as "Ship it"' in Path(result.transcript_path).read_text()
+        '"Release the build" is "Ship it". The seat confirmed it'
+        in Path(result.transcript_path).read_text()
     )
 
 
@@ -70,7 +57,7 @@ async def test_the_clerk_joins_the_rest_without_knowing_who_or_how_many(panel):
 async def test_code_vetoes_a_clerk_that_joins_opposites(panel, a, b):
     panel.script(ada=a, bo=b, cy="Ask the team")
     panel.script("clerk", ada=joins())
-    result = await deliberate(panel.config(embedding=REAL_MODEL), rounds=1)
+    result = await deliberate(panel.config(), rounds=1)
     assert panel.calls("clerk")
     assert result.voting_result.final_tally == {a: 1, b: 1, "Ask the team": 1}
 
@@ -116,11 +103,20 @@ async def test_a_name_that_the_debate_uses_is_no_id(panel):
         ("10 Mb", "10 MB"),
         ("__init__", "init"),
         ("user", "users"),
+        ("/api/user", "/api/users"),
+        ("Rename to account", "Rename to accounts"),
+        ("Rename to Account", "Rename to account"),
+        ("Rename to db", "Rename to database"),
+        ("getUser", "GetUser"),
+        ("UserID", "UserId"),
+        ("MAX_SIZE", "max_size"),
+        ("Readme.md", "README.md"),
+        ("`Order`", "`order`"),
     ],
 )
 async def test_wordings_that_differ_as_code_does_stay_apart(panel, a, b):
     panel.script(ada=a, bo=b)
-    config = panel.config(embedding=REAL_MODEL)
+    config = panel.config()
     assert (await deliberate(config, "Is it user or users?", rounds=1)).verdict.outcome == "tie"
 
 
@@ -155,31 +151,36 @@ async def test_labelled_pairs_give_no_false_join(panel):
     assert different
     for row in different:
         panel.script(ada=row["a"], bo=row["b"])
-        config = panel.config(embedding=REAL_MODEL, decision_graph={"enabled": False})
+        config = panel.config(decision_graph={"enabled": False})
         assert (await deliberate(config, rounds=1)).verdict.outcome == "tie", row["id"]
+
+
+@pytest.mark.parametrize(
+    "options", [["getUser", "GetUser"], ["user", "users", "User"], ["Use Redis", "Redis"]]
+)
+async def test_options_that_the_caller_gives_as_different_are_different(panel, options):
+    panel.script(**{f"seat{n}": option for n, option in enumerate(options)})
+    result = await deliberate(panel.config(), options=options, rounds=1)
+    assert result.voting_result.final_tally == dict.fromkeys(options, 1)
+    assert not panel.calls("ballot")
+
+
+@pytest.mark.parametrize(
+    ("written", "counted"),
+    [("approved", True), ("**APPROVE**", True), ("/api/users", False), ("Add indexes", False)],
+)
+async def test_a_callers_option_may_be_restated_but_keeps_its_number(panel, written, counted):
+    panel.script(ada=written, bo="Approve")
+    await deliberate(panel.config(), options=["Approve", "/api/user", "Add index"], rounds=1)
+    assert bool(panel.calls("ballot")) != counted
 
 
 WORDINGS = ["Queue", "queue.", "Use queue", "Queues", "No queue", "Poll", "Polling", "3", "4", "C#"]
 
 
-def _count(wordings, close, groups):
-    positions = slates.join(slates.gather((), wordings, close), groups)
-    entry_of = {wording: p.text for p in positions for wording in p.all}
-    counts = tally(entry_of[wording] for wording in wordings)
-    return list(counts.items()), outcome_of(counts, len(wordings) + 1), slates.finish(positions)
-
-
-@given(
-    st.lists(st.sampled_from(WORDINGS), min_size=2, max_size=9),
-    st.sets(st.frozensets(st.sampled_from(WORDINGS), min_size=2, max_size=2), max_size=8),
-    st.lists(st.lists(st.integers(-1, 9), max_size=4), max_size=3),
-    st.randoms(use_true_random=False),
-)
-def test_the_order_of_seats_never_changes_a_count(wordings, close, groups, random):
-    counts, result, slate = _count(wordings, close, groups)
-    assert _count(random.sample(wordings, len(wordings)), close, groups) == (counts, result, slate)
-    assert sum(votes for _, votes in counts) == len(wordings)
-    assert result.winner is None or result.votes * 2 > len(wordings) + 1
-    for entry in slate:
-        together = {entry.text, *entry.wordings}
-        assert not {"3", "4"} <= together and not {"Queue", "No queue"} <= together
+@given(st.lists(st.sampled_from(WORDINGS), min_size=2, max_size=9), st.randoms())
+def test_the_order_of_seats_never_changes_what_code_joins(wordings, random):
+    entry_of = slates.gather(wordings, "Which?")
+    shuffled = slates.gather(random.sample(wordings, len(wordings)), "Which?")
+    assert list(shuffled.items()) == list(entry_of.items())
+    assert {w for w, entry in entry_of.items() if w != entry} <= {"Queue", "queue.", "Use queue"}

@@ -76,10 +76,10 @@ async def test_seats_can_say_that_they_are_done(panel):
         panel.script(ada=moving("x", **done), bo=moving("y", **done), cy=moving("x"))
 
     script()
-    assert ended(await deliberate(panel.config(), rounds=5)) == ("seats_done", 3)
+    assert ended(await deliberate(panel.config(), rounds=5)) == ("seats_done", 2)
     script()
-    eager = panel.config(deliberation={"early_stopping": {"respect_min_rounds": False}})
-    assert ended(await deliberate(eager, rounds=5)) == ("seats_done", 2)
+    patient = panel.config(deliberation={"early_stopping": {"respect_min_rounds": True}})
+    assert ended(await deliberate(patient, rounds=5)) == ("seats_done", 3)
     script()
     off = panel.config(deliberation={"early_stopping": {"enabled": False}})
     assert ended(await deliberate(off, rounds=5)) == ("max_rounds", 5)

@@ -48,7 +48,7 @@ async def test_it_opens_with_what_a_reviewer_needs(panel):
     assert "| ada | Poll | Queue |" in page and "| ed | *absent: auth* | *not invited* |" in page
     assert '**di** voted for "Poll". Because of Poll.' in page
     assert "**Blocking:** Back up (ada)" in page and "HTTP 401: Bad key" in page
-    assert "Cost: $0.02." in page
+    assert "Cost: $0.0220." in page
 
 
 async def test_a_model_cannot_break_it_or_pose_as_moot(panel):

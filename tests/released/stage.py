@@ -30,12 +30,13 @@ ATTENDED = {"questions": True, "proposals": True, "debate": True, "handoff": Tru
 _OPENINGS = {
     "You are the clerk": "clerk",
     "Summarise this panel": "summary",
+    "Before your vote is counted": "confirm",
     "You answered this question": "ballot",
     "You are one of several speakers": "talk",
     "Several speakers were asked": "synthesis",
     "This is an open question": "open",
     "This is a review": "review",
-    "You are one seat on a panel. Argue": "turn",
+    "You are one seat on a panel.": "turn",
 }
 _SUMMARY = {
     "consensus": "Most seats agree.",
@@ -122,6 +123,8 @@ def _text(seat, prompt):
             return _vote("reject", f"Finding {number} of {seat}.", conditions=[_FINDING])
         case "ballot":
             return _vote(POLL, "It needs no new part.")
+        case "confirm":
+            return _vote(QUEUE, "A broker is a queue.")
         case "clerk":
             same = re.findall(r"^(\d)\. .*(?:queue|broker)$", prompt, re.MULTILINE)
             return {"same": [list(map(int, same))]}
@@ -140,7 +143,7 @@ def reply(seen):
 
 def seat_panel(panel, root, answer=reply, **sections):
     """Writes a config whose seats give `answer`, and whose data is in `root`."""
-    for kind in ("turn", "ballot", "clerk", "summary"):
+    for kind in ("turn", "ballot", "confirm", "clerk", "summary"):
         panel.script(kind, **dict.fromkeys(SEATS, answer))
     (panel.folder / "chains").mkdir(exist_ok=True)
     (panel.folder / "chains/attended.yaml").write_text(json.dumps(ATTENDED))

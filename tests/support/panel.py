@@ -6,6 +6,7 @@ gives each model its replies in order, and the last one repeats. A bare string i
 """
 
 import json
+import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -44,6 +45,33 @@ def vote(option, argument=None, *, delay=0, gate=None, usage=(100, 20), **ballot
     return Say(f"{argument}\n\nVOTE: {line}", delay, gate, usage)
 
 
+def cast(argument="This is my case.", **ballot):
+    """A reply with any ballot at all, such as an abstention or an estimate."""
+    return Say(f"{argument}\n\nVOTE: {json.dumps(ballot)}")
+
+
+def wording(seen, name):
+    return seen.prompt.partition(f'<material name="{name} wording">\n')[2].partition("\n")[0]
+
+
+def confirms(seen):
+    return cast("", option=wording(seen, "other"))
+
+
+def keeps_its_own(seen):
+    return cast("", option=wording(seen, "your"))
+
+
+def joins(*wanted):
+    """A clerk that groups these wordings, or every wording if none is given."""
+
+    def reply(seen):
+        listed = re.findall(r"^(\d+)\. (.*)$", seen.prompt, re.MULTILINE)
+        return Say(json.dumps({"same": [[int(n) for n, w in listed if not wanted or w in wanted]]}))
+
+    return reply
+
+
 @dataclass
 class Seen:
     model: str
@@ -59,6 +87,8 @@ def kind_of(prompt):
         return "clerk"
     if prompt.startswith("Summarise"):
         return "summary"
+    if '<material name="other wording">' in prompt:
+        return "confirm"
     return "ballot" if prompt.startswith("You answered this question") else "turn"
 
 

@@ -1,37 +1,49 @@
 """A debate's result, for a person at a terminal."""
 
+from ....deliberation.debate.headline import finding
+from ....deliberation.debate.notes import verdict_notes
 from ....deliberation.debate.phrases import STOPS, condition_details, dissent_round, evidence_line
 from ....deliberation.render.cost import cost_line, price
 from ....models.api.results import Discussion, Estimate, Result, Talk
 from ....models.base import clip, dollars, one_line, plural
+from ....models.debate.verdict import Summary, Verdict
 from .screen import grid, listing, say
 
 
 def show_result(result: Result) -> None:
+    """What to act on comes first. The transcript has the rest of the summary."""
     verdict = result.verdict
     say(verdict.headline, "bold green" if verdict.option else "bold yellow")
     if verdict.stop_reason:
         rounds = plural(result.rounds_completed, "round")
         say(f"It ended after {rounds}: {STOPS[verdict.stop_reason]}.")
-    if (result.voting_result.votes_by_round or result.absent) and verdict.outcome != "open":
+    if (summary := result.summary) and not summary.degraded:
+        _reasons(verdict, summary)
+    show_reservations(result)
+    cast = result.voting_result
+    if (cast.votes_by_round or cast.abstentions or result.absent) and verdict.outcome != "open":
         say()
         _votes(result)
     if result.progress:
         listing(
             "Tally so far", (f"{n} for {option}" for option, n in result.progress.tally.items())
         )
-    show_reservations(result)
-    if (summary := result.summary) and not summary.degraded:
-        advice = f"Recommendation: {summary.final_recommendation}"
-        listing(f"Summary, by {summary.written_by}", (summary.consensus, advice))
-        if verdict.outcome == "open":
-            listing("Common ground", summary.key_agreements)
-            listing("Differences", summary.key_disagreements)
     show_accounts(result, result.graph_context_summary, evidence_line(result))
+
+
+def _reasons(verdict: Verdict, summary: Summary) -> None:
+    why = summary.consensus.removeprefix(finding(verdict)).strip()
+    said = {"Why": why, "Crux": summary.crux, "Recommendation": summary.final_recommendation}
+    listing(f"Summary, by {summary.written_by}", (f"{k}: {v}" for k, v in said.items() if v))
+    if verdict.outcome == "open":
+        listing("Common ground", summary.key_agreements)
+    listing("Differences", summary.key_disagreements)
 
 
 def show_reservations(result: Result | Discussion) -> None:
     verdict = result.verdict
+    for title, lines in verdict_notes(verdict):
+        listing(title, lines)
     listing(
         "Dissent",
         (f"{d.participant} ({d.option}){dissent_round(d)}: {d.rationale}" for d in verdict.dissent),
@@ -62,7 +74,8 @@ def _conditions(result: Result | Discussion) -> None:
         review = isinstance(result, Result) and result.kind == "review"
         say("\nFindings" if review else "\nConditions", "bold")
     for c in conditions:
-        say(f"  - {'[blocking] ' * c.blocking}{one_line(c.text)} ({', '.join(c.raised_by)})")
+        who = f"{', '.join(c.raised_by)}{dissent_round(c)}"
+        say(f"  - {'[blocking] ' * c.blocking}{one_line(c.text)} ({who})")
         for detail in condition_details(c):
             say(f"      {one_line(detail)}", "dim")
 
@@ -73,6 +86,8 @@ def _votes(result: Result) -> None:
         cells[seat, result.rounds_completed] = "(not asked)"
     for cast in result.voting_result.votes_by_round:
         cells[cast.participant, cast.round] = clip(cast.vote.option, 50)
+    for cast in result.voting_result.abstentions:
+        cells[cast.participant, cast.round] = "(abstained)"
     rounds = range(1, max(number for _, number in cells) + 1)
     grid(
         ["Seat", *(f"Round {number}" for number in rounds)],

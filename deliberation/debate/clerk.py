@@ -1,0 +1,76 @@
+"""Proposes which wordings are one position. A proposal changes no count: see joins.py."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
+
+from ...models.base import Value, one_line
+from ...models.call import Prompt
+from ...models.debate.brief import Brief
+from ...models.seat import Seat
+from ...models.wording.compare import alike, conflict
+from ..prompting.templates import fill, material, with_bundled
+from ..replies.json_reply import Unreadable, read_json
+from ..runtime.calls import Call, prompt_for
+from ..runtime.run import Run
+
+
+class Groups(Value):
+    same: list[list[int]]
+
+
+def by_likeness(known: Sequence[str], fresh: Sequence[str]) -> dict[str, str]:
+    """For fresh wordings that differ from an earlier one only by inflection, that one."""
+    heads, proposed = list(known), dict[str, str]()
+    for wording in fresh:
+        if head := next((head for head in heads if alike(head, wording)), None):
+            proposed[wording] = head
+        else:
+            heads.append(wording)
+    return proposed
+
+
+def is_worth_asking(known: Sequence[str], fresh: Sequence[str]) -> bool:
+    """False when code would veto any join that the clerk could propose."""
+    pairs = combinations([*known, *fresh], 2)
+    return any(b in fresh and not conflict(a, b) for a, b in pairs)
+
+
+def from_groups(
+    known: Sequence[str], fresh: Sequence[str], groups: Iterable[Collection[str]]
+) -> dict[str, str]:
+    """For each fresh wording in a group, the group's first, as far as code does not veto it.
+
+    The veto only spares calls, for pairs such as 3 and 4. The `known` wordings never give way.
+    """
+    groups = [[w for w in (*known, *fresh) if w in group] for group in groups]
+    listed = Counter(wording for group in groups for wording in group)
+    proposed: dict[str, str] = {}
+    for group in groups:
+        # A wording in two groups, or at odds with another of its group, could belong to either.
+        members = [w for w in group if listed[w] == 1 and not any(conflict(w, o) for o in group)]
+        proposed |= {wording: members[0] for wording in members[1:] if wording in fresh}
+    return proposed
+
+
+def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
+    lines = "\n".join(f"{n}. {one_line(wording)}" for n, wording in enumerate(wordings, 1))
+    template = with_bundled(brief.templates)["clerk"]
+    text = fill(template, question=brief.question, wordings=material("wordings", lines))
+    return prompt_for(clerk, text, form="json", shape=Groups.model_json_schema(), in_role=False)
+
+
+async def ask_clerk(
+    run: Run, key: str, stage: str, brief: Brief, clerk: Seat, wordings: Iterable[str]
+) -> list[list[str]]:
+    """Raises Unreadable, with the reason, if the clerk gives no groups."""
+    # They come in order of support, which the clerk must not be able to tell.
+    listed = sorted(wordings, key=lambda wording: (wording.casefold(), wording))
+    called = await run.ask(Call(key, stage, clerk, clerk_prompt(brief, clerk, listed)))
+    if called.fault:
+        raise Unreadable(called.fault.message)
+    try:
+        groups = read_json(called.text, Groups).same
+    except Unreadable as error:
+        raise Unreadable(f"Its reply was unreadable: {error}") from None
+    return [[listed[n - 1] for n in group if 1 <= n <= len(listed)] for group in groups]

@@ -1,0 +1,82 @@
+"""A question on which each seat picks one option. The other kinds say how they differ from it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ....models.base import clip
+from ....models.debate.ballot import Ballot, SlateEntry
+from ....models.debate.brief import Brief
+from ....models.debate.rounds import Round
+from ...replies.ballot_fields import Expected, is_vague
+from ..slate import named, offered
+from ..tally import Count, outcome_of
+
+
+class Accepted(NamedTuple):
+    ballot: Ballot
+    entry: str | None
+    """What it is counted as. None for a new wording, which the round's count has yet to place."""
+
+
+class Choosing:
+    vote_template = "vote"
+    options_template = "options"
+
+    def __init__(self, brief: Brief) -> None:
+        self.brief, self.seats = brief, len(brief.seats)
+
+    @property
+    def expected(self) -> Expected:
+        return Expected("option", self.brief.options)
+
+    @property
+    def coins_wordings(self) -> bool:
+        """Whether seats word their own options, which may then need joining."""
+        return not self.brief.options and self.brief.kind != "open"
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        """The JSON Schema of the ballot's choice."""
+        options = list(self.brief.options)
+        return {"type": "string", **({"enum": options} if options else {"maxLength": 60})}
+
+    def accept(self, ballot: Ballot, slate: Sequence[SlateEntry]) -> Accepted | None:
+        """None if the ballot cannot be counted as it stands."""
+        brief = self.brief
+        if brief.options:
+            entry = offered(slate, ballot.option, f"{brief.question} {brief.context}")
+            return entry and Accepted(ballot, entry.text)
+        if is_vague(ballot.option):
+            return None
+        entry = named(slate, ballot.option, brief.question, brief.context)
+        return Accepted(ballot, entry and entry.text)
+
+    def objection(self, ballot: Ballot) -> str:
+        """Why `accept` refused it, for the seat and for the caller."""
+        if self.brief.options:
+            return f"The vote for {clip(ballot.option, 120)!r} is not one of the options."
+        return f"{ballot.option!r} may be a choice or an abstention. A choice needs full words."
+
+    def count(self, round_: Round) -> Count:
+        return outcome_of(round_.tally, self.seats, len(round_.abstained))
+
+    def backers(self, round_: Round, counted: Round) -> set[str]:
+        """The seats whose vote in `round_` was for what leads in `counted`."""
+        leader = self.count(counted).leader
+        return {seat for seat, option in round_.votes.items() if option == leader}
+
+    def support(self, round_: Round, counted: Round) -> int:
+        """How many seats in `round_` stood behind all that was decided in `counted`."""
+        return len(self.backers(round_, counted))
+
+    def has_settled(self, before: Round, after: Round) -> bool:
+        stability = after.compared.stability if after.compared else {}
+        return all(
+            stability.get(seat, -1) >= self.brief.rules.similarity
+            and before.votes.get(seat) == after.votes.get(seat)
+            for seat in after.answers
+        )
+
+    def details(self, counted: Round) -> dict[str, Any]:
+        """The verdict's fields that only this kind has."""
+        return {}

@@ -1,0 +1,81 @@
+"""A question on which each seat orders all the options. Seats agree only if their orders do."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from ....models.debate.ballot import Ballot, SlateEntry
+from ....models.debate.rounds import Round
+from ...replies.ballot_fields import Expected
+from ..slate import offered
+from ..tally import Count, is_countable
+from .choosing import Accepted, Choosing
+from .schulze import Schulze
+
+_schulze = lru_cache(maxsize=16)(Schulze)
+
+
+class Ranking(Choosing):
+    vote_template = "vote_rank"
+    options_template = "options_rank"
+
+    @property
+    def expected(self) -> Expected:
+        return Expected("ranking", self.brief.options)
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        count = len(self.brief.options)
+        return {"type": "array", "items": super().shape, "minItems": count, "maxItems": count}
+
+    def accept(self, ballot: Ballot, slate: Sequence[SlateEntry]) -> Accepted | None:
+        entries = [offered(slate, wording, self.brief.question) for wording in ballot.ranking]
+        order = tuple(entry.text for entry in entries if entry)
+        if None in entries or sorted(order) != sorted(self.brief.options):
+            return None
+        option = " > ".join(order)
+        return Accepted(ballot.model_copy(update={"option": option, "ranking": order}), option)
+
+    def objection(self, ballot: Ballot) -> str:
+        return "The ranking does not hold each of the options exactly once."
+
+    def count(self, round_: Round) -> Count:
+        """The first place's votes are those of the comparison that it came nearest to losing."""
+        if not is_countable(len(round_.votes), len(round_.abstained), self.seats):
+            return Count("no_quorum")
+        method = self._method(round_)
+        first, second, *_ = method.places
+        if first.place == second.place:
+            return Count("tie")
+        others = set(self.brief.options) - {first.option}
+        votes = min(method.above[first.option, other] for other in others)
+        if len(self.backers(round_, round_)) == self.seats:
+            return Count("unanimous", first.option, votes)
+        return Count("majority" if votes * 2 > self.seats else "plurality", first.option, votes)
+
+    def backers(self, round_: Round, counted: Round) -> set[str]:
+        places = self._method(counted).places
+        if len({each.place for each in places}) < len(places):
+            return set()
+        order = tuple(each.option for each in places)
+        return {seat for seat, ballot in round_.ballots.items() if ballot.ranking == order}
+
+    def support(self, round_: Round, counted: Round) -> int:
+        """An order is as strong as the weakest step in it."""
+        above = self._method(round_).above
+        return min(
+            above[a.option, b.option] if a.place < b.place else 0
+            for a, b in pairwise(self._method(counted).places)
+        )
+
+    def has_settled(self, before: Round, after: Round) -> bool:
+        both_voted = bool(before.votes and after.votes)
+        return both_voted and self._method(before).places == self._method(after).places
+
+    def details(self, counted: Round) -> dict[str, Any]:
+        method = self._method(counted)
+        return {"ranking": method.places, "cycles": method.cycles}
+
+    def _method(self, round_: Round) -> Schulze:
+        return _schulze(self.brief.options, tuple(b.ranking for b in round_.ballots.values()))
