@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from ...models.base import clip, one_line
+from ...models.base import clip, one_line, total_usd
 from ...models.call import Usage
 from ...models.errors import BadRequest
 from ...models.journal.events import Asked, Called, Charge, RunRow
@@ -99,13 +99,12 @@ def _grouped(
 
 
 def _total(charges: Sequence[Charge]) -> dict[str, Any]:
-    usd = round(sum(charge.usd or 0 for charge in charges), 8)
     unknown = [charge.seat for charge in charges if charge.usd is None]
     return {
         "calls": len(charges),
         "input_tokens": sum(charge.input_tokens for charge in charges),
         "output_tokens": sum(charge.output_tokens for charge in charges),
-        "usd": None if unknown and not usd else usd,
+        "usd": total_usd(charge.usd for charge in charges),
         "unpriced": list(dict.fromkeys(unknown)),
     }
 

@@ -16,12 +16,12 @@ from ...models.errors import BadRequest, StoreBusy, StoreError
 from ...models.journal import keys
 from ...models.journal.events import Answered, Awaited, Ended, Entry, Started
 from ...models.journal.history import History
-from ..team.routing import hand_over
 from . import accounts
 from .driver import Driver
 from .folders import clear_folder, retire_answers
 from .progress import describe
 from .rig import Rig
+from .routing import hand_over
 from .state import State, stored_state
 from .waiting import POLL_SECONDS, Onlooker
 

@@ -1,1 +1,1 @@
-"""Runs on more than one machine: the way to a shared store, and the workers."""
+"""Runs on more than one machine: the workers, and their queue."""

@@ -16,9 +16,9 @@ from ..config.reload import Live
 from ..config.settings import Settings
 from ..runs.driver import Driver
 from ..runs.rig import Rig
+from ..runs.routing import lacking
 from ..wiring import LiveParts
 from . import durable
-from .routing import lacking
 
 TICK_SECONDS = 1
 

@@ -19,7 +19,7 @@ from moot.models.errors import ClaimLost, ConfigError, StoreError
 from moot.models.journal.events import Warned
 from moot.models.seat import Seat
 from moot.service import Council
-from moot.service.team.routing import lacking
+from moot.service.runs.routing import lacking
 from support.doors import QUESTION, deliberate, moot
 from support.postgres import PASSWORD
 from support.stored import child, decision, entry, output, started, store_at
