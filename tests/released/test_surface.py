@@ -5,11 +5,12 @@ import json
 import pytest
 import yaml
 
+from moot.service import Council
 from support.doors import refusal, served
 from support.web import serving
 
 from . import surface, tour
-from .stage import load, seat_panel
+from .stage import POLL, QUEUE, load, seat_panel
 
 
 async def test_tools_commands_methods_results_and_config_keys(panel, tmp_path):
@@ -19,6 +20,18 @@ async def test_tools_commands_methods_results_and_config_keys(panel, tmp_path):
 
 async def test_every_method_takes_its_arguments_and_gives_its_keys(config, root):
     assert list(surface.breaks(load("answers"), await tour.answers(config, root))) == []
+
+
+async def test_a_contradiction_has_its_keys(panel):
+    """The released store holds none, so the tour cannot show them."""
+    async with Council(panel.config()) as council:
+        for option in (QUEUE, POLL):
+            panel.script(ada=option, bo=option)
+            seats = ["ada@local", "bo@local"]
+            await council.deliberate(tour.QUESTION, participants=seats, options=[QUEUE, POLL])
+        (found,) = (await council.search(operation="find_contradictions"))["results"]
+    named = {f"{name}_{n}" for name in ("decision_id", "question") for n in (1, 2)}
+    assert found.keys() >= named | {"severity", "description"}
 
 
 @pytest.mark.parametrize(
