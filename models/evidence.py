@@ -1,5 +1,6 @@
 """What seats are shown of a project, what they ask of it, and what they cite."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import JsonValue
@@ -28,6 +29,8 @@ class ReadLimits(Value):
     commands: tuple[str, ...] = ()
     """Narrows `run_command`. Empty means all."""
     timeout: float = 10
+    commit: str = ""
+    """The commit under discussion, if it is not the one on disk. `read_file` reads from it."""
 
 
 class Attachment(Value):
@@ -42,6 +45,67 @@ class Attached(Value):
     """The commits that a diff compares, newer first, for checking citations. "" is the index."""
     left_out: int = 0
     """Seats are told how many files. Their names may be private too."""
+    warnings: tuple[Text, ...] = ()
+
+
+class ChangedFile(Attachment):
+    """A file's whole diff or, if it was named and not compared, its whole text."""
+
+    path: Text
+
+    def pieces(self, limit: int) -> list[Attachment]:
+        """All of the text, in as few pieces of at most `limit` bytes as whole lines allow."""
+        texts: list[list[str]] = [[]]
+        room = limit
+        for line in _lines_within(self.text, limit):
+            size = len(line.encode())
+            if size > room:
+                texts.append([])
+                room = limit
+            texts[-1].append(line)
+            room -= size + 1
+        if len(texts) == 1:
+            return [Attachment(name=self.name, text=self.text)]
+        return [
+            Attachment(name=f"{self.name}, piece {n} of {len(texts)}", text="\n".join(lines))
+            for n, lines in enumerate(texts, 1)
+        ]
+
+
+def _lines_within(text: str, limit: int) -> Iterator[str]:
+    """A line that is too long goes on in the next, which repeats its number."""
+    for line in text.split("\n"):
+        if len(line.encode()) <= limit:
+            yield line
+            continue
+        margin = f"{line[:10].partition(' ')[0]} (continued) "
+        step = max(1, (limit - len(margin.encode())) // (1 if line.isascii() else 4))
+        for start in range(0, len(line), step):
+            yield (margin if start else "") + line[start : start + step]
+
+
+class Skipped(Value):
+    """A changed path that no seat is sent."""
+
+    path: Text
+    why: Text
+    passes: bool = False
+    """Whether a gate may pass without it. Source that went unread does not."""
+
+
+class Change(Value):
+    """What a review is of. Every changed path is in `files` or in `skipped`."""
+
+    files: tuple[ChangedFile, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    commit: str = ""
+    """The commit that is reviewed. Empty for work that is not committed."""
+    base: str = ""
+    """The commit that it is compared with. Empty if there is none."""
+    versions: tuple[str, ...] = ()
+    """As in `Attached`."""
+    messages: tuple[Text, ...] = ()
+    """Those of its commits, oldest first."""
     warnings: tuple[Text, ...] = ()
 
 
