@@ -4,13 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..base import IfSet, Value
+from ..base import IfGiven, IfSet, Value
 from ..call import Reason
 from ..debate.ballot import Ballot
 from ..debate.verdict import RankedOption, Summary, Verdict
 from ..decision import Precedent
 from ..journal.events import Status
 from ..plan.report import Report
+from ..review.gate import Coverage, Gate, Since
 
 
 class Absence(Value):
@@ -100,6 +101,10 @@ class Result(Value):
     run_id: str
     status: Status
     verdict: Verdict
+    gate: Annotated[Gate | None, IfGiven] = None
+    coverage: Annotated[Coverage | None, IfGiven] = None
+    since: Annotated[Since | None, IfGiven] = None
+    """These three are a review's. It has `since` if the branch was reviewed before."""
     message: str | None = None
     """For a run with no final verdict: why, and what to do next."""
     progress: Progress | None = None

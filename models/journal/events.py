@@ -13,12 +13,15 @@ from ..debate.verdict import RankedOption, StopReason, Summary, Verdict
 from ..decision import Advice, Precedent
 from ..evidence import Cited, Lookup
 from ..plan.work import PlanBrief, PlanStage, Proposal, Work
+from ..review.brief import ReviewBrief
+from ..review.findings import Checked, Group, Mention
+from ..review.gate import Coverage, Gate, Since
 from ..talk import TalkBrief
 
 EndStatus = Literal[
     "complete", "partial", "failed", "stopped", "paused", "cancelled", "interrupted"
 ]
-AnyBrief = Brief | PlanBrief | TalkBrief
+AnyBrief = Brief | ReviewBrief | PlanBrief | TalkBrief
 """A brief for each procedure, told apart by `procedure`. Each has `called`."""
 Status = EndStatus | Literal["running"]
 
@@ -211,6 +214,29 @@ class Summarised(Value):
     """The same count, if the summary found conditions that repeat or clash."""
 
 
+class PartTurn(Value):
+    """One seat's turn on one part of a change. Its turns on all parts make its `DebateTurn`."""
+
+    kind: Literal["part_turn"] = "part_turn"
+    part: int
+    turn: DebateTurn
+    mentions: tuple[Mention, ...] = ()
+    checks: tuple[Checked, ...] = ()
+
+
+class FindingsMerged(Value):
+    kind: Literal["findings_merged"] = "findings_merged"
+    round: int
+    groups: tuple[Group, ...]
+
+
+class Gated(Value):
+    kind: Literal["gated"] = "gated"
+    gate: Gate
+    coverage: Coverage
+    since: Since | None = None
+
+
 class PlanTurn(Value):
     """One seat's turn in a stage of a plan. It has work or a fault."""
 
@@ -285,6 +311,9 @@ Event = (
     | RoundClosed
     | Concluded
     | Summarised
+    | PartTurn
+    | FindingsMerged
+    | Gated
     | PlanTurn
     | ProposalsNumbered
     | Reviewed

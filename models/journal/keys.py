@@ -126,6 +126,20 @@ def summary_by(place: int) -> str:
     return f"{SUMMARY}/{place}"
 
 
+# A review, which has a debate's keys as well.
+
+GATE = f"{END}/gate"
+
+
+def part(number: int, place: int, index: int) -> str:
+    """The call to one seat about one part of the change."""
+    return f"{seat(number, place)}/part/{index}"
+
+
+def merging(number: int) -> str:
+    return f"{round_(number)}/merge"
+
+
 # A talk.
 
 

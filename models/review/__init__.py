@@ -1,0 +1,1 @@
+"""What a review is given, and what comes of it."""
