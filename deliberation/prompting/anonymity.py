@@ -1,6 +1,7 @@
 """Keeps a seat's name, model and maker out of what its peers read."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ...models.seat import Seat
 from ...models.seat_names import without_names
@@ -10,4 +11,10 @@ def anonymise(text: str, seats: Iterable[Seat], topic: str) -> str:
     """A name that the `topic` itself uses is what the debate is about, so it stays."""
     topic = topic.casefold()
     names = (name for seat in seats for name in (seat.label, seat.model) if name)
-    return without_names(text, (n for n in names if n.casefold() not in topic), "[a model]")
+    return _without(text, tuple(name for name in names if name.casefold() not in topic))
+
+
+@lru_cache(maxsize=32)
+def _without(text: str, names: tuple[str, ...]) -> str:
+    """Cached, because every reader of a round is shown the same arguments."""
+    return without_names(text, names, "[a model]")
