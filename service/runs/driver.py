@@ -47,6 +47,8 @@ log = logging.getLogger(__name__)
 class Driver:
     def __init__(self, run: Run, rig: Rig) -> None:
         self.run, self._rig = run, rig
+        self.untold: int | None = len(run.history.entries)
+        """Where this driver began, until someone waits: its first steps may come before that."""
         self._halted: Halt | None = None
         self._lost: ClaimLost | None = None
         self._ending: Ended | None = None

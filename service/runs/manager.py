@@ -144,6 +144,8 @@ class Runs:
         onlooker = Onlooker(run_id, self._drivers.get, self._rig())
         state = await onlooker.look()
         told = len(state.history.entries)
+        if (driver := self._drivers.get(run_id)) and driver.untold is not None:
+            told, driver.untold = driver.untold, None
         if report and state.ending is None:
             await report(f"Run {run_id}")
         while not onlooker.sure_of_ending and (left := deadline - time.monotonic()) > 0:
