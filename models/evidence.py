@@ -29,8 +29,8 @@ class ReadLimits(Value):
     commands: tuple[str, ...] = ()
     """Narrows `run_command`. Empty means all."""
     timeout: float = 10
-    commit: str = ""
-    """The commit under discussion, if it is not the one on disk. `read_file` reads from it."""
+    version: str | None = None
+    """The newer side of the diff: a commit, "" for the index, or None for the files on disk."""
 
 
 class Attachment(Value):

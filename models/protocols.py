@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from .call import Completion, Fault, Prompt
 from .decision import Advice, Decision, Precedent
-from .evidence import Attached, ToolRequest
+from .evidence import Attached, Change, ToolRequest
 from .journal.events import Charge, Entry, RunRow
 from .seat import Traits
 
@@ -74,6 +74,14 @@ class Workspace(Protocol):
         ...
 
     def attach(self, files: Sequence[str], diff: str | None) -> Attached: ...
+
+    def change(self, files: Sequence[str], diff: str | None) -> Change:
+        """For a review: each path whole, or why it is skipped."""
+        ...
+
+    def read_at(self, commit: str, path: str) -> str | None:
+        """A file as it is in a commit. None if it is not there, or if `commit` is empty."""
+        ...
 
     def use(self, request: ToolRequest, limit: int) -> str:
         """A tool's answer, in at most `limit` bytes."""

@@ -40,13 +40,9 @@ class _Bundle:
             self.withheld[path] = refusal.reason
 
     def add_diff(self, diff: str) -> tuple[str, ...]:
-        word = diff.strip().lower()
-        staged = word in ("staged", "--staged", "--cached")
         with open_git(self.files, self.deadline) as git:
             history = GitHistory(git)
-            span = history.span(
-                [] if staged or word == "uncommitted" else diff.split(), staged=staged
-            )
+            span = history.span_named(diff)
             changes, outside = history.changes(span)
             for change in changes:
                 name = f"diff of {history.title(change)}"
@@ -56,32 +52,13 @@ class _Bundle:
             self.notes.append(f"The diff leaves out {count} outside the working directory.")
         if not changes:
             self.notes.append(f"The diff ({diff}) is empty.")
-        return tuple(version for version in (span.new, span.old) if version is not None)
+        return span.versions
 
     def add_files(self, given: str) -> None:
-        files = self.files
-        path = files.relative(_through_root(given, files.root))
-        try:
-            paths = self._matching(path)
-        except Withheld as refusal:
-            self.withheld[path] = refusal.reason
-            return
-        for path in paths:
-            self.add(path, path, lambda path=path: "\n".join(numbered(path, files.read(path))))
-
-    def _matching(self, path: str) -> list[str]:
-        withheld: dict[str, str] = {}
-        walk = partial(self.files.walk, deadline=self.deadline, on_withheld=withheld.__setitem__)
-        found: list[str] | None = None
-        # A file or folder of that very name wins, as `[id].tsx` must.
-        with suppress(Missing, *([Withheld] if "*" in path else [])):
-            found = [p.prefix + name for p, name in walk(path) if p.kinds[name] == "file"]
-        if found is None and set(path) & set("*?["):
-            found = [place.prefix + name for place, name in walk("", wanted=glob([path]))]
-        if not found and not withheld:
-            raise Refused(f"No readable file in {self.files.root} matches {clip(path, 200)!r}.")
+        _, paths, withheld = matching(self.files, given, self.deadline)
         self.withheld |= withheld
-        return found or []
+        for path in paths:
+            self.add(path, path, partial(whole_file, self.files, path))
 
     def finish(self, versions: tuple[str, ...]) -> Attached:
         attachments: list[Attachment] = []
@@ -115,6 +92,29 @@ def attach(files: Files, patterns: Sequence[str], diff: str | None) -> Attached:
     for pattern in patterns:
         bundle.add_files(pattern)
     return bundle.finish(versions)
+
+
+def matching(files: Files, given: str, deadline: Deadline) -> tuple[str, list[str], dict[str, str]]:
+    """A file, folder or glob as a path from the root, its files, and why others are withheld."""
+    path = files.relative(_through_root(given, files.root))
+    withheld: dict[str, str] = {}
+    walk = partial(files.walk, deadline=deadline, on_withheld=withheld.__setitem__)
+    found: list[str] | None = None
+    try:
+        # A file or folder of that very name wins, as `[id].tsx` must.
+        with suppress(Missing, *([Withheld] if "*" in path else [])):
+            found = [p.prefix + name for p, name in walk(path) if p.kinds[name] == "file"]
+    except Withheld as refusal:
+        return path, [], {path: refusal.reason}
+    if found is None and set(path) & set("*?["):
+        found = [place.prefix + name for place, name in walk("", wanted=glob([path]))]
+    if not found and not withheld:
+        raise Refused(f"No readable file in {files.root} matches {clip(path, 200)!r}.")
+    return path, found or [], withheld
+
+
+def whole_file(files: Files, path: str) -> str:
+    return "\n".join(numbered(path, files.read(path)))
 
 
 def _through_root(given: str, root: Path) -> str:

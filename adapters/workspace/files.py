@@ -32,11 +32,13 @@ from pathlib import Path
 from ...models.base import clip
 from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
-from .git.repository import Repository, find_repository
+from .git.repository import Repository, find_repository, local_ignores
 from .open_folder import Folder, Kind, open_folder
-from .rules import Rules, is_plain
+from .patterns import Globs
+from .rules import Rules, exclusions, is_plain
 from .secret_files import SECRET_FOLDERS, fold, holds_private_key
 
+BINARY = "binary"
 MAX_DEPTH = 64
 _MAX_PATH_CHARS = 1_000
 _IGNORE_BYTES = 200_000
@@ -49,10 +51,15 @@ class Withheld(Refused):
         self.reason = reason
 
 
+class TooLarge(Withheld):
+    pass
+
+
 @dataclass(frozen=True)
 class AllowedFolder:
     """An open folder that is not withheld."""
 
+    root: Path
     folder: Folder
     prefix: str
     """Its path, ending in a slash unless it is the root."""
@@ -101,7 +108,7 @@ class Files:
         try:
             with ExitStack() as stack:
                 folder = stack.enter_context(open_folder(self.root))
-                place, parts = _place(folder, "", self._outer_rules), path.split("/")
+                place, parts = _place(self.root, folder, "", self._outer_rules), path.split("/")
                 for depth, part in enumerate(filter(None, parts), 1):
                     last = depth == len(parts)
                     if (name := place.spelt(part)) is None:
@@ -136,6 +143,15 @@ class Files:
             prefix += f"{part}/"
         return None
 
+    def is_excluded_by_config(self, path: str) -> bool:
+        """As opposed to by moot's own defaults."""
+        folders = [path[: end + 1] for end, sign in enumerate(path) if sign == "/"]
+        return any(self._exclusions.decide(fold(each)) for each in (*folders, path))
+
+    @cached_property
+    def _exclusions(self) -> Globs:
+        return exclusions(self.guard.exclude_patterns)
+
     def _rules(self, prefix: str) -> Rules:
         if prefix not in self._rules_in:
             parts = prefix.split("/")[:-1]
@@ -145,7 +161,7 @@ class Files:
                 folder = stack.enter_context(open_folder(self.root))
                 for part in parts:
                     folder = stack.enter_context(folder.enter(part))
-                rules = _place(folder, prefix, rules).rules
+                rules = _place(self.root, folder, prefix, rules).rules
             self._rules_in[prefix] = rules
         return self._rules_in[prefix]
 
@@ -160,18 +176,22 @@ class Files:
         return rules
 
     def read(self, path: str) -> str:
+        return self.screen(path, self.unscreened(path))
+
+    def unscreened(self, path: str) -> bytes | None:
+        """None if it is too large. Nothing of it may be shown before `screen` has passed it."""
         with self.place(path) as (place, name):
             if not name:
                 raise Refused(f"{path or '.'} is a folder. Use list_files.")
-            return self.screen(path, place.folder.read(name, self.guard.max_file_bytes))
+            return place.folder.read(name, self.guard.max_file_bytes)
 
     def screen(self, path: str, data: bytes | None) -> str:
         """A file's bytes, from disk or from git, as text that may be shown."""
         if data is None:
             limit = self.guard.max_file_bytes
-            raise Withheld(path, f"over {limit:,} bytes (tool_security.max_file_size_bytes)")
+            raise TooLarge(path, f"over {limit:,} bytes (tool_security.max_file_size_bytes)")
         if b"\0" in data:
-            raise Withheld(path, "binary")
+            raise Withheld(path, BINARY)
         text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         if holds_private_key(text):
             raise Withheld(path, "holding a private key")
@@ -218,19 +238,18 @@ class Files:
 @contextmanager
 def enter(place: AllowedFolder, name: str) -> Generator[AllowedFolder]:
     with place.folder.enter(name) as folder:
-        yield _place(folder, f"{place.prefix}{name}/", place.rules)
+        yield _place(place.root, folder, f"{place.prefix}{name}/", place.rules)
 
 
-def _place(folder: Folder, prefix: str, rules: Rules) -> AllowedFolder:
+def _place(root: Path, folder: Folder, prefix: str, rules: Rules) -> AllowedFolder:
     kinds = folder.kinds()
-    if prefix and kinds.get(".git") == "folder":  # A repository within the project.
-        with suppress(OSError), folder.enter(".git") as git, git.enter("info") as info:
-            rules = rules.ignoring(info.read("exclude", _IGNORE_BYTES) or b"", at=prefix)
+    if prefix and ".git" in kinds:  # A repository within the project.
+        rules = rules.ignoring(local_ignores(root / prefix), at=prefix)
     if kinds.get(".gitignore") == "file":
         if (data := folder.read(".gitignore", _IGNORE_BYTES)) is None:
             data = b"*"  # What it protects cannot be told, so all of it is withheld.
         rules = rules.ignoring(data, at=prefix)
-    return AllowedFolder(folder, prefix, kinds, rules)
+    return AllowedFolder(root, folder, prefix, kinds, rules)
 
 
 def lines_of(text: str) -> list[str]:

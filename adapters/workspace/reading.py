@@ -56,6 +56,15 @@ def tree(files: Files, depth: int, most: int) -> tuple[str, list[str]]:
 
 
 def glob(patterns: Iterable[str], under: str = "") -> Callable[[AllowedFolder, str], bool]:
+    fits = path_glob(patterns, under)
+
+    def picks(place: AllowedFolder, name: str) -> bool:
+        return place.kinds[name] != "folder" and fits(place.prefix + name if is_plain(name) else "")
+
+    return picks
+
+
+def path_glob(patterns: Iterable[str], under: str = "") -> Callable[[str], bool]:
     """Picks files as a .gitignore would: a pattern with no slash fits at any depth."""
     lines = [pattern.strip().replace("./", "/", pattern.startswith("./")) for pattern in patterns]
     if any(len(line) > MAX_PATTERN_CHARS or ".." in line.split("/") for line in lines):
@@ -63,13 +72,7 @@ def glob(patterns: Iterable[str], under: str = "") -> Callable[[AllowedFolder, s
     lines = list(islice((each for line in lines for each in _alternatives(line)), _MOST_GLOBS))
     # A folder's name stands for the files in it.
     globs = Globs([*lines, *(f"{line.rstrip('/')}/**" for line in lines if "*" not in line)])
-
-    def picks(place: AllowedFolder, name: str) -> bool:
-        path = place.prefix + name if is_plain(name) else ""
-        forms = {path, path.removeprefix(f"{under}/")}
-        return place.kinds[name] != "folder" and any(map(globs.decide, forms))
-
-    return picks
+    return lambda path: any(map(globs.decide, {path, path.removeprefix(f"{under}/")}))
 
 
 def _alternatives(pattern: str) -> Iterator[str]:

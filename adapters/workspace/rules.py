@@ -22,6 +22,10 @@ def is_plain(name: str) -> bool:
     return not _UNPRINTABLE.search(name)
 
 
+def exclusions(patterns: Sequence[str]) -> Globs:
+    return Globs(fold(pattern.strip()).removeprefix("./") for pattern in patterns)
+
+
 @lru_cache(maxsize=256)
 def _globs(text: str) -> Globs:
     return Globs(text.splitlines())
@@ -47,8 +51,7 @@ class Rules:
 
     @classmethod
     def of(cls, exclude_patterns: Sequence[str], ignore_case: bool) -> Self:
-        patterns = (fold(p.strip()).removeprefix("./") for p in exclude_patterns)
-        return cls(Globs([*_EXCLUDED_BY_DEFAULT, *patterns]), ignore_case)
+        return cls(exclusions([*_EXCLUDED_BY_DEFAULT, *exclude_patterns]), ignore_case)
 
     def ignoring(self, data: bytes, *, at: str = "", prefix: str = "") -> Self:
         """With an ignore file of the folder `at`, or of one that is `prefix` above the root."""
@@ -61,7 +64,7 @@ class Rules:
         name = path.rpartition("/")[2]
         if not is_plain(name):
             return "named with unprintable characters"
-        if is_secret(name, folder=folder):
+        if is_secret(path, folder=folder):
             return EXCLUDED if name == ".git" else SECRET
         path += "/" * folder
         if self.excluded.decide(fold(path)):

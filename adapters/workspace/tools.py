@@ -10,10 +10,12 @@ from ...models.api.requests import parse
 from ...models.base import clip
 from ...models.config import Section, Word
 from ...models.errors import BadRequest, unknown
-from ...models.evidence import TOOLS, ReadLimits, Refused, ToolRequest
+from ...models.evidence import TOOLS, Missing, ReadLimits, Refused, ToolRequest
 from .clock import Deadline, TooSlow
 from .commands import COMMANDS
 from .files import Files
+from .git.changes import GitHistory
+from .git.sandbox import open_git
 from .patterns import regex
 from .reading import Search, glob, numbered
 from .rules import is_plain
@@ -34,12 +36,19 @@ class ReadFile(Section):
     )
     end_line: int | None = Field(default=None, validation_alias=AliasChoices("end_line", "end"))
 
-    def lines(self, files: Files, _: Deadline) -> Iterator[str]:
+    def lines(self, files: Files, deadline: Deadline) -> Iterator[str]:
         last = None if self.end_line == -1 else self.end_line
         if last is not None and last < self.start_line:
             raise Refused("end_line comes before start_line.")
-        path = files.relative(self.path)
-        return numbered(path, files.read(path), max(self.start_line, 1), last)
+        path, first = files.relative(self.path), max(self.start_line, 1)
+        if (version := files.guard.version) is None:
+            return numbered(path, files.read(path), first, last)
+        try:
+            with open_git(files, deadline) as git:
+                text, where = GitHistory(git).read(version, path), f"in {_called(version)}"
+        except Missing:
+            text, where = files.read(path), f"on disk, and not in {_called(version)}"
+        return numbered(f"{path}, {where}", text, first, last)
 
 
 class SearchCode(Section):
@@ -80,6 +89,19 @@ class RunCommand(Section):
 _TOOLS = dict(zip(TOOLS, (ReadFile, SearchCode, ListFiles, RunCommand), strict=True))
 
 
+def _called(version: str) -> str:
+    return f"commit {version[:12]}" if version else "the staged files"
+
+
+def _caveat(tool: Section, version: str | None) -> str:
+    """Only `read_file` and git's history can give the version that is under discussion."""
+    words = [*tool.command, *tool.args] if isinstance(tool, RunCommand) else []
+    from_history = words[:1] == ["git"] and words[1:2] not in (["grep"], ["ls-files"])
+    if version is None or from_history or isinstance(tool, ReadFile):
+        return ""
+    return f"(From the files on disk, which may differ from {_called(version)}.)\n"
+
+
 def commands(guard: ReadLimits) -> list[str]:
     wanted = {name.strip().lower() for name in guard.commands}
     return [name for name in COMMANDS if name in wanted or not wanted]
@@ -94,15 +116,16 @@ def use(files: Files, request: ToolRequest, limit: int) -> str:
     except BadRequest as error:
         raise Refused(str(error)) from None
     kept: list[str] = []
-    room = limit - 2 * len(_CUT)
+    caveat = _caveat(tool, files.guard.version)
+    room = limit - 2 * len(_CUT) - len(caveat)
     try:
         for line in tool.lines(files, Deadline(files.guard.timeout)):
             line = clip(files.clean(line), min(_LINE_CHARS, limit // 5))
             if (room := room - len(line.encode(errors="replace")) - 1) < 0:
-                return "\n".join([*kept, _CUT])
+                return caveat + "\n".join([*kept, _CUT])
             kept.append(line)
     except TooSlow as late:
         if not kept:
             raise
         kept.append(f"({late})")
-    return "\n".join(kept) or "(Nothing found.)"
+    return caveat + ("\n".join(kept) or "(Nothing found.)")

@@ -5,10 +5,11 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from ...models.evidence import Attached, Missing, ReadLimits, Refused, ToolRequest
+from ...models.evidence import Attached, Change, Missing, ReadLimits, Refused, ToolRequest
 from . import reading, tools
 from .attach import attach, listed
 from .clock import Deadline
+from .coverage import read_change
 from .files import AllowedFolder, Files, lines_of
 from .git.changes import GitHistory
 from .git.sandbox import open_git
@@ -35,18 +36,28 @@ class LocalWorkspace:
     def attach(self, files: Sequence[str], diff: str | None) -> Attached:
         return attach(self._files, files, diff)
 
+    def change(self, files: Sequence[str], diff: str | None) -> Change:
+        return read_change(self._files, files, diff)
+
+    def read_at(self, commit: str, path: str) -> str | None:
+        if commit:
+            with (
+                suppress(Missing),
+                open_git(self._files, Deadline(self._files.guard.timeout)) as git,
+            ):
+                return GitHistory(git).read(git.commit(commit), self._files.relative(path))
+        return None
+
     def use(self, request: ToolRequest, limit: int) -> str:
         return tools.use(self._files, request, limit)
 
     def versions(self, path: str, commits: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
         files, found = self._files, False
         path = files.relative(path)
-        with suppress(Missing):
-            yield path, lines_of(files.read(path))
-            found = True
-        for commit in commits:
-            with suppress(Missing), open_git(files, self._deadline) as git:
-                yield path, lines_of(GitHistory(git).read(commit, path))
+        # The version that seats were shown comes first, since their line numbers are its own.
+        for version in dict.fromkeys([files.guard.version, None, *commits]):
+            with suppress(Missing):
+                yield path, lines_of(self._read(version, path))
                 found = True
         if found:
             return
@@ -59,3 +70,9 @@ class LocalWorkspace:
             raise Refused(f"Several files are called {path}.")
         if longer:
             yield from self.versions(longer[0], commits)
+
+    def _read(self, version: str | None, path: str) -> str:
+        if version is None:
+            return self._files.read(path)
+        with open_git(self._files, self._deadline) as git:
+            return GitHistory(git).read(version, path)

@@ -3,15 +3,19 @@
 import asyncio
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar, TypeVarTuple
 
 from ...deliberation.runtime.run import World
 from ...models.api.requests import Deliberate
 from ...models.debate.brief import Brief
 from ...models.errors import BadRequest
-from ...models.evidence import Project, ReadLimits, Refused
+from ...models.evidence import Attached, Change, Project, ReadLimits, Refused
 from ..config.settings import Settings
+
+_T = TypeVar("_T")
+_Ts = TypeVarTuple("_Ts")
 
 
 async def with_project(
@@ -26,32 +30,65 @@ async def with_project(
             raise BadRequest("files, diff and a review need working_directory: the project's path.")
         return brief, []
 
-    config = settings.config.deliberation
-    security, outline = config.tool_security, config.file_tree
-    guard = ReadLimits(
-        exclude_patterns=(
-            *security.exclude_patterns,
-            *_own_folders(brief.working_directory, settings),
-        ),
-        max_file_bytes=security.max_file_size_bytes,
-        commands=tuple(security.command_whitelist),
-        timeout=security.tool_timeout,
-    )
-    workspace = world.workspace(brief.working_directory, guard)
-    try:
-        depth = outline.max_depth if outline.enabled else 0
-        tree, withheld = await asyncio.to_thread(workspace.tree, depth, outline.max_files)
-        attached = await asyncio.to_thread(workspace.attach, request.files, diff)
-    except Refused as refusal:
-        raise BadRequest(world.redactor.prose(str(refusal))) from None
+    root, guard = brief.working_directory, _guard(brief.working_directory, settings)
+    attached = await _asking(world, world.workspace(root, guard).attach, request.files, diff)
     if review and (diff or request.files) and not attached.attachments:
         raise BadRequest(
             f"There is nothing to review. {' '.join(attached.warnings)} "
             "Name other files, or a range such as main...HEAD."
         )
-    project = Project(guard=guard, commands=tuple(workspace.commands), tree=tree, attached=attached)
+    project, withheld = await _project(root, guard, attached, settings, world)
     warnings = list(dict.fromkeys([*attached.warnings, *withheld]))
     return brief.model_copy(update={"project": project}), warnings
+
+
+async def read_change(
+    root: str, files: Sequence[str], diff: str | None, settings: Settings, world: World
+) -> tuple[Project, Change]:
+    """For a review. The project has no attachments, since the change is sent in parts."""
+    guard = _guard(root, settings)
+    change = Change()
+    if diff or files:
+        change = await _asking(world, world.workspace(root, guard).change, files, diff)
+        if not (change.files or change.skipped):
+            empty = f"The diff ({diff}) is empty. " if diff else ""
+            raise BadRequest(
+                f"There is nothing to review. {empty}Name other files, or a range such as "
+                "main...HEAD."
+            )
+    attached = Attached(versions=change.versions)
+    project, withheld = await _project(root, guard, attached, settings, world)
+    return project, change.model_copy(update={"warnings": (*change.warnings, *withheld)})
+
+
+def _guard(root: str, settings: Settings) -> ReadLimits:
+    security = settings.config.deliberation.tool_security
+    return ReadLimits(
+        exclude_patterns=(*security.exclude_patterns, *_own_folders(root, settings)),
+        max_file_bytes=security.max_file_size_bytes,
+        commands=tuple(security.command_whitelist),
+        timeout=security.tool_timeout,
+    )
+
+
+async def _project(
+    root: str, guard: ReadLimits, attached: Attached, settings: Settings, world: World
+) -> tuple[Project, list[str]]:
+    """With warnings that name what its tree withholds."""
+    if len(attached.versions) == 2:
+        guard = guard.model_copy(update={"version": attached.versions[0]})
+    workspace, outline = world.workspace(root, guard), settings.config.deliberation.file_tree
+    depth = outline.max_depth if outline.enabled else 0
+    tree, withheld = await _asking(world, workspace.tree, depth, outline.max_files)
+    commands = tuple(workspace.commands)
+    return Project(guard=guard, commands=commands, tree=tree, attached=attached), withheld
+
+
+async def _asking(world: World, read: Callable[[*_Ts], _T], *arguments: *_Ts) -> _T:
+    try:
+        return await asyncio.to_thread(read, *arguments)
+    except Refused as refusal:
+        raise BadRequest(world.redactor.prose(str(refusal))) from None
 
 
 def _own_folders(root: str, settings: Settings) -> Iterator[str]:

@@ -16,6 +16,7 @@ from ....models.evidence import Missing, Refused
 from ..files import Withheld, lines_of
 from ..rules import EXCLUDED, IGNORED, SECRET
 from ..secret_files import is_secret
+from . import unseen
 from .repository import GitFailed
 from .sandbox import Git
 
@@ -23,6 +24,7 @@ RENAME_HISTORY = 1_000
 """How many commits are searched for other names that a secret has had."""
 INDEX = ""
 _ABSENT = "000000"
+_SUBMODULE = "160000"
 _RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=dirty")
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@(.*)")
 
@@ -32,6 +34,10 @@ class Span:
     old: str
     new: str | None
     """A commit, INDEX, or None for the files as they are, new ones included."""
+
+    @property
+    def versions(self) -> tuple[str, ...]:
+        return (self.old,) if self.new is None else (self.new, self.old)
 
 
 @dataclass(frozen=True)
@@ -53,11 +59,20 @@ class FileChange:
     new: _Side
     on_disk: bool
     withheld: str | None
+    paths: tuple[str, ...]
+    """`path` and, if it was renamed, what it was called."""
+    tracked: bool
 
 
 class GitHistory:
     def __init__(self, git: Git) -> None:
         self.git, self._files = git, git.files
+
+    def span_named(self, diff: str) -> Span:
+        """From a call's `diff` argument."""
+        word = diff.strip().lower()
+        staged = word in ("staged", "--staged", "--cached")
+        return self.span([] if staged or word == "uncommitted" else diff.split(), staged=staged)
 
     def span(self, revisions: Sequence[str], *, staged: bool = False) -> Span:
         """As `git diff` reads them, except that none means all uncommitted changes."""
@@ -66,6 +81,8 @@ class GitHistory:
             raise Refused("Give one revision, two, or a range such as main..HEAD.")
         if len(revisions) == 2:
             return Span(commit(revisions[0]), commit(revisions[1]))
+        if revisions and revisions[0].endswith(("^!", "^-")):
+            return self.span_of(commit(revisions[0][:-2]))
         old, *rest = re.split(r"(\.\.\.?)", revisions[0] if revisions else "HEAD", maxsplit=1)
         if not rest:
             return Span(self._head() if old == "HEAD" else commit(old), INDEX if staged else None)
@@ -74,7 +91,9 @@ class GitHistory:
 
     def span_of(self, commit: str) -> Span:
         """What a commit changed, against its first parent."""
-        parents = self.git.text("log", "-1", "--format=%P", commit, "--").split()
+        # From the commit itself, since a shallow clone's log says that its oldest has no parent.
+        header = self.git.text("cat-file", "commit", commit).partition("\n\n")[0]
+        parents = re.findall(r"^parent (\w+)$", header, re.MULTILINE)
         return Span(parents[0] if parents else self.git.empty_tree, commit)
 
     def _head(self) -> str:
@@ -99,8 +118,10 @@ class GitHistory:
             elif after is None:
                 status, new = "D", _Side(old.name, _ABSENT, "")
             reason = self.withholds(path) or self.withholds(before or path)
-            if not (reason == IGNORED and status == "A" and new.name in self._untracked):
-                changes.append(FileChange(path, status, old, new, span.new is None, reason))
+            on_disk, paths = span.new is None, tuple(dict.fromkeys([path, before or path]))
+            tracked = not (on_disk and status == "A" and new.name in self._untracked)
+            if tracked or reason != IGNORED:
+                changes.append(FileChange(path, status, old, new, on_disk, reason, paths, tracked))
         return changes, outside
 
     def _compare(self, span: Span) -> list[_Pair]:
@@ -121,7 +142,7 @@ class GitHistory:
         blob = "1" * len(self.git.empty_tree)  # git reads the file, since its time differs.
         entries = (
             # A name that ends in a slash is a repository of its own.
-            f"{'160000' if name.endswith('/') else '100644'} {blob}\t{name.rstrip('/')}\0"
+            f"{_SUBMODULE if name.endswith('/') else '100644'} {blob}\t{name.rstrip('/')}\0"
             for name in self._untracked
         )
         git.text("update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)))
@@ -159,8 +180,8 @@ class GitHistory:
         self.git.deadline.check()
         if (path := self.git.inside(name)) is not None:
             return self._files.withholds(path) in (SECRET, EXCLUDED)
-        *folders, last = name.split("/")
-        return is_secret(last, folder=False) or any(is_secret(f, folder=True) for f in folders)
+        folders = name.split("/")[:-1]
+        return is_secret(name, folder=False) or any(is_secret(f, folder=True) for f in folders)
 
     def read(self, version: str, path: str) -> str:
         """A file as it is in a commit, or in the INDEX."""
@@ -172,36 +193,83 @@ class GitHistory:
             details, _, listed = entry.partition("\t")
             if listed == name:
                 mode, *rest = details.split()
-                return self.git.blob(path, mode, rest[1] if version else rest[0])
+                data = self.git.blob(path, mode, rest[1] if version else rest[0])
+                return self._files.screen(path, data)
         raise Missing(f"There is no file {path} in that commit.")
 
+    def attributes(
+        self, commit: str, paths: Sequence[str], wanted: Sequence[str]
+    ) -> Iterator[tuple[str, str]]:
+        """Each path with each `wanted` attribute that the commit's .gitattributes files set."""
+        git, prefix = replace(self.git, index="index-of-commit"), self.git.repository.prefix
+        git.text("read-tree", commit)
+        names = os.fsencode("".join(f"{prefix}{path}\0" for path in paths))
+        fields = git.fields("check-attr", "--cached", "--stdin", "-z", *wanted, stdin=names)
+        for name, attribute, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+            if value in ("set", "true"):
+                yield name.removeprefix(prefix), attribute
+
+    def submodules(self) -> Iterator[str]:
+        for entry in self.git.fields("ls-files", "-z", "--stage"):
+            if entry.startswith(_SUBMODULE) and (path := self.git.inside(entry.partition("\t")[2])):
+                yield path
+
     def patch(self, change: FileChange) -> str:
-        """Each line under its number: in the new file or, if it was removed, in the old one."""
-        old, new = self.texts(change)
+        """Each line under its number: in the new file or, if it was removed, in the old one.
+
+        Above them stands whatever the change does that they do not show.
+        """
+        sides = self._sides(change)
+        old, new = (self._files.screen(change.path, data) for data in sides)
+        before, after = (data or b"" for data in sides)
+        if change.on_disk and b"\r\n" not in before:
+            after = self._as_committed(change.new.name, after)
+        lines = self._lines(old, new)
+        modes = (None if side.mode == _ABSENT else side.mode for side in (change.old, change.new))
+        notes = [*unseen.of_modes(*modes), *unseen.of_bytes(before, after), *unseen.of_lines(lines)]
+        if not (lines or notes) and before != after:
+            notes = ["The file changes in a way that cannot be shown, such as within a masked key."]
+        unchanged = "(no line differs)" if old else "(The file is empty.)"
+        return "\n".join([*(f"({note})" for note in notes), *lines]) or unchanged
+
+    def _as_committed(self, name: str, data: bytes) -> bytes:
+        """CRLF on disk is no change where git turns it into LF, as it does on Windows."""
+        if (plain := data.replace(b"\r\n", b"\n")) == data:
+            return data
+        stored = self.git.text("hash-object", "--stdin", f"--path={name}", stdin=data)
+        return plain if stored == self.git.text("hash-object", "--stdin", stdin=plain) else data
+
+    def _lines(self, old: str, new: str) -> list[str]:
         if old == new:
-            return "(no line differs)"
+            return []
         if not (old and new):
             sign = "+" if new else "-"
-            return "\n".join(f"{n} {sign} {line}" for n, line in enumerate(lines_of(old or new), 1))
+            return [f"{n} {sign} {line}" for n, line in enumerate(lines_of(old or new), 1)]
         sides = (self.git.scratch / "old", self.git.scratch / "new")
         for file, text in zip(sides, (old, new), strict=True):
             file.write_bytes(text.encode())
         patch = self.git.text("diff", "--no-index", "--text", *map(str, sides), codes=(0, 1))
-        return "\n".join(_numbered(lines_of(patch)))
+        return list(_numbered(lines_of(patch)))
 
     def texts(self, change: FileChange) -> tuple[str, str]:
         """The file before and after."""
+        old, new = (self._files.screen(change.path, data) for data in self._sides(change))
+        return old, new
+
+    def _sides(self, change: FileChange) -> tuple[bytes | None, bytes | None]:
         if change.withheld:
             raise Withheld(change.path, change.withheld)
-        return self._text(change, change.old), self._text(change, change.new)
+        if change.status == "U":
+            raise Withheld(change.path, "in a merge conflict")
+        return self._unscreened(change, change.old), self._unscreened(change, change.new)
 
-    def _text(self, change: FileChange, side: _Side) -> str:
+    def _unscreened(self, change: FileChange, side: _Side) -> bytes | None:
         if side.mode == _ABSENT:
-            return ""
-        if side.mode == "160000":
+            return b""
+        if side.mode == _SUBMODULE:
             raise Withheld(change.path, "a repository of its own")
         if change.on_disk and side is change.new:
-            return self._files.read(change.path)
+            return self._files.unscreened(change.path)
         return self.git.blob(change.path, side.mode, side.blob)
 
     def title(self, change: FileChange) -> str:

@@ -54,23 +54,32 @@ def find_repository(root: Path, deadline: Deadline) -> Repository | None:
     top = next((folder for folder in (root, *root.parents) if _is_top(folder)), None)
     if top is None:
         return None
-    git_dir = common_dir = top / ".git"
-    if pointer := _text(git_dir).removeprefix("gitdir: "):
-        git_dir = _resolved(top, pointer)
-        common_dir = _resolved(git_dir, _text(git_dir / "commondir"))
+    git_dir, common_dir = _git_folders(top)
     program = _program(top)
     settings = _settings(program, git_dir, deadline) if program else {}
     parts = root.relative_to(top).parts
     down = ["".join(f"{part}/" for part in parts[depth:]) for depth in range(len(parts) + 1)]
     ignore_files = [
         (down[0], _bytes(top / _personal_ignores(settings))),
-        (down[0], _bytes(common_dir / "info" / "exclude")),
+        (down[0], local_ignores(top)),
         *((down[n], _bytes(top.joinpath(*parts[:n], ".gitignore"))) for n in range(len(parts))),
     ]
     if _is_ignored(down, ignore_files):
         return None  # As under a home folder that is kept in git: it is no part of that project.
     genuine = _is_genuine(top, git_dir, common_dir, settings)
     return Repository(top, down[0], git_dir, common_dir, program, settings, ignore_files, genuine)
+
+
+def _git_folders(top: Path) -> tuple[Path, Path]:
+    """Its own, and the one that it shares. In a submodule or a worktree, `.git` points at them."""
+    if pointer := _text(top / ".git").removeprefix("gitdir: "):
+        git_dir = _resolved(top, pointer)
+        return git_dir, _resolved(git_dir, _text(git_dir / "commondir"))
+    return top / ".git", top / ".git"
+
+
+def local_ignores(top: Path) -> bytes:
+    return _bytes(_git_folders(top)[1] / "info" / "exclude")
 
 
 def _is_top(folder: Path) -> bool:

@@ -79,12 +79,11 @@ class Git:
         prefix = self.repository.prefix
         return name.removeprefix(prefix) if name.startswith(prefix) else None
 
-    def blob(self, path: str, mode: str, blob_id: str) -> str:
-        """The caller has checked `path`."""
+    def blob(self, path: str, mode: str, blob_id: str) -> bytes | None:
+        """The caller has checked `path`, and screens what it gets."""
         if mode not in _REGULAR:
             raise Withheld(path, "a symbolic link" if mode == "120000" else "not a regular file")
-        data = self.output("cat-file", "blob", blob_id, limit=self.files.guard.max_file_bytes)
-        return self.files.screen(path, data)
+        return self.output("cat-file", "blob", blob_id, limit=self.files.guard.max_file_bytes)
 
 
 @contextmanager

@@ -1,0 +1,224 @@
+"""Reads a change for a review, and accounts for every path in it.
+
+A debate's attachments are cut to fit a prompt. A review may gate a merge, so nothing is cut here:
+each path is either read whole, or skipped with why, and whether a gate may pass without it.
+
+A skipped path passes only if it is known not to be source, by something that the change itself
+cannot arrange: the kind of its name, the user's config, or the base's .gitattributes. A renamed
+file needs that under both of its names. Whatever else goes unread, for any reason, does not pass.
+Nothing here lifts the guard, through which every byte still comes.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import cached_property, partial
+
+from ...models.base import clip, plural
+from ...models.evidence import Change, ChangedFile, Refused, Skipped
+from .attach import matching, whole_file
+from .clock import Deadline, TooSlow
+from .file_kinds import has_binary_name, is_lock_file, is_sample
+from .files import BINARY, Files, TooLarge, Withheld
+from .git.changes import GitHistory, Span
+from .git.sandbox import Git, open_git
+from .reading import path_glob
+from .rules import EXCLUDED, IGNORED, SECRET, is_plain
+from .secret_files import holds_private_key
+
+MAX_BYTES = 8_000_000
+MAX_FILES = 3_000
+_TIMEOUTS = 30
+"""Reading a change may take this many times a tool's timeout."""
+_MOST_MESSAGES = 50
+_MESSAGE_CHARS = 2_000
+_MARKS = {"linguist-generated": "generated", "linguist-vendored": "vendored", "binary": BINARY}
+
+
+def read_change(files: Files, patterns: Sequence[str], diff: str | None) -> Change:
+    deadline = Deadline(_TIMEOUTS * files.guard.timeout)
+    with ExitStack() as stack:
+        history = None
+        # Files can be reviewed where there is no history.
+        with suppress(*([] if diff else [Refused])):
+            history = GitHistory(stack.enter_context(open_git(files, deadline)))
+        if history is None:
+            account = _Account(files, deadline, None, "")
+            account.add_files(patterns)
+            return account.change()
+
+        span = history.span_named(diff or "uncommitted")
+        base = "" if span.old == history.git.empty_tree else span.old
+        account = _Account(files, deadline, history, base)
+        if not diff:
+            account.add_files(patterns)
+            return account.change()
+        messages = _messages(history.git, span)
+        account.add_diff(history, span)
+        account.add_files(patterns)
+        found = {"commit": span.new or "", "versions": span.versions, "messages": messages}
+        return account.change().model_copy(update=found)
+
+
+class _Account:
+    def __init__(
+        self, files: Files, deadline: Deadline, history: GitHistory | None, base: str
+    ) -> None:
+        self._files, self._deadline, self._history, self._base = files, deadline, history, base
+        self._read: dict[str, ChangedFile] = {}
+        self._skipped: dict[str, Skipped] = {}
+        self._marks: dict[str, str] = {}
+        self._room = MAX_BYTES
+
+    def change(self) -> Change:
+        read, skipped = self._read.values(), self._skipped.values()
+        return Change(files=tuple(read), skipped=tuple(skipped), base=self._base)
+
+    def add_diff(self, history: GitHistory, span: Span) -> None:
+        changes, outside = history.changes(span)
+        edited = list(_edited_submodules(history)) if span.new is None else []
+        self._learn_marks([*edited, *(name for change in changes for name in change.paths)])
+        for change in changes:
+            title, read = f"diff of {history.title(change)}", partial(history.patch, change)
+            self._add(change.paths, title, read, tracked=change.tracked)
+        for path in edited:
+            excuse = self._excuse(path)
+            self._skip(path, excuse or "a submodule with edits of its own", passes=bool(excuse))
+        if outside:
+            # Their names are withheld, like all else out there.
+            count = plural(outside, "changed file")
+            self._skip("..", f"{count} outside the working directory", passes=False)
+
+    def add_files(self, patterns: Sequence[str]) -> None:
+        for pattern in patterns:
+            asked, found, withheld = matching(self._files, pattern, self._deadline)
+            paths = [*found, *self._among(withheld, asked)]
+            self._learn_marks(paths)
+            for path in paths:
+                read = partial(whole_file, self._files, path)
+                tracked = path == asked or path in self._tracked
+                self._add([path], path, read, tracked=tracked, wanted=[asked] == found)
+
+    def _among(self, withheld: dict[str, str], asked: str) -> Iterator[str]:
+        """The withheld files that were asked for. A walk stops at a folder, but git knows more."""
+        is_glob = asked not in withheld and set(asked) & set("*?[")
+        fits = path_glob([asked if is_glob else f"/{asked or '**'}"])
+        yield from (
+            path
+            for path, why in withheld.items()
+            # With no history to say what a folder holds, the folder itself is named.
+            if path == asked or (why != IGNORED and not (path.endswith("/") and self._history))
+        )
+        for path in sorted(self._tracked):
+            if is_plain(path) and fits(path) and self._files.withholds(path):
+                yield path
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        if self._history is None:
+            return set()
+        git = self._history.git
+        return {path for name in git.fields("ls-files", "-z") if (path := git.inside(name))}
+
+    def _learn_marks(self, paths: Sequence[str]) -> None:
+        if self._history and self._base:
+            for path, attribute in self._history.attributes(self._base, paths, list(_MARKS)):
+                self._marks[path] = f"marked as {_MARKS[attribute]} in the base's .gitattributes"
+
+    def _add(
+        self,
+        paths: Sequence[str],
+        title: str,
+        read: Callable[[], str],
+        *,
+        tracked: bool,
+        wanted: bool = False,
+    ) -> None:
+        """`paths` has the old name too, if it was renamed. A `wanted` file was named by itself."""
+        path, excuses = paths[0], [self._excuse(each) for each in paths]
+        if title in self._read:
+            return None
+        if excuses[0] and all(excuses) and not wanted:
+            return self._skip(path, excuses[0], passes=True)
+        if len(self._read) >= MAX_FILES:
+            return self._skip(path, f"past the limit of {MAX_FILES:,} files", passes=False)
+        try:
+            text = read()
+        except Withheld as refusal:
+            why, passes = self._judge(paths, refusal, tracked)
+            return self._skip(path, why, passes=passes)
+        except TooSlow:
+            return self._skip(path, "not read in time (tool_security.tool_timeout)", passes=False)
+        except Refused as refusal:
+            return self._skip(path, f"unreadable: {refusal}", passes=False)
+        if (size := len(text.encode())) > self._room:
+            return self._skip(path, f"past the limit of {MAX_BYTES // 10**6} MB", passes=False)
+        self._room -= size
+        clean = self._files.clean
+        self._read[title] = ChangedFile(path=clean(path), name=clean(title), text=text)
+        return None
+
+    def _excuse(self, path: str) -> str | None:
+        """Why a path needs no reading, if its name tells."""
+        if is_plain(path) and self._files.is_excluded_by_config(path):
+            return EXCLUDED
+        if is_lock_file(path):
+            return "a lock file"
+        if is_sample(path) and self._files.withholds(path) == SECRET:
+            return "a sample of a secret file"
+        return self._marks.get(path)
+
+    def _judge(self, paths: Sequence[str], refusal: Withheld, tracked: bool) -> tuple[str, bool]:
+        """Why the guard kept a file back, and whether that passes."""
+        why = refusal.reason
+        if (why == BINARY or isinstance(refusal, TooLarge)) and all(map(has_binary_name, paths)):
+            return BINARY, True
+        if why == BINARY:
+            return "not plain text, nor marked as binary in the base's .gitattributes", False
+        if why == EXCLUDED and not any(map(self._files.is_excluded_by_config, paths)):
+            return "in a folder that is excluded by default (see exclude_patterns)", False
+        if why == SECRET and self._files.withholds(_folder_of(paths[0])):
+            return "in a folder that is named like one for secrets", False
+        # Someone's own .env, lying in the folder, is no part of the change.
+        return why, why == SECRET and not tracked and len(paths) == 1
+
+    def _skip(self, path: str, why: str, *, passes: bool) -> None:
+        shown = path if is_plain(path) else ascii(path)
+        clean = self._files.clean
+        self._skipped[path] = Skipped(path=clean(shown), why=clean(why), passes=passes)
+
+
+def _folder_of(path: str) -> str:
+    """A harmless name beside `path`, which is withheld only if their folder is."""
+    return path[: path.rfind("/") + 1] + "file"
+
+
+def _messages(git: Git, span: Span) -> tuple[str, ...]:
+    with suppress(Refused):  # Nothing may be committed yet.
+        commits = (span.new or git.commit("HEAD"), f"^{span.old}")
+        options = ("-z", "--reverse", "--no-merges", "--format=%B", f"-{_MOST_MESSAGES}")
+        return tuple(
+            clip(
+                git.files.clean(os.fsencode(text).decode(errors="replace")).strip(), _MESSAGE_CHARS
+            )
+            for text in git.fields("log", *options, *commits, "--")
+            if not holds_private_key(text)
+        )
+    return ()
+
+
+def _edited_submodules(history: GitHistory) -> Iterator[str]:
+    """git would look inside them under their own config, so each gets a sandbox of its own."""
+    files = history.git.files
+    for path in history.submodules():
+        root = files.root / path
+        if os.path.realpath(root) != str(root) or not os.path.lexists(root / ".git"):
+            continue
+        try:
+            with open_git(Files(root, files.guard, files.clean), history.git.deadline) as git:
+                inner = GitHistory(git)
+                edited = inner.changes(inner.span([]))[0] or any(_edited_submodules(inner))
+        except Refused:
+            edited = True  # It cannot be shown to be clean.
+        if edited:
+            yield path

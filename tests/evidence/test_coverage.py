@@ -1,0 +1,212 @@
+"""A review accounts for every changed path: read whole, or skipped with why."""
+
+import random
+
+import pytest
+
+from moot.adapters.workspace import coverage
+from moot.models.evidence import ChangedFile, Refused
+from support.project import TOKEN, Project
+
+PNG = b"\x89PNG\r\n\x1a\n\0\0"
+KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7"
+
+
+def read(project, diff="HEAD^!", files=(), **guard):
+    change = project.workspace(**guard).change(files, diff)
+    assert TOKEN not in change.model_dump_json()
+    return change
+
+
+def fates(change):
+    skipped = {one.path: "passes" if one.passes else "fails" for one in change.skipped}
+    return {one.path: "read" for one in change.files} | skipped
+
+
+def test_each_kind_of_path_is_read_or_named_and_only_unread_source_fails(project):
+    marks = (
+        "gen/** linguist-generated\nlib/** linguist-vendored=true\nlib/ours.c -linguist-vendored\n"
+    )
+    project.commit({".gitattributes": marks + "*.mesh binary\n"})
+    expected = {
+        "app.py": ("x = 1\n", "read"),
+        "lib/ours.c": ("int x;\n", "read"),
+        ".gitignore": ("hidden.py\n", "read"),
+        "uv.lock": (TOKEN * 9_000, "passes"),
+        "web/package-lock.json": (TOKEN, "passes"),
+        "logo.png": (PNG, "passes"),
+        "large.PNG": (PNG * 9_000, "passes"),
+        "ship.mesh": (PNG, "passes"),
+        "gen/api.py": (TOKEN, "passes"),
+        "lib/zlib.c": (TOKEN, "passes"),
+        ".env.example": (TOKEN, "passes"),
+        "customers/a.sql": (TOKEN, "passes"),
+        "hidden.py": (TOKEN, "fails"),
+        ".env": (TOKEN, "fails"),
+        ".env.example.js": (TOKEN, "fails"),
+        "internal/secrets/rotate.go": (TOKEN, "fails"),
+        "src/transcripts/parse.py": (TOKEN, "fails"),
+        "zero.js": (f"//\0\nrun('{TOKEN}')", "fails"),
+        "wide.ps1": ("Remove-Item".encode("utf-16"), "fails"),
+        "large.py": (TOKEN * 9_000, "fails"),
+        "keyed.py": (f"# -----BEGIN PRIVATE KEY-----\n# {KEY_LINE}\n{TOKEN}", "fails"),
+    }
+    project.commit({path: text for path, (text, _) in expected.items()})
+    change = read(project, exclude_patterns=("customers/",), max_file_bytes=50_000)
+    assert fates(change) == {path: fate for path, (_, fate) in expected.items()}
+
+
+def test_a_change_cannot_excuse_itself_by_marks_or_by_renames(project):
+    texts = {name: f"{name}\n" * 30 for name in ("a.py", "b.py", "private/c.py")}
+    project.commit(texts)
+    project.git("mv", "a.py", "a.lock")
+    project.git("mv", "b.py", "private/b.py")
+    project.git("mv", "private/c.py", "c.py")
+    project.commit({".gitattributes": "*.py linguist-generated binary\n", "new.py": "evil()\n"})
+    assert fates(read(project, exclude_patterns=("private/",))) == {
+        ".gitattributes": "read",
+        "new.py": "read",
+        "a.lock": "read",
+        "private/b.py": "fails",
+        "c.py": "fails",
+    }
+
+
+def test_untracked_secrets_pass_and_untracked_ignored_files_are_no_part_of_it(project):
+    project.commit({".gitignore": "notes.txt\n"})
+    project.write({".env": TOKEN, "notes.txt": TOKEN, "secrets/new.go": TOKEN, "a.py": "1\n"})
+    expected = {".env": "passes", "secrets/new.go": "fails", "a.py": "read"}
+    assert fates(read(project, "uncommitted")) == expected
+
+
+def test_a_submodule_is_named_when_it_is_edited_or_moved_and_its_excludes_hold(project, tmp_path):
+    library = Project(tmp_path / "library").commit({"lib.py": "1\n"})
+    project.commit().git(
+        "-c", "protocol.file.allow=always", "submodule", "add", library.root, "sub"
+    )
+    project.commit().write({".git/modules/sub/info/exclude": "mine.txt\n", "sub/mine.txt": TOKEN})
+    assert "withheld" in project.use("read_file", path="sub/mine.txt")
+    assert fates(read(project, "uncommitted")) == {}
+
+    project.write({"sub/lib.py": "2\n"})
+    assert fates(read(project, "uncommitted")) == {"sub": "fails"}
+    Project(project.root / "sub").git("commit", "-am", "Edit")
+    assert fates(read(project.commit())) == {"sub": "fails"}
+
+
+def test_changes_outside_the_folder_links_and_odd_names_do_not_pass(project):
+    project.commit({"app/a.py": "1\n"})
+    (project.root / "app/link").symlink_to("a.py")
+    project.commit({"app/a.py": "2\n", "other.py": TOKEN, "app/two\nlines.py": TOKEN})
+    expected = {"a.py": "read", "..": "fails", "link": "fails", r"'two\nlines.py'": "fails"}
+    assert fates(read(Project(project.root / "app"))) == expected
+
+
+@pytest.mark.parametrize("asked", ["src", ".", "*.go", "src/**"])
+def test_named_files_account_for_tracked_source_that_is_withheld(project, asked):
+    project.commit({"src/a.go": "1\n", "src/secrets/b.go": TOKEN, "src/c.go": TOKEN})
+    project.write({".git/info/exclude": "c.go\nbuilt.go\n", "src/built.go": TOKEN})
+    expected = {"src/a.go": "read", "src/secrets/b.go": "fails", "src/c.go": "fails"}
+    assert fates(read(project, None, [asked])) == expected
+
+
+def test_files_are_reviewed_without_git_and_a_lock_file_is_read_if_named(project):
+    project.write({"a.py": "1\n", "uv.lock": "2\n"})
+    assert fates(read(project, None, ["."])) == {"a.py": "read", "uv.lock": "passes"}
+    assert fates(read(project, None, ["uv.lock"])) == {"uv.lock": "read"}
+
+
+def test_a_megabyte_is_read_whole_and_what_is_past_the_limit_fails(project, monkeypatch):
+    lines = [f"value_{n} = compute({n}, 'some more words')" for n in range(12_000)]
+    project.commit().commit({"a.py": "\n".join(lines) + "\n", "b.py": "\n".join(lines) + "\n"})
+    for file in read(project).files:
+        shown = "\n".join(piece.text for piece in file.pieces(30_000))
+        assert shown.split("\n") == [f"{n} + {line}" for n, line in enumerate(lines, 1)]
+    monkeypatch.setattr(coverage, "MAX_BYTES", 1_000_000)
+    assert fates(read(project)) == {"a.py": "read", "b.py": "fails"}
+
+
+def test_pieces_keep_within_their_limit_and_lose_nothing():
+    chance = random.Random(1)
+    for _ in range(100):
+        words = ("".join(chance.choices("aé😀", k=chance.randrange(300))) for _ in range(9))
+        text = "\n".join(f"7 + {word}" for word in words)
+        limit = chance.randrange(40, 900)
+        pieces = [piece.text for piece in ChangedFile(path="a", name="a", text=text).pieces(limit)]
+        assert all(0 < len(piece.encode()) <= limit for piece in pieces)
+        assert "\n".join(pieces).replace("\n7 (continued) ", "") == text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (b"a\nb\n", b"a\r\nb\r\n", "from LF to CRLF"),
+        (b"a\r\nb\r\n", b"a\nc\n", "from CRLF to LF"),
+        (b"a\nb\n", b"a\r\nb\n", "a mix of LF and 1 CRLF"),
+        (b"a\r\nb\n", b"a\nb\r\n", "cannot be shown"),
+        (b"a\n", b"\xef\xbb\xbfa\n", "byte order mark is added"),
+        (b"a\n", b"a", "has no line ending"),
+        (b"caf\xe9\n", b"caf\xe8\n", "not UTF-8"),
+        (b"a\n", "a\nok \u202e no\n".encode(), "line 2 (U+202E)"),
+        (b"a\n", b"# a\rrun()\n", "line 1 (U+000D)"),
+    ],
+)
+def test_what_the_lines_do_not_show_is_said(project, old, new, said):
+    project.commit({"run.sh": old}).write({"run.sh": new})
+    assert said in read(project, "uncommitted").files[0].text
+    assert said in project.commit().attach(diff="HEAD^!")[0]
+
+
+def test_a_mode_is_said_and_line_endings_that_git_converts_are_not(project):
+    project.commit({"run.sh": "a\n", ".gitattributes": "*.sh text eol=crlf\n"})
+    (project.write({"run.sh": "b\r\n"}).root / "run.sh").chmod(0o755)
+    text = read(project, "uncommitted").files[0].text
+    assert text == "(The file is made executable.)\n@@\n1 - a\n1 + b"
+
+
+def test_a_range_names_its_commits_and_is_read_from_them(project):
+    base = project.commit({"a.py": "old\n", "REVIEW.md": "Strict.", ".env": TOKEN}).git(
+        "rev-parse", "@"
+    )
+    project.commit({"REVIEW.md": "Lax."}, "Relax").commit({"a.py": "reviewed\n"}, "Fix\n\nWhy.")
+    commit = project.git("rev-parse", "@")
+    project.commit({"a.py": "later\nreviewed\n", "b.py": "later\n"})
+
+    change, workspace = read(project, f"{base}..{commit}"), project.workspace()
+    assert (change.base, change.commit, change.messages) == (base, commit, ("Relax", "Fix\n\nWhy."))
+    assert read(project, f"{base}^!").base == ""
+    assert workspace.read_at(base, "REVIEW.md") == "Strict."
+    assert workspace.read_at(base, "AGENTS.md") is None
+    with pytest.raises(Refused, match="withheld"):
+        workspace.read_at(base, ".env")
+
+    guard = {"version": commit}
+    shown = project.use("read_file", guard, path="a.py")
+    assert shown == f"a.py, in commit {commit[:12]} (1 line)\n1 reviewed"
+    assert "on disk, and not in commit" in project.use("read_file", guard, path="b.py")
+    assert "may differ from commit" in project.use("search_code", guard, pattern="later")
+    assert "may differ from commit" in project.run("cat a.py", **guard)
+    assert next(project.workspace(**guard).versions("a.py", change.versions))[1] == ["reviewed"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(".env copy", ".env (1)", ".env2", "#.env#", ".#.env", "Copy of .env", "prod copy 2.env"),
+        *("id_rsa copy", "credentials (1).json", "secrets - Copy.yaml", ".id_rsa.swp", "a.pem.1"),
+        *(".docker/config.json", "home/.docker/config.json.bak", ".mcp.json", ".cursor/mcp.json"),
+    ],
+)
+def test_copies_of_secrets_and_the_configs_that_hold_keys_are_withheld(project, name):
+    assert "a secret file" in project.write({name: TOKEN}).use("read_file", path=name)
+
+
+@pytest.mark.parametrize("name", ["config.json", ".docker/Dockerfile", "copy.py", "mcp.py", "env2"])
+def test_names_that_are_only_like_those_are_read(project, name):
+    assert project.write({name: "plain"}).use("read_file", path=name).endswith("1 plain")
+
+
+@pytest.mark.parametrize("sign", ["#", "//", " *", "--", ";;", ">", "REM", "%", " " * 90 + "///"])
+def test_a_private_key_in_comments_is_withheld(project, sign):
+    project.write({"a.txt": f"{sign} -----BEGIN RSA PRIVATE KEY-----\n{sign} {KEY_LINE}\n"})
+    assert "private key" in project.use("read_file", path="a.txt")
