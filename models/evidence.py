@@ -101,7 +101,9 @@ class Change(Value):
     commit: str = ""
     """The commit that is reviewed. Empty for work that is not committed."""
     base: str = ""
-    """The commit that it is compared with. Empty if there is none."""
+    """The commit whose rules hold: of `main...HEAD`, the tip of main. Empty if there is none."""
+    branch: Text = ""
+    """The branch that is reviewed, if it is one."""
     versions: tuple[str, ...] = ()
     """As in `Attached`."""
     messages: tuple[Text, ...] = ()

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 
-from ...models.base import clip, plural
+from ...models.base import clip, plural, storable
 from ...models.evidence import Change, ChangedFile, Refused, Skipped
 from .attach import matching, whole_file
 from .clock import Deadline, TooSlow
@@ -48,15 +48,15 @@ def read_change(files: Files, patterns: Sequence[str], diff: str | None) -> Chan
             return account.change()
 
         span = history.span_named(diff or "uncommitted")
-        base = "" if span.old == history.git.empty_tree else span.old
+        base = "" if span.old == history.git.empty_tree else span.target or span.old
         account = _Account(files, deadline, history, base)
-        if not diff:
-            account.add_files(patterns)
-            return account.change()
-        messages = _messages(history.git, span)
-        account.add_diff(history, span)
+        # Before the files, which may use up the time.
+        found: dict[str, object] = {"branch": storable(history.branch(span))}
+        if diff:
+            messages = _messages(history.git, span)
+            found |= {"commit": span.new or "", "versions": span.versions, "messages": messages}
+            account.add_diff(history, span)
         account.add_files(patterns)
-        found = {"commit": span.new or "", "versions": span.versions, "messages": messages}
         return account.change().model_copy(update=found)
 
 

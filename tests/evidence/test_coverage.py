@@ -210,3 +210,14 @@ def test_names_that_are_only_like_those_are_read(project, name):
 def test_a_private_key_in_comments_is_withheld(project, sign):
     project.write({"a.txt": f"{sign} -----BEGIN RSA PRIVATE KEY-----\n{sign} {KEY_LINE}\n"})
     assert "private key" in project.use("read_file", path="a.txt")
+
+
+def test_a_branch_is_named_and_is_held_to_the_rules_at_the_tip_of_its_target(project):
+    project.commit().git("switch", "-c", "topic")
+    project.commit({"a.py": "1\n", "gen.py": "2\n"}).git("switch", "main")
+    project.commit({".gitattributes": "gen.py linguist-generated\n"})
+    change = read(project, "main...topic")
+    assert (change.base, change.branch) == (project.git("rev-parse", "main"), "topic")
+    assert fates(change) == {"a.py": "read", "gen.py": "passes"}
+    diffs = ("HEAD^!", "uncommitted", f"main...{change.commit}")
+    assert [read(project, diff).branch for diff in diffs] == ["main", "main", ""]

@@ -34,6 +34,10 @@ class Span:
     old: str
     new: str | None
     """A commit, INDEX, or None for the files as they are, new ones included."""
+    target: str | None = None
+    """For `A...B`, the commit A, which may have moved on since B left it at `old`."""
+    tip: str = "HEAD"
+    """What the newer side was called."""
 
     @property
     def versions(self) -> tuple[str, ...]:
@@ -80,14 +84,25 @@ class GitHistory:
         if len(revisions) > (1 if staged else 2):
             raise Refused("Give one revision, two, or a range such as main..HEAD.")
         if len(revisions) == 2:
-            return Span(commit(revisions[0]), commit(revisions[1]))
+            return Span(commit(revisions[0]), commit(revisions[1]), tip=revisions[1])
         if revisions and revisions[0].endswith(("^!", "^-")):
-            return self.span_of(commit(revisions[0][:-2]))
+            return replace(self.span_of(commit(revisions[0][:-2])), tip=revisions[0][:-2])
         old, *rest = re.split(r"(\.\.\.?)", revisions[0] if revisions else "HEAD", maxsplit=1)
         if not rest:
             return Span(self._head() if old == "HEAD" else commit(old), INDEX if staged else None)
-        old, new = commit(old or "HEAD"), commit(rest[1] or "HEAD")
-        return Span(self.git.text("merge-base", old, new).strip() if rest[0] == "..." else old, new)
+        tip = rest[1] or "HEAD"
+        old, new = commit(old or "HEAD"), commit(tip)
+        if rest[0] == "..":
+            return Span(old, new, tip=tip)
+        return Span(self.git.text("merge-base", old, new).strip(), new, target=old, tip=tip)
+
+    def branch(self, span: Span) -> str:
+        """The branch that the newer side is, or else the one checked out if that is the same."""
+        if span.tip != "HEAD":
+            named = self.git.text("rev-parse", "--abbrev-ref", span.tip).strip()
+            if named or span.new != self._head():
+                return named
+        return self.git.text("branch", "--show-current").strip()
 
     def span_of(self, commit: str) -> Span:
         """What a commit changed, against its first parent."""

@@ -117,6 +117,10 @@ def _furnish(scratch: Path, repository: Repository, deadline: Deadline) -> None:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 # With its time, by which git tells whether the index can be believed.
                 shutil.copy2(source, copy)
+    # In a hook of `git commit -a`, what is about to be committed is in an index of its own.
+    pending = Path(os.path.realpath(repository.top / os.environ.get("GIT_INDEX_FILE", "")))
+    if pending.parent == own and pending.is_file():
+        shutil.copy2(pending, scratch / "index")
     (scratch / "config").write_bytes(os.fsencode(_config(repository.settings)))
 
 
