@@ -263,8 +263,14 @@ class Council:
 
     async def _debate_brief(self, request: requests.Deliberate) -> tuple[Brief, list[str]]:
         parts = self._parts
-        brief, warnings = brief_for(
-            request, parts.settings, parts.roster, parts.roots, parts.redactor, parts.memory
+        brief, warnings = await asyncio.to_thread(
+            brief_for,
+            request,
+            parts.settings,
+            parts.roster,
+            parts.roots,
+            parts.redactor,
+            parts.memory,
         )
         brief, more = await with_project(brief, request, parts.settings, parts.world)
         return brief, warnings + more

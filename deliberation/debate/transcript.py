@@ -13,7 +13,7 @@ from ...models.journal.history import History
 from ...models.seat import Seat
 from ..prompting.templates import excerpt
 from ..render.cost import cost_section
-from ..render.markdown import bullets, inline, quoted, section, table, verbatim
+from ..render.markdown import bullets, inline, page, quoted, section, table, verbatim
 from ..render.opening import CONTEXT_BYTES, context_paragraph, title
 from ..replies.tool_requests import label
 from .evidence import cited
@@ -44,7 +44,7 @@ def transcript_of(history: History, ending: Ended | None) -> str:
         _asked(brief, result),
         *(_round(round_) for round_ in rounds),
     ]
-    return "\n\n".join(part for part in sections if part) + "\n"
+    return page(*sections)
 
 
 def _verdict(history: History, result: Result) -> str:

@@ -8,14 +8,10 @@ from ...models.journal.history import History
 from ...models.plan.report import Report
 from ...models.plan.work import AcceptanceTest, Objection, Proposal, Work
 from ..render.cost import cost_line, costs_table
-from ..render.markdown import bullets, document, fenced, inline, quoted, section, table
+from ..render.markdown import bullets, document, fenced, inline, page, quoted, section, table
 from ..render.outcome import next_step, totals_of, warnings_of
 from .board import Board, stage_name
 from .paths import without_folders, without_paths
-
-
-def page(*sections: str) -> str:
-    return "\n\n".join(part for part in sections if part) + "\n"
 
 
 def warnings(history: History, board: Board, ending: Ended | None) -> list[str]:

@@ -5,10 +5,10 @@ from pathlib import PurePath
 from ...models.api.results import Budget, PlanResult
 from ...models.journal.events import Asked, Awaited, Ended, Exported, Recalled, Remembered
 from ...models.journal.history import History
-from ..render.markdown import document, fenced, inline
+from ..render.markdown import document, fenced, inline, page
 from ..render.outcome import next_step, totals_of
 from .board import board_of
-from .documents import board_page, deliverable_page, handoff_page, page, warnings
+from .documents import board_page, deliverable_page, handoff_page, warnings
 from .report import finished, report_of
 
 _BOARD = "BOARD.md"

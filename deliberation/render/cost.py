@@ -1,7 +1,7 @@
 """What a run cost, in words and by seat."""
 
 from ...models.api.results import Totals
-from ...models.base import dollars, plural
+from ...models.base import dollars, plural, total_usd
 from ...models.journal.events import Called
 from ...models.journal.history import History
 from .markdown import inline, section, table
@@ -38,14 +38,13 @@ def costs_by_seat(history: History) -> list[list[str]]:
     for seat in dict.fromkeys(called.seat for called in calls):
         own = [called for called in calls if called.seat == seat]
         usages = [called.usage for called in own if called.usage]
-        known = [called.usd for called in own if called.usd is not None]
         rows.append(
             [
                 seat,
                 str(len(own)),
                 f"{sum(usage.input_tokens for usage in usages):,}" if usages else "unknown",
                 f"{sum(usage.output_tokens for usage in usages):,}" if usages else "unknown",
-                price(sum(known) if any(known) or len(known) == len(own) else None),
+                price(total_usd(called.usd for called in own)),
             ]
         )
     return rows

@@ -74,6 +74,10 @@ def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
+def page(*sections: str) -> str:
+    return "\n\n".join(part for part in sections if part) + "\n"
+
+
 def section(title: str, *paragraphs: str, level: int = 2) -> str:
     """Empty if it has nothing to say."""
     body = [paragraph for paragraph in paragraphs if paragraph]

@@ -1,7 +1,7 @@
 """What every procedure's result says of its run: the cost, the warnings and what to do next."""
 
 from ...models.api.results import Totals
-from ...models.base import clip, dollars, one_line
+from ...models.base import clip, dollars, one_line, total_usd
 from ...models.journal.events import Called, Ended, Remembered, Status, Warned
 from ...models.journal.history import History
 
@@ -9,13 +9,12 @@ from ...models.journal.history import History
 def totals_of(history: History) -> Totals:
     calls = history.ever(Called)
     usages = [called.usage for called in calls if called.usage]
-    spent = round(history.spent_usd, 8)
-    unknown = any(called.usd is None for called in calls) or history.unconfirmed_usd > 0
+    unconfirmed = [None] if history.unconfirmed_usd else []
     return Totals(
         calls=len(calls),
         input_tokens=sum(usage.input_tokens for usage in usages),
         output_tokens=sum(usage.output_tokens for usage in usages),
-        usd=None if unknown and not spent else spent,
+        usd=total_usd([*(called.usd for called in calls), *unconfirmed]),
         unpriced=list(dict.fromkeys(called.seat for called in calls if called.unpriced)),
     )
 

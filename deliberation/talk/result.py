@@ -7,7 +7,7 @@ from ...models.journal.events import Ended, Exported, TalkTurn
 from ...models.journal.history import History
 from ...models.talk import SYNTHESIS, TalkBrief
 from ..render.cost import cost_section
-from ..render.markdown import bullets, inline, quoted, section
+from ..render.markdown import bullets, inline, page, quoted, section
 from ..render.opening import context_paragraph, title
 from ..render.outcome import next_step, totals_of, warnings_of
 from .procedure import heading, over_budget, tokens_used
@@ -116,7 +116,7 @@ def transcript_of(history: History, ending: Ended | None) -> str:
         *(_section(turn) for turn in turns_of(history)),
         cost_section(history),
     ]
-    return "\n\n".join(part for part in sections if part) + "\n"
+    return page(*sections)
 
 
 def _section(turn: TalkTurn) -> str:

@@ -11,7 +11,7 @@ from ...decision_graph.adr.locate import number_of
 from ...decision_graph.projects import adr_folders, repository
 from ...deliberation.debate.notes import clash_line
 from ...deliberation.debate.phrases import dissent_round
-from ...deliberation.render.markdown import bullets, inline, section
+from ...deliberation.render.markdown import bullets, inline, page, section
 from ...models.base import clip, one_line
 from ...models.decision import Decision, OutcomeNote, Record
 from ...models.errors import BadRequest
@@ -93,7 +93,7 @@ def page_of(record: Record) -> str:
             outcomes(record.outcomes),
         ),
     ]
-    return "\n\n".join(part for part in parts if part) + "\n"
+    return page(*parts)
 
 
 def conditions(decision: Decision) -> str:

@@ -4,9 +4,10 @@ One rule serves every result, so a new field needs no entry here. While the resu
 its largest field loses something: first its prose is clipped, ever shorter, and then its lists and
 tables lose rows. Small fields are therefore left whole, and `omitted` names those that were not.
 
-Two things come before size:
+Three things come before size:
 
 - The seats' full replies go first and whole, since `read_run_file` has them.
+- The similarity scores and ballots of earlier rounds go next, before any reason is clipped.
 - The verdict and its caveats are touched only when nothing else is left to take. Even then it keeps
   its winner, every blocking condition and every dissenter, with their words clipped if need be.
 
@@ -30,6 +31,7 @@ Cut = Callable[[str, Any], Any]
 """Given a name and its value, returns that value or a smaller one."""
 
 _REPLIES = ("full_debate", "debate", "proposals")
+_WORKINGS = ("convergence_info", "voting_result")
 _VERDICT = ("verdict", "headline", "conditions", "dissent", "signoff")
 """A debate's is one field. A plan's and a stored decision's lie among their other fields."""
 _CAVEATS = ("message", "warnings", "absent", "dropouts")
@@ -66,6 +68,7 @@ def _cuts(fields: list[str]) -> Iterator[tuple[list[str], Cut]]:
     verdict = [name for name in fields if name in _VERDICT + _CAVEATS]
     others = [name for name in fields if name not in verdict]
     yield [name for name in fields if name in _REPLIES], _emptied
+    yield [name for name in fields if name in _WORKINGS], _without_rounds
     for limit in (2400, 600, 300, 150):
         yield others, partial(_clipped, limit)
     yield others, _fewer_rows
@@ -105,6 +108,13 @@ def _each(value: Any, cut: Cut) -> Any:
 
 def _emptied(_: str, value: Any) -> Any:
     return [] if isinstance(value, list) else _each(value, _emptied)
+
+
+def _without_rounds(name: str, value: Any) -> Any:
+    """Only the last round's rows stay."""
+    if name in _OLDEST_FIRST:
+        return [row for row in value if row["round"] == value[-1]["round"]]
+    return _each(value, _without_rounds)
 
 
 def _clipped(limit: int, name: str, value: Any) -> Any:
