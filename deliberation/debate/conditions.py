@@ -69,27 +69,6 @@ def _since_last_ballot(seat: str, rounds: Sequence[Round], counted: Round | None
     return [round_ for round_ in own if round_.number >= start]
 
 
-def listed_once(
-    conditions: Sequence[RaisedCondition], groups: Sequence[Collection[int]]
-) -> list[RaisedCondition]:
-    """Folds each group, of indexes, into its first. No words, seat or force are lost."""
-    kept = dict(enumerate(conditions))
-    for group in groups:
-        members = [(index, kept.pop(index)) for index in sorted(set(group)) if index in kept]
-        if not members:
-            continue
-        (first, head), all_ = members[0], [condition for _, condition in members]
-        kept[first] = RaisedCondition(
-            text=head.text,
-            blocking=any(c.blocking for c in all_),
-            raised_by=list(dict.fromkeys(seat for c in all_ for seat in c.raised_by)),
-            citations=list(dict.fromkeys(cited for c in all_ for cited in c.citations)),
-            also=[words for c in all_ for words in (c.text, *c.also)][1:],
-            round=head.round if all(c.round for c in all_) else None,
-        )
-    return [kept[index] for index in sorted(kept)]
-
-
 def _says_the_same(raised: Raised, group: list[Raised], close: Pairs) -> bool:
     """What one seat listed apart stays apart."""
     return all(raised.seat != r.seat and frozenset((raised.text, r.text)) in close for r in group)

@@ -1,5 +1,6 @@
 """Counts a round: places each ballot on the slate, and moves those that their seats move."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ...models.debate.ballot import Join, ProposedJoin, SlateEntry
@@ -34,7 +35,10 @@ async def count_round(
     writer = next(iter(writers_of(brief, rounds)), None)
     by_code = clerk.by_likeness(known, fresh)
     contested = _still_contested(brief, rounds, votes, known)
-    rest = [*contested, *(wording for wording in fresh if wording not in by_code)]
+    # The first of a group is the one that the others give way to, so it has the most behind it.
+    support = Counter(by_code.get(wording, wording) for wording in votes.values())
+    heads = sorted((w for w in fresh if w not in by_code), key=lambda wording: -support[wording])
+    rest = [*contested, *heads]
     others = [wording for wording in known if wording not in contested]
     if contested and not fresh:
         others = []  # Nobody holds them now, and the clerk has seen them before.

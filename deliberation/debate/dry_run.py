@@ -23,7 +23,7 @@ from .prompts import ballot_prompt, earlier_decisions, turn_prompt
 from .slate import slate_of
 from .small_model import is_small
 from .statements import ARGUMENT_BYTES, BALLOT_BYTES
-from .summary import CONDITIONS_BYTES, SEATS_TRIED, TRIES, summary_prompt
+from .summary import POINTS_BYTES, SEATS_TRIED, TRIES, summary_prompt
 from .turn import ballot_retries
 
 _WORDING = "x" * MAX_OPTION_CHARS
@@ -65,7 +65,7 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
             ]
             yield f"round {number} confirmations", confirmations
         rounds.append(_longest_round(brief, number, slate))
-    condition = RaisedCondition(text="x" * CONDITIONS_BYTES, blocking=True, raised_by=[])
+    condition = RaisedCondition(text="x" * POINTS_BYTES, blocking=True, raised_by=[])
     verdict = Verdict(
         headline="",
         outcome="plurality",

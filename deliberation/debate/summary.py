@@ -2,7 +2,7 @@
 
 The synthesizer explains; code decides. So `consensus` opens with the count in code's words, a text
 that names a loser and not the winner is dropped, and nothing of the summary is stored as the
-decision. It may point out conditions that repeat or clash, but cannot reword, soften or drop one.
+decision. It may point out what repeats or clashes (repeats.py).
 """
 
 import re
@@ -11,11 +11,11 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, create_model
 
-from ...models.base import Text, Value, one_line
+from ...models.base import Text, Value
 from ...models.call import Prompt
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
-from ...models.debate.verdict import Clash, Summary, Verdict
+from ...models.debate.verdict import Summary, Verdict
 from ...models.journal import keys
 from ...models.journal.events import Summarised
 from ...models.seat import Seat
@@ -26,8 +26,7 @@ from ..replies.json_reply import Unreadable, read_json
 from ..runtime.budget import CapReached
 from ..runtime.calls import Call, prompt_for
 from ..runtime.run import Run
-from . import scores
-from .conditions import listed_once
+from . import repeats, scores
 from .headline import finding, headline, trust
 from .phrases import in_order
 from .scores import listed
@@ -36,15 +35,9 @@ from .writers import writers_of
 
 SEATS_TRIED = 2
 TRIES = 2
-CONDITIONS_BYTES = 12_000
+POINTS_BYTES = 12_000
 
 Points = Annotated[list[Text], BeforeValidator(listed)]
-Numbers = list[int | str]
-
-
-class DraftClash(Value):
-    conditions: Numbers
-    why: Text = ""
 
 
 class Draft(Value):
@@ -55,8 +48,8 @@ class Draft(Value):
     noticed_by_one: Points = []
     not_established: Points = []
     final_recommendation: Annotated[Text, Field(min_length=1)]
-    same_conditions: list[Numbers] = []
-    clashes: list[DraftClash] = []
+    same: list[repeats.Numbers] = []
+    clashes: list[repeats.NumberedClash] = []
 
 
 class RankedDraft(Draft):
@@ -133,21 +126,17 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
             arguments=statements(brief, rounds),
         )
     ]
-    if _has_conditions_to_sort(brief, verdict):
-        lines = "\n".join(
-            f"{n}. {'(blocking) ' * c.blocking}{one_line(c.text)}"
-            for n, c in enumerate(verdict.conditions, 1)
-        )
-        numbered = material("conditions", excerpt(lines, CONDITIONS_BYTES))
-        parts.append(fill(templates["conditions"], conditions=numbered))
+    if _has_points_to_sort(brief, verdict):
+        points = material("points", excerpt(repeats.numbered(verdict), POINTS_BYTES))
+        parts.append(fill(templates["repeats"], points=points))
     if standings := scores.standings(brief, rounds, verdict):
         parts.append(fill(templates["ranking"], options=scores.listing(standings)))
     shape = _form(standings).model_json_schema()
     return prompt_for(seat, "\n\n".join(parts), form="json", shape=shape, in_role=False)
 
 
-def _has_conditions_to_sort(brief: Brief, verdict: Verdict) -> bool:
-    return len(verdict.conditions) > 1 and brief.kind != "review"
+def _has_points_to_sort(brief: Brief, verdict: Verdict) -> bool:
+    return repeats.has_points_to_sort(verdict) and brief.kind != "review"
 
 
 def _checked(
@@ -188,29 +177,11 @@ def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
 def _annotated(
     brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: Draft
 ) -> Verdict | None:
-    """The verdict with the draft's word on its conditions, or None if it had none."""
-    if not _has_conditions_to_sort(brief, verdict):
+    """The verdict with the draft's word on what repeats or clashes, or None if it had none."""
+    if not (_has_points_to_sort(brief, verdict) and (draft.same or draft.clashes)):
         return None
-    conditions = verdict.conditions
-    clashing = [(_indexes(c.conditions, len(conditions)), c.why) for c in draft.clashes]
-    clashes = [
-        Clash(conditions=[conditions[index].text for index in indexes], why=why)
-        for indexes, why in clashing
-        if len(indexes) > 1
-    ]
-    groups = [_indexes(group, len(conditions)) for group in draft.same_conditions]
-    same = [g for g in groups if all(len({*g} & {*indexes}) < 2 for indexes, _ in clashing)]
-    if not (same or clashes):
-        return None
-    noted = verdict.model_copy(
-        update={"conditions": listed_once(conditions, same), "clashes": clashes}
-    )
+    noted = repeats.sorted_out(verdict, draft.same, draft.clashes)
     return noted.model_copy(update={"headline": headline(brief, rounds, noted)})
-
-
-def _indexes(numbers: Numbers, count: int) -> list[int]:
-    valid = {str(index + 1): index for index in range(count)}
-    return sorted({valid[str(number)] for number in numbers if str(number) in valid})
 
 
 def mechanical(verdict: Verdict) -> Summary:

@@ -211,7 +211,7 @@ class Summarised(Value):
     summary: Summary
     ranking: tuple[RankedOption, ...] = ()
     verdict: Annotated[Verdict | None, IfGiven] = None
-    """The same count, if the summary found conditions that repeat or clash."""
+    """The same count, if the summary found points that repeat or clash."""
 
 
 class PartTurn(Value):

@@ -75,6 +75,21 @@ async def test_seats_that_swap_two_wordings_of_one_position_are_not_left_split(p
     assert (verdict.outcome, verdict.round) == ("unanimous", 2)
 
 
+async def test_a_wrong_clerk_does_not_hide_a_join_that_would_make_a_winner(panel):
+    panel.script(ada="Cron", bo="Queue", cy="Queues")
+    panel.script("clerk", ada=joins())
+    panel.script("confirm", ada=keeps_its_own, bo=keeps_its_own, cy=confirms)
+    assert (await deliberate(panel.config(), rounds=1)).verdict.option == "Queue"
+
+
+async def test_taking_up_a_wording_that_was_never_put_to_a_seat_is_not_a_move(panel):
+    timer = [vote(option, "It is simple.") for option in ("Check on a timer", "Poll")]
+    panel.script(ada="Queue", bo="Queue", cy="Queue", di="Poll", ed=timer)
+    panel.script("clerk", ada=joins("Poll", "Check on a timer"))
+    verdict = (await deliberate(panel.config())).verdict
+    assert (verdict.stop_reason, verdict.round) == ("settled", 2)
+
+
 async def test_with_economy_a_seat_is_still_asked_once_a_round(panel):
     panel.script(ada="Go", bo="Proceed", cy="Go")
     panel.script("clerk", ada=joins())
@@ -127,7 +142,7 @@ async def test_whatever_clerk_and_synthesizer_say_a_seat_counts_only_for_what_it
 
     def summary(_):
         claim = f"The panel unanimously chose {chance.choice(positions)}."
-        return Say(json.dumps({**SUMMARY, "consensus": claim, "same_conditions": groups()}))
+        return Say(json.dumps({**SUMMARY, "consensus": claim, "same": groups()}))
 
     panel.script(**dict.fromkeys(names, turn))
     panel.script("confirm", **dict.fromkeys(names, confirm))

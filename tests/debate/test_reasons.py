@@ -61,7 +61,7 @@ async def test_a_clash_stands_beside_the_verdict_in_every_view(panel, tmp_path):
             {"conditions": [1, 3], "why": "One forbids the other."},
             {"conditions": [9, 1]},
         ],
-        "same_conditions": [[2, 4], [1, 3]],
+        "same": [[2, 4], [1, 3]],
     }
     panel.script("summary", ada=Say(json.dumps(SUMMARY | noted)))
     config = panel.config()
@@ -117,3 +117,17 @@ async def test_a_follow_up_hears_why_and_what_was_rejected_and_reads_the_same_pr
     assert "Why: Bursts need a buffer." in prompt and "Revisit if: The broker is retired" in prompt
     assert "Rejected: Poll (argued: It needs no broker.); Cron" in prompt
     assert "worker.py" in prompt and "TOOL_REQUEST" in prompt
+
+
+async def test_questions_and_reasons_to_revisit_that_repeat_are_listed_once(panel):
+    panel.script(
+        ada=vote("Queue", questions=["How many hosts?"], unless="There is no broker"),
+        bo=vote("Queue", questions=["Is it one machine?", "Who is on call?"], unless="No broker"),
+    )
+    panel.script("summary", ada=Say(json.dumps(SUMMARY | {"same": [[1, 2], ["4", 5], [3, 4]]})))
+    verdict = (await deliberate(panel.config())).verdict
+    assert [(q.text, q.asked_by) for q in verdict.questions] == [
+        ("How many hosts?", ["ada", "bo"]),
+        ("Who is on call?", ["bo"]),
+    ]
+    assert verdict.revisit_if == ["There is no broker"]

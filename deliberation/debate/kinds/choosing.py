@@ -71,9 +71,12 @@ class Choosing:
 
     def has_settled(self, before: Round, after: Round) -> bool:
         stability = after.compared.stability if after.compared else {}
+        # A seat that was not asked about a join, and now takes the other wording, has not moved.
+        proposed = before.counted.proposed if before.counted else ()
+        reworded = {join.seat: join.entry for join in proposed if join.answer == "not_asked"}
         return all(
             stability.get(seat, -1) >= self.brief.rules.similarity
-            and before.votes.get(seat) == after.votes.get(seat)
+            and after.votes.get(seat) in (before.votes.get(seat), reworded.get(seat, ""))
             for seat in after.answers
         )
 

@@ -9,6 +9,8 @@ from ....models.base import clip, dollars, one_line, plural
 from ....models.debate.verdict import Summary, Verdict
 from .screen import grid, listing, say
 
+_VOTED = ("decide", "review")
+
 
 def show_result(result: Result) -> None:
     """What to act on comes first. The transcript has the rest of the summary."""
@@ -20,8 +22,8 @@ def show_result(result: Result) -> None:
     if (summary := result.summary) and not summary.degraded:
         _reasons(verdict, summary)
     show_reservations(result)
-    cast = result.voting_result
-    if (cast.votes_by_round or cast.abstentions or result.absent) and verdict.outcome != "open":
+    # An estimate's figures and a ranking's orders are already above, in full.
+    if (result.voting_result.votes_by_round or result.absent) and result.kind in _VOTED:
         say()
         _votes(result)
     if result.progress:
@@ -70,13 +72,14 @@ def show_accounts(result: Result | Discussion | Talk, *notes: str | None) -> Non
 
 
 def _conditions(result: Result | Discussion) -> None:
+    review = isinstance(result, Result) and result.kind == "review"
     if conditions := result.verdict.conditions:
-        review = isinstance(result, Result) and result.kind == "review"
         say("\nFindings" if review else "\nConditions", "bold")
     for c in conditions:
         who = f"{', '.join(c.raised_by)}{dissent_round(c)}"
         say(f"  - {'[blocking] ' * c.blocking}{one_line(c.text)} ({who})")
-        for detail in condition_details(c):
+        # Other seats' words for the same condition are left to the transcript.
+        for detail in condition_details(c if review else c.model_copy(update={"also": []})):
             say(f"      {one_line(detail)}", "dim")
 
 
