@@ -7,7 +7,6 @@ from ...models.base import clip, one_line, plural, quantity
 from ...models.debate.brief import APPROVE, APPROVE_WITH_CHANGES, Brief
 from ...models.debate.rounds import Round
 from ...models.debate.verdict import Basis, Verdict
-from .kinds.estimating import TOLERANCE
 from .phrases import in_order
 
 _BASIS: dict[Basis, str] = {
@@ -110,9 +109,10 @@ def finding(verdict: Verdict) -> str:
     if estimate := verdict.estimate:
         spread = f"{quantity(estimate.low)} to {quantity(estimate.high, estimate.unit)}"
         figures = f"the median is {option}, and the seats range from {spread}"
+        near = quantity(round(estimate.tolerance, 9), estimate.unit)
         if verdict.option:
-            return f"Estimate: {figures}. {share} {basis}, to within {TOLERANCE:.0%}."
-        return f"No agreed estimate: {figures}. Only {share} are within {TOLERANCE:.0%} of it."
+            return f"Estimate: {figures}. {share} {basis}, to within {near}."
+        return f"No agreed estimate: {figures}. Only {share} are within {near} of it."
     if verdict.ranking:
         return _ranked(verdict, share, basis)
     match verdict.outcome:

@@ -130,6 +130,7 @@ class EstimateRow(TypedDict):
     high: float
     unit: str | None
     values: dict[str, float]
+    tolerance: float
     widest: NotRequired[list[float]]
 
 

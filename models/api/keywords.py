@@ -64,6 +64,8 @@ class Deliberate(TypedDict, total=False):
     all the options."""
     unit: str | None
     """What an estimate is in, such as days."""
+    tolerance: float | None
+    """Estimates this near the median agree. Default: a quarter of it."""
 
 
 class Plan(TypedDict, total=False):

@@ -167,6 +167,9 @@ class Deliberate(Spending):
     unit: Annotated[Word, Field(max_length=40)] | None = Field(
         default=None, description="What an estimate is in, such as days."
     )
+    tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = Field(
+        default=None, description="Estimates this near the median agree. Default: a quarter of it."
+    )
 
 
 Operation = Literal["search", "find_contradictions", "trace_evolution", "analyze_patterns"]

@@ -35,6 +35,8 @@ class Brief(Value):
     options: tuple[Text, ...] = ()
     unit: Text = ""
     """What an estimate is in."""
+    tolerance: float | None = None
+    """How far from the median, in that unit, a seat still agrees. None means a share of it."""
     working_directory: str | None = None
     project: Project | None = None
     mode: str = "conference"

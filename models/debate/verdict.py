@@ -78,6 +78,8 @@ class Estimated(Value):
     unit: str | None
     values: dict[str, float]
     """By seat."""
+    tolerance: float
+    """How far from the median a seat was counted as agreeing."""
     widest: Annotated[tuple[float, float] | None, IfGiven] = None
     """The range once the seats' own lows and highs are taken in, if they gave any."""
 

@@ -62,6 +62,7 @@ def brief_for(
         context=clean(request.context.strip()),
         options=REVIEW_OPTIONS if review else tuple(map(clean, _options(request.options))),
         unit=clean(one_line(request.unit or "")),
+        tolerance=request.tolerance,
         working_directory=folder,
         mode="quick" if rounds == 1 else "conference",
         seats=tuple(seats),
@@ -91,8 +92,8 @@ def _check_kind(request: Deliberate) -> None:
         raise BadRequest(instead[request.kind])
     if request.kind == "rank" and len(request.options) < 2:
         raise BadRequest("A ranking needs `options` (--option): the two or more things to order.")
-    if request.unit and request.kind != "estimate":
-        raise BadRequest("`unit` is for an estimate. Set kind to estimate, or leave it out.")
+    if (request.unit or request.tolerance is not None) and request.kind != "estimate":
+        raise BadRequest("`unit` and `tolerance` are for an estimate. Set kind to estimate.")
 
 
 def _same_folder(earlier: Decision, roots: Roots) -> str | None:

@@ -22,6 +22,7 @@ async def test_close_seats_stop_at_their_median(panel):
     verdict = result.verdict
     assert verdict.estimate.model_dump() == {
         **{"median": 14, "low": 12, "high": 15, "unit": "days", "widest": (8, 20)},
+        "tolerance": 3.5,
         "values": {"ada": 12, "bo": 14, "cy": 15},
     }
     assert (verdict.option, verdict.strength, result.rounds_completed) == ("14 days", "firm", 1)
@@ -42,6 +43,14 @@ async def test_an_outlier_cannot_drag_the_median_and_its_reason_is_kept(panel):
     assert [(d.option, d.rationale) for d in verdict.dissent] == [
         ("90 days", "The audit alone takes a quarter.")
     ]
+
+
+async def test_the_caller_can_say_how_near_is_near(panel):
+    panel.script(ada=cast(value=2027), bo=cast(value=2028), cy=cast(value=2040))
+    asked = {"kind": "estimate", "tolerance": 1, "rounds": 1}
+    verdict = (await deliberate(panel.config(), "In which year?", **asked)).verdict
+    assert (verdict.strength, verdict.dissent[0].participant) == ("contested", "cy")
+    assert "to within 1." in verdict.headline
 
 
 async def test_seats_far_apart_give_a_median_and_no_winner(panel):

@@ -15,7 +15,7 @@ from ..tally import Count, is_countable, led_by
 from .choosing import Accepted, Choosing
 
 TOLERANCE = 0.25
-"""A seat agrees with the median if it is off by no more than this share of it."""
+"""By default, a seat agrees with the median if it is off by no more than this share of it."""
 
 
 class Estimating(Choosing):
@@ -65,8 +65,12 @@ class Estimating(Choosing):
         if not counted.votes:
             return set()
         middle = median(_values(counted).values())
-        off = TOLERANCE * abs(middle)
+        off = self._tolerance(middle)
         return {seat for seat, value in _values(round_).items() if abs(value - middle) <= off}
+
+    def _tolerance(self, middle: float) -> float:
+        given = self.brief.tolerance
+        return TOLERANCE * abs(middle) if given is None else given
 
     def has_settled(self, before: Round, after: Round) -> bool:
         return _values(before) == _values(after)
@@ -81,6 +85,7 @@ class Estimating(Choosing):
             high=max(values.values()),
             unit=self.brief.unit or None,
             values=values,
+            tolerance=self._tolerance(median(values.values())),
             widest=(min(spread), max(spread)) if bounds else None,
         )
         return {"estimate": estimate}
