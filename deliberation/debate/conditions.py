@@ -8,7 +8,7 @@ from ...models.debate.rounds import Round, last_words
 from ...models.debate.verdict import RaisedCondition
 from ...models.evidence import Citation, Cited
 from ...models.wording.compare import canonical
-from .citations import split_claims
+from ..evidence.citations import split_claims
 from .tally import counted_round
 
 Pairs = Collection[frozenset[str]]

@@ -11,11 +11,11 @@ from ...models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS
 from ...models.evidence import Cited, Lookup, ToolRequest
 from ...models.journal.events import Counted, DebateTurn
 from ...models.seat import Seat
+from ..evidence.prompts import EXCHANGES, MARKS_BYTES, SHOWN_BYTES, with_results
 from ..prompting.templates import rotated
 from ..runtime.budget import worst_case
 from ..runtime.pricing import Asks
 from .clerk import clerk_prompt
-from .evidence import EXCHANGES, MARKS_BYTES, SHOWN_BYTES, with_results
 from .joins import confirmation_prompt
 from .kinds import kind_of
 from .lookups import has_tools
@@ -81,7 +81,9 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
 def _exchanges(brief: Brief, seat: Seat, first: Prompt) -> list[Prompt]:
     prompts = [first]
     for _ in range(EXCHANGES if has_tools(brief, seat) else 0):
-        prompts.append(with_results(brief, prompts[-1], _LONGEST, _LOOKUPS, EXCHANGES))
+        prompts.append(
+            with_results(brief.templates["results"], prompts[-1], _LONGEST, _LOOKUPS, EXCHANGES)
+        )
     return prompts
 
 

@@ -1,37 +1,16 @@
-"""How a project, and what the seats found in it, is put into prompts."""
+"""What a debate's seats are given, and what they are shown of the last round's look-ups."""
 
-from collections.abc import Sequence
-
-from ...models.base import clip, one_line, plural, shares
-from ...models.call import Prompt
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
-from ...models.evidence import Citation, Lookup
-from ..prompting.templates import excerpt, fill, material
-from ..replies.tool_requests import label
-
-EXCHANGES = 5
-REQUESTS = 8
-"""In one exchange."""
-RESULTS_BYTES = 24_000
-"""For the results of one exchange, and for all that a round found."""
-SAID_BYTES = 2_000
-MARKS_BYTES = 2_000
-_LABELS_BYTES = 4_000
-SHOWN_BYTES = RESULTS_BYTES + _LABELS_BYTES
-_LEAST_SHOWN = 400
+from ..evidence.prompts import attachments, looked_up, offer_of_tools
+from ..prompting.templates import material
 
 
 def given(brief: Brief) -> str:
     """The context, and for a debate about a project all that goes with it."""
     parts = [material("context", brief.context)]
     if project := brief.project:
-        parts += [material(one.name, one.text) for one in project.attached.attachments]
-        if left_out := project.attached.left_out:
-            parts.append(f"({plural(left_out, 'more file')} could not be attached.)")
-        commands = ", ".join(project.commands) or "nothing"
-        tools = brief.templates["tools"]
-        parts.append(fill(tools, requests=REQUESTS, exchanges=EXCHANGES, commands=commands))
+        parts += [*attachments(project), offer_of_tools(brief.templates["tools"], project)]
     if brief.kind == "review":
         parts.append(brief.templates["review"])
     return "\n\n".join(filter(None, parts))
@@ -44,51 +23,4 @@ def found(brief: Brief, previous: Round | None) -> str:
     if previous is None:
         return material("file tree", brief.project.tree)
     lookups = [lookup for seat in previous.invited for lookup in previous.lookups.get(seat, ())]
-    unique = {(label(one.request) if one.refused else "", one.output): one for one in lookups}
-    # In an order that does not tell who asked.
-    ordered = sorted(unique.values(), key=lambda one: (one.refused, label(one.request)))
-    shown = _results(ordered[: RESULTS_BYTES // _LEAST_SHOWN])
-    return shown and fill(brief.templates["found"], results=shown)
-
-
-def with_results(
-    brief: Brief, prompt: Prompt, said: str, lookups: Sequence[Lookup], left: int
-) -> Prompt:
-    """Appended, so that a provider's cache holds all that came before."""
-    more = fill(
-        brief.templates["results"],
-        said=material("you wrote", excerpt(said, SAID_BYTES)),
-        results=_results(lookups),
-        left=left,
-    )
-    return prompt.model_copy(update={"text": f"{prompt.text}\n\n{more}"})
-
-
-def _results(lookups: Sequence[Lookup]) -> str:
-    names = [label(one.request) for one in lookups]
-    blocks = [
-        material(name, f"Refused: {one.output}" if one.refused else one.output)
-        for name, one in zip(names, lookups, strict=True)
-    ]
-    sizes = [len(block.encode()) + 1 for block in blocks]
-    return "\n".join(
-        block if size == share else _shortened(block, share - 1)
-        for block, size, share in zip(blocks, sizes, shares(sizes, SHOWN_BYTES), strict=True)
-    )
-
-
-def _shortened(block: str, limit: int) -> str:
-    end = "\n[cut for length]\n</material>"
-    return block.encode()[: limit - len(end)].decode(errors="ignore") + end
-
-
-def marks(citations: Sequence[Citation]) -> str:
-    """For peers. The refuted come first, since they are the ones that must not be cut."""
-    ordered = sorted(citations, key=lambda citation: citation.mark != "refuted")
-    lines = "\n".join(f"Citation {cited(citation)}: {citation.finding}" for citation in ordered)
-    return lines.encode()[:MARKS_BYTES].decode(errors="ignore")
-
-
-def cited(citation: Citation) -> str:
-    quote = f' "{clip(one_line(citation.quote), 80)}"' if citation.quote else ""
-    return f"[{citation.place}{quote}]"
+    return looked_up(brief.templates["found"], lookups)

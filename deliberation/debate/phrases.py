@@ -9,7 +9,7 @@ from ...models.debate.ballot import JoinAnswer
 from ...models.debate.verdict import Dissent, Placed, RaisedCondition, StopReason
 from ...models.decision import Precedent
 from ...models.journal.events import Counted
-from .evidence import cited
+from ..evidence.prompts import cited
 
 STOPS: dict[StopReason, str] = {
     "agreed": "the panel agreed",

@@ -12,9 +12,9 @@ from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
 from ...models.journal.events import DebateTurn
 from ...models.seat import Seat
+from ..evidence.prompts import marks
 from ..prompting.anonymity import anonymise
 from ..prompting.templates import excerpt, material, rotated
-from .evidence import marks
 
 ARGUMENT_BYTES = 16_000
 """The most that is passed on of a seat's latest argument."""

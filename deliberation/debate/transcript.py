@@ -11,12 +11,12 @@ from ...models.evidence import Citation, Lookup, Project
 from ...models.journal.events import DebateTurn, Ended, Summarised
 from ...models.journal.history import History
 from ...models.seat import Seat
+from ..evidence.prompts import cited
 from ..prompting.templates import excerpt
 from ..render.cost import cost_section
 from ..render.markdown import bullets, inline, page, quoted, section, table, verbatim
 from ..render.opening import CONTEXT_BYTES, context_paragraph, title
 from ..replies.tool_requests import label
-from .evidence import cited
 from .notes import summary_notes, verdict_notes
 from .phrases import STOPS, condition_details, dissent_round, evidence_line, how_decided, join_lines
 from .result import result_of

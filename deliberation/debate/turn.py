@@ -7,11 +7,11 @@ from ...models.debate.ballot import Ballot, Condition, SlateEntry
 from ...models.debate.brief import Brief
 from ...models.journal import keys
 from ...models.journal.events import DebateTurn
+from ..evidence.citations import check_all
 from ..replies.ballot import Reading, merged
 from ..replies.ballot_fields import is_vague
 from ..runtime.calls import Call
 from ..runtime.run import Run
-from .citations import check_all
 from .kinds import kind_of
 from .kinds.choosing import Accepted
 from .lookups import ask_with_lookups, read

@@ -34,6 +34,7 @@ from ...models.evidence import ReadLimits
 from ...models.journal import keys
 from ...models.journal.events import Answered, Asked, Awaited, Called, Entry, Event, Warned
 from ...models.journal.history import History
+from ...models.plan.work import PlanBrief
 from ...models.protocols import Adapter, Embedder, Memory, Workspace
 from ...models.seat import Seat
 from ...models.secrets import Redactor
@@ -120,7 +121,7 @@ class Run:
         async with self._world.turnstile.cores:
             return await asyncio.to_thread(use, embedder)
 
-    async def with_workspace(self, brief: Brief, use: Callable[[Workspace], T]) -> T:
+    async def with_workspace(self, brief: Brief | PlanBrief, use: Callable[[Workspace], T]) -> T:
         """For use inside a step of a run that has a project."""
         root, project = brief.working_directory, brief.project
         assert root and project

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..base import IfSet, Text, Value
+from ..evidence import Project
 from ..seat import Seat
 
 PlanStage = Literal[
@@ -46,6 +47,11 @@ class PlanBrief(Value):
     signoff: Signoff = "unopposed"
     use_memory: bool = True
     remember: bool = True
+    working_directory: str | None = None
+    project: Project | None = None
+    memory_project: str | None = None
+    follows: str | None = None
+    """These four are as in a debate's brief."""
     folders: dict[str, str] = {}
     """The user's folders, and what the run's files call each."""
     templates: dict[str, str]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from moot.deliberation.debate.evidence import RESULTS_BYTES
+from moot.deliberation.evidence.prompts import RESULTS_BYTES
 from support.doors import deliberate
 from support.project import asks, request
 

@@ -1,0 +1,45 @@
+"""Answers a seat's requests from the project, within the room that one exchange has."""
+
+from collections.abc import Sequence
+
+from ...models.base import clip, shares
+from ...models.debate.brief import Brief
+from ...models.evidence import Lookup, Refused, ToolRequest
+from ...models.journal.events import Looked
+from ...models.plan.work import PlanBrief
+from ...models.protocols import Workspace
+from ..replies.tool_requests import UNREADABLE
+from ..runtime.run import Run
+from .prompts import REQUESTS, RESULTS_BYTES
+
+_REFUSAL_CHARS = 500
+
+
+async def look(
+    run: Run, brief: Brief | PlanBrief, number: int, seat: str, requests: Sequence[ToolRequest]
+) -> Looked:
+    lookups = await run.with_workspace(brief, lambda workspace: _answers(workspace, requests))
+    return Looked(round=number, seat=seat, lookups=tuple(lookups))
+
+
+def _answers(workspace: Workspace, requests: Sequence[ToolRequest]) -> list[Lookup]:
+    # A result's size is known only once it is made, so those over their share are made again.
+    whole = [_answer(workspace, request, RESULTS_BYTES) for request in requests[:REQUESTS]]
+    sizes = [len(lookup.output.encode()) for lookup in whole]
+    lookups = [
+        lookup if size == share else _answer(workspace, lookup.request, share)
+        for lookup, size, share in zip(whole, sizes, shares(sizes, RESULTS_BYTES), strict=True)
+    ]
+    if surplus := requests[REQUESTS:]:
+        output = f"Only {REQUESTS} requests are taken at once. Ask again from this one on."
+        lookups.append(Lookup(request=surplus[0], output=output, refused=True))
+    return lookups
+
+
+def _answer(workspace: Workspace, request: ToolRequest, limit: int) -> Lookup:
+    try:
+        if request.name == UNREADABLE:
+            raise Refused('Write one JSON object, with a "name" and an object of "arguments".')
+        return Lookup(request=request, output=workspace.use(request, limit))
+    except Refused as refusal:
+        return Lookup(request=request, output=clip(str(refusal), _REFUSAL_CHARS), refused=True)

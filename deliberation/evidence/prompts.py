@@ -1,0 +1,84 @@
+"""How a project, and what the seats found in it, is put into prompts."""
+
+from collections.abc import Sequence
+
+from ...models.base import clip, one_line, plural, shares
+from ...models.call import Prompt
+from ...models.evidence import Citation, Lookup, Project
+from ..prompting.templates import excerpt, fill, material
+from ..replies.tool_requests import label
+
+EXCHANGES = 5
+REQUESTS = 8
+"""In one exchange."""
+RESULTS_BYTES = 24_000
+"""For the results of one exchange, and for all that a round found."""
+SAID_BYTES = 2_000
+MARKS_BYTES = 2_000
+_LABELS_BYTES = 4_000
+SHOWN_BYTES = RESULTS_BYTES + _LABELS_BYTES
+_LEAST_SHOWN = 400
+
+
+def attachments(project: Project) -> list[str]:
+    parts = [material(one.name, one.text) for one in project.attached.attachments]
+    if left_out := project.attached.left_out:
+        parts.append(f"({plural(left_out, 'more file')} could not be attached.)")
+    return parts
+
+
+def offer_of_tools(template: str, project: Project) -> str:
+    commands = ", ".join(project.commands) or "nothing"
+    return fill(template, requests=REQUESTS, exchanges=EXCHANGES, commands=commands)
+
+
+def looked_up(template: str, lookups: Sequence[Lookup]) -> str:
+    """What other turns found, each result once."""
+    unique = {(label(one.request) if one.refused else "", one.output): one for one in lookups}
+    # In an order that does not tell who asked.
+    ordered = sorted(unique.values(), key=lambda one: (one.refused, label(one.request)))
+    shown = _results(ordered[: RESULTS_BYTES // _LEAST_SHOWN])
+    return shown and fill(template, results=shown)
+
+
+def with_results(
+    template: str, prompt: Prompt, said: str, lookups: Sequence[Lookup], left: int
+) -> Prompt:
+    """Appended, so that a provider's cache holds all that came before."""
+    more = fill(
+        template,
+        said=material("you wrote", excerpt(said, SAID_BYTES)),
+        results=_results(lookups),
+        left=left,
+    )
+    return prompt.model_copy(update={"text": f"{prompt.text}\n\n{more}"})
+
+
+def _results(lookups: Sequence[Lookup]) -> str:
+    names = [label(one.request) for one in lookups]
+    blocks = [
+        material(name, f"Refused: {one.output}" if one.refused else one.output)
+        for name, one in zip(names, lookups, strict=True)
+    ]
+    sizes = [len(block.encode()) + 1 for block in blocks]
+    return "\n".join(
+        block if size == share else _shortened(block, share - 1)
+        for block, size, share in zip(blocks, sizes, shares(sizes, SHOWN_BYTES), strict=True)
+    )
+
+
+def _shortened(block: str, limit: int) -> str:
+    end = "\n[cut for length]\n</material>"
+    return block.encode()[: limit - len(end)].decode(errors="ignore") + end
+
+
+def marks(citations: Sequence[Citation]) -> str:
+    """For peers. The refuted come first, since they are the ones that must not be cut."""
+    ordered = sorted(citations, key=lambda citation: citation.mark != "refuted")
+    lines = "\n".join(f"Citation {cited(citation)}: {citation.finding}" for citation in ordered)
+    return lines.encode()[:MARKS_BYTES].decode(errors="ignore")
+
+
+def cited(citation: Citation) -> str:
+    quote = f' "{clip(one_line(citation.quote), 80)}"' if citation.quote else ""
+    return f"[{citation.place}{quote}]"
