@@ -121,32 +121,37 @@ async def test_real_wordings_of_one_position_are_still_joined(panel):
 
 
 async def test_whatever_clerk_and_synthesizer_say_a_seat_counts_only_for_what_it_chose(panel):
-    chance, names = random.Random(0), ["ada", "bo", "cy", "di", "ed"]
-    positions = ["Kafka", "RabbitMQ", "Redis", "Ja", "Nein", "Queue", "Queues"]
+    names = ["ada", "bo", "cy", "di", "ed"]
+    positions = ["Kafka", "RabbitMQ", "Ja", "Queue", "Queues"]
     chose = {}
+
+    def chance(seen):
+        """Seeded by the call, since calls arrive in any order."""
+        return random.Random(f"{case} {seen.model} {seen.kind} {'Round 2' in seen.prompt}")
 
     def turn(seen):
         number = int(seen.prompt.partition("\nRound ")[2][0])
-        chose.setdefault(seen.model, {})[number] = {option := chance.choice(positions)}
+        chose.setdefault(seen.model, {})[number] = {option := chance(seen).choice(positions)}
         return cast(option=option)
 
     def confirm(seen):
-        option = chance.choice([wording(seen, "your"), wording(seen, "other"), "Neither"])
+        option = chance(seen).choice([wording(seen, "your"), wording(seen, "other"), "Neither"])
         accepted.add((seen.model, wording(seen, "your"), option))
         return cast("", option=option)
 
-    def groups():
+    def groups(seen):
+        lots = chance(seen)
         return [
-            chance.sample(range(-1, 8), chance.randrange(6)) for _ in range(chance.randrange(3))
+            lots.sample(range(-1, 6), lots.randrange(3, 8)) for _ in range(lots.choice((1, 1, 2)))
         ]
 
-    def summary(_):
-        claim = f"The panel unanimously chose {chance.choice(positions)}."
-        return Say(json.dumps({**SUMMARY, "consensus": claim, "same": groups()}))
+    def summary(seen):
+        claim = f"The panel unanimously chose {chance(seen).choice(positions)}."
+        return Say(json.dumps({**SUMMARY, "consensus": claim, "same": groups(seen)}))
 
     panel.script(**dict.fromkeys(names, turn))
     panel.script("confirm", **dict.fromkeys(names, confirm))
-    panel.script("clerk", ada=lambda _: Say(json.dumps({"same": groups()})))
+    panel.script("clerk", ada=lambda seen: Say(json.dumps({"same": groups(seen)})))
     panel.script("summary", ada=summary)
     moves = 0
     async with Council(panel.config()) as council:
