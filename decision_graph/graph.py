@@ -39,6 +39,7 @@ from sqlalchemy import (
 )
 
 from ..models.decision import Decision, Edge, OutcomeNote, Record
+from ..models.wording.languages import spaced
 from .contradictions import disagreement, subject_of, subjects_of_rivals
 from .projects import project_of
 from .store.full_text import words_of
@@ -109,8 +110,7 @@ def put(db: Connection, decision: Decision, rivals_up_to: int | None = None) -> 
         "choice": record.choice,
     }
     number = db.execute(insert(decisions).returning(_row.number), row).scalar_one()
-    text = f"{decision.question[:_WORDS_CHARS]}\n{reasons_of(decision)[:_WORDS_CHARS]}"
-    words_of(db).index_words(db, number, text)
+    index_words(db, number, decision)
     link(db, (Edge(source=decision.id, kind="informed", target=t) for t in decision.informed_by))
     if decision.follows:
         link(db, [Edge(source=decision.id, kind="follows", target=decision.follows)])
@@ -120,12 +120,20 @@ def put(db: Connection, decision: Decision, rivals_up_to: int | None = None) -> 
         _find_rivals(db, record, rivals_up_to)
 
 
+def index_words(db: Connection, number: int, decision: Decision) -> None:
+    text = f"{decision.question[:_WORDS_CHARS]}\n{reasons_of(decision)[:_WORDS_CHARS]}"
+    words_of(db).index_words(db, number, spaced(text))
+
+
 def reasons_of(decision: Decision) -> str:
     """All that a decision says beside its question, the weightiest first."""
     texts = [
         decision.winning_option or "",
         decision.consensus,
         *decision.options,
+        decision.crux,
+        *(reason for case in decision.cases for reason in case.reasons),
+        *decision.revisit_if,
         *(stance.rationale for stance in decision.stances),
         *(condition.text for condition in decision.conditions),
         *(text for vote in decision.dissent for text in (vote.option, vote.rationale)),

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .text import bounded
+from .unread import Reader, spelling
 
 CHUNK_TOKENS = 256
 KEPT_VECTORS = 128
@@ -26,12 +27,16 @@ class DenseEmbedder(ABC):
         self.name = name
         self.notice = notice
         self._kept = lru_cache(KEPT_VECTORS)(self._vector)
+        self._reader = Reader(self._vocabulary)
         # A model that loads but cannot run fails here, while there is still a fallback.
-        self._width = len(self._vector("moot"))
+        self._width = len(self._meaning("moot"))
 
     @abstractmethod
     def _chunks(self, text: str) -> Iterator[tuple[Floats, int]]:
         """The vector and token count of each chunk. Even a blank text has one."""
+
+    @abstractmethod
+    def _vocabulary(self) -> Iterable[str]: ...
 
     def embed(self, texts: Sequence[str]) -> Floats:
         texts = [bounded(text) for text in texts]
@@ -47,6 +52,15 @@ class DenseEmbedder(ABC):
         return cosines(vectors[: len(left)] @ vectors[len(left) :].T)
 
     def _vector(self, text: str) -> Floats:
+        read, unread, share = self._reader.part(text)
+        # The hashes of a few runs can cancel out, and leave nothing to go by.
+        if not unread or not (spelled := spelling(unread, self._width)).any():
+            return self._meaning(text)
+        if share == 1:
+            return _unit(spelled)
+        return _unit(share**0.5 * _unit(spelled) + (1 - share) ** 0.5 * self._meaning(read))
+
+    def _meaning(self, text: str) -> Floats:
         weighted = [_unit(vector) * tokens for vector, tokens in self._chunks(text)]
         return _unit(np.sum(weighted, axis=0))
 

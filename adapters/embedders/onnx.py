@@ -2,7 +2,7 @@
 
 # pyright: reportMissingTypeStubs=false, reportUnknownMemberType=false
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -31,6 +31,9 @@ class OnnxEmbedder(DenseEmbedder):
         )
         self._inputs: list[str] = [node.name for node in self._session.get_inputs()]
         super().__init__(model_name("onnx", source, [weights]), notice)
+
+    def _vocabulary(self) -> Iterable[str]:
+        return self._tokenizer.get_vocab()
 
     def _chunks(self, text: str) -> Iterator[tuple[Floats, int]]:
         first = self._tokenizer.encode(text)

@@ -1,6 +1,6 @@
 """Any sentence-transformers model, with its own pooling. Needs the extra of that name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 from threading import Lock
@@ -30,6 +30,10 @@ class SentenceEmbedder(DenseEmbedder):
         # Each call changes the tokenizer's truncation settings.
         self._lock = Lock()
         super().__init__(model_name("sentence-transformers", source, folder.rglob("*.safetensors")))
+
+    def _vocabulary(self) -> Iterable[str]:
+        with self._lock:
+            return self._model.tokenizer.get_vocab()
 
     def _chunks(self, text: str) -> Iterator[tuple[Floats, int]]:
         with self._lock:

@@ -9,14 +9,13 @@ from typing import Any, cast
 import numpy as np
 from sklearn.feature_extraction import text as sklearn_text
 
+from ...models.wording.languages import FOREIGN_FILLER, spaced
 from .dense import Floats, cosines
 from .text import bounded
 
-# Chinese and Japanese put no spaces between words, so each character stands for one.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+[+#]*")
+_WORD = re.compile(r"\w+[+#]*")
 _NEGATIONS = {"no", "not", "never", "nor", "cannot", "without", "against"}
-_FILLER = frozenset(sklearn_text.ENGLISH_STOP_WORDS) - _NEGATIONS
+_FILLER = (FOREIGN_FILLER | sklearn_text.ENGLISH_STOP_WORDS) - _NEGATIONS
 
 
 class TfidfEmbedder:
@@ -40,5 +39,5 @@ class TfidfEmbedder:
 def _terms(text: str) -> list[str]:
     """Never empty, so that even a text with no words is like itself."""
     text = bounded(text).casefold()
-    words = _WORD.findall(text)
+    words = _WORD.findall(spaced(text))
     return [word for word in words if word not in _FILLER] or words or [text]

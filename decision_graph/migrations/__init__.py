@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from ..store.full_text import words_of
 from ..store.tables import VERSION_TABLE
-from .backfill import index_older
+from .backfill import index_older, part_unspaced_words
 
 # Alembic keeps the migration under way in module globals.
 _one_at_a_time = Lock()
@@ -22,4 +22,5 @@ def upgrade(connection: Connection) -> None:
     with _one_at_a_time:
         command.upgrade(config, "head")
     words_of(connection).create_words(connection)
+    part_unspaced_words(connection)
     index_older(connection)

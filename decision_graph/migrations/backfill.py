@@ -1,6 +1,6 @@
 """Indexes decisions that an older moot stored. It runs after the last migration."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, cast, select
 
 from ...models.decision import Decision, Edge, Precedent
 from ...models.journal.events import Recalled
@@ -20,6 +20,15 @@ def index_older(db: Connection) -> None:
             db,
             (Edge(source=decision_id, kind="similar", target=p.id, score=p.score) for p in shown),
         )
+
+
+def part_unspaced_words(db: Connection) -> None:
+    """Before 0004, a whole clause of Chinese or Thai was indexed as one word."""
+    # The JSON has them as escapes. The pattern takes in a few other scripts, which does no harm.
+    unspaced = cast(decisions.c.body, Text).regexp_match(r"\\u(0e|[3-9a-c]|d[0-7])")
+    for number in db.scalars(select(decisions.c.number).where(unspaced)).all():
+        body = db.scalar(select(decisions.c.body).where(decisions.c.number == number))
+        graph.index_words(db, number, Decision.model_validate(body))
 
 
 def _shown(db: Connection, run_id: str | None) -> list[Precedent]:

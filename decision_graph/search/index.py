@@ -7,13 +7,14 @@ ERR-4471, which means little to an embedding. A search goes in four steps.
    reads the rows after its last one, and it looks for removals when the counts differ.
 2. Words. The store's full-text index says which decisions hold each term of the query, and rare
    terms weigh more (terms.py).
-3. Meaning. A decision has two vectors, for its question and its reasons, which are made when they
-   are first needed and then saved (vectors.py). In a large store, a rough cosine from their signs
-   (signs.py) picks a shortlist, and only that gets the exact one.
+3. Meaning. A decision has a vector for its question and for each passage of its reasons, and the
+   nearest of them counts. They are made when they are first needed, and then saved (vectors.py).
+   In a large store, a rough cosine from their signs (signs.py) picks a shortlist, and only that
+   gets the exact one.
 4. Score. The two become one number from 0 to 1 (scoring.py).
 
-An embedder that makes no vectors, such as TF-IDF, has no step 3. It compares the query with the
-questions that share the most words with it.
+An embedder that makes no vectors, such as TF-IDF, compares the query with the passages of the
+decisions that share the most words with it.
 
 The store is the only truth. The index holds no text, and can be built again at any time. Projects
 and stand-ins are filtered before the shortlist, so what may not be found never takes a place on it.
@@ -30,15 +31,15 @@ from sqlalchemy import Connection, bindparam, func, select
 from ...models.protocols import Embedder
 from ..store.base import Store
 from ..store.tables import decisions
-from .scoring import against_crowding, best, meaning_of, score
-from .signs import Floats, rough_cosines
+from .scoring import best, score
+from .signs import Floats
 from .terms import coverage
-from .vectors import Embeddings
+from .vectors import Embeddings, starts_of, stored_passages
 
-SHORTLIST = 2000
+SHORTLIST = 1000
 """Of more decisions than this, only so many are scored: those that a rough score puts first."""
-COMPARED = 500
-"""With no vectors, only so many questions are compared: those that share the most words."""
+COMPARED = 200
+"""With no vectors, only so many decisions are compared: those that share the most words."""
 _ROW = np.dtype([("number", "i8"), ("project", "i4"), ("stand_in", "?"), ("stored", "?")])
 _row = decisions.c
 _ADDED = (
@@ -108,7 +109,7 @@ class Index:
             if (held := self._embeddings()) is None:
                 return None
             places = np.searchsorted(self._rows["number"], numbers)
-            return held.matrix[places.clip(max=held.filled - 1), 0]
+            return held.questions(places.clip(max=held.filled - 1).tolist())
 
     def _catch_up(self, db: Connection) -> None:
         if self._generation != self._store.generation:
@@ -161,15 +162,13 @@ class Index:
             among = among[np.sort(best(words[among], COMPARED))]
             return among, score(self._compared(text, among), words[among])
         if len(among) > SHORTLIST:
-            rough = score(meaning_of(rough_cosines(held.signs, query[0])), words)
+            rough = score(held.rough_cosines(query[0]), words)
             among = among[np.sort(best(rough[among], SHORTLIST))]
-        vectors = held.matrix[among]
-        meaning = meaning_of(np.einsum("dvn,n->dv", vectors, query[0]))
-        return among, against_crowding(meaning, words[among], vectors[:, 0])
+        return among, score(held.cosines(query[0], among.tolist()), words[among])
 
     def _compared(self, text: str, places: Places) -> Floats:
         numbers: list[int] = self._rows["number"][places].tolist()
-        query = select(_row.number, _row.question).where(_row.number.in_(numbers))
-        with self._store.reading() as db:
-            questions: dict[int, str] = {row.number: row.question for row in db.execute(query)}
-        return self._embedder().compare([text], [questions.get(n, "") for n in numbers])[0]
+        stored = stored_passages(self._store, numbers)
+        passages = [stored.get(number, [""]) for number in numbers]
+        cosines = self._embedder().compare([text], [each for own in passages for each in own])[0]
+        return np.maximum.reduceat(cosines, starts_of(map(len, passages)))

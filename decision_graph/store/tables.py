@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from ...models.base import storable
 
-FORMAT = "0003"
+FORMAT = "0004"
 """The newest migration. Revisions are numbered, so that a later one is known for what it is."""
 VERSION_TABLE = "moot_version"
 

@@ -19,7 +19,7 @@ from ..config.settings import Settings, load_settings
 from ..logs import start_logging
 from ..signals import on_signal
 from .views.results import show_answer
-from .views.screen import say
+from .views.screen import say_progress
 
 if TYPE_CHECKING:
     from ..council import Council
@@ -115,4 +115,4 @@ def _with_council(config: Path | None, use: Callable[["Council"], Awaitable[T]])
 
 
 async def _tell(line: str) -> None:
-    say(line, "dim", stderr=True)
+    say_progress(line)

@@ -14,6 +14,7 @@ from ...deliberation.runtime.run import Run, World
 from ...models.base import clip
 from ...models.errors import BadRequest, StoreError
 from ...models.evidence import ReadLimits, Refused
+from ...models.progress import Counted
 from .write_adr import page_of
 
 log = logging.getLogger(__name__)
@@ -21,12 +22,13 @@ log = logging.getLogger(__name__)
 
 async def embed_all(memory: SqlMemory, report: Callable[[str], Awaitable[None]] | None) -> None:
     """Embed what today's model has not, as after an import or a change of model."""
-    while True:
-        done, total = await asyncio.to_thread(memory.index.embed_more)
-        if done >= total:
-            return
+    done, total = await asyncio.to_thread(memory.index.embed_more)
+    while done < total:
         if report:
-            await report(f"Embedding the stored decisions: {done:,} of {total:,}")
+            await report(Counted.of("Embedding the stored decisions", done, total))
+        done, total = await asyncio.to_thread(memory.index.embed_more)
+        if report and done >= total:
+            await report(Counted.of("Embedding the stored decisions", total, total))
 
 
 async def link_each(memory: SqlMemory, ids: Iterable[str]) -> None:

@@ -12,6 +12,7 @@ async def test_a_decision_is_found_by_meaning_with_its_stances(panel, tmp_path):
     panel.script(ada="Queue", bo="Queue", cy=vote("Poll", rationale="Fewer parts."))
     async with Council(panel.config(embedding=REAL_MODEL)) as council:
         first = await council.deliberate(QUESTION, rounds=1, working_directory=str(tmp_path))
+        panel.script(ada="Teal", bo="Teal", cy="Teal")
         await council.deliberate("Which colour should the logo be?", rounds=1)
         (found,) = (await council.search(PARAPHRASE, format="detailed"))["results"]
     assert (found["id"], found["winning_option"]) == (first.decision_id, "Queue")

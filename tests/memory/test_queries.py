@@ -60,7 +60,7 @@ async def test_a_new_model_embeds_the_store_with_progress(panel, graph, memory, 
             found = await council.search(
                 "users dislike sluggish sites", threshold=0, on_progress=tell
             )
-        assert (ids(found)[0], told) == ("a", ["2 of 5", "4 of 5"])
+        assert (ids(found)[0], told) == ("a", ["2 of 5", "4 of 5", "5 of 5"])
 
 
 @pytest.mark.parametrize("sample", [2000, 9])

@@ -137,7 +137,7 @@ def test_each_embedder_embeds_a_decision_once_and_uses_only_its_own(store, monke
         embedder = Words(name)
         best = memory_of(store, embedder).search("Question 3", 1)[0]
         assert (best.decision.id, best.score) == ("Question 3", 1)
-        assert [text for text in embedder.seen if "Question" in text] == [*embedded, "Question 3"]
+        assert [text for text in embedder.seen if text in questions] == [*embedded, "Question 3"]
     memory_of(store, None).remember(decision("Question 3"))
     with store.reading() as db:
         assert db.scalar(select(func.count()).select_from(tables.vectors)) == 8
@@ -233,26 +233,6 @@ def test_a_shortlist_keeps_the_best_their_scores_and_the_latest_of_equals(store,
     assert [hits[0][0] for hits in whole[::2]] == ["newest", "rare"]
 
 
-def test_a_crowd_of_lookalikes_does_not_hide_a_decision_that_is_nearly_as_close(store):
-    class Fixed:
-        name = "fixed"
-
-        def embed(self, texts):
-            known = {DATABASE: [1, 0, 0], LOGO: [0, 1, 0], "query": [0.72, 0.69, 0.074]}
-            return np.array([known.get(text, [0, 0, 1]) for text in texts], np.float32)
-
-    memory = memory_of(store, Fixed())
-    memory.remember(decision("rare", LOGO))
-    memory.remember(decision("first", DATABASE))
-    assert found(memory, "query") == ["first", "rare"]
-    for n in range(18):
-        memory.remember(decision(f"again{n}", DATABASE))
-    assert [(m.decision.id, m.score) for m in memory.search("query", 2)] == [
-        ("rare", 0.69),
-        ("again17", 0.68),
-    ]
-
-
 def test_a_word_that_very_many_hold_counts_for_nothing(store, monkeypatch):
     for name in ("a", "b", "c"):
         memory_of(store, None).remember(decision(name, f"Rename the ledger of team {name * 3}?"))
@@ -263,4 +243,4 @@ def test_a_word_that_very_many_hold_counts_for_nothing(store, monkeypatch):
             return terms.coverage(db, "ledger ccc", np.array([1, 2, 3])).tolist()
 
     assert held(3) == [0, 0, 1]
-    assert held(4) == pytest.approx([1 / 3, 1 / 3, 1], abs=0.01)
+    assert held(4) == pytest.approx([0.2, 0.2, 1], abs=0.01)

@@ -25,7 +25,10 @@ def create_words(db: Connection) -> None:
 
 
 def index_words(db: Connection, number: int, text: str) -> None:
-    adding = "INSERT INTO words VALUES (%s, to_tsvector('stems', %s))"
+    adding = (
+        "INSERT INTO words VALUES (%s, to_tsvector('stems', %s))"
+        " ON CONFLICT (number) DO UPDATE SET terms = excluded.terms"
+    )
     db.exec_driver_sql(adding, (number, _plain(text)))
 
 

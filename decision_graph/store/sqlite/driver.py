@@ -143,7 +143,8 @@ def create_words(db: Connection) -> None:
 
 
 def index_words(db: Connection, number: int, text: str) -> None:
-    db.exec_driver_sql("INSERT INTO words (rowid, text) VALUES (?, ?)", (number, storable(text)))
+    adding = "INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)"
+    db.exec_driver_sql(adding, (number, storable(text)))
 
 
 def numbers_with(db: Connection, term: str, limit: int) -> list[int] | None:

@@ -8,6 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ....models.base import printable
+from ....models.progress import Counted
+
+_BAR = 24
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -19,6 +22,16 @@ def console(*, stderr: bool = False) -> Console:
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
     console(stderr=stderr).print(Text(printable(text), style=style))
+
+
+def say_progress(line: str) -> None:
+    """On a terminal, counted work is one line with a bar, which is drawn over until it is full."""
+    if not (isinstance(line, Counted) and sys.stderr.isatty()):
+        say(line, "dim", stderr=True)
+        return
+    bar = "#" * (_BAR * line.done // line.total)
+    sys.stderr.write(f"\r[{bar:<{_BAR}}] {line}" + ("\n" if line.done == line.total else ""))
+    sys.stderr.flush()
 
 
 def verbatim(text: str) -> None:
