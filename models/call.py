@@ -1,6 +1,9 @@
 """One call to a model: what goes in, what comes back, and how it can fail."""
 
+from collections.abc import Callable
 from typing import Any, Literal
+
+from pydantic import Field
 
 from .base import Text, Value
 
@@ -28,9 +31,30 @@ Reason = Literal[
 Form = Literal["prose", "ballot", "json"]
 """What a prompt asks for: free text, text that ends in a VOTE line, or one JSON object."""
 
+Activity = Literal["thinking", "writing"]
+
+
+class Image(Value):
+    name: str
+    media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+    data: str = Field(repr=False)
+    """In base64."""
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.data}"
+
+
+def _tell_nobody(activity: Activity) -> None:
+    pass
+
 
 class Prompt(Value):
     text: str
+    breakpoints: tuple[int, ...] = ()
+    """Up to four rising offsets into `text`. All that precedes each is worth a place in a cache."""
+    images: tuple[Image, ...] = ()
+    """They go before `text`, so that they are cached with its start."""
     system: str = ""
     model: str | None = None
     """None leaves the choice to a CLI."""
@@ -44,6 +68,14 @@ class Prompt(Value):
     form: Form = "prose"
     shape: dict[str, Any] | None = None
     """JSON Schema of the object or ballot that `text` asks for, for models that need the help."""
+    report: Callable[[Activity], None] = Field(default=_tell_nobody, exclude=True, repr=False)
+    """Tells the user what the model is doing. Call it on the event loop, as often as you like."""
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """`text` cut at its breakpoints, each piece with whether it ends at one."""
+        starts, ends = (0, *self.breakpoints), (*self.breakpoints, len(self.text))
+        cuts = zip(starts, ends, strict=True)
+        return [(self.text[a:b], b in self.breakpoints) for a, b in cuts if a < b]
 
 
 class Usage(Value):
@@ -61,7 +93,9 @@ class Usage(Value):
 class Completion(Value):
     text: Text
     usage: Usage | None = None
-    """None when the provider did not say."""
+    """None when the provider did not say. A count that it left out is 0."""
+    served_by: Text | None = None
+    """The model that the provider says answered, if it says."""
 
 
 class Fault(Value):

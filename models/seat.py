@@ -1,8 +1,8 @@
 """A seat as a run records it: all that is needed to ask it again, except keys."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from .base import Value
+from .base import IfGiven, Value
 from .call import DEFAULT_MAX_TOKENS, Usage
 
 Billing = Literal["free", "metered", "subscription"]
@@ -62,6 +62,12 @@ class Traits(Value):
     default_model: str | None = None
     default_reasoning_effort: str | None = None
     max_tokens: int | None = None
+    """A limit on a reply that the user or the model fixes. The cap never lowers it."""
+    room: int = DEFAULT_MAX_TOKENS
+    """Without `max_tokens`: the output tokens, thinking included, that suit its models."""
+    room_floor: int = DEFAULT_MAX_TOKENS
+    """The least of `room` that is worth a call, when the cap is too near for all of it."""
+    takes_images: bool = False
     timeout: float | None = None
     stand_in: Literal["mock", "embedded"] | None = None
     """Set when answers are not advice: canned, or from a model too small to trust."""
@@ -78,6 +84,8 @@ class Seat(Value):
     reasoning_effort: str | None = None
     temperature: float | None = None
     max_tokens: int = DEFAULT_MAX_TOKENS
+    room_floor: Annotated[int | None, IfGiven] = None
+    """How far the cap may lower `max_tokens`. None if it may not."""
     omit_params: tuple[str, ...] = ()
     timeout: float = 600
     billing: Billing = "free"
