@@ -90,3 +90,8 @@ def printable(text: str) -> str:
 def user_path(given: str | Path) -> Path:
     """With `~` expanded. Path.expanduser would raise for a user that does not exist."""
     return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
+def without_commands(text: str) -> str:
+    """With a zero-width space in whatever the log of a GitHub workflow would run."""
+    return re.sub(r"(?m)^[^\S\n]*:(?=:)|#(?=#\[)", "\\g<0>\u200b", text)
