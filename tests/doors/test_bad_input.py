@@ -37,7 +37,7 @@ from support.places import ROOT
         ({"rounds": 2, "min_rounds": 3}, "above rounds"),
         ({"context": "é" * (1024 * 1024 + 1)}, "limit of 2 MB"),
         ({"options": ["Queue"]}, "from 2 to 50 options"),
-        ({"options": ["Queue", "Use queue."]}, "the same choice"),
+        ({"options": ["Queue", " Queue "]}, "the same choice"),
         ({"options": ["Queue", " "]}, "from 1 to 500 characters"),
         ({"working_directory": "no/such/folder"}, "not a folder"),
         ({"max_usd": -1}, "max_usd: Input should be greater"),

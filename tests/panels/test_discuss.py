@@ -39,7 +39,8 @@ async def test_the_synthesizer_scores_the_options_and_the_count_orders_them(pane
     assert ranks(result) == [("Queue", 60), ("Poll", 95), ("Cron", 10)]
     assert result.rankedOptions[0].risks == ["It breaks."]
     assert result.recommendation.startswith('Majority for "Queue"')
-    assert "fewer votes" in result.warnings[0]
+    assert "would poll" not in result.recommendation and "losing option" in result.warnings[0]
+    assert "fewer votes" in result.warnings[1]
     assert (result.synthesizerId, result.degraded, result.rounds) == ("ada", False, 1)
     assert (result.participantsUsed, result.participantsFailed) == (["ada", "bo", "cy"], [])
     assert "| Queue | 2 | 60 | Why. | It breaks. |" in Path(result.transcriptPath).read_text()

@@ -20,7 +20,7 @@ from support.panel import SUMMARY, Http, Say, vote
 from support.starts import moot_command
 
 STORE = "decision_graph.db"
-SEATS, CALLS = 3, 12
+SEATS, CALLS = 3, 13
 """Of `messy_debate`."""
 KILL_POINTS = range(1, CALLS + 1)
 
@@ -121,6 +121,7 @@ def messy_debate(panel, **sections):
     )
     panel.script("ballot", bo=vote("Ship it", delay=0.02))
     panel.script("clerk", ada=Say('{"same": [[1, 3]]}', 0.02))
+    panel.script("confirm", bo=vote("Ship it", delay=0.02))
     panel.script("summary", ada=Say(json.dumps(SUMMARY), 0.02))
     return panel.config(**sections)
 
