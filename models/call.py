@@ -52,7 +52,7 @@ def _tell_nobody(activity: Activity) -> None:
 class Prompt(Value):
     text: str
     breakpoints: tuple[int, ...] = ()
-    """Up to four rising offsets into `text`. All that precedes each is worth a place in a cache."""
+    """Rising offsets into `text`. All that precedes each is worth a place in a provider's cache."""
     images: tuple[Image, ...] = ()
     """They go before `text`, so that they are cached with its start."""
     system: str = ""
@@ -72,10 +72,14 @@ class Prompt(Value):
     """Tells the user what the model is doing. Call it on the event loop, as often as you like."""
 
     def pieces(self) -> list[tuple[str, bool]]:
-        """`text` cut at its breakpoints, each piece with whether it ends at one."""
+        """`text` cut at its breakpoints, each piece with whether to mark its end for the cache.
+
+        Providers take four marks. Every cut stays, since a prefix that is cut otherwise misses.
+        """
+        marked = {*self.breakpoints[:1], *self.breakpoints[-3:]}
         starts, ends = (0, *self.breakpoints), (*self.breakpoints, len(self.text))
         cuts = zip(starts, ends, strict=True)
-        return [(self.text[a:b], b in self.breakpoints) for a, b in cuts if a < b]
+        return [(self.text[a:b], b in marked) for a, b in cuts if a < b]
 
 
 class Usage(Value):

@@ -92,3 +92,8 @@ class Seat(Value):
     tariff: Tariff | None = None
     """None when the price is unknown, which is not the same as free."""
     stand_in: Literal["mock", "embedded"] | None = None
+
+    def fixed_at(self, max_tokens: int | None) -> "Seat":
+        """With a limit that the user has set, if there is one."""
+        fixed = {"max_tokens": max_tokens, "room_floor": None}
+        return self.model_copy(update=fixed) if max_tokens else self

@@ -15,6 +15,7 @@ from ..evidence.prompts import EXCHANGES, with_results
 from ..replies.ballot import Reading, read_reply
 from ..replies.tool_requests import split_requests
 from ..runtime.calls import Call
+from ..runtime.room import out_of_room
 from ..runtime.run import Run
 from .kinds import kind_of
 from .small_model import is_small
@@ -40,7 +41,7 @@ async def ask_with_lookups(
         called = await (run.ask(asked) if retried else run.ask_for_text(asked))
         retried = retried or run.history.get(keys.again(asked.key), Called) is not None
         if called.fault:
-            return called, None
+            return _lasting_if_out_of_room(run, call, called), None
         reading = await read(brief, called.text, asked.prompt)
         if not has_tools(brief, call.seat):
             return called, reading
@@ -61,3 +62,10 @@ async def ask_with_lookups(
         )
         asked = replace(call, key=keys.lookup_reply(call.key, exchange), prompt=prompt)
     raise AssertionError("The last exchange always returns.")
+
+
+def _lasting_if_out_of_room(run: Run, call: Call, called: Called) -> Called:
+    """A seat that cannot be asked again is not invited to the next round."""
+    if fault := out_of_room(run.history, call):
+        return called.model_copy(update={"fault": fault.model_copy(update={"lasting": True})})
+    return called

@@ -1,13 +1,16 @@
 """What a call can cost at worst, and what it did cost."""
 
+import math
 from dataclasses import dataclass
 
 from ...models.base import dollars
-from ...models.call import Completion, Fault, Prompt
+from ...models.call import Completion, Fault, Prompt, Usage
 from ...models.seat import FREE, Seat
 
 _FRAMING_TOKENS = 32
 """What a provider's chat template adds around the messages."""
+_LONGEST_TOKEN = 128
+"""In characters. No vocabulary has a longer one."""
 
 
 class CapReached(Exception):
@@ -17,36 +20,60 @@ class CapReached(Exception):
         unconfirmed = f" (and up to {dollars(held)} more, unconfirmed)" if held else ""
         super().__init__(
             f"Spent {dollars(spent)}{unconfirmed} of the {dollars(cap)} cap; "
-            f"{stage} could cost up to {dollars(needed)}."
+            f"{stage} could cost up to {dollars(needed)}, "
+            f"which needs a cap of {cap_for(spent + held + needed)}."
         )
 
 
-def worst_case(seat: Seat, prompt: Prompt) -> float:
+def cap_for(usd: float) -> str:
+    """Rounded up, so that the figure can be given as it is."""
+    return dollars(math.ceil(round(usd * 100, 10)) / 100)
+
+
+def worst_case(seat: Seat, prompt: Prompt, room: int | None = None) -> float:
+    """`room` stands in for the prompt's `max_tokens`."""
     if seat.tariff is None:
         return 0
     # No tokenizer makes more tokens than there are bytes. A likelier guess would be no bound.
     tokens = len(prompt.system.encode()) + len(prompt.text.encode()) + _FRAMING_TOKENS
     prices = (seat.tariff.base, seat.tariff.at(tokens))
-    return max(price.ceiling(tokens, prompt.max_tokens) for price in prices)
+    output = prompt.max_tokens if room is None else room
+    return max(price.ceiling(tokens, output) for price in prices)
 
 
 @dataclass(frozen=True)
 class Cost:
     usd: float | None
     unpriced: bool = False
+    usage: Usage | None = None
+    """What the provider said, if it can be believed."""
 
 
 def cost_of(seat: Seat, reply: Completion | None, fault: Fault | None) -> Cost:
-    usage = reply.usage if reply else None
-    if usage and usage.charged_usd is not None:
-        return Cost(usage.charged_usd)
+    told = reply.usage if reply else None
+    usage = told if told and reply and _can_be_true(told, reply.text, fault) else None
+    # A gateway charges nothing for a call that the maker bills to the user's own key.
+    if told and told.charged_usd is not None and 0 < told.charged_usd < math.inf:
+        return Cost(told.charged_usd, usage=usage)
     if seat.tariff is None:
-        return Cost(None, unpriced=True)
+        return Cost(None, unpriced=True, usage=usage)
     if seat.tariff == FREE:
-        return Cost(0)
+        return Cost(0, usage=usage)
     if usage:
-        return Cost(seat.tariff.at(usage.input_tokens).cost(usage))
+        return Cost(seat.tariff.at(usage.input_tokens).cost(usage), usage=usage)
     if reply:
         return Cost(None, unpriced=True)
     # A provider goes on generating, and billing, after moot has stopped waiting.
     return Cost(None) if fault and fault.reason == "timeout" else Cost(0)
+
+
+def _can_be_true(usage: Usage, text: str, fault: Fault | None) -> bool:
+    """A count that was left out arrives as 0, so this finds those too."""
+    parts = (usage.cache_read_tokens, usage.cache_write_tokens, usage.reasoning_tokens)
+    may_be_silent = fault is not None and fault.reason in ("empty", "refused")
+    least_output = max(len(text.strip()) / _LONGEST_TOKEN, 0 if may_be_silent else 1)
+    return (
+        min(parts) >= 0
+        and usage.input_tokens >= max(usage.cache_read_tokens + usage.cache_write_tokens, 1)
+        and usage.output_tokens >= max(usage.reasoning_tokens, least_output)
+    )

@@ -16,6 +16,8 @@ class Call:
     """Its name in progress reports and in a refusal by the cap, such as "round 2"."""
     seat: Seat
     prompt: Prompt
+    usable_in_part: bool = False
+    """Whether the text of a reply that is cut off is kept as the answer."""
 
 
 def prompt_for(

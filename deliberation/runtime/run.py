@@ -15,7 +15,8 @@ same key each time.
 
 The cap is kept here too. A call's worst case is *reserved* before its stage starts, *held* by its
 `Asked` event while it is under way, and replaced by its cost in its `Called`. A call whose answer
-never came stays held, because it may have been billed.
+never came stays held, because it may have been billed. Reserving also settles how much each call
+may write (room.py).
 
 Recording never waits and never fails. The Backlog takes the entries to the store, and a call is
 sent only when it allows. backlog.py says what a kill or a failing store can cost.
@@ -23,12 +24,15 @@ sent only when it allows. backlog.py says what a kill or a failing store can cos
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from ...models.base import clip, one_line
+from ...models.call import Activity, Completion, Fault, Prompt
 from ...models.debate.brief import Brief
 from ...models.evidence import ReadLimits
 from ...models.journal import keys
@@ -39,12 +43,16 @@ from ...models.protocols import Adapter, Embedder, Memory, Workspace
 from ...models.seat import Seat
 from ...models.secrets import Redactor
 from .backlog import Backlog
-from .budget import CapReached, cost_of, worst_case
+from .budget import CapReached, cost_of
 from .calls import Call, attempt
+from .room import Hold, blamed_on_cap, claim_of, least_usd, out_of_room, share
+from .served import is_another_model
 from .turnstile import Turnstile
 
 E = TypeVar("E", bound=Event)
 T = TypeVar("T")
+
+_MODEL_CHARS = 200
 
 log = logging.getLogger(__name__)
 
@@ -72,8 +80,10 @@ class Run:
         self._world = world
         self._slots = asyncio.Semaphore(history.started.max_concurrency)
         self._settled = asyncio.Event()
-        self._reserved: dict[str, float] = {}
+        self._reserved: dict[str, Hold] = {}
         """For calls not yet sent. Only a call that was sent is journalled: it may be billed."""
+        self.activity: dict[Asked, Activity] = {}
+        """What the seats of the calls under way are doing, where they say. It is not journalled."""
 
     @property
     def id(self) -> str:
@@ -138,20 +148,21 @@ class Run:
     async def reserve(self, calls: Sequence[Call]) -> None:
         """Hold the worst case of all these calls against the cap, or raise CapReached."""
         history = self.history
-        wanted = {
-            call.key: worst_case(call.seat, call.prompt)
+        claims = [
+            claim_of(history, call)
             for call in calls
-            if call.key not in self._reserved and not history.get(call.key, Called)
-        }
-        needed, cap = sum(wanted.values()), history.max_usd
-        while cap is not None and needed and self._committed() + needed > cap + 1e-12:
+            if not (call.key in self._reserved or history.get(call.key, Called))
+            and not out_of_room(history, call)
+        ]
+        needed, cap = least_usd(claims), math.inf if history.max_usd is None else history.max_usd
+        while needed and self._committed() + needed > cap + 1e-12:
             if not (self._reserved or history.outstanding):
                 spent, held = history.spent_usd, history.unconfirmed_usd
                 raise CapReached(calls[0].stage, needed, spent, held, cap)
             # Calls under way nearly always give back most of what they hold.
             self._settled.clear()
             await self._settled.wait()
-        self._reserved |= wanted
+        self._reserved |= share(claims, cap - self._committed())
 
     def release(self, calls: Sequence[Call]) -> None:
         """Give back what was reserved for calls that may not be made."""
@@ -159,10 +170,13 @@ class Run:
             self._reserved.pop(call.key, None)
 
     def _committed(self) -> float:
-        return self.history.committed_usd + sum(self._reserved.values())
+        return self.history.committed_usd + sum(hold.usd for hold in self._reserved.values())
 
     async def ask(self, call: Call) -> Called:
         """Make one call. A failure is a `Called` with a fault, never an exception."""
+        if not self.history.get(call.key, Called) and (fault := out_of_room(self.history, call)):
+            # Nothing is sent, so there is nothing to record.
+            return Called(seat=call.seat.label, stage=call.stage, fault=fault, usd=0)
         await self.reserve([call])
         try:
             return await self.step(call.key, Called, lambda: self._call(call))
@@ -181,33 +195,59 @@ class Run:
         async with self._slots:
             # First as well, so that a run that ends during an outage holds nothing for this call.
             await self.backlog.clear_to_spend()
-            held, asked = self._reserved.pop(call.key), len(self.history.entries)
-            self.record(Asked(call=call.key, seat=seat.label, stage=call.stage, held_usd=held))
+            hold, seq = self._reserved.pop(call.key), len(self.history.entries)
+            asked = Asked(call=call.key, seat=seat.label, stage=call.stage, held_usd=hold.usd)
+            self.record(asked)
             await self.backlog.clear_to_spend()
-            if log.isEnabledFor(logging.DEBUG):
-                text = redactor.prose(f"{call.prompt.system}\n\n{call.prompt.text}".strip())
-                log.debug("%s: to %s:\n%s", call.stage, seat.label, text)
-            began = time.monotonic()
-            reply, fault = await attempt(self._world.adapter(seat.adapter), seat, call.prompt)
+            began, prompt = time.monotonic(), call.prompt
+            reply, fault = await self._send(asked, seat, prompt, hold.room)
             latency_ms = round((time.monotonic() - began) * 1000)
         if fault:
             fault = fault.model_copy(update={"message": redactor.error(fault.message)})
+            fault = blamed_on_cap(fault, hold.room, prompt.max_tokens)
         cost = cost_of(seat, reply, fault)
         called = Called(
-            asked=asked,
+            asked=seq,
             seat=seat.label,
             model=seat.model,
+            served_by=self._server_of(seat, reply),
             stage=call.stage,
+            room=hold.room,
             text=redactor.prose(reply.text) if reply else "",
             fault=fault,
-            usage=reply.usage if reply else None,
+            usage=cost.usage,
             usd=cost.usd,
-            released_usd=0 if cost.usd is None else held - cost.usd,
+            released_usd=0 if cost.usd is None else hold.usd - cost.usd,
             unpriced=cost.unpriced,
             latency_ms=latency_ms,
         )
         _log_call(seat, called)
         return called
+
+    async def _send(
+        self, asked: Asked, seat: Seat, prompt: Prompt, room: int
+    ) -> tuple[Completion | None, Fault | None]:
+        def report(activity: Activity) -> None:
+            self.activity[asked] = activity
+
+        if log.isEnabledFor(logging.DEBUG):
+            text = self._world.redactor.prose(f"{prompt.system}\n\n{prompt.text}".strip())
+            log.debug("%s: to %s:\n%s", asked.stage, seat.label, text)
+        prompt = prompt.model_copy(update={"max_tokens": room, "report": report})
+        try:
+            return await attempt(self._world.adapter(seat.adapter), seat, prompt)
+        finally:
+            self.activity.pop(asked, None)
+
+    def _server_of(self, seat: Seat, reply: Completion | None) -> str | None:
+        """The model that the provider says answered. The user is warned if it is another."""
+        if not (reply and reply.served_by):
+            return None
+        served = clip(one_line(self._world.redactor.error(reply.served_by)), _MODEL_CHARS)
+        if seat.model and is_another_model(seat.model, served):
+            message = f"{seat.label} asked for {seat.model}, but its provider says that {served}"
+            self.warn(keys.served(seat.label, served), f"{message} answered.")
+        return served
 
 
 def _log_call(seat: Seat, called: Called) -> None:

@@ -100,7 +100,7 @@ def _call(brief: TalkBrief, number: int, place: int, heard: Sequence[TalkTurn]) 
     if number == SYNTHESIS:
         key = keys.synthesis(key, len(spoken))
     seat, prompt = brief.speaker(number, place).seat, _prompt(brief, number, place, spoken)
-    return Call(key, "the answer" if brief.alone else stage, seat, prompt)
+    return Call(key, "the answer" if brief.alone else stage, seat, prompt, usable_in_part=True)
 
 
 def _prompt(brief: TalkBrief, number: int, place: int, heard: Sequence[TalkTurn]) -> Prompt:

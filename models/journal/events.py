@@ -64,7 +64,11 @@ class Called(Value):
     """The `seq` of its `Asked`."""
     seat: str
     model: str | None = None
+    served_by: Annotated[Text | None, IfGiven] = None
+    """The model that the provider says answered."""
     stage: str
+    room: Annotated[int | None, IfGiven] = None
+    """The output tokens that it was allowed."""
     text: Text = ""
     fault: Fault | None = None
     usage: Usage | None = None

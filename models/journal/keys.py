@@ -10,6 +10,7 @@ resume names all that is to be done again:
     round/2/seat/0/turn              its finished turn
 """
 
+import re
 from collections.abc import Iterable
 from typing import get_args
 
@@ -44,6 +45,15 @@ def start(number: int) -> str:
 def warning(subject: str) -> str:
     """A run warns once of each subject, which is a step's key or a word such as "embedder"."""
     return f"{subject}/warning"
+
+
+def served(seat: str, model: str) -> str:
+    return f"served/{seat}/{model}"
+
+
+def errand(call: str) -> str:
+    """What a call asks for, whatever its round, try or exchange. This is not stored."""
+    return re.sub(r"/lookup/\d+/reply|/again|(?<!part)(?<!speaker)/\d+", "", call)
 
 
 def awaited(answer: str) -> str:

@@ -63,10 +63,10 @@ def _seat(wanted: ChainSeat, roster: Roster) -> Seat:
         seat = roster.seat(Participant(cli=wanted.provider, model=wanted.model, role=wanted.role))
     else:
         seat = roster.seat(f"{wanted.provider}:{wanted.role}" if wanted.role else wanted.provider)
-    changes = wanted.model_dump(include={"lab", "max_tokens", "temperature"}, exclude_none=True)
+    changes = wanted.model_dump(include={"lab", "temperature"}, exclude_none=True)
     if wanted.price:
         changes["tariff"] = Tariff(base=Price(**wanted.price.model_dump()))
-    return seat.model_copy(update=changes)
+    return seat.model_copy(update=changes).fixed_at(wanted.max_tokens)
 
 
 def _drawn(labs: Labs, roster: Roster) -> tuple[Seat, ...]:

@@ -84,9 +84,9 @@ def _speaker(
     changes = {
         "system": "\n\n".join(part for part in system if part),
         "temperature": seat.temperature if request.temperature is None else request.temperature,
-        "max_tokens": request.maxTokens or seat.max_tokens,
     }
-    return Speaker(selector=selector.strip(), seat=seat.model_copy(update=changes))
+    seat = seat.model_copy(update=changes).fixed_at(request.maxTokens)
+    return Speaker(selector=selector.strip(), seat=seat)
 
 
 def _own_roles(request: Quorum, settings: Settings, redactor: Redactor) -> dict[str, str]:

@@ -19,7 +19,7 @@ from ...models.journal.history import History
 from . import accounts
 from .driver import Driver
 from .folders import clear_folder, retire_answers
-from .progress import describe
+from .progress import describe, doing
 from .rig import Rig
 from .routing import hand_over
 from .state import State, stored_state
@@ -148,14 +148,22 @@ class Runs:
             told, driver.untold = driver.untold, None
         if report and state.ending is None:
             await report(f"Run {run_id}")
+        busy: list[str] = []
         while not onlooker.sure_of_ending and (left := deadline - time.monotonic()) > 0:
             await onlooker.pause(min(left, POLL_SECONDS))
             state = await onlooker.look()
             news, told = state.history.entries[told:], len(state.history.entries)
-            for entry in news:
-                if report and (line := describe(entry.event)):
+            was_busy, busy = busy, self._busy(run_id)
+            lines = [describe(entry.event) for entry in news]
+            for line in (*lines, *(line for line in busy if line not in was_busy)):
+                if report and line:
                     await report(line)
         return state
+
+    def _busy(self, run_id: str) -> list[str]:
+        """Who is thinking or writing. Only the process that drives a run knows."""
+        driver = self._drivers.get(run_id)
+        return [doing(*each) for each in driver.run.activity.items()] if driver else []
 
     async def listing(self, limit: int) -> dict[str, Any]:
         rig = self._rig()

@@ -2,6 +2,7 @@
 
 from ...deliberation.plan.board import stage_name
 from ...models.base import clip, one_line, plural
+from ...models.call import Activity
 from ...models.debate.rounds import tally
 from ...models.journal import keys
 from ...models.journal.events import (
@@ -47,11 +48,19 @@ def describe(event: Event) -> str | None:
         case Asked(stage="the summary"):
             return f"{event.seat} is writing the summary"
         case Asked() if keys.is_talk_or_plan(event.call):  # A debate announces a round as a whole.
-            return f"{event.stage.removeprefix('the ').capitalize()}: asking {event.seat}"
+            return f"{_stage(event)}: asking {event.seat}"
         case PlanTurn():
             return f"{stage_name(event.stage, event.round).capitalize()}: {_did(event)}"
         case _:
             return None
+
+
+def doing(asked: Asked, activity: Activity) -> str:
+    return f"{_stage(asked)}: {asked.seat} is {activity}"
+
+
+def _stage(asked: Asked) -> str:
+    return asked.stage.removeprefix("the ").capitalize()
 
 
 def _did(turn: PlanTurn) -> str:

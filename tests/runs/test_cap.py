@@ -23,6 +23,7 @@ async def test_a_round_never_starts_with_only_some_of_its_seats(panel):
     assert not panel.seen
     assert (result.status, result.usage.usd) == ("stopped", 0)
     assert "Spent $0.00 of the $0.10 cap; round 1 could cost up to $0.16" in result.message
+    assert "needs a cap of $0.16" in result.message
 
 
 async def test_a_stopped_run_names_no_winner_and_resumes_under_a_higher_cap(panel):
@@ -75,11 +76,11 @@ async def test_a_repair_waits_for_what_calls_under_way_give_back(panel):
 
 
 async def test_a_call_that_timed_out_still_counts_against_the_cap(panel):
-    panel.script(ada=vote("x", usage=(1, 0)), bo=vote("y", delay=60))
+    panel.script(ada=vote("x", usage=(1, 1)), bo=vote("y", delay=60))
     config = panel.config(seat=FOUR_CENTS, adapter={"timeout": 1})
     result = await deliberate(config, max_usd=0.10)
     assert result.status == "stopped" and "up to $0.04 more, unconfirmed" in result.message
-    assert result.usage.usd is None
+    assert result.usage.usd == 0.00004
 
 
 async def test_only_calls_that_were_sent_stay_counted_after_a_cancel(panel):
