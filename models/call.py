@@ -37,6 +37,7 @@ Activity = Literal["thinking", "writing"]
 class Image(Value):
     name: str
     media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+    pixels: int = 0
     data: str = Field(repr=False)
     """In base64."""
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ...models.base import clip, one_line, plural, shares
 from ...models.call import Prompt
 from ...models.evidence import Citation, Lookup, Project
+from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material
 from ..replies.tool_requests import label
 
@@ -44,14 +45,15 @@ def looked_up(template: str, lookups: Sequence[Lookup]) -> str:
 def with_results(
     template: str, prompt: Prompt, said: str, lookups: Sequence[Lookup], left: int
 ) -> Prompt:
-    """Appended, so that a provider's cache holds all that came before."""
+    """Appended, so that the next exchange, if there can be one, reads all this from a cache."""
     more = fill(
         template,
         said=material("you wrote", excerpt(said, SAID_BYTES)),
         results=_results(lookups),
         left=left,
     )
-    return prompt.model_copy(update={"text": f"{prompt.text}\n\n{more}"})
+    longer = prompt.model_copy(update={"text": f"{prompt.text}\n\n{more}"})
+    return marked(longer, len(longer.text)) if left else longer
 
 
 def _results(lookups: Sequence[Lookup]) -> str:

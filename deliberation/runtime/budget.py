@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ...models.base import dollars
-from ...models.call import Completion, Fault, Prompt, Usage
+from ...models.call import Completion, Fault, Image, Prompt, Usage
 from ...models.seat import FREE, Seat
 
 _FRAMING_TOKENS = 32
@@ -36,9 +36,17 @@ def worst_case(seat: Seat, prompt: Prompt, room: int | None = None) -> float:
         return 0
     # No tokenizer makes more tokens than there are bytes. A likelier guess would be no bound.
     tokens = len(prompt.system.encode()) + len(prompt.text.encode()) + _FRAMING_TOKENS
+    tokens += sum(_image_tokens(seat, image) for image in prompt.images)
     prices = (seat.tariff.base, seat.tariff.at(tokens))
     output = prompt.max_tokens if room is None else room
     return max(price.ceiling(tokens, output) for price in prices)
+
+
+def _image_tokens(seat: Seat, image: Image) -> int:
+    """More than a maker's flat rate for an image, and its rate by area, together."""
+    if "4o-mini" in (seat.model or ""):
+        return 50_000  # It counts 33 times as many tokens for an image as its kin do.
+    return 3_000 + image.pixels // 400
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
-from ...models.call import CallFailed, Completion, Fault, Form, Prompt
+from ...models.call import CallFailed, Completion, Fault, Form, Image, Prompt
 from ...models.protocols import Adapter
 from ...models.seat import Seat
 
@@ -28,11 +28,13 @@ def prompt_for(
     shape: dict[str, Any] | None = None,
     in_role: bool = True,
     working_directory: str | None = None,
+    images: tuple[Image, ...] = (),
 ) -> Prompt:
     """Clerical work is done out of role, so that a skeptic's summary is not a skeptical one."""
     system = (seat.system, seat.role_text if in_role else "")
     return Prompt(
         text=text,
+        images=images,
         system="\n\n".join(part for part in system if part),
         model=seat.model,
         max_tokens=seat.max_tokens,

@@ -7,6 +7,7 @@ from ...models.journal import keys
 from ...models.journal.events import Called, Ended, Resumed, TalkTurn
 from ...models.journal.history import History
 from ...models.talk import SYNTHESIS, TalkBrief
+from ..prompting.caching import fixed_length, marked
 from ..prompting.templates import excerpt, fill, material
 from ..replies.thinking import without_thinking
 from ..runtime.calls import Call, prompt_for
@@ -104,21 +105,24 @@ def _call(brief: TalkBrief, number: int, place: int, heard: Sequence[TalkTurn]) 
 
 
 def _prompt(brief: TalkBrief, number: int, place: int, heard: Sequence[TalkTurn]) -> Prompt:
-    """What stays the same across turns comes first, so that providers' caches hit."""
     speaker, templates = brief.speaker(number, place), brief.templates
     share = min(TURN_BYTES, HEARD_BYTES // max(len(heard), 1))
     turns = (material(heading(t), excerpt(without_thinking(t.text).strip(), share)) for t in heard)
-    text = fill(
-        templates["ask" if brief.alone else "synthesis" if number == SYNTHESIS else "talk"],
-        prompt=brief.prompt,
-        context=material("context", brief.context),
-        heard="\n".join(turn for turn in turns if turn),
-        speaker=speaker.selector,
-        round=number,
-        rounds=brief.rounds,
-        last=templates["last_round"] if number == brief.rounds else "",
-    )
-    return prompt_for(speaker.seat, text)
+    template = templates["ask" if brief.alone else "synthesis" if number == SYNTHESIS else "talk"]
+    fixed = {
+        "prompt": brief.prompt,
+        "context": material("context", brief.context),
+        "speaker": speaker.selector,
+        "rounds": brief.rounds,
+    }
+    changing = {
+        "heard": "\n".join(turn for turn in turns if turn),
+        "round": number,
+        "last": templates["last_round"] if number == brief.rounds else "",
+    }
+    prompt = prompt_for(speaker.seat, fill(template, **fixed, **changing))
+    speaks_again = brief.rounds > 1 and number != SYNTHESIS
+    return marked(prompt, fixed_length(template, fixed)) if speaks_again else prompt
 
 
 def heading(turn: TalkTurn) -> str:
