@@ -40,6 +40,7 @@ from sqlalchemy import (
 
 from ..models.decision import Decision, Edge, OutcomeNote, Record
 from ..models.wording.languages import spaced
+from .checkouts import BY_ORIGIN, Projects, register
 from .contradictions import disagreement, subject_of, subjects_of_rivals
 from .projects import project_of
 from .store.full_text import words_of
@@ -90,10 +91,17 @@ def superseded(decision_id: ColumnElement[str]) -> ColumnElement[bool]:
     return exists().where(later.c.target == decision_id, later.c.kind == "supersedes")
 
 
-def put(db: Connection, decision: Decision, rivals_up_to: int | None = None) -> None:
+def put(
+    db: Connection,
+    decision: Decision,
+    projects: Projects = BY_ORIGIN,
+    rivals_up_to: int | None = None,
+) -> None:
     """Store, index and link a decision. Rivals are sought up to that number, or among all."""
     if decision.project is None and decision.working_directory:
         decision = decision.model_copy(update={"project": project_of(decision.working_directory)})
+    if decision.checkout:
+        register(db, decision.checkout)
     record = Record(decision=decision)
     if known := db.scalar(select(_row.number).where(_row.id == decision.id)):
         db.execute(delete(decisions).where(_row.number == known))
@@ -104,7 +112,7 @@ def put(db: Connection, decision: Decision, rivals_up_to: int | None = None) -> 
         "question": decision.question,
         "stand_in": decision.stand_in,
         "body": decision.model_dump(mode="json"),
-        "project": decision.project,
+        "project": decision.checkout,
         "at": decision.timestamp,
         "subject": subject_of(decision.question),
         "choice": record.choice,
@@ -115,9 +123,9 @@ def put(db: Connection, decision: Decision, rivals_up_to: int | None = None) -> 
     if decision.follows:
         link(db, [Edge(source=decision.id, kind="follows", target=decision.follows)])
     if known:
-        _reconsider(db, decision.id)
+        _reconsider(db, decision.id, projects)
     else:
-        _find_rivals(db, record, rivals_up_to)
+        _find_rivals(db, record, projects, rivals_up_to)
 
 
 def index_words(db: Connection, number: int, decision: Decision) -> None:
@@ -152,7 +160,7 @@ def set_outcomes(db: Connection, decision_id: str, reports: Sequence[OutcomeNote
     db.execute(update(decisions).where(_row.id == decision_id).values(choice=choice))
 
 
-def add_outcome(db: Connection, before: Record, report: OutcomeNote) -> None:
+def add_outcome(db: Connection, before: Record, report: OutcomeNote, projects: Projects) -> None:
     decision = before.decision
     set_outcomes(db, decision.id, [*before.outcomes, report])
     if report.outcome == "adopted":
@@ -160,14 +168,15 @@ def add_outcome(db: Connection, before: Record, report: OutcomeNote) -> None:
         db.execute(delete(edges).where(_edge.target == decision.id, _edge.kind == "supersedes"))
     after = records(db, [decision.id])[decision.id]
     if after.choice and after.choice != before.choice:
-        _reconsider(db, decision.id)
+        _reconsider(db, decision.id, projects)
     if report.outcome == "adopted":
+        own = projects.kin(db, decision.checkout) or {None}
         link(
             db,
             (
                 Edge(source=decision.id, kind="supersedes", target=rival.decision.id)
                 for rival, _ in opponents(db, decision.id)
-                if rival.decision.project == decision.project
+                if rival.decision.checkout in own
             ),
         )
 
@@ -218,12 +227,12 @@ def _touches(decision_id: str) -> ColumnElement[bool]:
     return or_(_edge.source == decision_id, _edge.target == decision_id)
 
 
-def _reconsider(db: Connection, decision_id: str) -> None:
+def _reconsider(db: Connection, decision_id: str, projects: Projects) -> None:
     """Its course has changed, and with it what it contradicts."""
     record = records(db, [decision_id])[decision_id]
     set_outcomes(db, decision_id, record.outcomes)
     db.execute(delete(edges).where(_touches(decision_id), _edge.kind == "contradicts"))
-    _find_rivals(db, record, None)
+    _find_rivals(db, record, projects, None)
 
 
 _RIVALS = (
@@ -234,7 +243,7 @@ _RIVALS = (
 )
 
 
-def _find_rivals(db: Connection, record: Record, up_to: int | None) -> None:
+def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int | None) -> None:
     decision = record.decision
     if decision.stand_in or decision.review or not record.choice or up_to == 0:
         return
@@ -243,8 +252,8 @@ def _find_rivals(db: Connection, record: Record, up_to: int | None) -> None:
         _row.id != decision.id,
         _row.choice != record.choice,
     )
-    if decision.project:
-        query = query.where(or_(_row.project == decision.project, _row.project.is_(None)))
+    if kin := projects.kin(db, decision.checkout):
+        query = query.where(or_(_row.project.in_(kin), _row.project.is_(None)))
     if up_to:
         query = query.where(_row.number <= up_to)
     found: list[Edge] = []
@@ -252,7 +261,9 @@ def _find_rivals(db: Connection, record: Record, up_to: int | None) -> None:
         if len(found) < CONTRADICTIONS and (score := disagreement(record, rival)):
             old, new = sorted((rival.decision, decision), key=lambda d: d.timestamp.timestamp())
             # To ask the same again, as a follow-up, is to revisit it on purpose.
-            revisited = new is decision and new.follows == old.id and new.project == old.project
+            revisited = (
+                new is decision and new.follows == old.id and old.checkout in (kin or {None})
+            )
             kind = "supersedes" if revisited else "contradicts"
             found.append(Edge(source=new.id, kind=kind, target=old.id, score=score))
     link(db, found)

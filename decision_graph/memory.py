@@ -21,6 +21,7 @@ from ..models.errors import StoreError
 from ..models.protocols import Embedder
 from . import graph
 from .advice import render_advice
+from .checkouts import Projects
 from .search.index import Index
 from .store.base import Store
 from .store.tables import decisions, edges
@@ -42,12 +43,13 @@ class SqlMemory:
     ) -> None:
         self.store = store
         self.index = Index(store, embedder)
+        self.projects = Projects({})
         self._config = config
 
     def remember(self, decision: Decision) -> list[Precedent]:
         with self.store.writing() as db:
             self.store.claims.check(db, decision.run_id or "")
-            graph.put(db, decision)
+            graph.put(db, decision, self.projects)
             return [
                 Precedent(
                     id=rival.decision.id,
@@ -67,7 +69,7 @@ class SqlMemory:
                 decision.question,
                 SIMILAR_EDGES + 1,
                 stand_ins=decision.stand_in,
-                projects={decision.project, None},
+                projects={*self.kin(decision.checkout), None},
             )
             with self.store.writing() as db:
                 joined = {e.source for e in graph.edges_of(db, decision_id) if e.kind == "similar"}
@@ -92,11 +94,12 @@ class SqlMemory:
             return Advice()
         limit = config.max_context_decisions
         shown: dict[str, Match] = {}
+        visible = {*self.kin(project), None}
         for match in self.search(question, limit + _SPARE, {project, None}, stand_ins=stand_in):
             if match.score < config.similarity_threshold or len(shown) == limit:
                 break
             now = self._in_its_place(match)
-            if now and now.decision.project in (project, None) and now.decision.id not in besides:
+            if now and now.decision.checkout in visible and now.decision.id not in besides:
                 shown.setdefault(now.decision.id, now)
         return render_advice(list(shown.values()), config.context_token_budget)
 
@@ -116,12 +119,21 @@ class SqlMemory:
         with self.store.reading() as db:
             return graph.edges_of(db, decision_id)
 
+    def kin(self, checkout: str | None) -> set[str]:
+        """Every checkout of the same project. Other methods take any one to stand for them all."""
+        if checkout is None:
+            return set()
+        with self.store.reading() as db:
+            return self.projects.kin(db, checkout)
+
     def count(self, project: str | None = None) -> int:
         query = select(func.count()).select_from(decisions)
+        if project:
+            query = query.where(decisions.c.project.in_(self.kin(project)))
         with self.store.reading() as db:
-            return db.scalar(query.where(decisions.c.project == project) if project else query) or 0
+            return db.scalar(query) or 0
 
-    def projects(self) -> list[str]:
+    def checkouts(self) -> list[str]:
         with self.store.reading() as db:
             return sorted(filter(None, db.scalars(select(decisions.c.project).distinct())))
 
@@ -134,6 +146,8 @@ class SqlMemory:
         stand_ins: bool = True,
     ) -> list[Match]:
         """The nearest decisions, best first, however far they are."""
+        if projects is not None:
+            projects = {key for each in projects for key in self.kin(each) or {None}}
         return self._matches(
             self.index.nearest(text, limit, stand_ins=stand_ins, projects=projects)
         )
@@ -149,8 +163,8 @@ class SqlMemory:
             .where(*(end.c.choice.is_not(None) & ~graph.superseded(end.c.id) for end in (new, old)))
             .order_by(edges.c.score.desc(), new.c.at.desc(), old.c.at.desc())
         )
-        if project:
-            query = query.where(or_(new.c.project == project, old.c.project == project))
+        if kin := self.kin(project):
+            query = query.where(or_(new.c.project.in_(kin), old.c.project.in_(kin)))
         with self.store.reading() as db:
             return [Edge.model_validate(row) for row in db.execute(query).mappings()]
 
@@ -159,7 +173,8 @@ class SqlMemory:
             for record in graph.records(db, [decision_id]).values():
                 # A report of the same moment is an earlier form of this one.
                 others = [each for each in record.outcomes if each.at != report.at]
-                graph.add_outcome(db, record.model_copy(update={"outcomes": others}), report)
+                before = record.model_copy(update={"outcomes": others})
+                graph.add_outcome(db, before, report, self.projects)
 
     def statistics_since(self) -> datetime | None:
         with self.store.reading() as db:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from .base import IfGiven, IfSet, Text, Value
+from .checkout import checkout_key
 from .debate.verdict import (
     Clash,
     Dissent,
@@ -68,6 +69,8 @@ class Decision(Value):
     review: bool = False
     """Reviews ask one question of different changes, so they never contradict each other."""
     project: str | None = None
+    origin: Annotated[str | None, IfGiven] = None
+    """A digest of the project's remote, which all its clones share."""
     source: Literal["panel", "adr", "ai-counsel"] = "panel"
     source_path: str | None = None
     follows: str | None = None
@@ -81,6 +84,10 @@ class Decision(Value):
     questions: Annotated[list[OpenQuestion], IfSet] = []
     estimate: Annotated[Estimated | None, IfGiven] = None
     ranking: Annotated[list[Placed], IfSet] = []
+
+    @property
+    def checkout(self) -> str | None:
+        return self.project and checkout_key(self.project, self.origin)
 
     @property
     def is_plan(self) -> bool:

@@ -11,12 +11,15 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, exists, select
 
 from ...models.base import clip, storable
+from ...models.checkout import placed_in, split_checkout
 from ...models.decision import Decision, Edge, Record
 from .. import graph
+from ..checkouts import checkout_of
 from ..forgetting import tombstone
 from ..projects import adr_folders, project_of, repository
 from ..store.tables import decisions, edges, outcomes
 from ..transfer.importer import Intake, batches
+from .clones import IS_ADR, SOURCE_PATH, SharedRecords
 from .locate import number_of, pages_in, place_of
 from .read import Adr, read_adr
 
@@ -66,16 +69,20 @@ class AdrSync:
         series = _by_decision(read)
         outdated = {file for written in series for file in written[:-1]}
         ids: dict[Path, str] = {}
+        shared: dict[str, SharedRecords] = {}
         for batch in batches(read.items()):
             made = [(file, adr, self._decision(file, adr)) for file, adr in batch]
             with self.intake.store.writing() as db:
-                for file, adr, decision in made:
+                for file, adr, found in made:
+                    if (home := found.checkout) and home not in shared:
+                        shared[home] = SharedRecords(db, self.intake.projects, home)
+                    decision = shared[home].identify(db, found) if home else found
                     ids[file] = self._index(db, adr, decision, unasked, file in outdated)
         replaced = [_replaces(ids[new], ids[old]) for each in series for old, new in pairwise(each)]
         with self.intake.store.writing() as db:
             _set_successions(db, {*ids.values()}, [*replaced, *_successions(read, ids)])
             if path.is_dir():
-                _drop_others(db, path, {*ids.values()})
+                _drop_others(db, self._stored_under(db, path), {*ids.values()})
 
     def _index(
         self, db: Connection, adr: Adr, decision: Decision, unasked: bool, outdated: bool
@@ -84,7 +91,7 @@ class AdrSync:
 
         One that moot wrote stands for its decision, until the team edits it to say otherwise.
         """
-        origin = _origin(db, adr, decision.project)
+        origin = _origin(db, adr, self.intake.projects.kin(db, decision.checkout))
         if origin and (outdated or self._as_written(adr, origin)):
             self.intake.unchanged += 1
             return origin.decision.id
@@ -113,6 +120,7 @@ class AdrSync:
     def _decision(self, file: Path, adr: Adr) -> Decision:
         place = place_of(file)
         label = f"ADR, {adr.status}" if adr.status else "ADR"
+        checkout = self.intake.project or (place.project and checkout_of(place.project))
         return Decision(
             id=place.id,
             run_id=None,
@@ -126,10 +134,9 @@ class AdrSync:
             rounds=0,
             status=adr.status,
             options=adr.options,
-            project=self.intake.project or place.project,
             source="adr",
             source_path=place.path,
-        )
+        ).model_copy(update=placed_in(checkout))
 
     def _as_written(self, adr: Adr, origin: Record) -> bool:
         """Whether it still has the status and the choice that moot gave it."""
@@ -144,28 +151,46 @@ class AdrSync:
     def _put(self, db: Connection, adr: Adr, decision: Decision, unasked: bool) -> None:
         intake, names = self.intake, filter(None, [adr.written_for, decision.id])
         if known := graph.records(db, [decision.id]).get(decision.id):
-            kept = {
-                "timestamp": adr.date or known.decision.timestamp,
-                "project": intake.project or known.decision.project,
-            }
+            kept: dict[str, object] = {"timestamp": adr.date or known.decision.timestamp}
+            if not intake.project and known.decision.source_path == decision.source_path:
+                kept |= placed_in(known.decision.checkout)
             decision = decision.model_copy(update=kept)
         elif unasked and any(graph.marked(db, tombstone(name)) for name in names):
             return
         if known and known.decision == decision:
             intake.unchanged += 1
         else:
-            graph.put(db, decision)
+            graph.put(db, decision, intake.projects)
             intake.unlinked.append(decision.id)
             (intake.updated if known else intake.added).append(decision.id)
 
     def _drop_deleted(self, top: Path) -> None:
         """The project's records in folders that are gone, and so were not looked through."""
         with self.intake.store.reading() as db:
-            stored = _stored_under(db, top, project_of(top))
+            stored = self._stored_under(db, top, project_of(top))
         if gone := [s.id for s in stored if not any(map(os.path.lexists, (s.here, s.in_main)))]:
             with self.intake.store.writing() as db:
                 for decision_id in gone:
                     graph.remove(db, decision_id)
+
+    def _stored_under(
+        self, db: Connection, folder: Path, project: str | None = None
+    ) -> list[_Stored]:
+        """Those with an outcome are left out, since they outlast their files."""
+        row, place = decisions.c, place_of(folder / "_")
+        inside = place.path.removesuffix("_")
+        kin = self.intake.projects.kin(db, place.project and checkout_of(place.project))
+        query = select(row.id, row.project, SOURCE_PATH).where(
+            *IS_ADR, ~exists().where(outcomes.c.decision_id == row.id)
+        )
+        stored: list[_Stored] = []
+        for decision_id, checkout, path in db.execute(query):
+            owner = checkout and split_checkout(checkout)[0]
+            # Another repository may have been at this path before.
+            foreign = owner and owner == place.project and checkout not in kin
+            if project in (None, owner) and path and path.startswith(inside) and not foreign:
+                stored.append(_Stored(decision_id, path, folder / path.removeprefix(inside)))
+        return stored
 
 
 def _by_decision(read: dict[Path, Adr]) -> list[list[Path]]:
@@ -177,10 +202,10 @@ def _by_decision(read: dict[Path, Adr]) -> list[list[Path]]:
     return list(written.values())
 
 
-def _origin(db: Connection, adr: Adr, project: str | None) -> Record | None:
-    """The decision of which moot wrote this, unless the file is now in another clone."""
+def _origin(db: Connection, adr: Adr, kin: Collection[str]) -> Record | None:
+    """The decision of which moot wrote this, unless the file is now in another project."""
     for record in graph.records(db, [adr.written_for] if adr.written_for else []).values():
-        if project is None or record.decision.project in (project, None):
+        if not kin or record.decision.checkout in (*kin, None):
             return record
     return None
 
@@ -211,25 +236,9 @@ def _set_successions(db: Connection, ids: Collection[str], wanted: Sequence[Edge
     graph.link(db, wanted)
 
 
-def _drop_others(db: Connection, folder: Path, kept: Collection[str]) -> None:
-    for stored in _stored_under(db, folder):
+def _drop_others(db: Connection, records: Sequence[_Stored], kept: Collection[str]) -> None:
+    for stored in records:
         # A worktree on an older branch lacks records that the project has.
         elsewhere = not os.path.lexists(stored.here) and os.path.lexists(stored.in_main)
         if stored.id not in kept and not elsewhere:
             graph.remove(db, stored.id)
-
-
-def _stored_under(db: Connection, folder: Path, project: str | None = None) -> list[_Stored]:
-    """Those with an outcome are left out, since they outlast their files."""
-    row, inside = decisions.c, place_of(folder / "_").path.removesuffix("_")
-    query = select(row.id, row.project, row.body["source_path"].as_string()).where(
-        # A range, which the index on ids can serve: "." is the character after "-".
-        row.id > "adr-",
-        row.id < "adr.",
-        ~exists().where(outcomes.c.decision_id == row.id),
-    )
-    return [
-        _Stored(decision_id, path, folder / path.removeprefix(inside))
-        for decision_id, owner, path in db.execute(query)
-        if project in (None, owner) and path and path.startswith(inside)
-    ]

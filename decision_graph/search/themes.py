@@ -61,7 +61,7 @@ def _rows(memory: SqlMemory, project: str | None, among: Collection[str] | None)
         column.body[("dissent", 0, "option")].as_string().label("dissent"),
     ).where(~column.stand_in)
     if project:
-        query = query.where(column.project == project)
+        query = query.where(column.project.in_(memory.kin(project)))
     if among is not None:
         query = query.where(column.id.in_(among))
     with memory.store.reading() as db:

@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from ...models.base import storable
 
-FORMAT = "0004"
+FORMAT = "0005"
 """The newest migration. Revisions are numbered, so that a later one is known for what it is."""
 VERSION_TABLE = "moot_version"
 
@@ -113,6 +113,7 @@ decisions = Table(
     Column("question", AnyText, nullable=False),
     Column("stand_in", Boolean, nullable=False),
     Column("body", JSON, nullable=False),
+    # Its checkout, by the key that `checkouts` has.
     Column("project", AnyText),
     Column("at", Moment),
     # Equal for questions that may be the same. NULL until the decision has been indexed.
@@ -120,6 +121,13 @@ decisions = Table(
     # The course that is in force, outcomes considered. NULL if there is none.
     Column("choice", AnyText),
     sqlite_autoincrement=True,
+)
+
+checkouts = Table(
+    "checkouts",
+    metadata,
+    Column("key", AnyText, primary_key=True),
+    Column("origin", Text),
 )
 
 vectors = Table(

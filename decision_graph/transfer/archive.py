@@ -1,7 +1,10 @@
-"""The whole store as JSON Lines, out and back in."""
+"""The whole store as JSON Lines, out and back in.
+
+A `project` is given here as its checkouts. With none, the whole store is meant.
+"""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from sqlalchemy import Connection, select
@@ -41,29 +44,29 @@ class Line(Value):
     mark: Bookmark | None = None
 
 
-def all_records(db: Connection, project: str | None) -> Iterator[Record]:
+def all_records(db: Connection, project: Collection[str]) -> Iterator[Record]:
     """In the order in which they were stored."""
     query = select(decisions.c.id).order_by(decisions.c.number)
-    ids = db.scalars(query.where(decisions.c.project == project) if project else query).all()
+    ids = db.scalars(query.where(decisions.c.project.in_(project)) if project else query).all()
     for start in range(0, len(ids), BATCH):
         yield from graph.records(db, ids[start : start + BATCH]).values()
 
 
-def all_edges(db: Connection, project: str | None) -> Iterator[Edge]:
+def all_edges(db: Connection, project: Collection[str]) -> Iterator[Edge]:
     query = select(edges).order_by(*edges.primary_key)
     if project:
-        inside = select(decisions.c.id).where(decisions.c.project == project)
+        inside = select(decisions.c.id).where(decisions.c.project.in_(project))
         query = query.where(edges.c.source.in_(inside), edges.c.target.in_(inside))
     return (Edge.model_validate(row) for row in db.execute(query).mappings())
 
 
-def lines(db: Connection, project: str | None) -> Iterator[str]:
+def lines(db: Connection, project: Collection[str]) -> Iterator[str]:
     """Of one project, only its decisions, their runs and the edges between them."""
     for line in _lines(db, project):
         yield line.model_dump_json(include=line.model_fields_set) + "\n"
 
 
-def _lines(db: Connection, project: str | None) -> Iterator[Line]:
+def _lines(db: Connection, project: Collection[str]) -> Iterator[Line]:
     yield Line(moot=VERSION)
     own: set[str | None] = set()
     for record in all_records(db, project):

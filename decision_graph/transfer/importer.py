@@ -9,10 +9,12 @@ from typing import TypeVar
 from pydantic import ValidationError
 from sqlalchemy import Connection, func, select
 
+from ...models.checkout import placed_in
 from ...models.decision import Decision, Edge, OutcomeNote, Record
 from ...models.errors import BadRequest
 from ...models.journal.events import Started
 from .. import graph
+from ..checkouts import BY_ORIGIN, Projects
 from ..store.base import Store
 from ..store.journal import record_entry
 from ..store.tables import decisions, runs
@@ -27,12 +29,13 @@ _BATCH = 100
 
 @dataclass
 class Intake:
-    """One import, and its tally. With `project`, that is the project of all that it brings in."""
+    """One import, and its tally. With `project`, all that it brings in is of that checkout."""
 
     store: Store
     clean: Callable[[str], str]
     """Takes keys out of a text."""
     project: str | None = None
+    projects: Projects = BY_ORIGIN
     added: list[str] = field(default_factory=list[str])
     updated: list[str] = field(default_factory=list[str])
     unlinked: list[str] = field(default_factory=list[str])
@@ -109,8 +112,8 @@ class Intake:
         if known := graph.records(db, [decision.id]).get(decision.id):
             self._add_to(db, known, reports)
             return
-        project = self.project or decision.project
-        graph.put(db, decision.model_copy(update={"project": project}), up_to)
+        place = placed_in(self.project or decision.checkout)
+        graph.put(db, decision.model_copy(update=place), self.projects, up_to)
         if reports:
             graph.set_outcomes(db, decision.id, reports)
         self.added.append(decision.id)
@@ -123,7 +126,7 @@ class Intake:
             graph.set_outcomes(db, decision.id, merged)
         if moved := self.project and not decision.project:
             kept = [edge for edge in graph.edges_of(db, decision.id) if edge.kind != "contradicts"]
-            graph.put(db, decision.model_copy(update={"project": self.project}))
+            graph.put(db, decision.model_copy(update=placed_in(self.project)), self.projects)
             graph.link(db, kept)
         if news or moved:
             self.updated.append(decision.id)

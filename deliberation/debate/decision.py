@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...models.checkout import placed_in
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round, rounds_of
 from ...models.debate.verdict import Summary, Verdict
@@ -28,7 +29,7 @@ def decision_of(history: History) -> Decision | None:
     counted = rounds[(verdict.round or len(rounds)) - 1]
     cases = _cases(brief, rounds, counted)
     exported = history.latest(Exported)
-    return Decision(
+    decision = Decision(
         id=history.run_id,
         run_id=history.run_id,
         question=brief.question,
@@ -48,7 +49,6 @@ def decision_of(history: History) -> Decision | None:
         transcript_path=exported.path if exported else None,
         stand_in=brief.stand_in,
         review=brief.kind == "review",
-        project=brief.memory_project,
         follows=brief.follows,
         informed_by=[p.id for event in history.standing(Recalled) for p in event.advice.precedents],
         strength=verdict.strength,
@@ -60,6 +60,7 @@ def decision_of(history: History) -> Decision | None:
         estimate=verdict.estimate,
         ranking=verdict.ranking,
     )
+    return decision.model_copy(update=placed_in(brief.memory_project))
 
 
 def _consensus(verdict: Verdict, cases: Sequence[Case], summary: Summary) -> str:

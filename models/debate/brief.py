@@ -56,7 +56,7 @@ class Brief(Value):
     skipped: dict[str, Fault] = {}
     """Seats that were asked for and left off the panel, because they could not serve."""
     memory_project: str | None = None
-    """The project whose decisions advise this run, and to which its own will belong."""
+    """The checkout whose project's decisions advise this run, and where its own will belong."""
     follows: str | None = None
     templates: dict[str, str]
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ...decision_graph.memory import SqlMemory
-from ...decision_graph.projects import project_of
 from ...models.api.requests import (
     MAX_CONTEXT_BYTES,
     MAX_OPTIONS,
@@ -11,18 +10,17 @@ from ...models.api.requests import (
     MAX_SEATS,
     Deliberate,
 )
-from ...models.base import clip, one_line, storable, user_path
+from ...models.base import clip, one_line, storable
 from ...models.config import Config
 from ...models.debate.ballot import MAX_OPTION_CHARS
 from ...models.debate.brief import REVIEW_OPTIONS, Brief, StopRules
-from ...models.decision import Decision
 from ...models.errors import BadRequest
 from ...models.seat import Seat
 from ...models.secrets import Redactor
 from ..config.roots import Roots
 from ..config.settings import Settings
-from ..decisions.lookup import record_named
 from ..seats.roster import Roster
+from .setting import setting_of
 
 DEMO_ROUNDS = 2
 
@@ -46,10 +44,8 @@ def brief_for(
     review = request.kind == "review"
     # Reviews are asked in like words about unlike code, so one is no precedent for another.
     advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
-    folder = working_directory(request.working_directory, roots)
-    project = folder and project_of(folder)
-    earlier = _followed(request, config, memory, project, seats)
-    folder = folder or (earlier and _same_folder(earlier, roots))
+    stand_in = any(seat.stand_in for seat in seats)
+    setting = setting_of(request.working_directory, request.follows, stand_in, graph, roots, memory)
     economy = config.defaults.economy if request.economy is None else request.economy
     # Only a choice can be settled by some of the seats. The other kinds need what each one gives.
     everyone = request.require_all or request.kind != "decide"
@@ -63,7 +59,7 @@ def brief_for(
         options=REVIEW_OPTIONS if review else tuple(map(clean, _options(request.options))),
         unit=clean(one_line(request.unit or "")),
         tolerance=request.tolerance,
-        working_directory=folder,
+        working_directory=setting.folder,
         mode="quick" if rounds == 1 else "conference",
         seats=tuple(seats),
         synthesizer=_synthesizer(request, config, roster, seats),
@@ -74,9 +70,8 @@ def brief_for(
         ballot_retries=retry.max_retries if retry.enabled else 0,
         advice_from_round=graph.advice_from_round if graph.enabled and advised else None,
         remember=graph.enabled,
-        # A follow-up with no project would carry the earlier one's business to every other.
-        memory_project=project or (earlier and earlier.project),
-        follows=earlier and earlier.id,
+        memory_project=setting.checkout,
+        follows=setting.follows,
         templates=settings.texts.templates,
     )
     return brief, warnings
@@ -94,37 +89,6 @@ def _check_kind(request: Deliberate) -> None:
         raise BadRequest("A ranking needs `options` (--option): the two or more things to order.")
     if (request.unit or request.tolerance is not None) and request.kind != "estimate":
         raise BadRequest("`unit` and `tolerance` are for an estimate. Set kind to estimate.")
-
-
-def _same_folder(earlier: Decision, roots: Roots) -> str | None:
-    """A follow-up reads the project that the earlier panel read, if this caller still can."""
-    try:
-        folder = working_directory(earlier.working_directory, roots)
-    except BadRequest:
-        return None
-    return folder if folder and project_of(folder) == earlier.project else None
-
-
-def _followed(
-    request: Deliberate,
-    config: Config,
-    memory: SqlMemory,
-    project: str | None,
-    seats: Sequence[Seat],
-) -> Decision | None:
-    if not request.follows:
-        return None
-    if not config.decision_graph.enabled:
-        raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
-    earlier = record_named(memory, request.follows).decision
-    if earlier.stand_in and not any(seat.stand_in for seat in seats):
-        raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
-    if project and earlier.project not in (project, None):
-        raise BadRequest(
-            f"{earlier.id} belongs to another project, {earlier.project}. Give a "
-            "working_directory in that project, or none."
-        )
-    return earlier
 
 
 def check_texts(noun: str, question: str, context: str) -> None:
@@ -179,19 +143,6 @@ def _options(given: Sequence[str]) -> list[str]:
             raise BadRequest(f"{twice} are the same choice. Remove or reword one.")
         options.append(option)
     return options
-
-
-def working_directory(given: str | None, roots: Roots) -> str | None:
-    if not given:
-        return None
-    roots.check_project(given)
-    try:
-        folder = user_path(given).resolve(strict=True)
-    except (OSError, ValueError, RuntimeError):
-        folder = None
-    if folder is None or not folder.is_dir():
-        raise BadRequest(f"working_directory {clip(given, 200)} is not a folder. Check the path.")
-    return str(folder)
 
 
 def check_rounds(name: str, asked: int | None, config: Config) -> None:

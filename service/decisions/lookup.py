@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
-from ...decision_graph.projects import project_of
 from ...models.base import clip, storable
+from ...models.checkout import split_checkout
 from ...models.decision import Record
 from ...models.errors import BadRequest, unknown
 from ..config.roots import Roots
@@ -38,27 +39,32 @@ def record_named(memory: SqlMemory, decision_id: str) -> Record:
 
 
 def project_named(memory: SqlMemory, roots: Roots, name: str | None) -> str | None:
-    """By a path in it, or by its folder's name."""
+    """One of its checkouts. It is named by a path in it, or by its folder's name."""
     if not (name := storable(name or "").strip()):
         return None
-    known = memory.projects()
-    if name in known:
-        return name
+    paths = {checkout: split_checkout(checkout)[0] for checkout in memory.checkouts()}
     folder = os.path.expanduser(name)  # noqa: PTH111
-    is_folder = roots.hold(folder) and os.path.isdir(folder)  # noqa: PTH112
-    if is_folder and project_of(folder) in known:
-        return project_of(folder)
-    named = [project for project in known if Path(project).name.casefold() == name.casefold()]
-    if len(named) == 1:
+    here = checkout_of(folder) if roots.hold(folder) and os.path.isdir(folder) else None  # noqa: PTH112
+    if here and paths.keys() & memory.kin(here):
+        return here
+    named = [
+        checkout
+        for checkout, path in paths.items()
+        if name == path or name.casefold() == Path(path).name.casefold()
+    ]
+    # A folder that is there and has no decisions is not the repository that it once held.
+    if here and (not named or paths[named[0]] == name):
+        return here
+    if named and {*named} <= memory.kin(named[0]):
         return named[0]
-    if not named and is_folder:
-        return project_of(folder)
-    raise BadRequest(f"{unknown('project', name, named or known[:20])} Or give its folder's path.")
+    known = sorted({paths[checkout] for checkout in named or paths})[:20]
+    raise BadRequest(f"{unknown('project', name, known)} Or give its folder's path.")
 
 
 def shown(record: Record, *, detailed: bool) -> dict[str, Any]:
     decision = record.decision
     fields = decision.model_dump(mode="json", include=None if detailed else _SUMMARY)
+    fields.pop("origin", None)
     fields["standing"] = record.standing
     if not detailed:
         fields["consensus"] = clip(decision.consensus, _SUMMARY_CHARS)

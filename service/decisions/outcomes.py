@@ -42,7 +42,7 @@ def record_outcome(
         record, report = record.model_copy(update={"outcomes": record.outcomes[:-1]}), last
     if request.write_adr and not report.adr_path:
         after = record.model_copy(update={"outcomes": [*record.outcomes, report]})
-        report = report.model_copy(update={"adr_path": str(write_adr(after, roots))})
+        report = report.model_copy(update={"adr_path": str(write_adr(after, memory, roots))})
     memory.record_outcome(record.decision.id, report)
     answer = shown(record_named(memory, record.decision.id), detailed=True)
     answer |= {"decision_id": record.decision.id, "adr_path": report.adr_path}

@@ -8,6 +8,7 @@ from ...decision_graph.contradictions import CERTAIN
 from ...decision_graph.memory import SqlMemory
 from ...models.api.requests import MAX_QUESTION_BYTES, Operation, QueryDecisions
 from ...models.base import clip, one_line, plural
+from ...models.checkout import split_checkout
 from ...models.config import DecisionGraph
 from ...models.decision import Edge, Match, Record
 from ...models.errors import BadRequest
@@ -152,7 +153,7 @@ def _evolution(
         nearest = memory.search(
             decision.question,
             limit,
-            {decision.project, None} if decision.project else None,
+            {decision.checkout, None} if decision.project else None,
             stand_ins=decision.stand_in,
         )
         line = _line_of(memory, [decision.id], limit)
@@ -161,10 +162,11 @@ def _evolution(
     close = [match.decision.id for match in nearest if match.score >= request.threshold]
     # A follow-up's question seldom names its topic, so only its edge leads to it.
     ids = _line_of(memory, list(dict.fromkeys([*line, *close]))[:limit], 2 * limit)
-    records = [r for r in memory.records(ids).values() if project in (None, r.decision.project)]
+    kin = memory.kin(project)
+    records = [r for r in memory.records(ids).values() if not kin or r.decision.checkout in kin]
     records.sort(key=lambda each: each.decision.timestamp.timestamp())
     answer["timeline"] = [
-        shown(record, detailed=False) | {"change": _change(records[:at], record)}
+        shown(record, detailed=False) | {"change": _change(records[:at], record, memory)}
         for at, record in enumerate(records)
     ]
     if not records:
@@ -221,18 +223,19 @@ def _line_of(memory: SqlMemory, ids: list[str], limit: int) -> list[str]:
     return found[:limit]
 
 
-def _change(earlier: Sequence[Record], record: Record) -> str:
+def _change(earlier: Sequence[Record], record: Record, memory: SqlMemory) -> str:
     """Against the decision that it follows or replaces, or else the last of its project."""
     decision, now = record.decision, record.decision.winning_option
     if now is None:
         unvoted = decision.is_plan or decision.outcome == "open"
         return decision.headline if unvoted else "Left undecided."
+    visible = {*memory.kin(decision.checkout), None}
     peers = [
         other
         for other in (each.as_of(decision.timestamp) for each in earlier)
         if other.course
         and other.decision.stand_in == decision.stand_in
-        and other.decision.project in (decision.project, None)
+        and other.decision.checkout in visible
     ]
     tied = [o for o in peers if o.decision.id == decision.follows or o.superseded_by == decision.id]
     if not (last := next(reversed(tied or peers), None)):
@@ -272,7 +275,8 @@ def _diagnostics(
         )
         message += f", or set the threshold to {suggested}." if suggested else "."
     elif project:
-        message = f"No decision is stored for the project {project}. Leave `project` out."
+        path, _ = split_checkout(project)
+        message = f"No decision is stored for the project {path}. Leave `project` out."
     elif config.enabled:
         message = f"No decision is stored yet in {memory.store.name}. A debate adds one."
     else:

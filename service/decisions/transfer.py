@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TextIO
 
 from ...decision_graph.adr.sync import AdrSync
+from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.forgetting import erase, scrub
 from ...decision_graph.memory import SqlMemory
-from ...decision_graph.projects import project_of
 from ...decision_graph.transfer import archive
 from ...decision_graph.transfer.importer import Intake
 from ...deliberation.procedures import procedure_of
@@ -41,8 +41,8 @@ def take_in(
 ) -> Intake:
     if project and not user_path(project).is_dir():
         raise BadRequest(f"The project {clip(project, 200)} is not a folder. Give its path.")
-    owner = project_of(user_path(project)) if project else None
-    intake = Intake(memory.store, redactor.prose, owner)
+    owner = checkout_of(user_path(project)) if project else None
+    intake = Intake(memory.store, redactor.prose, owner, memory.projects)
     try:
         path = user_path(source).resolve(strict=True)
         if not (path.is_dir() or path.is_file()):
@@ -66,14 +66,12 @@ def _begins(path: Path, opening: bytes) -> bool:
 
 
 def export(memory: SqlMemory, roots: Roots, file: TextIO, format: str, project: str | None) -> None:
-    name, project = format.strip().lower(), project_named(memory, roots, project)
+    name, kin = format.strip().lower(), memory.kin(project_named(memory, roots, project))
     if name not in (known := ("jsonl", *FORMATS)):
         raise BadRequest(unknown("format", format, known))
     with memory.store.reading() as db:
-        records, edges = archive.all_records(db, project), archive.all_edges(db, project)
-        for text in (
-            archive.lines(db, project) if name == "jsonl" else FORMATS[name](records, edges)
-        ):
+        records, edges = archive.all_records(db, kin), archive.all_edges(db, kin)
+        for text in archive.lines(db, kin) if name == "jsonl" else FORMATS[name](records, edges):
             try:
                 file.write(text)
             except OSError as error:  # Left alone, it would be taken for the store's failure.

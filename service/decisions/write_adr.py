@@ -8,19 +8,22 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ...decision_graph.adr.locate import number_of
-from ...decision_graph.projects import adr_folders, repository
+from ...decision_graph.checkouts import checkout_of
+from ...decision_graph.memory import SqlMemory
+from ...decision_graph.projects import adr_folders, project_of, repository
 from ...deliberation.debate.notes import clash_line
 from ...deliberation.debate.phrases import dissent_round
 from ...deliberation.render.markdown import bullets, inline, page, section
 from ...models.base import clip, one_line
+from ...models.checkout import split_checkout
 from ...models.decision import Decision, OutcomeNote, Record
 from ...models.errors import BadRequest
 from ..config.roots import Roots
 
 
-def write_adr(record: Record, roots: Roots) -> Path:
+def write_adr(record: Record, memory: SqlMemory, roots: Roots) -> Path:
     """Numbered after the others, and never over a file that is there."""
-    folder = _folder(record.decision, roots)
+    folder = _folder(record.decision, memory, roots)
     slug = "-".join(re.findall(r"[a-z0-9]+", record.decision.question.lower())[:10])[:70].strip("-")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -42,13 +45,12 @@ def write_adr(record: Record, roots: Roots) -> Path:
     return path
 
 
-def _folder(decision: Decision, roots: Roots) -> Path:
+def _folder(decision: Decision, memory: SqlMemory, roots: Roots) -> Path:
     if decision.source == "adr":
         raise BadRequest(f"This decision is already an ADR. Edit {decision.source_path} instead.")
     if decision.stand_in:
         raise BadRequest("This decision was a demonstration, so no ADR is written of it.")
-    places = [Path(place) for place in (decision.working_directory, decision.project) if place]
-    if (place := next(filter(os.path.isdir, places), None)) is None:
+    if (place := _local_clone(decision, memory, roots)) is None:
         raise BadRequest(
             "An ADR goes into the decision's project, and this one has none on this machine. "
             "Nothing was recorded: leave write_adr out. A debate gets its project from "
@@ -60,6 +62,29 @@ def _folder(decision: Decision, roots: Roots) -> Path:
     if top not in Path(os.path.realpath(folder)).parents:
         raise BadRequest(f"{folder} leads out of the project, so no ADR is written there.")
     return folder
+
+
+def _local_clone(decision: Decision, memory: SqlMemory, roots: Roots) -> Path | None:
+    """The clone that the caller is in, else where it was decided, else the only one that is here.
+
+    A path counts for what it holds today, which may be another repository.
+    """
+    if not (decision.checkout and decision.project):
+        return None
+    with memory.store.reading() as db:
+        clones = memory.projects.clones(db, decision.checkout)
+
+        def holds_it(folder: str | None) -> bool:
+            there = folder and os.path.isdir(folder) and checkout_of(folder)  # noqa: PTH112
+            return bool(there and decision.checkout in memory.projects.clones(db, there))
+
+        # The server's own folder means nothing to a caller over HTTP.
+        current = os.path.realpath(".") if roots.folders is None else None
+        elsewhere = current if current and project_of(current) != decision.project else None
+        known = [*filter(holds_it, {split_checkout(clone)[0] for clone in clones})]
+        only = known[0] if len(known) == 1 else None
+        places = (elsewhere, decision.working_directory, decision.project, only)
+        return next((Path(place) for place in places if place and holds_it(place)), None)
 
 
 def page_of(record: Record) -> str:

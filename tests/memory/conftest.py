@@ -1,6 +1,7 @@
 import pytest
 
 from moot.decision_graph.memory import SqlMemory
+from moot.models.config import DecisionGraph
 from moot.service import Council
 from support.stored import store_at
 
@@ -39,7 +40,7 @@ def decide(panel, council):
 def memory(home, graph):
     """The Council's store, for putting decisions straight in."""
     store = store_at(graph.get("url") or home / "moot" / "decision_graph.db")
-    yield SqlMemory(store, None, None)
+    yield SqlMemory(store, None, DecisionGraph())
     store.close()
 
 
@@ -51,3 +52,18 @@ def repo(tmp_path):
         return tmp_path / name
 
     return make
+
+
+@pytest.fixture
+def traces(home, where, request):
+    """Where words are left: in any byte of the home folder, or any row in PostgreSQL."""
+
+    def find(*words):
+        held = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+        if isinstance(where, str):
+            sql = request.getfixturevalue("postgres").sql
+            for (name,) in sql("SELECT tablename FROM pg_tables WHERE schemaname = 'moot'", where):
+                held[name] = str(sql(f"SELECT * FROM moot.{name}", where)).encode()
+        return [(at, word) for at in held for word in words if word.encode() in held[at].lower()]
+
+    return find

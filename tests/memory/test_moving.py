@@ -132,21 +132,6 @@ async def test_stored_text_stays_text_in_every_format(council, memory):
     assert (page.count("<h1>"), page.count("<h2>"), page.count("<img")) == (1, 2, 0)
 
 
-@pytest.fixture
-def traces(home, where, request):
-    """Where words are left: in any byte of the home folder, or any row in PostgreSQL."""
-
-    def find(*words):
-        held = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
-        if isinstance(where, str):
-            sql = request.getfixturevalue("postgres").sql
-            for (name,) in sql("SELECT tablename FROM pg_tables WHERE schemaname = 'moot'", where):
-                held[name] = str(sql(f"SELECT * FROM moot.{name}", where)).encode()
-        return [(at, word) for at in held for word in words if word.encode() in held[at].lower()]
-
-    return find
-
-
 async def test_forgetting_leaves_no_byte_of_it_even_where_it_was_quoted(council, decide, traces):
     kept = await decide(DATABASE, "MySQL")
     secret = vote("Zanzibar", "The quokka argument. " * 900, rationale="quokka")

@@ -121,7 +121,7 @@ def test_another_processs_decision_is_found_at_once(store, where):
     assert found(memory, DATABASE) == ["logo"]
     code = """
         from moot.decision_graph.memory import SqlMemory
-        SqlMemory(store, None, None).remember(decision("theirs"))
+        SqlMemory(store, None, DecisionGraph()).remember(decision("theirs"))
     """
     with child(where, code) as process:
         output(process)

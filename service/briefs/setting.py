@@ -1,0 +1,69 @@
+"""Where a run takes place: its folder, its project, and the decision that it follows."""
+
+from typing import NamedTuple
+
+from ...decision_graph.checkouts import checkout_of
+from ...decision_graph.memory import SqlMemory
+from ...models.base import clip, user_path
+from ...models.config import DecisionGraph
+from ...models.decision import Decision
+from ...models.errors import BadRequest
+from ..config.roots import Roots
+from ..decisions.lookup import record_named
+
+
+class Setting(NamedTuple):
+    folder: str | None
+    checkout: str | None
+    follows: str | None
+
+
+def setting_of(
+    given: str | None,
+    follows: str | None,
+    stand_in: bool,
+    graph: DecisionGraph,
+    roots: Roots,
+    memory: SqlMemory,
+) -> Setting:
+    """`given` is the caller's working directory, and `stand_in` whether the panel is a mock-up."""
+    folder = working_directory(given, roots)
+    checkout = folder and checkout_of(folder)
+    if not follows:
+        return Setting(folder, checkout, None)
+    if not graph.enabled:
+        raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
+    earlier = record_named(memory, follows).decision
+    if earlier.stand_in and not stand_in:
+        raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
+    if checkout and earlier.checkout not in (*memory.kin(checkout), None):
+        raise BadRequest(
+            f"{earlier.id} belongs to another project, {earlier.project}. Give a "
+            "working_directory in that project, or none."
+        )
+    # A follow-up with no project would carry the earlier one's business to every other.
+    return Setting(
+        folder or _same_folder(earlier, roots, memory), checkout or earlier.checkout, earlier.id
+    )
+
+
+def _same_folder(earlier: Decision, roots: Roots, memory: SqlMemory) -> str | None:
+    """A follow-up reads the project that the earlier panel read, if this caller still can."""
+    try:
+        folder = working_directory(earlier.working_directory, roots)
+    except BadRequest:
+        return None
+    return folder if folder and earlier.checkout in memory.kin(checkout_of(folder)) else None
+
+
+def working_directory(given: str | None, roots: Roots) -> str | None:
+    if not given:
+        return None
+    roots.check_project(given)
+    try:
+        folder = user_path(given).resolve(strict=True)
+    except (OSError, ValueError, RuntimeError):
+        folder = None
+    if folder is None or not folder.is_dir():
+        raise BadRequest(f"working_directory {clip(given, 200)} is not a folder. Check the path.")
+    return str(folder)
