@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..models.seat import FREE, Price, Tariff
 
 if TYPE_CHECKING:
-    from genai_prices.types import ModelPrice
+    from genai_prices.types import ModelInfo, ModelPrice
 
 _RATES = {
     "input": "input_mtok",
@@ -20,15 +20,7 @@ _SURCHARGES = ("requests_kcount", "output_reasoning_mtok")
 
 def tariff(provider: str | None, model: str) -> Tariff | None:
     """What `provider` charges for `model`, or None if that is not known."""
-    if provider is None:
-        return None
-    # Imported here because the data takes a while to load, and free seats never need it.
-    from genai_prices.data_snapshot import get_snapshot
-
-    providers = get_snapshot().providers
-    vendor = next((row for row in providers if row.id == provider), None)
-    name = model.strip().removeprefix("models/")
-    found = vendor.find_model(name, all_providers=providers) if vendor else None
+    found = _find(provider, model)
     if found is None:
         return None
     if found.id.endswith(":free"):
@@ -39,6 +31,23 @@ def tariff(provider: str | None, model: str) -> Tariff | None:
     day = [_tariff(found.get_prices(now + timedelta(hours=hour))) for hour in range(24)]
     known = [hourly for hourly in day if hourly]
     return max(known, key=lambda hourly: hourly.base.input + hourly.base.output, default=None)
+
+
+def context_window(provider: str | None, model: str) -> int | None:
+    found = _find(provider, model)
+    return found.context_window if found else None
+
+
+def _find(provider: str | None, model: str) -> "ModelInfo | None":
+    if provider is None:
+        return None
+    # Imported here because the data takes a while to load, and free seats never need it.
+    from genai_prices.data_snapshot import get_snapshot
+
+    providers = get_snapshot().providers
+    vendor = next((row for row in providers if row.id == provider), None)
+    name = model.strip().removeprefix("models/")
+    return vendor.find_model(name, all_providers=providers) if vendor else None
 
 
 def _tariff(prices: "ModelPrice") -> Tariff | None:

@@ -14,6 +14,8 @@ from .debate.transcript import transcript_of
 from .plan import procedure as plan
 from .plan import report
 from .plan import result as plan_result
+from .review import procedure as review
+from .review import result as review_result
 from .runtime.run import Run
 from .talk import procedure as talk
 from .talk import result as talk_result
@@ -40,6 +42,13 @@ class Procedure:
 
 _PROCEDURES = {
     "debate": Procedure(debate.debate, debate.reopening, debate_result, transcript_of, decision_of),
+    "review": Procedure(
+        review.review,
+        review.reopening,
+        review_result.result_of,
+        review_result.transcript_of,
+        decision_of,
+    ),
     "talk": Procedure(
         talk.talk,
         talk.reopening,

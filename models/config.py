@@ -134,6 +134,7 @@ class SeatConfig(Section):
     description: str = ""
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     max_tokens: PositiveInt | None = None
+    context_window: PositiveInt | None = None
     omit_params: list[Annotated[str, Folded, AfterValidator(_omittable)]] = []
     enabled: bool = True
     lab: str | None = None

@@ -86,6 +86,8 @@ class Seat(Value):
     max_tokens: int = DEFAULT_MAX_TOKENS
     room_floor: Annotated[int | None, IfGiven] = None
     """How far the cap may lower `max_tokens`. None if it may not."""
+    context_window: Annotated[int | None, IfGiven] = None
+    """In tokens, if it is known."""
     omit_params: tuple[str, ...] = ()
     timeout: float = 600
     billing: Billing = "free"

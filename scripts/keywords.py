@@ -13,6 +13,7 @@ MODULE = Path(__file__).resolve().parents[1] / "models" / "api" / "keywords.py"
 SPELT_OUT = {
     requests.Participant: [],
     requests.Deliberate: ["question", "dry_run"],
+    requests.Review: ["question", "dry_run"],
     requests.Plan: ["task", "dry_run"],
     panel_requests.Ask: ["prompt", "dry_run"],
     panel_requests.Quorum: ["prompt", "dry_run"],
@@ -47,7 +48,13 @@ class Waiting(Reporting, total=False):
     wait: float | None
     """After so many seconds the run is returned as `running`, and goes on. Default: no limit."""
 '''
-BASES = {"Ask": "Waiting", "Quorum": "Waiting", "Discuss": "Waiting", "QueryDecisions": "Reporting"}
+BASES = {
+    "Review": "Waiting",
+    "Ask": "Waiting",
+    "Quorum": "Waiting",
+    "Discuss": "Waiting",
+    "QueryDecisions": "Reporting",
+}
 CLOSING = """\
 class DeliberateAndWait(Deliberate, Waiting):
     pass

@@ -25,7 +25,8 @@ from ..models.errors import BadRequest
 from ..models.journal.events import AnyBrief
 from ..models.journal.history import History
 from ..models.plan.work import PlanBrief
-from .briefs import talk, tasks
+from ..models.review.gate import GateRules
+from .briefs import dismissals, review, talk, tasks
 from .briefs.admission import admit, readmit
 from .briefs.debate import brief_for
 from .briefs.estimates import estimate_of, priced_chain
@@ -128,6 +129,39 @@ class Council:
         given = {"question": question, "dry_run": dry_run, **arguments}
         request = parse(requests.Deliberate, given)
         return self._estimate(request, *await self._debate_brief(request))
+
+    @overload
+    async def review(
+        self,
+        question: str = "",
+        *,
+        dry_run: Literal[False] = False,
+        **arguments: Unpack[keywords.Review],
+    ) -> Result: ...
+    @overload
+    async def review(
+        self, question: str = "", *, dry_run: Literal[True], **arguments: Unpack[keywords.Review]
+    ) -> Estimate: ...
+    async def review(
+        self,
+        question: str = "",
+        *,
+        wait: float | None = None,
+        on_progress: OnProgress | None = None,
+        **arguments: Any,
+    ) -> Result | Estimate:
+        """Review a diff or files. The result has a `gate`, and its findings are its conditions."""
+        request = parse(requests.Review, {"question": question, **arguments})
+        brief, warnings = await self._debate_brief(*review.as_debate(request))
+        return await self._hold(Result, request, brief, warnings, wait, on_progress)
+
+    async def dismiss(self, run_id: str, finding: str, *, reason: str = "") -> answers.Dismissed:
+        """Record in the project that a review's finding is wrong, or is accepted."""
+        request = parse(requests.Dismiss, {"run_id": run_id, "finding": finding, "reason": reason})
+        history, parts = (await self._runs.state(request.run_id)).history, self._parts
+        return await asyncio.to_thread(
+            dismissals.dismiss, request, history, parts.roots, parts.redactor
+        )
 
     @overload
     async def ask(
@@ -261,7 +295,9 @@ class Council:
         request = parse(requests.WriteTask, {"name": name, "text": text})
         return tasks.write_task(request, self._parts.settings)
 
-    async def _debate_brief(self, request: requests.Deliberate) -> tuple[Brief, list[str]]:
+    async def _debate_brief(
+        self, request: requests.Deliberate, gate: GateRules | None = None
+    ) -> tuple[Brief, list[str]]:
         parts = self._parts
         brief, warnings = await asyncio.to_thread(
             brief_for,
@@ -272,7 +308,12 @@ class Council:
             parts.redactor,
             parts.memory,
         )
-        brief, more = await with_project(brief, request, parts.settings, parts.world)
+        if request.kind == "review":
+            brief, more = await review.review_brief(
+                brief, request, gate or GateRules(), parts.settings, parts.world, parts.journal
+            )
+        else:
+            brief, more = await with_project(brief, request, parts.settings, parts.world)
         return brief, warnings + more
 
     def _plan_brief(self, request: requests.Plan) -> tuple[PlanBrief, list[str]]:

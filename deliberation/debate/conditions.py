@@ -1,14 +1,13 @@
-"""The conditions that stand when a debate ends, each once. In a review they are the findings."""
+"""The conditions that stand when a debate ends, each once."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ...models.base import one_line
 from ...models.debate.rounds import Round, last_words
 from ...models.debate.verdict import RaisedCondition
 from ...models.evidence import Citation, Cited
 from ...models.wording.compare import canonical
-from ..evidence.citations import split_claims
+from ..evidence.citations import in_prose
 from .tally import counted_round
 
 Pairs = Collection[frozenset[str]]
@@ -31,7 +30,10 @@ class Raised:
 
 
 def conditions_of(raised: Sequence[Raised], close: Pairs, *, review: bool) -> list[RaisedCondition]:
-    """With everyone who raised it. It blocks if anyone said so, and those come first."""
+    """With everyone who raised it. It blocks if anyone said so, and those come first.
+
+    `review` is set for a stored review that began as a debate, and so ends as one.
+    """
     groups: list[list[Raised]] = []
     for each in raised:
         same = [group for group in groups if any(each.key == other.key for other in group)]
@@ -55,8 +57,7 @@ def standing_conditions(rounds: Sequence[Round], seats: int) -> list[Raised]:
             for index, condition in enumerate(turn.conditions):
                 own = [c for c in turn.citations if index in c.conditions]
                 # Its citations stand beside it, with their marks.
-                rest = one_line(split_claims(condition.text)[1]).replace(" .", ".") if own else ""
-                text = rest or condition.text
+                text = in_prose(condition.text) if own else condition.text
                 raised.append(Raised(seat, text, canonical(text), condition.blocking, own, number))
     return raised
 

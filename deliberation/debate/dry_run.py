@@ -32,30 +32,16 @@ _LOOKUPS = [Lookup(request=ToolRequest(name="x"), output="x" * SHOWN_BYTES)]
 
 
 def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
-    writers = [seat for seat in dict.fromkeys((brief.synthesizer, *brief.seats)) if seat]
-    writers = [seat for seat in writers if not is_small(seat)]
     slate, rounds = slate_of(brief.options), list[Round]()
-    follows = "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS) if brief.follows else ""
     for number in range(1, brief.rules.rounds + 1):
-        advised = brief.advice_from_round is not None and number >= brief.advice_from_round
-        advice = earlier_decisions(brief, follows, "x" * advice_bytes if advised else "")
+        advice = longest_advice(brief, number, advice_bytes)
         turns = [(s, turn_prompt(brief, s, slate, rounds, advice)) for s in brief.seats]
-        repairs = [
-            (seat, ballot_prompt(brief, seat, slate, _LONGEST, _WORDING))
-            for seat, prompt in turns
-            for _ in range(ballot_retries(brief, prompt, in_doubt=True))
-        ]
-        yield f"round {number}", turns
-        exchanges = [(s, _exchanges(brief, s, prompt)) for s, prompt in turns]
-        yield f"round {number} tool exchanges", [(s, p) for s, own in exchanges for p in own[1:]]
-        # A turn has one retry, which may come at its longest prompt.
-        retries = [(seat, own[-1]) for seat, own in exchanges]
-        yield f"round {number} retries and ballot repairs", retries + repairs
+        yield from turn_stages(brief, number, slate, turns)
         if kind_of(brief).coins_wordings:
             count = len(slate) + len(brief.seats)
             slate = slate_of([f"{n:x<{MAX_OPTION_CHARS}}" for n in range(count)])
             wordings = [entry.text for entry in slate]
-            clerks = [(s, clerk_prompt(brief, s, wordings)) for s in writers]
+            clerks = [(s, clerk_prompt(brief, s, wordings)) for s in _writers(brief)]
             # With economy, a round may be counted before and after its last seats are asked.
             yield f"round {number} clerk", _dearest(clerks, 1) * (2 if brief.economy else 1)
             confirmations = [
@@ -64,7 +50,34 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
                 if not is_small(seat)
             ]
             yield f"round {number} confirmations", confirmations
-        rounds.append(_longest_round(brief, number, slate))
+        rounds.append(longest_round(brief, number, slate))
+    yield summary_stage(brief, rounds)
+
+
+def longest_advice(brief: Brief, number: int, advice_bytes: int) -> str:
+    follows = "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS) if brief.follows else ""
+    advised = brief.advice_from_round is not None and number >= brief.advice_from_round
+    return earlier_decisions(brief, follows, "x" * advice_bytes if advised else "")
+
+
+def turn_stages(
+    brief: Brief, number: int, slate: Sequence[SlateEntry], turns: Asks
+) -> Iterator[tuple[str, Asks]]:
+    """The turns of a round, and every call that they may lead to."""
+    repairs = [
+        (seat, ballot_prompt(brief, seat, slate, _LONGEST, _WORDING))
+        for seat, prompt in turns
+        for _ in range(ballot_retries(brief, prompt, in_doubt=True))
+    ]
+    yield f"round {number}", turns
+    exchanges = [(s, _exchanges(brief, s, prompt)) for s, prompt in turns]
+    yield f"round {number} tool exchanges", [(s, p) for s, own in exchanges for p in own[1:]]
+    # A turn has one retry, which may come at its longest prompt.
+    retries = [(seat, own[-1]) for seat, own in exchanges]
+    yield f"round {number} retries and ballot repairs", retries + repairs
+
+
+def summary_stage(brief: Brief, rounds: Sequence[Round]) -> tuple[str, Asks]:
     condition = RaisedCondition(text="x" * POINTS_BYTES, blocking=True, raised_by=[])
     verdict = Verdict(
         headline="",
@@ -74,8 +87,13 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
         seats=len(brief.seats),
         conditions=[] if brief.kind == "open" else [condition] * 2,
     )
-    summaries = [(s, summary_prompt(brief, s, rounds, verdict)) for s in writers]
-    yield "summary", _dearest(summaries, SEATS_TRIED) * TRIES
+    summaries = [(s, summary_prompt(brief, s, rounds, verdict)) for s in _writers(brief)]
+    return "summary", _dearest(summaries, SEATS_TRIED) * TRIES
+
+
+def _writers(brief: Brief) -> list[Seat]:
+    seats = dict.fromkeys((brief.synthesizer, *brief.seats))
+    return [seat for seat in seats if seat and not is_small(seat)]
 
 
 def _exchanges(brief: Brief, seat: Seat, first: Prompt) -> list[Prompt]:
@@ -91,7 +109,7 @@ def _dearest(asks: Asks, count: int) -> list[tuple[Seat, Prompt]]:
     return sorted(asks, key=lambda ask: -worst_case(*ask))[:count]
 
 
-def _longest_round(brief: Brief, number: int, slate: Sequence[SlateEntry]) -> Round:
+def longest_round(brief: Brief, number: int, slate: Sequence[SlateEntry]) -> Round:
     conditions = (Condition(text="x" * BALLOT_BYTES),)
     ballot = Ballot(option="x", conditions=conditions) if brief.kind != "open" else None
     labels = tuple(seat.label for seat in brief.seats)

@@ -63,9 +63,28 @@ def evidence_line(result: Result) -> str:
 
 def condition_details(condition: RaisedCondition) -> list[str]:
     return [
+        *finding_details(condition),
         *(f"{cited(citation)}: {citation.finding}" for citation in condition.citations),
         *(f"Also: {wording}" for wording in condition.also),
     ]
+
+
+def finding_label(finding: RaisedCondition) -> str:
+    """Empty for a condition that is not a review's."""
+    facts = (finding.id, finding.severity, finding.standing, finding.place)
+    return ", ".join(str(fact) for fact in facts if fact)
+
+
+def finding_details(finding: RaisedCondition) -> list[str]:
+    said = {"Failure": finding.failure, "Fix": finding.fix, "Dismissed": finding.dismissed}
+    lines = [f"{name}: {text}" for name, text in said.items() if text]
+    for check in finding.checks:
+        against = "Withdrawn" if check.seat in finding.withdrawn_by else "Disputed"
+        marks = "".join(f" ({each.place}: {each.mark})" for each in check.citations)
+        lines.append(
+            f"{'Upheld' if check.upheld else against} by {check.seat}: {check.reason}{marks}"
+        )
+    return lines
 
 
 def dissent_round(said: Dissent | RaisedCondition) -> str:

@@ -64,7 +64,7 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
     number = len(earlier) + 1
     last_count = earlier[-1].counted if earlier else None
     slate = last_count.slate if last_count else slate_of(brief.options)
-    advice = await _advice(run, brief, number)
+    advice = await advice_for(run, brief, number)
 
     def so_far() -> list[Round]:
         return rounds_of(run.history)[:number]
@@ -125,7 +125,7 @@ def _opening(history: History, brief: Brief, earlier: list[Round]) -> RoundOpene
     return RoundOpened(round=number, invited=invited, first=first)
 
 
-async def _advice(run: Run, brief: Brief, number: int) -> str:
+async def advice_for(run: Run, brief: Brief, number: int) -> str:
     """What the seats are told of earlier decisions: the one that is followed, then similar ones."""
     if all(map(is_small, brief.seats)):
         return ""  # Nobody would be shown it, so the result must not say that they were.

@@ -18,9 +18,18 @@ from .statements import ARGUMENT_BYTES, case_of, statements
 
 
 def turn_prompt(
-    brief: Brief, seat: Seat, slate: Sequence[SlateEntry], earlier: Sequence[Round], advice: str
+    brief: Brief,
+    seat: Seat,
+    slate: Sequence[SlateEntry],
+    earlier: Sequence[Round],
+    advice: str,
+    *,
+    second_task: str = "",
 ) -> Prompt:
-    """What stays the same across rounds comes first, so that a provider can cache it."""
+    """What stays the same across rounds comes first, so that a provider can cache it.
+
+    A `second_task` makes it a second round, with that in the place of the peers' words.
+    """
     previous = last_heard(earlier)
     if small_model.is_small(seat):
         heard = previous.answers.values() if previous else ()
@@ -36,9 +45,9 @@ def turn_prompt(
         options=listing if brief.options else "",
         vote=_vote_form(brief),
         advice=advice,
-        round=len(earlier) + 1,
+        round=2 if second_task else len(earlier) + 1,
         rounds=brief.rules.rounds,
-        peers="\n\n".join(filter(None, (found(brief, previous), peers))),
+        peers=second_task or "\n\n".join(filter(None, (found(brief, previous), peers))),
         slate="" if brief.options else listing,
     )
     return prompt_for(

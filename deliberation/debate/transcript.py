@@ -18,17 +18,31 @@ from ..render.markdown import bullets, inline, page, quoted, section, table, ver
 from ..render.opening import CONTEXT_BYTES, context_paragraph, title
 from ..replies.tool_requests import label
 from .notes import summary_notes, verdict_notes
-from .phrases import STOPS, condition_details, dissent_round, evidence_line, how_decided, join_lines
+from .phrases import (
+    STOPS,
+    condition_details,
+    dissent_round,
+    evidence_line,
+    finding_label,
+    how_decided,
+    join_lines,
+)
 from .result import result_of
 
 
-def transcript_of(history: History, ending: Ended | None) -> str:
-    """What a reviewer needs comes first; the arguments follow."""
+def transcript_of(
+    history: History, ending: Ended | None, notes: Sequence[str] = (), given: Sequence[str] = ()
+) -> str:
+    """What a reviewer needs comes first; the arguments follow.
+
+    `notes` are sections to follow the verdict, and `given` is more that the seats were given.
+    """
     brief, rounds, result = history.brief(Brief), rounds_of(history), result_of(history, ending)
     voted = rounds and brief.kind != "open"
     sections = [
         title(brief.question),
         _verdict(history, result),
+        *notes,
         *(
             section(name, bullets(map(inline, lines)))
             for name, lines in verdict_notes(result.verdict)
@@ -42,6 +56,7 @@ def transcript_of(history: History, ending: Ended | None) -> str:
         _summary(result.summary) if result.summary else "",
         _ranking(history) if result.summary else "",
         _asked(brief, result),
+        *given,
         *(_round(round_) for round_ in rounds),
     ]
     return page(*sections)
@@ -107,7 +122,11 @@ def _conditions(result: Result) -> str:
     lines = bullets(
         f"{'**Blocking:** ' * c.blocking}{inline(c.text)} "
         f"({inline(', '.join(c.raised_by))}{dissent_round(c)})"
-        + "".join(f"\n  - {inline(detail)}" for detail in condition_details(c))
+        + "".join(
+            f"\n  - {inline(detail)}"
+            for detail in (finding_label(c), *condition_details(c))
+            if detail
+        )
         for c in result.verdict.conditions
     )
     return lines or ("None." if result.verdict.round else "")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from ...models.base import clip, plural
+from ...models.base import clip, one_line, plural
 from ...models.evidence import Citation, CitationMark, Cited, Refused
 from ...models.protocols import Workspace
 
@@ -32,6 +32,7 @@ _FILE_NAME = re.compile(
     re.IGNORECASE,
 )
 _QUOTE_CHARS = 1_000
+_LEADS_ON = {"at", "in", "on", "of", "to", "by", "from", "with", "see", "as", "than", "like"}
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,34 @@ def split_claims(text: str) -> tuple[list[Claim], str]:
     rest = " ".join([*pieces, text[at:]])
     claims += [_claim(bare) for bare in _BARE.finditer(rest) if _FILE_NAME.fullmatch(bare["path"])]
     return list(dict.fromkeys(claims)), rest
+
+
+def in_prose(text: str) -> str:
+    """For showing beside its citations: each is cut to its place, since a sentence may need it.
+
+    Only those that close the text, as a footnote would, are left out.
+    """
+    pieces: list[str] = []
+    places: list[str] = []
+    at = 0
+    for opening, _, end in _bracketed(text):
+        pieces.append(text[at : opening.start()])
+        places.append(f"{opening['path'].strip()}:{opening['first']}")
+        at = end
+    tail = text[at:]
+    while places and not tail.strip(" .") and _ends_a_statement(pieces[-1], first=len(places) == 1):
+        places.pop()
+        tail = pieces.pop().rstrip() + tail.strip()
+    said = "".join(piece + place for piece, place in zip(pieces, places, strict=True)) + tail
+    return re.sub(r"(?<=[^.][.!?])\.$", "", one_line(said)) or text
+
+
+def _ends_a_statement(before: str, *, first: bool) -> bool:
+    """After an earlier citation, a later one may well be a part of the sentence."""
+    words = before.split()
+    if not words or words[-1].endswith((".", "!", "?")):
+        return True
+    return first and words[-1].lower() not in _LEADS_ON
 
 
 def escape_citations(reply: str) -> str:

@@ -446,3 +446,10 @@ class Checkup(TypedDict):
     demo: bool
     seats: list[SeatHealth]
     problems: list[str]
+
+
+class Dismissed(TypedDict):
+    finding: str
+    text: str
+    path: str
+    """The file that now records it."""

@@ -59,13 +59,34 @@ class Deliberate(TypedDict, total=False):
     follows: str | None
     """The id of a decision that this question continues."""
     kind: Literal["decide", "review", "open", "estimate", "rank"] | None
-    """review: vote on a diff (default uncommitted) or files. The findings come back as conditions.
-    open: no vote, only common ground and differences. estimate: a number, by median. rank: order
-    all the options."""
+    """review: as the review tool. open: no vote, only common ground and differences. estimate: a
+    number, by median. rank: order all the options."""
     unit: str | None
     """What an estimate is in, such as days."""
     tolerance: float | None
     """Estimates this near the median agree. Default: a quarter of it."""
+
+
+class Review(Waiting, total=False):
+    max_usd: Literal["none"] | float | None
+    """Spending cap in USD (default 5), or "none" to lift it."""
+    allow_unpriced: bool | None
+    """Seat a paid model of unknown price, which the cap cannot cover."""
+    working_directory: str | None
+    """Absolute path of the project."""
+    diff: bool | str | None
+    """"uncommitted" (default), "staged" or a range (main...HEAD)."""
+    files: str | list[str] | tuple[str, ...] | None
+    context: str | None
+    """What the change is for."""
+    participants: Sequence[Participant | str] | None
+    rounds: int | None
+    """1 skips the checking pass."""
+    gate: Literal["any", "confirmed"] | None
+    """confirmed passes a finding that the others dispute."""
+    min_severity: Literal["high", "medium", "low"] | None
+    allow_partial: bool | None
+    """Let unread source pass the gate."""
 
 
 class Plan(TypedDict, total=False):

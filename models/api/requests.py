@@ -27,6 +27,8 @@ from ..debate.ballot import MAX_OPTION_CHARS
 from ..debate.brief import Kind
 from ..decision import TeamOutcome
 from ..errors import BadRequest
+from ..review.findings import Severity
+from ..review.gate import GateRule
 from ..validation import explain
 from .flags import Flag
 
@@ -72,6 +74,15 @@ DecisionId = Annotated[
 Context = Annotated[Text, Flag(metavar="FILE|-", help="Background for the seats.")]
 Options = Annotated[list[Word], Json, Flag("--option", "A choice. Repeat it for each.")]
 UseMemory = Annotated[bool, Flag("--memory/--no-memory", "Show the seats earlier decisions.")]
+Folder = Annotated[str | None, Flag("--dir", "The project's folder.")]
+Files = Annotated[
+    list[Word],
+    Json,
+    BeforeValidator(_listed),
+    Field(max_length=MAX_FILES),
+    Flag("--file", "A file, folder or glob of the project to attach. Repeat it."),
+]
+Diff = Annotated[Word | None, BeforeValidator(_diff), Flag(metavar="RANGE")]
 
 
 class Participant(Section):
@@ -127,18 +138,14 @@ class Deliberate(Spending):
     min_rounds: PositiveInt | None = Field(
         default=None, description="Debate this many rounds even if the panel agrees (default 1)."
     )
-    working_directory: Annotated[str | None, Flag("--dir", "The project's folder.")] = Field(
+    working_directory: Folder = Field(
         default=None,
         description="Absolute path of the project. Seats read it, and their quotes are checked.",
     )
-    files: Annotated[
-        list[Word],
-        Json,
-        BeforeValidator(_listed),
-        Field(max_length=MAX_FILES),
-        Flag("--file", "A file, folder or glob of the project to attach. Repeat it."),
-    ] = Field(default=[], description="Files, folders or globs in working_directory to attach.")
-    diff: Annotated[Word | None, BeforeValidator(_diff), Flag(metavar="RANGE")] = Field(
+    files: Files = Field(
+        default=[], description="Files, folders or globs in working_directory to attach."
+    )
+    diff: Diff = Field(
         default=None, description='Attach "uncommitted", "staged" or a git range (main...HEAD).'
     )
     synthesizer: str | None = Field(
@@ -160,8 +167,8 @@ class Deliberate(Spending):
         Flag(help="decide, estimate (a number), rank (the options) or open (no vote)."),
     ] = Field(
         default="decide",
-        description="review: vote on a diff (default uncommitted) or files. "
-        "The findings come back as conditions. open: no vote, only common ground and differences. "
+        description="review: as the review tool. "
+        "open: no vote, only common ground and differences. "
         "estimate: a number, by median. rank: order all the options.",
     )
     unit: Annotated[Word, Field(max_length=40)] | None = Field(
@@ -170,6 +177,38 @@ class Deliberate(Spending):
     tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = Field(
         default=None, description="Estimates this near the median agree. Default: a quarter of it."
     )
+
+
+class Review(Spending):
+    question: Annotated[Text, Flag(positional=True)] = Field(
+        default="", description="What to look for, if not all."
+    )
+    working_directory: Folder = Field(default=None, description="Absolute path of the project.")
+    diff: Diff = Field(
+        default=None, description='"uncommitted" (default), "staged" or a range (main...HEAD).'
+    )
+    files: Files = []
+    context: Context = Field(default="", description="What the change is for.")
+    participants: Annotated[
+        Annotated[list[Annotated[SkipJsonSchema[Participant] | str, Json]], Json] | None,
+        Flag("--seat", "seat, seat:role or model@adapter. Repeat it for each seat."),
+    ] = None
+    rounds: PositiveInt | None = Field(default=None, description="1 skips the checking pass.")
+    gate: Annotated[
+        GateRule, Folded, Flag(help="Exit 1 if this gate fails: any, or confirmed.")
+    ] = Field(default="any", description="confirmed passes a finding that the others dispute.")
+    min_severity: Annotated[
+        Severity, Folded, Flag(help="Findings below this pass the gate: high, medium or low.")
+    ] = "low"
+    allow_partial: bool = Field(default=False, description="Let unread source pass the gate.")
+
+
+class Dismiss(Section):
+    run_id: RunId
+    finding: Annotated[Word, Flag(positional=True, help="The finding's id, such as F1.")]
+    reason: Annotated[
+        Text, Field(max_length=MAX_NOTE_CHARS), Flag(help="Why it is wrong, or accepted.")
+    ] = ""
 
 
 Operation = Literal["search", "find_contradictions", "trace_evolution", "analyze_patterns"]

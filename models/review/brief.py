@@ -1,6 +1,5 @@
 """All that a review is given: a debate's brief, the change in parts, and the rules of its gate."""
 
-from hashlib import sha256
 from typing import Literal
 
 from ..base import Text, Value
@@ -27,15 +26,11 @@ class ReviewBrief(Brief):
     """What goes with every part, such as the commit messages and the project's rules."""
     unsent: tuple[Skipped, ...] = ()
     commit: str = ""
+    digest: str = ""
+    """Of the change's text."""
     subject: Text = ""
     """Equal for reviews of one branch against one base."""
     dismissals: tuple[Dismissal, ...] = ()
     """Those of the base that have not lapsed."""
     earlier: EarlierReview | None = None
     gate: GateRules = GateRules()
-
-    @property
-    def digest(self) -> str:
-        """Of the change, however it was cut into parts."""
-        texts = (file.text for part in self.parts for file in part)
-        return sha256(("\n".join(texts) or self.context).encode()).hexdigest()[:16]

@@ -12,6 +12,10 @@ STANDINGS: tuple[Standing, ...] = ("corroborated", "confirmed", "lone", "dispute
 """Both are in the order in which findings are listed."""
 
 
+LINE_CHARS = 300
+"""The most that is kept of a line of code."""
+
+
 class Place(Value):
     path: Text
     line: int
@@ -54,6 +58,11 @@ class Mention(Value):
     blocking: bool
     citations: tuple[Citation, ...] = ()
     spots: tuple[Spot, ...] = ()
+
+    @property
+    def meaning(self) -> str:
+        """What is compared. It is without the fix, since one fault has many."""
+        return f"{self.text} {self.failure}".strip()
 
 
 class Group(Value):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from ...adapters.registry import Adapters
 from ...deliberation.debate.dry_run import debate_stages
 from ...deliberation.plan.dry_run import plan_stages
+from ...deliberation.review.dry_run import review_stages
 from ...deliberation.runtime.pricing import estimate
 from ...deliberation.talk.procedure import talk_stages
 from ...models.api.answers import ChainRow
@@ -14,6 +15,7 @@ from ...models.debate.brief import Brief
 from ...models.errors import MootError
 from ...models.journal.events import AnyBrief
 from ...models.plan.work import PlanBrief
+from ...models.review.brief import ReviewBrief
 from ...models.talk import TalkBrief
 from ..config.settings import Settings
 from .admission import seat_warnings
@@ -30,6 +32,8 @@ def estimate_of(
     advice_bytes = settings.config.decision_graph.advice_bytes
     warnings = [*seat_warnings(brief.called, settings, adapters), *warnings]
     match brief:
+        case ReviewBrief():
+            stages = review_stages(brief, advice_bytes)
         case Brief():
             stages = debate_stages(brief, advice_bytes)
         case TalkBrief():

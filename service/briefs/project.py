@@ -22,21 +22,14 @@ async def with_project(
     brief: Brief, request: Deliberate, settings: Settings, world: World
 ) -> tuple[Brief, list[str]]:
     """What it reads is recorded with the brief, so a resumed run reads none again."""
-    review, diff = request.kind == "review", request.diff
-    if review and not (diff or request.files or brief.context):
-        diff = "uncommitted"
+    diff = request.diff
     if brief.working_directory is None:
         if diff or request.files:
-            raise BadRequest("files, diff and a review need working_directory: the project's path.")
+            raise BadRequest("files and diff need working_directory: the project's path.")
         return brief, []
 
     root, guard = brief.working_directory, _guard(brief.working_directory, settings)
     attached = await _asking(world, world.workspace(root, guard).attach, request.files, diff)
-    if review and (diff or request.files) and not attached.attachments:
-        raise BadRequest(
-            f"There is nothing to review. {' '.join(attached.warnings)} "
-            "Name other files, or a range such as main...HEAD."
-        )
     project, withheld = await _project(root, guard, attached, settings, world)
     warnings = list(dict.fromkeys([*attached.warnings, *withheld]))
     return brief.model_copy(update={"project": project}), warnings

@@ -39,13 +39,15 @@ def command(
     derived += [_CONTEXT_TEXT] if "context" in names else []
 
     def decorate(function: Command) -> Command:
-        def run(config: Any, as_json: bool = False, **values: Any) -> None:
+        def run(line: typer.Context, config: Any, as_json: bool = False, **values: Any) -> None:
             given = {each.name: values.pop(each.name) for each in derived}
+            # A switch that is on by default counts as set only if it was typed.
+            given = {n: v for n, v in given.items() if v is not True or _was_typed(line, n)}
             function(Call(_arguments(given, derived), config, as_json), **values)
 
         _, *own = signature(function).parameters.values()
         listed = [*(each.replace(kind=Parameter.KEYWORD_ONLY) for each in own), *derived, _CONFIG]
-        listed += [_JSON] if json else []
+        listed += [_LINE, _JSON] if json else [_LINE]
         run.__name__, run.__doc__ = function.__name__, function.__doc__
         vars(run)["__signature__"] = Signature(listed)
         run.__annotations__ = {each.name: each.annotation for each in listed}
@@ -54,10 +56,16 @@ def command(
     return decorate
 
 
+def _was_typed(line: typer.Context, name: str) -> bool:
+    source = line.get_parameter_source(name)
+    return source is not None and source.name != "DEFAULT"
+
+
 def _keyword(name: str, annotation: Any, default: object) -> Parameter:
     return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
 
 
+_LINE = _keyword("line", typer.Context, Parameter.empty)
 _CONFIG, _JSON = _keyword("config", ConfigFile, None), _keyword("as_json", AsJson, False)
 _CONTEXT_TEXT = _keyword(
     "context_text",

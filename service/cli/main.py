@@ -71,6 +71,7 @@ def _serve_command(fallback: Path | None) -> Callable[..., None]:
 for command in (
     debates.deliberate,
     review.review,
+    review.dismiss,
     debates.ask,
     debates.quorum,
     debates.discuss,

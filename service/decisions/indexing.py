@@ -12,6 +12,7 @@ from ...decision_graph.memory import SqlMemory
 from ...decision_graph.transfer.importer import Intake
 from ...deliberation.runtime.run import Run, World
 from ...models.base import clip
+from ...models.debate.brief import Brief
 from ...models.errors import BadRequest, StoreError
 from ...models.evidence import ReadLimits, Refused
 from ...models.progress import Counted
@@ -47,7 +48,7 @@ def _allowed(world: World, guard: ReadLimits, root: Path, file: Path) -> bool:
 async def index_for(run: Run, memory: SqlMemory, world: World) -> None:
     """Before a debate: index its project's ADRs, and say so if embedding will hold it up."""
     brief = run.history.started.brief
-    if brief.procedure != "debate" or not brief.remember:
+    if not isinstance(brief, Brief) or not brief.remember:
         return
 
     async def report(line: str) -> None:

@@ -34,7 +34,9 @@ _REPLIES = ("full_debate", "debate", "proposals")
 _WORKINGS = ("convergence_info", "voting_result")
 _VERDICT = ("verdict", "headline", "conditions", "dissent", "signoff")
 """A debate's is one field. A plan's and a stored decision's lie among their other fields."""
-_CAVEATS = ("message", "warnings", "absent", "dropouts")
+_CAVEATS = ("message", "warnings", "absent", "dropouts", "gate")
+_DETAILS = ("code", "fingerprint", "checks", "citations")
+"""Of a review's finding. It keeps its place, and the transcript has these."""
 _EXACT = ("id", "path", "folder", "directory", "project", "at", "timestamp", "winning_option")
 """A text whose name ends in one of these is of use only whole."""
 _NAME = re.compile(r"[!-~]{0,80}")
@@ -73,6 +75,7 @@ def _cuts(fields: list[str]) -> Iterator[tuple[list[str], Cut]]:
         yield others, partial(_clipped, limit)
     yield others, _fewer_rows
     yield others, partial(_clipped, 80)
+    yield verdict, _without_details
     for limit in (600, 300, 150):
         yield verdict, partial(_clipped, limit)
     yield verdict, _fewer_asides
@@ -156,6 +159,15 @@ def _is_table(value: Any) -> bool:
     rows = cast(dict[str, object], value)
     alike = len({type(row) for row in rows.values()}) == 1
     return len(rows) > 1 and alike and (len(rows) > 12 or not all(map(str.isidentifier, rows)))
+
+
+def _without_details(name: str, value: Any) -> Any:
+    if name == "conditions":
+        return [
+            {key: item for key, item in row.items() if not ("id" in row and key in _DETAILS)}
+            for row in value
+        ]
+    return _each(value, _without_details) if name == "verdict" else value
 
 
 def _fewer_asides(name: str, value: Any) -> Any:

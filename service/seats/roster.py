@@ -111,12 +111,18 @@ class Roster:
             reasoning_effort=entry.reasoning_effort or traits.default_reasoning_effort,
             temperature=entry.temperature,
             max_tokens=entry.max_tokens or traits.max_tokens or DEFAULT_MAX_TOKENS,
+            context_window=entry.context_window or self._window(adapter, traits, model),
             omit_params=tuple(entry.omit_params),
             timeout=min(traits.timeout or limit, limit),
             billing=traits.billing,
             tariff=self._tariff(entry, traits, model),
             stand_in=traits.stand_in,
         )
+
+    def _window(self, adapter: str, traits: Traits, model: str | None) -> int | None:
+        if (given := self._config.adapters.get(adapter)) and given.context_window:
+            return given.context_window
+        return prices.context_window(traits.provider, model) if model else None
 
     def _tariff(self, entry: SeatConfig, traits: Traits, model: str | None) -> Tariff | None:
         if entry.price:

@@ -16,6 +16,7 @@ from ...deliberation.prompting.templates import excerpt
 from ...deliberation.render.cost import cost_line, costs_by_seat
 from ...deliberation.render.outcome import next_step, totals_of, warnings_of
 from ...deliberation.replies.tool_requests import label
+from ...deliberation.review import result as reviews
 from ...deliberation.talk.procedure import heading
 from ...deliberation.talk.result import turns_of
 from ...models.api.requests import QueryDecisions
@@ -28,6 +29,7 @@ from ...models.journal.events import Summarised
 from ...models.journal.history import History
 from ...models.plan.work import PlanBrief
 from ...models.protocols import Embedder, Journal
+from ...models.review.brief import ReviewBrief
 from ...models.talk import TalkBrief
 from ..decisions import queries
 from ..decisions.lookup import record_named
@@ -145,14 +147,17 @@ def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
             own = {"result": result, "board": board_of(history), "warnings": result.warnings}
         case TalkBrief():
             own = {"turns": turns_of(history), "heading": heading}
-    return render(brief.procedure, served=served, **(shared | own))
+    page = "debate" if isinstance(brief, Brief) else brief.procedure
+    return render(page, served=served, **(shared | own))
 
 
 def _debate(state: State, brief: Brief) -> dict[str, Any]:
-    result, rounds = result_of(state.history, state.ending), rounds_of(state.history)
+    view = reviews.result_of if isinstance(brief, ReviewBrief) else result_of
+    result, rounds = view(state.history, state.ending), rounds_of(state.history)
     written = state.history.latest(Summarised)
     return {
         "result": result,
+        "review_notes": reviews.review_notes(result),
         "rounds": rounds,
         "keys": option_keys(rounds),
         "plot": similarity_plot(rounds, brief.rules.similarity),

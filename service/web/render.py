@@ -10,7 +10,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...deliberation.debate.notes import summary_notes, verdict_notes
-from ...deliberation.debate.phrases import dissent_round, how_decided, join_lines
+from ...deliberation.debate.phrases import (
+    dissent_round,
+    finding_details,
+    finding_label,
+    how_decided,
+    join_lines,
+)
 from ...deliberation.render.cost import price
 from ...models.base import clip, one_line, plural, printable, storable
 from .prose import prose
@@ -60,6 +66,8 @@ _FILTERS = {
     "price": price,
     "plural": plural,
     "dissent_round": dissent_round,
+    "finding_label": finding_label,
+    "finding_details": finding_details,
     "how_decided": how_decided,
     "join_lines": join_lines,
     "summary_notes": summary_notes,

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from moot.models.errors import BadRequest
 from moot.service import Council
 from moot.service.cli.main import app
-from support.doors import QUESTION, call, deliberate, mcp, moot, refusal
+from support.doors import QUESTION, deliberate
 from support.panel import Http, Say, vote
 from support.project import TOKEN, asks, request
 
@@ -165,63 +165,6 @@ async def test_a_bad_call_is_refused_before_any_model(panel, project, about, arg
     with pytest.raises(BadRequest, match=cause):
         await deliberate(panel.config(), **about | arguments)
     assert not panel.seen
-
-
-@pytest.fixture
-def planted(panel, project):
-    project.commit({"stats.py": BEFORE}).write({"stats.py": AFTER})
-    style, bug = finding("Add a docstring.", False), finding(f"The divisor is off by one {BUG}.")
-    same = finding('One value divides by zero [stats.py:3 "(len(values) - 1)"]', False)
-    panel.script(
-        ada=[asks(READ), vote("approve with changes", conditions=[style, bug])],
-        bo=vote("approve with changes", conditions=[same, finding("add a docstring", False)]),
-        cy=vote("approve", 'It is guarded: [stats.py:1 "if len(values) < 2"]'),
-    )
-    return panel.config()
-
-
-async def test_a_review_over_mcp_finds_the_bug_and_refutes_the_false_quote(panel, project, planted):
-    async with mcp(planted) as client:
-        review = {"question": "Is this right?", "kind": "review", "rounds": 2}
-        result = await call(client, "deliberate", working_directory=str(project.root), **review)
-        assert "need working_directory" in await refusal(client, "deliberate", **review)
-
-        many = [finding(f'Fault {n} {"x" * 300} [stats.py:2 "sum"]') for n in range(25)]
-        panel.script(ada=vote("reject", conditions=many))
-        long = await call(client, "deliberate", working_directory=str(project.root), **review)
-
-    assert "2 + " + AFTER.splitlines()[1] in prompts(panel, "cy")[0]
-    bug, style = result["verdict"]["conditions"]
-    assert bug == {
-        "text": "The divisor is off by one.",
-        "blocking": True,
-        "raised_by": ["ada", "bo"],
-        "also": ["One value divides by zero"],
-        "citations": [
-            {
-                "path": "stats.py",
-                "line": 2,
-                "quote": "len(values) - 1",
-                "mark": "verified",
-                "note": "",
-            }
-        ],
-    }
-    assert style == {"text": "Add a docstring.", "blocking": False, "raised_by": ["ada", "bo"]}
-    assert result["citations"] == {"verified": 4, "refuted": 2, "unchecked": 0}
-    assert '3 of 3 seats approve, split between "approve" (1) and' in result["verdict"]["headline"]
-    assert "refuted (the file lacks those words)" in Path(result["transcript_path"]).read_text()
-    assert len(json.dumps(long, separators=(",", ":"))) <= 8_000
-    assert sum(condition["blocking"] for condition in long["verdict"]["conditions"]) == 25
-    assert not long["precedents"]
-
-
-def test_the_command_fails_on_a_blocking_finding(project, planted):
-    review = ("review", "--config", planted, "--rounds", 1)
-    done = moot(*review, "--fail-on-blocking", cwd=project.root)
-    assert done.returncode == 1
-    assert "Findings\n  - [blocking] The divisor is off by one. (ada, bo)" in done.stdout
-    assert f"{BUG}: verified" in done.stdout
 
 
 @pytest.mark.parametrize(

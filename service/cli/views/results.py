@@ -4,6 +4,7 @@ from ....deliberation.render.cost import price
 from ....models.api.results import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
 from ....models.base import plural
 from .plan import show_plan
+from .review import show_review
 from .screen import listing, say, verbatim
 from .verdict import show_accounts, show_estimate, show_reservations, show_result
 
@@ -14,6 +15,8 @@ def show_answer(answer: AnyResult | Estimate) -> None:
     match answer:
         case Estimate():
             show_estimate(answer)
+        case Result() if answer.gate:
+            show_review(answer)
         case Result():
             show_result(answer)
         case PlanResult():

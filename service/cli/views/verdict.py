@@ -6,7 +6,6 @@ from ....deliberation.debate.phrases import STOPS, condition_details, dissent_ro
 from ....deliberation.render.cost import cost_line, price
 from ....models.api.results import Discussion, Estimate, Result, Talk
 from ....models.base import clip, dollars, one_line, plural
-from ....models.debate.verdict import Summary, Verdict
 from .screen import grid, listing, say
 
 _VOTED = ("decide", "review")
@@ -19,9 +18,13 @@ def show_result(result: Result) -> None:
     if verdict.stop_reason:
         rounds = plural(result.rounds_completed, "round")
         say(f"It ended after {rounds}: {STOPS[verdict.stop_reason]}.")
-    if (summary := result.summary) and not summary.degraded:
-        _reasons(verdict, summary)
+    show_reasons(result)
     show_reservations(result)
+    show_votes(result)
+    show_accounts(result, result.graph_context_summary, evidence_line(result))
+
+
+def show_votes(result: Result) -> None:
     # An estimate's figures and a ranking's orders are already above, in full.
     if (result.voting_result.votes_by_round or result.absent) and result.kind in _VOTED:
         say()
@@ -30,10 +33,12 @@ def show_result(result: Result) -> None:
         listing(
             "Tally so far", (f"{n} for {option}" for option, n in result.progress.tally.items())
         )
-    show_accounts(result, result.graph_context_summary, evidence_line(result))
 
 
-def _reasons(verdict: Verdict, summary: Summary) -> None:
+def show_reasons(result: Result) -> None:
+    verdict, summary = result.verdict, result.summary
+    if summary is None or summary.degraded:
+        return
     why = summary.consensus.removeprefix(finding(verdict)).strip()
     said = {"Why": why, "Crux": summary.crux, "Recommendation": summary.final_recommendation}
     listing(f"Summary, by {summary.written_by}", (f"{k}: {v}" for k, v in said.items() if v))
@@ -42,7 +47,7 @@ def _reasons(verdict: Verdict, summary: Summary) -> None:
     listing("Differences", summary.key_disagreements)
 
 
-def show_reservations(result: Result | Discussion) -> None:
+def show_reservations(result: Result | Discussion, *, conditions: bool = True) -> None:
     verdict = result.verdict
     for title, lines in verdict_notes(verdict):
         listing(title, lines)
@@ -50,7 +55,8 @@ def show_reservations(result: Result | Discussion) -> None:
         "Dissent",
         (f"{d.participant} ({d.option}){dissent_round(d)}: {d.rationale}" for d in verdict.dissent),
     )
-    _conditions(result)
+    if conditions:
+        _conditions(result)
     listing(
         "Absent",
         (f"{a.participant}, round {a.round} ({a.reason}): {a.message}" for a in result.absent),

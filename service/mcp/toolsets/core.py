@@ -13,6 +13,7 @@ from ....models.api.requests import (
     ReadRunFile,
     RecordOutcome,
     Resume,
+    Review,
     SetSessionModels,
     parse,
 )
@@ -89,6 +90,14 @@ CORE = (
         "absences: agreement is not proof. If status is `running`, call run_status.",
         Deliberate,
         lambda council: council.deliberate,
+    ),
+    Spec(
+        "review",
+        "Have a panel of models review a change. Call it before you commit. Fix the blocking "
+        "findings (verdict.conditions), or tell the user why not, and report `gate`. Costs about "
+        "two model calls a seat.",
+        Review,
+        lambda council: council.review,
     ),
     Spec(
         "query_decisions",

@@ -1,0 +1,60 @@
+"""Cuts a change into parts that every seat can take in.
+
+All seats get the same parts, so the smallest window decides their size. Files keep their order,
+which keeps a folder's files together, and a file is split only if it fills more than a part.
+"""
+
+from collections.abc import Sequence
+
+from ...models.errors import BadRequest
+from ...models.evidence import ChangedFile
+from ...models.review.brief import Part, ReviewBrief
+from ...models.seat import Seat
+from ..evidence.prompts import SHOWN_BYTES
+from ..prompting.templates import material
+from .prompts import blind_prompt
+
+PART_BYTES = 200_000
+"""The most in one part, however large the window: a model reads a longer prompt less well."""
+_LEAST_BYTES = 2_000
+_BYTES_PER_TOKEN = 3
+"""On the safe side for code with line numbers."""
+_PIECE_NAME_BYTES = 30
+
+
+def room_for_change(brief: ReviewBrief, advice_bytes: int) -> int:
+    """The bytes of a change that fit into one prompt. `brief` has all else, and one empty part."""
+    room = PART_BYTES
+    for seat in brief.seats:
+        if seat.context_window:
+            prompt = blind_prompt(brief, 0, seat, "x" * advice_bytes)
+            free = _prompt_bytes(seat, seat.context_window) - len(
+                (prompt.system + prompt.text).encode()
+            )
+            # Look-ups, or the findings to check, are added to the same prompt.
+            room = min(room, free - min(SHOWN_BYTES, free // 3))
+            if room < _LEAST_BYTES:
+                raise BadRequest(
+                    f"The window of {seat.label}, {seat.context_window:,} tokens, leaves no room "
+                    "for the change. Send less context, raise its context_window, or leave it out."
+                )
+    return room
+
+
+def _prompt_bytes(seat: Seat, window: int) -> int:
+    return (window - min(seat.max_tokens, window // 2)) * _BYTES_PER_TOKEN
+
+
+def in_parts(files: Sequence[ChangedFile], room: int) -> tuple[Part, ...]:
+    parts: list[list[ChangedFile]] = []
+    left = 0
+    for file in files:
+        fence = len(material(file.name, " ").encode()) + _PIECE_NAME_BYTES
+        for piece in file.pieces(max(room - fence, _LEAST_BYTES // 2)):
+            size = len(piece.text.encode()) + fence
+            if size > left:
+                parts.append([])
+                left = room
+            parts[-1].append(ChangedFile(path=file.path, name=piece.name, text=piece.text))
+            left -= size
+    return tuple(map(tuple, parts))

@@ -1,0 +1,112 @@
+"""The repository's file of findings that are wrong or accepted: reading it, and adding to it."""
+
+from pathlib import Path
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+
+from ...models.api.answers import Dismissed
+from ...models.api.requests import Dismiss
+from ...models.base import clip, one_line
+from ...models.errors import BadRequest, unknown
+from ...models.evidence import Refused
+from ...models.journal.events import FindingsMerged
+from ...models.journal.history import History
+from ...models.protocols import Workspace
+from ...models.review.brief import ReviewBrief
+from ...models.review.findings import LINE_CHARS, Dismissal, Group
+from ...models.secrets import Redactor
+from ..config.roots import Roots
+
+FILE = ".moot-dismissed.yaml"
+_OPENING = (
+    "# Findings that `moot review` lists as dismissed, until the code that they cite changes.\n"
+)
+
+
+def parsed(text: str, name: str) -> list[Dismissal]:
+    try:
+        # Every value is text, even a line of code that reads `true` or `1.10`.
+        entries = yaml.load(text, yaml.BaseLoader) or []
+        return TypeAdapter(list[Dismissal]).validate_python(entries)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise BadRequest(f"{name} is not valid YAML: {one_line(str(error))}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = " ".join(f"entry {at + 1}" if isinstance(at, int) else at for at in first["loc"])
+        raise BadRequest(
+            f"{name} must be a list of entries with a finding and a reason. "
+            f"{where or 'The file'}: {first['msg']}."
+        ) from None
+
+
+def holds(dismissal: Dismissal, workspace: Workspace, digest: str) -> bool:
+    """Whether the lines that it cites are still in their files, wherever they have moved."""
+    if not dismissal.code:
+        return dismissal.change == digest
+    try:
+        for path, cited in dismissal.code.items():
+            _, lines = next(workspace.versions(path, ()), ("", list[str]()))
+            if not {*cited} <= {clip(line, LINE_CHARS).strip() for line in lines}:
+                return False
+    except Refused:
+        return False
+    return True
+
+
+def dismiss(request: Dismiss, history: History, roots: Roots, redactor: Redactor) -> Dismissed:
+    brief, merged = history.started.brief, history.latest(FindingsMerged)
+    if not (isinstance(brief, ReviewBrief) and merged and merged.groups):
+        raise BadRequest(f"Run {history.run_id} has no findings with ids. Run `moot review`.")
+    if not (brief.working_directory and brief.digest):
+        raise BadRequest("That review was of no diff or files, so there is no code to tie it to.")
+    roots.check_project(brief.working_directory)
+    groups = {group.id: group for group in merged.groups}
+    if (group := groups.get(request.finding.strip().upper())) is None:
+        raise BadRequest(unknown("finding", request.finding, groups))
+    if not (reason := redactor.prose(request.reason.strip())):
+        raise BadRequest("Give a reason: why the finding is wrong, or why it is accepted.")
+    path = Path(brief.working_directory) / FILE
+    _append(path, _entry(group, reason, brief))
+    return {"finding": group.id, "text": group.mentions[0].text, "path": str(path)}
+
+
+def _entry(group: Group, reason: str, brief: ReviewBrief) -> Dismissal:
+    code: dict[str, tuple[str, ...]] = {}
+    for spot in group.spots:
+        if spot.line and spot.line not in (lines := code.get(spot.place.path, ())):
+            code[spot.place.path] = (*lines, spot.line)
+    first, *others = dict.fromkeys(mention.meaning for mention in group.mentions)
+    change = "" if code else brief.digest
+    return Dismissal(finding=first, reason=reason, also=tuple(others), code=code, change=change)
+
+
+def _append(path: Path, entry: Dismissal) -> None:
+    """The file is added to and never rewritten, so that its comments stay."""
+    if path.is_symlink():
+        raise BadRequest(f"{path} is a link, which moot does not follow. Make it a plain file.")
+    try:
+        before = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+        if entry in (known := parsed(before, str(path))):
+            return
+        written = yaml.safe_dump(
+            [entry.model_dump(mode="json")], sort_keys=False, allow_unicode=True, width=100
+        )
+        added = f"\n{written}" if before else f"{_OPENING}\n{written}"
+        if not _reads_as(before + added, [*known, entry]):
+            raise BadRequest(
+                f"Cannot add to {path}. Start each of its entries with `- `, at the margin."
+            )
+        with path.open("a", encoding="utf-8") as file:
+            file.write(added)
+    except UnicodeDecodeError:
+        raise BadRequest(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise BadRequest(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _reads_as(text: str, entries: list[Dismissal]) -> bool:
+    try:
+        return parsed(text, FILE) == entries
+    except BadRequest:
+        return False
