@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from ..models.base import clip, one_line, plural, quantity
 from ..models.decision import BYTES_PER_TOKEN, Advice, Decision, Match, Precedent, Record
 from ..models.seat_names import without_names
+from ..models.wording.compare import alike
 
 # From the fullest form to the shortest: the characters kept of each text, and the conditions and
 # dissents that are listed.
 DETAIL = ((500, 8), (240, 4), (120, 2), (80, 0))
+_LEAST_SAID = 40
 _STRENGTHS = {
     "firm": "firm (nearly every seat chose it blind)",
     "contested": "contested (a narrow majority chose it blind)",
@@ -74,13 +76,15 @@ def _describe(record: Record, width: int, listed: int) -> str:
         verdict = f"an estimate of {brief(middle)}, the median of {brief(f'{low} to {high}')}"
     elif decision.winning_option:
         verdict = f"{brief(decision.winning_option)} ({_vote(decision)})"
+    elif decision.source == "adr":
+        verdict = "see its reasons (the team's own record)"
     else:
         verdict = f"UNDECIDED ({_vote(decision)})"
         if leader := _leader(decision):
             verdict += f"; leading without a majority: {brief(leader)}"
     marked = record.standing not in ("standing", "undecided")
-    # An imported record has no conditions or dissent, and its reasons are all that it can teach.
-    explained = decision.source != "panel" and decision.consensus and listed
+    # Where an imported choice has no reasons of its own, the record's text is all it can teach.
+    explained = decision.source != "panel" and decision.consensus and listed and not _why(decision)
     since = [
         f"Outcome ({report.at:%Y-%m-%d}): {report.outcome}"
         + (f"; the team chose {brief(report.chosen)}" if report.chosen else "")
@@ -104,11 +108,12 @@ def _describe(record: Record, width: int, listed: int) -> str:
 
 def _reasons(decision: Decision, reason: Callable[[str], str]) -> list[str]:
     """Why the panel chose as it did, what it asked, what it turned down, and what would move it."""
-    chosen = [case for case in decision.cases if case.option == decision.winning_option]
-    dissenting = {vote.option for vote in decision.dissent}
-    lines = [f"Why: {reason(' '.join(case.reasons))}" for case in chosen if case.reasons]
+    lines = [f"Why: {reason(why)}"] if (why := _why(decision)) else []
     lines += [f"The panel asked: {reason(question.text)}" for question in decision.questions]
-    if decision.winning_option and not (decision.estimate or decision.ranking):
+    if decision.source == "adr":
+        lines += _weighed(decision, reason)
+    elif decision.winning_option and not (decision.estimate or decision.ranking):
+        dissenting = {vote.option for vote in decision.dissent}
         argued = {case.option: " ".join(case.reasons) for case in decision.cases}
         rejected = [
             f"{option} (argued: {argued[option]})"
@@ -121,6 +126,34 @@ def _reasons(decision: Decision, reason: Callable[[str], str]) -> list[str]:
     if decision.revisit_if:
         lines.append(f"Revisit if: {reason(' '.join(decision.revisit_if))}")
     return lines
+
+
+def _why(decision: Decision) -> str:
+    chosen = (case for case in decision.cases if case.option == decision.winning_option)
+    return " ".join(reason for case in chosen for reason in case.reasons)
+
+
+def _weighed(decision: Decision, reason: Callable[[str], str]) -> list[str]:
+    """A record's other options, each with the start of what it says of it.
+
+    A record may word its choice as it likes. Unless that is plainly one of its options, none of
+    them is called rejected.
+    """
+    choice = decision.winning_option or ""
+    others = [option for option in decision.options if not (choice and alike(option, choice))]
+    said = {case.option: " ".join(case.reasons) for case in decision.cases}
+    room = DETAIL[0][0] // max(len(others), 1) - len(" (); ")
+    told = [
+        f"{option} ({clip(said[option], room - len(option))})"
+        if option in said and room - len(option) >= _LEAST_SAID
+        else option
+        for option in others
+    ]
+    label = "Rejected" if len(others) == len(decision.options) - 1 else "Options considered"
+    # At a narrower width the names come first, so that none is crowded out.
+    whole = "; ".join(told)
+    text = reason(whole) if reason(whole) == one_line(whole) else reason("; ".join(others))
+    return [f"{label}: {text}"] if others else []
 
 
 def _vote(decision: Decision) -> str:

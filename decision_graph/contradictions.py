@@ -191,7 +191,7 @@ def _different_choice(a: Record, one: str, b: Record, other: str) -> float | Non
     if any(_apart(said, heard, slate) for slate in slates):
         return CERTAIN
     own, theirs = (set(_head(each)) - _FILLER - asked.subject for each in (said, heard))
-    return LIKELY if _two_names(own - theirs, theirs - own) else None
+    return LIKELY if _two_names(own - theirs, theirs - own, f"{one} {other}") else None
 
 
 @lru_cache(maxsize=1024)
@@ -221,8 +221,10 @@ def _apart(a: Sequence[str], b: Sequence[str], slate: Sequence[Set[str]]) -> boo
     return not any(takes_a_side(word) for each in extra for word in each)
 
 
-def _two_names(own: set[str], theirs: set[str]) -> bool:
+def _two_names(own: set[str], theirs: set[str], written: str) -> bool:
     if len(own) != 1 or len(theirs) != 1:
         return False
     short, long = sorted([*own, *theirs], key=len)
-    return short not in long and not (takes_a_side(short) or takes_a_side(long))
+    # Many products are named as adverbs are, and the stem of Fastly is the opposite of "slow".
+    named = {stem(word) for word in re.findall(r"\b[A-Z][a-z]+ly\b", written)}
+    return short not in long and not any(map(takes_a_side, {short, long} - named))

@@ -140,7 +140,7 @@ def reasons_of(decision: Decision) -> str:
         decision.consensus,
         *decision.options,
         decision.crux,
-        *(reason for case in decision.cases for reason in case.reasons),
+        *(why for case in decision.cases for why in case.reasons if why not in decision.consensus),
         *decision.revisit_if,
         *(stance.rationale for stance in decision.stances),
         *(condition.text for condition in decision.conditions),

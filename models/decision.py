@@ -73,6 +73,8 @@ class Decision(Value):
     """A digest of the project's remote, which all its clones share."""
     source: Literal["panel", "adr", "ai-counsel"] = "panel"
     source_path: str | None = None
+    page: Annotated[str, IfSet] = ""
+    """An ADR as it was written, in Markdown whatever its file's format."""
     follows: str | None = None
     informed_by: list[str] = []
     strength: Annotated[Strength | None, IfGiven] = None
@@ -139,7 +141,8 @@ class Record(Value):
         if not last and decision.source == "adr" and decision.status not in _IN_FORCE:
             return decision.status
         decided = decision.winning_option or self.course or decision.outcome == "plan_passed"
-        return "standing" if decided else "undecided"
+        # A record that is in force has decided something, whether or not moot could pick it out.
+        return "standing" if decided or decision.source == "adr" else "undecided"
 
     @property
     def course(self) -> str | None:

@@ -1,167 +1,182 @@
-"""Reads an architecture decision record, in the MADR or the Nygard form."""
+"""Reads an architecture decision record, however its team keeps it.
+
+reStructuredText and AsciiDoc are first turned into Markdown, so that there is one reader, and one
+form for the viewer to show. The page is taken apart into blocks under headings (outline.py), and a
+table of words says which heading is the status, the decision and so on (vocabulary.py). A page is a
+record if it has a title, and a status or a decision. What cannot be told, such as the choice under
+a heading that moot does not know, is left empty: the record's words are kept all the same.
+"""
 
 import re
-from contextlib import suppress
-from datetime import UTC, datetime
-from typing import Any, NamedTuple, cast
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from itertools import takewhile
+from typing import NamedTuple
 
-import yaml
-from markdown_it import MarkdownIt
-
-from ...models.base import clip, one_line, storable
-from ...models.debate.ballot import MAX_OPTION_CHARS
+from ...models.base import clip, storable
+from ...models.decision import Case
+from .asciidoc import from_asciidoc
+from .choice import choice_of, options_of
+from .dates import days_meant, year_first
+from .outline import Block, front_matter, outline, part_named, plain
+from .rst import from_rst
+from .vocabulary import DAY_FIRST, NOT, STATUS, STATUSES, SUPERSEDED_BY, SUPERSEDES, Part, folded
 
 REASONS_CHARS = 8000
+PAGE_CHARS = 100_000
+FORMATS: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys((".md", ".markdown", ".mdx"), str),
+    ".rst": from_rst,
+    **dict.fromkeys((".adoc", ".asciidoc"), from_asciidoc),
+}
+"""What makes Markdown of a file, by the ending of its name."""
 
-_PARSER = MarkdownIt("commonmark")
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\([^()]{0,500}\)")
-_CHOSEN = re.compile(r"chosen\s+options?\b[\s:]*", re.IGNORECASE)
-_QUOTED = re.compile(
-    r"""["\u201c]([^"\u201c\u201d]+)["\u201d](?=\s*(?:[,.;]|because|$))|'(.+?)'(?=,|\.?$)"""
+_CASE_BLOCKS = 6
+_CASE_CHARS = 600
+_FIELD = re.compile(r"^[ \t|>]*([^:|\uff1a\n]{1,30})[:|\uff1a]\s*(\S.*)", re.MULTILINE)
+_VERB = re.compile(rf"\b(?:({SUPERSEDED_BY})|{SUPERSEDES})\b", re.IGNORECASE)
+_REFERENCE = re.compile(
+    r"\]\(<?([^()#>]{1,300})|^[\s:|*\[]{0,9}(?:(?:l'|by )?[a-z]{0,3}[-\s#]{0,3})(\d[\w.-]*\w|\d)",
+    re.IGNORECASE,
 )
-_NUMBERS = re.compile(r"(?i)(?:option )?\d\d?(?:(?:,| and| &) (?:option )?\d\d?)*")
-_DECISION = ("decision outcome", "decision", "decisions", "outcome", "proposal")
 
 
 class Adr(NamedTuple):
     title: str
     status: str
+    """In English, if moot knows the word."""
     date: datetime | None
     options: list[str]
     chosen: str | None
     reasons: str
-    supersedes: list[int]
-    superseded_by: list[int]
-    """Other records, by the number in their file's name."""
+    cases: list[Case]
+    page: str
+    supersedes: list[str]
+    superseded_by: list[str]
+    """Other records, each by a link's target, a file's name or a number."""
     written_for: str | None
     """The decision of which moot wrote this record."""
+    unread_date: str
+    """A date that it gives, but which could not be read, or could be read in two ways."""
 
 
-class _Block(NamedTuple):
-    section: str
-    """The heading above it, of the first two levels, in lower case."""
-    heading: str
-    text: str
-    depth: int
-    """1 for an item of a list, and more for one inside it."""
-
-
-def read_adr(text: str) -> Adr:
+def read_adr(text: str, suffix: str = ".md") -> Adr:
     """Raises ValueError, with the cause, for a page that is no decision record."""
-    fields, body = _front_matter(storable(text).replace("\xa0", " "))
-    title, blocks = _outline(body)
+    fields, body = front_matter(storable(text).replace("\xa0", " ").replace("\u202f", " "))
+    body = FORMATS[suffix.lower()](body)
+    title, blocks = outline(body)
     title = title or fields.get("title", "")
-    stated = fields.get("status") or _field(blocks, "status")
-    decided = [b.text for b in blocks if b.section in _DECISION or b.heading in _DECISION]
+    opening = [
+        *(Block((), None, f"{key}: {value}", 0) for key, value in fields.items()),
+        *takewhile(lambda block: block.part in (None, "status", "date", "links"), blocks),
+    ]
+    bare = [block.text for block in opening if folded(block.text) in STATUSES]
+    stated = _stated("status", opening, blocks) or bare
+    decided = _under("decision", blocks) or [
+        Block((), "decision", said, 0) for said in _labelled("decision", opening)
+    ]
     if not title:
         raise ValueError("it has no title. Begin it with a heading")
     if not (stated or decided):
         raise ValueError("it has neither a status nor a Decision section, so it is not an ADR")
-    listed = [b for b in blocks if "considered options" in (b.section, b.heading) and b.depth == 1]
-    options = [clip(_unquoted(_plain(block.text)), MAX_OPTION_CHARS) for block in listed]
-    said = [block.text for block in blocks if block.section not in ("", "status")]
-    links = "\n".join([stated, *(b.text for b in blocks if b.section in ("", "status", "links"))])
-    status = re.search(r"on hold|[^\W\d_]+", _plain(stated).lower())
+    if _is_template(title, stated):
+        raise ValueError("it is a template")
+    options = options_of(blocks)
+    chosen, further = choice_of(decided, list(options))
+    said = [
+        b for b in blocks if b.part not in ("status", "date") and (b.headings or not _is_field(b))
+    ]
+    links = [b.text for b in (*opening, *blocks) if not b.headings or b.part in ("status", "links")]
+    dated = plain(next(iter(_stated("date", opening, blocks)), "")).strip("*_| ")
+    day_first = any(folded(name) in DAY_FIRST for block in blocks for name in block.headings[:1])
+    days = days_meant(dated, day_first=day_first)
     return Adr(
         title=title,
-        status=status[0].replace("superceded", "superseded") if status else "",
-        date=_date(fields.get("date") or _field(blocks, "date")),
-        options=options,
-        chosen=_chosen(decided, options),
-        reasons=clip("\n".join(map(_plain, dict.fromkeys([*decided, *said]))), REASONS_CHARS),
-        supersedes=_references(links, "super[sc]edes"),
-        superseded_by=_references(links, "super[sc]eded"),
+        status=_status(stated),
+        date=min(days) if len(days) == 1 else year_first(plain(" ".join(stated[:1]))),
+        options=list(options),
+        chosen=chosen,
+        reasons=clip(
+            "\n".join(dict.fromkeys(plain(b.text) for b in decided + said)), REASONS_CHARS
+        ),
+        cases=_cases(chosen, further, options, blocks),
+        page=clip(body.strip(), PAGE_CHARS),
+        supersedes=_references(links, later=False),
+        superseded_by=_references(links, later=True),
         written_for=fields.get("moot"),
+        unread_date=dated if len(days) != 1 and re.search(r"\d", dated) else "",
     )
 
 
-def _front_matter(text: str) -> tuple[dict[str, str], str]:
-    if not (found := _FRONT_MATTER.match(text)):
-        return {}, text
-    try:
-        # Every value stays text, so that a date or a "no" is read as it was written.
-        loaded: Any = yaml.load(found[1], yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        raise ValueError("its front matter is not valid YAML") from None
-    pairs = cast(dict[str, Any], loaded).items() if isinstance(loaded, dict) else ()
-    fields = {key.lower(): one_line(value) for key, value in pairs if isinstance(value, str)}
-    return fields, text[found.end() :]
+def _under(part: Part, blocks: Sequence[Block]) -> list[Block]:
+    """A subheading of that name counts only where no section has it."""
+    return [b for b in blocks if b.part == part] or [b for b in blocks if b.own_part == part]
 
 
-def _outline(body: str) -> tuple[str, list[_Block]]:
-    title = section = heading = ""
-    blocks: list[_Block] = []
-    tokens = _PARSER.parse(body)
-    for opening, token in zip(tokens, tokens[1:], strict=False):  # noqa: RUF007
-        if token.type != "inline":
-            continue
-        text = re.sub(r"<!--.{0,500}?-->", "", token.content)
-        if opening.type != "heading_open":
-            blocks.append(_Block(section, heading, text, token.level // 2))
-            continue
-        name = _plain(text).lower().strip(": ").lstrip("0123456789. ")
-        if not (title or section) and name not in ("status", "context", *_DECISION):
-            title = _plain(text) if "context and" not in name else ""
-        if title != _plain(text):
-            heading = name
-            section = name if opening.tag in ("h1", "h2") or not section else section
-    return title, blocks
+def _labelled(part: Part, blocks: Sequence[Block]) -> Iterator[str]:
+    """From lines such as "* Status: accepted", and from a table's rows."""
+    for block in blocks:
+        for label, value in _FIELD.findall(re.sub(r"\*|__", "", block.text)):
+            if part_named(label) == part:
+                yield value
 
 
-def _field(blocks: list[_Block], name: str) -> str:
-    """From a section of that name, or a line such as "* Status: accepted" or a table's row."""
-    if own := [block.text for block in blocks if block.heading == name]:
-        return own[0]
-    line = re.compile(rf"^[\s|]*{name}\s*[:|]\s*(\S.*)", re.IGNORECASE | re.MULTILINE)
-    found = (line.search(re.sub(r"\*|__", "", block.text)) for block in blocks if not block.section)
-    return next((each[1] for each in found if each), "")
+def _is_field(block: Block) -> bool:
+    """Such as the date or the deciders, above the first section."""
+    found = _FIELD.match(plain(block.text))
+    return bool(found) and part_named(found[1]) in ("status", "date", None)
 
 
-def _date(text: str) -> datetime | None:
-    """Year first, or with the month's name. In 01/02/2024 the day cannot be told from the month."""
-    if found := re.search(r"([12]\d{3})[-/.](\d\d?)[-/.](\d\d?)", text):
-        text = "-".join(found.groups())
-    for form in ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"):
-        with suppress(ValueError):
-            return datetime.strptime(text.strip(), form).replace(tzinfo=UTC)
-    return None
+def _stated(part: Part, opening: Sequence[Block], blocks: Sequence[Block]) -> list[str]:
+    return [*_labelled(part, opening)][:1] or [block.text for block in _under(part, blocks)]
 
 
-def _chosen(decided: list[str], options: list[str]) -> str | None:
-    """MADR names its choice. In other records it is the first sentence of the decision."""
-    text = "\n".join(map(_plain, decided))
-    if named := _CHOSEN.search(text):
-        text = text[named.end() :]
-    text = text.partition("\n")[0]
-    if quoted := _QUOTED.match(text):
-        choice = quoted[1] or quoted[2]
-    else:
-        ending = r",? because\b|" * bool(named) + r"(?<!\bi\.e)(?<!\be\.g)\.(?: |$)"
-        choice = _unquoted(re.split(ending, text)[0].strip(" ,:"))
-    if _NUMBERS.fullmatch(choice):
-        picked = [int(number) for number in re.findall(r"\d+", choice)]
-        if all(1 <= number <= len(options) for number in picked):
-            choice += f": {'; '.join(options[number - 1] for number in picked)}"
-    return clip(choice, MAX_OPTION_CHARS) or None
+def _is_template(title: str, stated: Sequence[str]) -> bool:
+    """Its title is a blank to fill in, or its status is still the list to choose from."""
+    offered = re.split(r"[|/]", plain("".join(stated[:1])))
+    statuses = {_status([each]) for each in offered if len(folded(each).split()) == 1}
+    blank = re.fullmatch(r"(?:[\w -]{1,12}[.:] )?(?:\{[^{}]*\}|\[[^\[\]]*\]|<[^<>]*>)", title)
+    return bool(blank and re.search("(?i)tit", title)) or len(statuses & {*STATUSES.values()}) > 2
 
 
-def _references(text: str, verb: str) -> list[int]:
-    """Of a link, the number in its file's name. Otherwise the first after the verb."""
-    numbers: list[int] = []
-    for rest in re.findall(rf"(?i)\b{verb}\b(.{{0,300}})", text):
-        linked = re.search(r"\]\((?:[^()]*/)?[^\d()/]*(\d{1,6})[^()/]*\)", rest)
-        if found := linked or re.match(
-            r"(?i)[\s:\[]*(?:by)?[\s:\[]*(?:adr)?[-\s#]*(\d{1,6})", rest
-        ):
-            numbers.append(int(found[1]))
-    return list(dict.fromkeys(numbers))
+def _status(stated: Sequence[str]) -> str:
+    """Of ticked boxes or of dated lines the last counts, and otherwise the first line."""
+    lines = [plain(line) for text in stated for line in text.splitlines()]
+    ticked = [line[3:] for line in lines if line.lower().startswith("[x]")]
+    history = [line for line in lines if year_first(line) and STATUS.search(folded(line))]
+    line = next(iter(ticked[-1:] or (history[1:] and history[-1:]) or lines), "")
+    verb = _VERB.search(line)
+    # "Accepted. Supersedes the rejected 7" is accepted, and a lone "Ersetzt" is superseded.
+    if verb and not verb[1] and line[verb.end() :].strip(" ."):
+        line = line[: verb.start()]
+    words = folded(line)
+    if not (known := STATUS.search(words)):
+        return words.partition(" ")[0]
+    denied = set(NOT).intersection(words[: known.start()].split())
+    return f"not {STATUSES[known[0]]}" if denied else STATUSES[known[0]]
 
 
-def _plain(text: str) -> str:
-    unescaped = re.sub(r"\\([^\w\s])", r"\1", _LINK.sub(r"\1", text).replace("**", ""))
-    return one_line(unescaped)
+def _cases(
+    chosen: str | None, further: list[str], options: dict[str, list[str]], blocks: Sequence[Block]
+) -> list[Case]:
+    """Why it chose as it did, and then what it says of each other option."""
+    why, context = ([plain(b.text) for b in _under(part, blocks)] for part in ("why", "context"))
+    said = {chosen: [*why, *further, *options.get(chosen, []), *context]} if chosen else {}
+    said |= {option: texts for option, texts in options.items() if option != chosen}
+    return [
+        Case(option=option, reasons=[clip(text, _CASE_CHARS) for text in texts[:_CASE_BLOCKS]])
+        for option, texts in said.items()
+        if texts
+    ]
 
 
-def _unquoted(text: str) -> str:
-    return text[1:-1] if re.fullmatch(r'"[^"]+"', text) else text
+def _references(texts: Sequence[str], *, later: bool) -> list[str]:
+    """What follows "superseded by" if `later`, and otherwise what follows "supersedes"."""
+    found: list[str] = []
+    for line in "\n".join(texts).splitlines():
+        _, *parts = _VERB.split(line)
+        for passive, rest in zip(parts[::2], parts[1::2], strict=True):
+            if bool(passive) == later:
+                named = _REFERENCE.findall(rest[:1000])
+                found += [link for link, _ in named if link][:1] or [name for _, name in named]
+    return list(dict.fromkeys(found))

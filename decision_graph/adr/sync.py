@@ -20,12 +20,16 @@ from ..projects import adr_folders, project_of, repository
 from ..store.tables import decisions, edges, outcomes
 from ..transfer.importer import Intake, batches
 from .clones import IS_ADR, SOURCE_PATH, SharedRecords
-from .locate import number_of, pages_in, place_of
+from .locate import References, day_of, number_of, pages_in, place_of, record_folders
 from .read import Adr, read_adr
 
 MAX_ADR_BYTES = 1_000_000
 _NOT_YET = ("proposed", "draft", "rejected")
 """A record of such a status replaces nothing, whatever it says."""
+_UNREAD_DATE = (
+    "only its date, {!r}, which is not one plain day, so the file's own date is used. "
+    "Write it with the year first, as in 2024-03-05"
+)
 
 
 class _Stored(NamedTuple):
@@ -48,9 +52,11 @@ class AdrSync:
         `allowed` takes a root and a file under it, and says whether seats may be shown the file.
         """
         top = repository(working_directory) or working_directory
-        for folder in dict.fromkeys([*adr_folders(top), *adr_folders(working_directory)]):
+        for folder in dict.fromkeys(
+            [*record_folders(top, _unsaid), *adr_folders(working_directory)]
+        ):
             root = working_directory if folder.is_relative_to(working_directory) else top
-            files = [file for file in pages_in(folder) if allowed(root, file)]
+            files = [file for file in pages_in(folder, _unsaid) if allowed(root, file)]
             self._sync(folder, files, unasked=True)
         self._drop_deleted(top)
 
@@ -59,8 +65,9 @@ class AdrSync:
         if not path.is_dir():
             self._sync(path, [path], unasked=False)
             return
-        for folder in adr_folders(path) or [path]:
-            self._sync(folder, pages_in(folder), unasked=False)
+        is_project = repository(path) == path or adr_folders(path)
+        for folder in (is_project and record_folders(path, self._skip)) or [path]:
+            self._sync(folder, pages_in(folder, self._skip), unasked=False)
         self._drop_deleted(repository(path) or path)
 
     def _sync(self, path: Path, files: Sequence[Path], *, unasked: bool) -> None:
@@ -105,17 +112,23 @@ class AdrSync:
             if file.stat().st_size > MAX_ADR_BYTES:
                 cause = "it is over the limit of 1 MB"
             else:
-                return read_adr(self.intake.clean(file.read_text("utf-8-sig")))
+                adr = read_adr(self.intake.clean(file.read_text("utf-8-sig")), file.suffix)
+                if adr.unread_date and not (quietly or adr.date or day_of(file)):
+                    self._skip(file, _UNREAD_DATE.format(clip(adr.unread_date, 60)))
+                return adr._replace(date=adr.date or day_of(file))
         except OSError as error:
             cause = str(error.strerror)
         except UnicodeDecodeError:
             cause = "it is not UTF-8 text. Save it as UTF-8"
         except ValueError as error:
-            if quietly and number_of(file) is None:
+            if quietly and number_of(file) is None and not day_of(file):
                 return None
             cause = str(error)
-        self.intake.skipped.append(storable(f"{file}: {cause}."))
+        self._skip(file, cause)
         return None
+
+    def _skip(self, path: Path, cause: str) -> None:
+        self.intake.skipped.append(storable(f"{path}: {cause}."))
 
     def _decision(self, file: Path, adr: Adr) -> Decision:
         place = place_of(file)
@@ -134,6 +147,8 @@ class AdrSync:
             rounds=0,
             status=adr.status,
             options=adr.options,
+            cases=adr.cases,
+            page=adr.page,
             source="adr",
             source_path=place.path,
         ).model_copy(update=placed_in(checkout))
@@ -193,6 +208,10 @@ class AdrSync:
         return stored
 
 
+def _unsaid(path: Path, cause: str) -> None:
+    """An import names each index and template that it leaves. Before a debate, that is noise."""
+
+
 def _by_decision(read: dict[Path, Adr]) -> list[list[Path]]:
     """The records that moot wrote of each decision, oldest first."""
     written: dict[str, list[Path]] = {}
@@ -215,16 +234,14 @@ def _replaces(new: str, old: str) -> Edge:
 
 
 def _successions(read: dict[Path, Adr], ids: dict[Path, str]) -> Iterator[Edge]:
-    numbered: dict[tuple[Path, int | None], list[str]] = {}
-    for file in read:
-        numbered.setdefault((file.parent, number_of(file)), []).append(ids[file])
+    references = References(read)
     for file, adr in read.items():
-        for number in (*adr.supersedes, *adr.superseded_by):
-            # Two records with one number cannot be told apart.
-            if len(others := numbered.get((file.parent, number), [])) == 1:
-                new, old = (ids[file], *others)[:: 1 if number in adr.supersedes else -1]
-                if number in adr.superseded_by or adr.status not in _NOT_YET:
-                    yield _replaces(new, old)
+        for reference in adr.superseded_by:
+            if later := references.find(reference, file):
+                yield _replaces(ids[later], ids[file])
+        for reference in adr.supersedes * (adr.status not in _NOT_YET):
+            if earlier := references.find(reference, file):
+                yield _replaces(ids[file], ids[earlier])
 
 
 def _set_successions(db: Connection, ids: Collection[str], wanted: Sequence[Edge]) -> None:

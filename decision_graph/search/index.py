@@ -71,13 +71,17 @@ class Index:
         # In order of number. A removed decision keeps its row, so that nothing need be moved.
         self._rows: NDArray[Any] = np.empty(0, _ROW)
         self._ids: list[str] = []
+        self._places: dict[str, int] = {}
         self._projects: dict[str | None, int] = {}
         self._held: Embeddings | None = None
 
     def nearest(
         self, text: str, limit: int, *, stand_ins: bool, projects: Collection[str | None] | None
     ) -> list[Hit]:
-        """Best first, and of equals the last stored. With no `projects`, of every project."""
+        """Best first, and of equals the last stored. With no `projects`, of every project.
+
+        A decision's id, which is its run's, finds that decision alone.
+        """
         with self._lock:
             with self._store.reading() as db:
                 self._catch_up(db)
@@ -85,6 +89,8 @@ class Index:
                 among = self._among(stand_ins, projects)
                 if limit <= 0 or not len(among):
                     return []
+                if (named := self._places.get(text, -1)) in among:
+                    return [Hit(self._ids[named], 1)]
                 words = self._words(db, text)
             places, scores = self._scores(text, among, words)
             # Rounded, so that the same question scores 1 and equal ones tie.
@@ -122,6 +128,7 @@ class Index:
                 for number, project, stand_in, _ in added
             ]
             self._rows = np.concatenate([self._rows, np.array(new, _ROW)])
+            self._places |= {row.id: at for at, row in enumerate(added, len(self._ids))}
             self._ids += [row.id for row in added]
 
     def _note_removals(self, db: Connection) -> None:

@@ -12,7 +12,7 @@ from .signs import Floats
 
 WORDS_WEIGHT = 0.45
 """The likeness of a decision that holds every word of a query, and is otherwise unlike it."""
-RELEVANT = 0.415
+RELEVANT = 0.44
 """The likeness that scores 0.6, which is the default threshold."""
 
 

@@ -207,6 +207,7 @@ class MatchRow(DecisionSummary, DecisionDetails):
 
 
 class NearMiss(TypedDict):
+    id: str
     question: str
     score: float
 

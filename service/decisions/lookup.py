@@ -63,7 +63,9 @@ def project_named(memory: SqlMemory, roots: Roots, name: str | None) -> str | No
 
 def shown(record: Record, *, detailed: bool) -> dict[str, Any]:
     decision = record.decision
-    fields = decision.model_dump(mode="json", include=None if detailed else _SUMMARY)
+    fields = decision.model_dump(
+        mode="json", include=None if detailed else _SUMMARY, exclude={"page"}
+    )
     fields.pop("origin", None)
     fields["standing"] = record.standing
     if not detailed:

@@ -227,7 +227,7 @@ def _change(earlier: Sequence[Record], record: Record, memory: SqlMemory) -> str
     """Against the decision that it follows or replaces, or else the last of its project."""
     decision, now = record.decision, record.decision.winning_option
     if now is None:
-        unvoted = decision.is_plan or decision.outcome == "open"
+        unvoted = decision.is_plan or decision.outcome == "open" or decision.source == "adr"
         return decision.headline if unvoted else "Left undecided."
     visible = {*memory.kin(decision.checkout), None}
     peers = [
@@ -285,7 +285,11 @@ def _diagnostics(
         "total_decisions": total,
         "best_match_score": best and round(best, 3),
         "near_misses": [
-            {"question": clip(m.decision.question, 200), "score": round(m.score, 3)}
+            {
+                "id": m.decision.id,
+                "question": clip(m.decision.question, 200),
+                "score": round(m.score, 3),
+            }
             for m in nearest
         ],
         "suggested_threshold": suggested,

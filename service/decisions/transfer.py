@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
+from ...decision_graph.adr.read import FORMATS as ADR_FORMATS
 from ...decision_graph.adr.sync import AdrSync
 from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.forgetting import erase, scrub
@@ -47,7 +48,7 @@ def take_in(
         path = user_path(source).resolve(strict=True)
         if not (path.is_dir() or path.is_file()):
             raise BadRequest(f"{source} is not a file or a folder. Save it to a file first.")
-        if path.is_dir() or path.suffix.lower() in (".md", ".markdown"):
+        if path.is_dir() or path.suffix.lower() in ADR_FORMATS:
             AdrSync(intake, page_of).path(path)
         elif _begins(path, _SQLITE):
             intake.counsel(path, config.similarity_threshold)

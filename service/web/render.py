@@ -1,7 +1,7 @@
 """Fills the templates. A page carries its own style and script, so it also works as a file."""
 
 from base64 import b64encode
-from datetime import datetime
+from datetime import datetime, time
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
@@ -38,6 +38,10 @@ POLICY = (
 
 
 def _when(moment: datetime) -> Markup:
+    # A date that was given with no time is stored as midnight UTC, and is that day everywhere.
+    if moment.time() == time.min and not moment.utcoffset():
+        day = f"{moment.day} {moment:%b %Y}"
+        return Markup('<time datetime="{}">{}</time>').format(moment.date(), day)
     local = moment.astimezone()
     shown = f"{local.day} {local:%b %Y, %H:%M %Z}"
     return Markup('<time datetime="{}">{}</time>').format(local.isoformat("T", "seconds"), shown)

@@ -77,7 +77,7 @@ def test_both_forms_are_read():
         [],
         "We will sign them, i.e. with HMAC",
     )
-    assert read_adr(NYGARD).superseded_by == [3]
+    assert read_adr(NYGARD).superseded_by == ["0003-sessions.md"]
 
 
 @pytest.mark.parametrize(
@@ -150,6 +150,7 @@ async def test_importing_names_what_it_skips_and_twice_adds_nothing(council, tmp
     first = await council.import_decisions(folder)
     assert first["added"] == 3
     assert [Path(line.partition(": ")[0]).name for line in first["skipped"]] == [
+        "README.md",
         "0004-notes.md",
         "0005-wide.md",
     ]

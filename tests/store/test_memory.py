@@ -121,6 +121,7 @@ def test_another_processs_decision_is_found_at_once(store, where):
     assert found(memory, DATABASE) == ["logo"]
     code = """
         from moot.decision_graph.memory import SqlMemory
+        from moot.models.config import DecisionGraph
         SqlMemory(store, None, DecisionGraph()).remember(decision("theirs"))
     """
     with child(where, code) as process:
@@ -132,13 +133,13 @@ def test_each_embedder_embeds_a_decision_once_and_uses_only_its_own(store, monke
     monkeypatch.setattr(vectors, "BATCH", 2)
     questions = [f"Question {n}" for n in range(5)]
     for question in questions:
-        memory_of(store, None).remember(decision(question, question))
+        memory_of(store, None).remember(decision(question[-1], question))
     for name, embedded in [("one", questions), ("two", questions), ("one", [])]:
         embedder = Words(name)
         best = memory_of(store, embedder).search("Question 3", 1)[0]
-        assert (best.decision.id, best.score) == ("Question 3", 1)
+        assert (best.decision.id, best.score) == ("3", 1)
         assert [text for text in embedder.seen if text in questions] == [*embedded, "Question 3"]
-    memory_of(store, None).remember(decision("Question 3"))
+    memory_of(store, None).remember(decision("3"))
     with store.reading() as db:
         assert db.scalar(select(func.count()).select_from(tables.vectors)) == 8
 

@@ -19,7 +19,8 @@ def show_matches(answer: answers.Matches) -> None:
     if diagnostics := answer.get("diagnostics"):
         say(diagnostics["message"])
         listing(
-            "Nearest", (f"{m['score']:.2f}  {m['question']}" for m in diagnostics["near_misses"])
+            "Nearest",
+            (f"{m['score']:.2f}  {m['question']} ({m['id']})" for m in diagnostics["near_misses"]),
         )
     listing("Warnings", answer.get("warnings", []), "yellow")
 
