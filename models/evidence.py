@@ -1,16 +1,22 @@
 """What seats are shown of a project, what they ask of it, and what they cite."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import JsonValue
 
-from .base import Text, Value
+from .base import IfSet, Text, Value
+from .call import Image
 from .errors import MootError
 
 TOOLS = ("read_file", "search_code", "list_files", "run_command")
 
 CitationMark = Literal["verified", "refuted", "unchecked"]
+
+
+def names_images(given: str) -> bool:
+    """Whether a path or glob asks for images. Those in a folder that is attached are not sent."""
+    return given.strip().lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp"))
 
 
 class Refused(MootError):
@@ -41,6 +47,7 @@ class Attachment(Value):
 
 class Attached(Value):
     attachments: tuple[Attachment, ...] = ()
+    images: Annotated[tuple[Image, ...], IfSet] = ()
     versions: tuple[str, ...] = ()
     """The commits that a diff compares, newer first, for checking citations. "" is the index."""
     left_out: int = 0

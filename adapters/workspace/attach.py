@@ -7,8 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from ...models.base import clip, plural, shares
-from ...models.evidence import Attached, Attachment, Missing, Refused
+from ...models.call import Image
+from ...models.evidence import Attached, Attachment, Missing, Refused, names_images
 from .clock import Deadline
+from .file_kinds import has_binary_name
 from .files import Files, Withheld
 from .git.changes import GitHistory
 from .git.sandbox import open_git
@@ -17,6 +19,9 @@ from .rules import is_plain
 
 MAX_BYTES = 200_000
 MAX_FILES = 200
+MAX_IMAGES = 10
+MAX_IMAGE_BYTES = 3_500_000
+"""For all images together. In base64 that is under the 5 MB that Anthropic takes of one."""
 _TIMEOUTS = 6
 """Attaching is many reads, so it has this many times a tool's timeout."""
 _NAMED = 20
@@ -26,6 +31,7 @@ class _Bundle:
     def __init__(self, files: Files) -> None:
         self.files, self.deadline = files, Deadline(_TIMEOUTS * files.guard.timeout)
         self.texts: dict[str, str] = {}
+        self.images: dict[str, Image] = {}
         self.withheld: dict[str, str] = {}
         self.surplus: list[str] = []
         self.notes: list[str] = []
@@ -55,10 +61,29 @@ class _Bundle:
         return span.versions
 
     def add_files(self, given: str) -> None:
-        _, paths, withheld = matching(self.files, given, self.deadline)
+        asked, paths, withheld = matching(self.files, given, self.deadline)
         self.withheld |= withheld
         for path in paths:
-            self.add(path, path, partial(whole_file, self.files, path))
+            if names_images(asked) and names_images(path):
+                self._add_image(path)
+            else:
+                self.add(path, path, partial(whole_file, self.files, path))
+        # A glob may pass over what is ignored, as long as it finds something.
+        for path in (paths or withheld) if has_binary_name(asked) else ():
+            if why := self.withheld.get(path) or (path in self.surplus and "one file too many"):
+                raise Refused(f"{path} cannot be attached: it is {why}.")
+
+    def _add_image(self, path: str) -> None:
+        try:
+            self.images[path] = self.files.image(path)
+        except Withheld as refusal:
+            self.withheld[path] = refusal.reason
+        size = sum(len(image.data) for image in self.images.values()) * 3 // 4
+        if len(self.images) > MAX_IMAGES or size > MAX_IMAGE_BYTES:
+            raise Refused(
+                f"{path} cannot be attached: a call takes {MAX_IMAGES} images at most, of "
+                f"{MAX_IMAGE_BYTES / 1e6:g} MB in all."
+            )
 
     def finish(self, versions: tuple[str, ...]) -> Attached:
         attachments: list[Attachment] = []
@@ -80,6 +105,7 @@ class _Bundle:
         ]
         return Attached(
             attachments=tuple(attachments),
+            images=tuple(self.images.values()),
             versions=versions,
             left_out=len(self.withheld) + len(self.surplus),
             warnings=tuple(self.files.clean(warning) for warning in warnings if warning),

@@ -10,7 +10,8 @@ text (the tools, attachments, citations and diffs) passes the same three checks.
    which withhold secret files, the config's `exclude_patterns` and whatever git ignores. Each
    folder's .gitignore adds to the rules for what lies under it.
 3. The content. `Files.screen` withholds a file that is too large, is binary or holds a private
-   key, and removes known keys from the rest before anything is searched or cut.
+   key, and removes known keys from the rest before anything is searched or cut. A PDF is turned
+   into its text first (media.py).
 
 A file in git's history has no folder to walk. Its path is judged by today's rules
 (`Files.withholds`), and its bytes go through the same `screen`.
@@ -30,9 +31,11 @@ from functools import cached_property
 from pathlib import Path
 
 from ...models.base import clip
+from ...models.call import Image
 from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
 from .git.repository import Repository, find_repository, local_ignores
+from .media import Unusable, image_of, pdf_text
 from .open_folder import Folder, Kind, open_folder
 from .patterns import Globs
 from .rules import Rules, exclusions, is_plain
@@ -176,7 +179,17 @@ class Files:
         return rules
 
     def read(self, path: str) -> str:
-        return self.screen(path, self.unscreened(path))
+        data = self.unscreened(path)
+        if data is not None and path.lower().endswith(".pdf"):
+            with _usable(path):
+                data = pdf_text(data, Deadline(self.guard.timeout).check).encode()
+        return self.screen(path, data)
+
+    def image(self, path: str) -> Image:
+        """What it shows cannot be screened, so only the caller can ask for one."""
+        data = self._within_limit(path, self.unscreened(path))
+        with _usable(path):
+            return image_of(self.clean(path), data)
 
     def unscreened(self, path: str) -> bytes | None:
         """None if it is too large. Nothing of it may be shown before `screen` has passed it."""
@@ -187,9 +200,7 @@ class Files:
 
     def screen(self, path: str, data: bytes | None) -> str:
         """A file's bytes, from disk or from git, as text that may be shown."""
-        if data is None:
-            limit = self.guard.max_file_bytes
-            raise TooLarge(path, f"over {limit:,} bytes (tool_security.max_file_size_bytes)")
+        data = self._within_limit(path, data)
         if b"\0" in data:
             raise Withheld(path, BINARY)
         text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
@@ -197,6 +208,12 @@ class Files:
             raise Withheld(path, "holding a private key")
         # Before anything is searched or cut, so that no part of a key can be had.
         return self.clean(text)
+
+    def _within_limit(self, path: str, data: bytes | None) -> bytes:
+        if data is None:
+            limit = self.guard.max_file_bytes
+            raise TooLarge(path, f"over {limit:,} bytes (tool_security.max_file_size_bytes)")
+        return data
 
     def walk(
         self,
@@ -233,6 +250,14 @@ class Files:
                 yield from under(place, min(depth, MAX_DEPTH))
             elif wanted(place, name):
                 yield place, name
+
+
+@contextmanager
+def _usable(path: str) -> Generator[None]:
+    try:
+        yield
+    except Unusable as why:
+        raise Withheld(path, str(why)) from None
 
 
 @contextmanager

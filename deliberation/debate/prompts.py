@@ -9,6 +9,7 @@ from ...models.debate.ballot import SlateEntry
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
 from ...models.seat import Seat
+from ..prompting.caching import fixed_length, marked
 from ..prompting.templates import excerpt, fill, material, rotated, with_bundled
 from ..runtime.calls import prompt_for
 from . import small_model
@@ -25,10 +26,12 @@ def turn_prompt(
     advice: str,
     *,
     second_task: str = "",
+    same_material: bool = True,
 ) -> Prompt:
     """What stays the same across rounds comes first, so that a provider can cache it.
 
     A `second_task` makes it a second round, with that in the place of the peers' words.
+    `same_material` says that every round shows the seat the same attachments.
     """
     previous = last_heard(earlier)
     if small_model.is_small(seat):
@@ -38,25 +41,32 @@ def turn_prompt(
     listing = _listing(brief, seat, slate)
     said = statements(brief, earlier, reader=seat)
     peers = said and fill(templates["open_peers" if is_open else "peers"], arguments=said)
-    text = fill(
-        templates["open_turn" if is_open else "turn"],
-        question=brief.question,
-        context=given(brief),
-        options=listing if brief.options else "",
-        vote=_vote_form(brief),
-        advice=advice,
-        round=2 if second_task else len(earlier) + 1,
-        rounds=brief.rules.rounds,
-        peers=second_task or "\n\n".join(filter(None, (found(brief, previous), peers))),
-        slate="" if brief.options else listing,
-    )
-    return prompt_for(
+    template = templates["open_turn" if is_open else "turn"]
+    fixed = {
+        "question": brief.question,
+        "context": given(brief),
+        "options": listing if brief.options else "",
+        "rounds": brief.rules.rounds,
+    }
+    changing = {
+        "advice": advice,
+        "round": 2 if second_task else len(earlier) + 1,
+        "peers": second_task or "\n\n".join(filter(None, (found(brief, previous), peers))),
+        "slate": "" if brief.options else listing,
+    }
+    vote = {"vote": _vote_form(brief)}
+    prompt = prompt_for(
         seat,
-        text,
+        fill(template, **fixed, **vote, **changing),
         form="prose" if is_open else "ballot",
         shape=None if is_open else _shape(brief),
         working_directory=brief.working_directory,
+        images=brief.project.attached.images if brief.project else (),
     )
+    if brief.rules.rounds == 1 or not same_material:
+        return prompt
+    # Each pass of a review has a ballot of its own.
+    return marked(prompt, fixed_length(template, fixed if brief.kind == "review" else fixed | vote))
 
 
 def last_heard(rounds: Sequence[Round]) -> Round | None:

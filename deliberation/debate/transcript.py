@@ -206,6 +206,7 @@ def _project(project: Project) -> list[str]:
             f"Attached: {inline(one.name)}\n\n{verbatim(excerpt(one.text, CONTEXT_BYTES))}"
             for one in project.attached.attachments
         ),
+        *(f"Attached: {inline(image.name)} (an image)" for image in project.attached.images),
     ]
 
 

@@ -23,6 +23,8 @@ _LEAST_SHOWN = 400
 
 def attachments(project: Project) -> list[str]:
     parts = [material(one.name, one.text) for one in project.attached.attachments]
+    names = "\n".join(image.name for image in project.attached.images)
+    parts += [material("the attached images, in order", names)] if names else []
     if left_out := project.attached.left_out:
         parts.append(f"({plural(left_out, 'more file')} could not be attached.)")
     return parts

@@ -22,7 +22,13 @@ _FINDING_CHARS = 1_500
 
 def blind_prompt(brief: ReviewBrief, part: int, seat: Seat, advice: str) -> Prompt:
     shown = _showing(with_vote_form(brief, checking=False), part, brief.parts[part])
-    return turn_prompt(shown, seat, slate_of(brief.options), [], advice)
+    slate, same = slate_of(brief.options), _is_checked_whole(brief.parts[part])
+    return turn_prompt(shown, seat, slate, [], advice, same_material=same)
+
+
+def _is_checked_whole(part: Part) -> bool:
+    """Of several files, the check is sent only those with findings, so a cache would not be hit."""
+    return len({file.path for file in part}) < 2
 
 
 def check_prompt(
@@ -62,7 +68,8 @@ def checking(
         others=material("other findings", others),
     )
     shown = _showing(with_vote_form(brief, checking=True), part, files)
-    return turn_prompt(shown, seat, slate_of(brief.options), [], advice, second_task=task)
+    slate, same = slate_of(brief.options), _is_checked_whole(brief.parts[part])
+    return turn_prompt(shown, seat, slate, [], advice, second_task=task, same_material=same)
 
 
 def with_vote_form(brief: ReviewBrief, *, checking: bool) -> ReviewBrief:

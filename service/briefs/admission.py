@@ -13,7 +13,7 @@ from ...models.debate.brief import Brief
 from ...models.errors import BadRequest
 from ...models.journal.events import AnyBrief, Started
 from ...models.journal.history import History
-from ...models.plan.work import PlanBrief
+from ...models.plan.work import EXTERNAL, PlanBrief
 from ...models.seat import FREE, Seat
 from ...models.talk import TalkBrief
 from ..config.settings import Settings
@@ -37,6 +37,8 @@ def admit(
     """A run's first event and its warnings, or a refusal."""
     if isinstance(brief, PlanBrief) and (problem := unreachable(brief, adapters)):
         raise BadRequest(problem)
+    if problem := unseen_images(brief, adapters):
+        raise BadRequest(problem)
     defaults = settings.config.defaults
     cap = request.cap(defaults.max_usd)
     if not (allowed := request.accepts_unpriced(defaults.allow_unpriced)):
@@ -51,6 +53,26 @@ def admit(
         export=request.writeTranscript if isinstance(request, Discuss) else None,
     )
     return started, [*seat_warnings(brief.called, settings, adapters), *warnings]
+
+
+def unseen_images(brief: AnyBrief, adapters: Adapters) -> str | None:
+    """A seat that cannot see an image would answer another question than the one asked."""
+    project = None if isinstance(brief, TalkBrief) else brief.project
+    if isinstance(brief, TalkBrief) or not (project and project.attached.images):
+        return None
+    blind = [
+        seat.label
+        for seat in brief.seats
+        if seat.adapter == EXTERNAL or not adapters.get(seat.adapter).traits.takes_images
+    ]
+    if not blind:
+        return None
+    names = ", ".join(image.name for image in project.attached.images)
+    return (
+        f"{names} cannot reach {', '.join(blind)}, to which moot sends no images. Name other "
+        "seats, or describe the image in `context`. For an API that does take images, set "
+        "`images: true` on its adapter."
+    )
 
 
 def _title(brief: AnyBrief) -> str:

@@ -11,7 +11,7 @@ from ...deliberation.runtime.run import World
 from ...models.api.requests import Deliberate
 from ...models.debate.brief import Brief
 from ...models.errors import BadRequest
-from ...models.evidence import Attached, Change, Project, ReadLimits, Refused
+from ...models.evidence import Attached, Change, Project, ReadLimits, Refused, names_images
 from ..config.settings import Settings
 
 _T = TypeVar("_T")
@@ -38,18 +38,20 @@ async def with_project(
 async def read_change(
     root: str, files: Sequence[str], diff: str | None, settings: Settings, world: World
 ) -> tuple[Project, Change]:
-    """For a review. The project has no attachments, since the change is sent in parts."""
+    """For a review. Only images are attached to the project, since the change is sent in parts."""
     guard = _guard(root, settings)
-    change = Change()
+    workspace, change = world.workspace(root, guard), Change()
     if diff or files:
-        change = await _asking(world, world.workspace(root, guard).change, files, diff)
+        texts = [given for given in files if not names_images(given)]
+        change = await _asking(world, workspace.change, texts, diff)
         if not (change.files or change.skipped):
             empty = f"The diff ({diff}) is empty. " if diff else ""
             raise BadRequest(
                 f"There is nothing to review. {empty}Name other files, or a range such as "
                 "main...HEAD."
             )
-    attached = Attached(versions=change.versions)
+    pictures = await _asking(world, workspace.attach, list(filter(names_images, files)), None)
+    attached = Attached(images=pictures.images, versions=change.versions)
     project, withheld = await _project(root, guard, attached, settings, world)
     return project, change.model_copy(update={"warnings": (*change.warnings, *withheld)})
 
