@@ -9,7 +9,7 @@ from ...adapters import prices
 from ...adapters.registry import Adapters
 from ...models.api.requests import Participant
 from ...models.base import clip, slug, user_path
-from ...models.call import DEFAULT_MAX_TOKENS, Fault
+from ...models.call import OUTPUT_LIMITS, Fault
 from ...models.config import SeatConfig
 from ...models.errors import BadRequest, ConfigError, unknown
 from ...models.seat import FREE, Price, Seat, Tariff, Traits
@@ -101,6 +101,8 @@ class Roster:
             fix = f"Set seats.{name}.model" if name else f"Write it as MODEL@{adapter}"
             raise BadRequest(f"{name or adapter} has no model. {fix}, or see list_models.")
         limit = self._config.defaults.timeout_per_round
+        fixed = entry.max_tokens or traits.max_tokens
+        unlimited = set(OUTPUT_LIMITS) & set(entry.omit_params)
         return Seat(
             label=name or (f"{model}@{adapter}" if model else adapter),
             adapter=adapter,
@@ -110,7 +112,8 @@ class Roster:
             system=entry.system,
             reasoning_effort=entry.reasoning_effort or traits.default_reasoning_effort,
             temperature=entry.temperature,
-            max_tokens=entry.max_tokens or traits.max_tokens or DEFAULT_MAX_TOKENS,
+            max_tokens=fixed or traits.room,
+            room_floor=None if fixed or unlimited else min(traits.room_floor, traits.room),
             context_window=entry.context_window or self._window(adapter, traits, model),
             omit_params=tuple(entry.omit_params),
             timeout=min(traits.timeout or limit, limit),
