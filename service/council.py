@@ -29,7 +29,7 @@ from ..models.review.gate import GateRules
 from .briefs import dismissals, review, talk, tasks
 from .briefs.admission import admit, readmit
 from .briefs.debate import brief_for
-from .briefs.estimates import estimate_of, priced_chain
+from .briefs.estimates import estimate_of, past_samples, priced_chain
 from .briefs.plan import plan_brief
 from .briefs.project import with_project
 from .config.reload import Live
@@ -128,7 +128,7 @@ class Council:
         """Price the worst case of a debate, stage by stage, and call nobody."""
         given = {"question": question, "dry_run": dry_run, **arguments}
         request = parse(requests.Deliberate, given)
-        return self._estimate(request, *await self._debate_brief(request))
+        return await self._estimate(request, *await self._debate_brief(request))
 
     @overload
     async def review(
@@ -282,7 +282,7 @@ class Council:
         """Price the worst case of a chain, stage by stage, and call nobody."""
         given = {"task": task and str(task), "dry_run": dry_run, **arguments}
         request = parse(requests.Plan, given)
-        return self._estimate(request, *self._plan_brief(request))
+        return await self._estimate(request, *self._plan_brief(request))
 
     async def chains(self) -> answers.ChainList:
         """The planning chains, each priced on a task of one page."""
@@ -330,14 +330,15 @@ class Council:
         on_progress: OnProgress | None,
     ) -> R | Estimate:
         if request.dry_run:
-            return self._estimate(request, brief, warnings)
+            return await self._estimate(request, brief, warnings)
         result = await self._result(await self._start(request, brief, warnings), wait, on_progress)
         assert isinstance(result, kind)
         return result
 
-    def _estimate(self, request: Spending, brief: AnyBrief, warnings: list[str]) -> Estimate:
+    async def _estimate(self, request: Spending, brief: AnyBrief, warnings: list[str]) -> Estimate:
         parts = self._parts
-        return estimate_of(brief, request, warnings, parts.settings, parts.adapters)
+        samples = await parts.rig.threads.read(past_samples, parts.rig.journal, brief)
+        return estimate_of(brief, request, warnings, parts.settings, parts.adapters, samples)
 
     async def _start(self, request: Spending, brief: AnyBrief, warnings: list[str]) -> str:
         parts = self._parts

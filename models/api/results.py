@@ -262,6 +262,9 @@ class Estimate(Value):
     """What a dry run returns."""
 
     worst_case_usd: float | None
+    likely_usd: float | None = None
+    likely_from_runs: int = 0
+    """How many of the user's own runs `likely_usd` rests on. With none, it is a guess."""
     calls: int
     stages: list[Stage]
     unpriced: list[str]

@@ -1,25 +1,33 @@
-"""Prices a brief's worst case, and calls nobody."""
+"""Prices a brief, at worst and as is likely, and calls nobody."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from ...adapters.registry import Adapters
 from ...deliberation.debate.dry_run import debate_stages
 from ...deliberation.plan.dry_run import plan_stages
 from ...deliberation.review.dry_run import review_stages
-from ...deliberation.runtime.pricing import estimate
+from ...deliberation.runtime.calls import prompt_for
+from ...deliberation.runtime.likely import Sample, likely_cost, samples_of
+from ...deliberation.runtime.pricing import Asks, estimate
 from ...deliberation.talk.procedure import talk_stages
 from ...models.api.answers import ChainRow
 from ...models.api.requests import Capped, Plan
 from ...models.api.results import Estimate
 from ...models.debate.brief import Brief
-from ...models.errors import MootError
+from ...models.errors import DamagedRun, MootError, StoreError
 from ...models.journal.events import AnyBrief
-from ...models.plan.work import PlanBrief
+from ...models.journal.history import History
+from ...models.plan.work import EXTERNAL, PANEL_STAGES, PlanBrief
+from ...models.protocols import Journal
 from ...models.review.brief import ReviewBrief
 from ...models.talk import TalkBrief
 from ..config.settings import Settings
-from .admission import seat_warnings
+from .admission import seat_warnings, unseen_images
 from .plan import unreachable
+
+_RUNS_LISTED, _RUNS_READ = 200, 30
+_USUAL_ROUNDS = 2
 
 
 def estimate_of(
@@ -28,21 +36,71 @@ def estimate_of(
     warnings: Sequence[str],
     settings: Settings,
     adapters: Adapters,
+    samples: Sequence[Sample] = (),
 ) -> Estimate:
-    advice_bytes = settings.config.decision_graph.advice_bytes
-    warnings = [*seat_warnings(brief.called, settings, adapters), *warnings]
+    refusals = (
+        isinstance(brief, PlanBrief) and unreachable(brief, adapters),
+        unseen_images(brief, adapters),
+    )
+    return estimate(
+        _stages(brief, settings.config.decision_graph.advice_bytes),
+        likely_cost(_usual_calls(brief), samples),
+        request.cap(settings.config.defaults.max_usd),
+        [*filter(None, refusals), *seat_warnings(brief.called, settings, adapters), *warnings],
+    )
+
+
+def _stages(brief: AnyBrief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
     match brief:
         case ReviewBrief():
-            stages = review_stages(brief, advice_bytes)
+            return review_stages(brief, advice_bytes)
         case Brief():
-            stages = debate_stages(brief, advice_bytes)
+            return debate_stages(brief, advice_bytes)
         case TalkBrief():
-            stages = talk_stages(brief)
+            return talk_stages(brief)
         case PlanBrief():
-            stages = plan_stages(brief, advice_bytes)
-            if problem := unreachable(brief, adapters):
-                warnings.insert(0, problem)
-    return estimate(stages, request.cap(settings.config.defaults.max_usd), warnings)
+            return plan_stages(brief, advice_bytes)
+
+
+def _usual_calls(brief: AnyBrief) -> Asks:
+    """The calls that such a run usually makes, each with a prompt like its first."""
+    first = list(next((asks for _, asks in _stages(brief, 0) if asks), ()))
+    if not first:
+        return first
+    prompt = first[0][1]
+    match brief:
+        case Brief():
+            turns = min(brief.rules.rounds, _USUAL_ROUNDS) * (2 if brief.project else 1)
+            writer = brief.synthesizer or brief.seats[0]
+            return [*first * turns, (writer, prompt_for(writer, brief.question))]
+        case TalkBrief():
+            synthesis = [(brief.synthesizer.seat, prompt)] if brief.synthesizer else []
+            return first * brief.rounds + synthesis
+        case PlanBrief():
+            return [
+                (seat, prompt.model_copy(update={"max_tokens": seat.max_tokens}))
+                for stage, seats in brief.cast.items()
+                for seat in (seats if stage in PANEL_STAGES else seats[:1])
+                if seat.adapter != EXTERNAL
+            ]
+
+
+def past_samples(journal: Journal, brief: AnyBrief) -> list[Sample]:
+    """From the latest finished runs of the same sort, newest first. It blocks."""
+    samples: list[Sample] = []
+    with suppress(StoreError):  # A dry run needs no store.
+        finished = [row for row in journal.runs(_RUNS_LISTED) if row.status == "complete"]
+        for row in finished[:_RUNS_READ]:
+            with suppress(DamagedRun):
+                history = History(row.run_id, journal.read(row.run_id))
+                if history.entries and _sort_of(past := history.started.brief) == _sort_of(brief):
+                    samples += samples_of(history, _usual_calls(past))
+    return samples
+
+
+def _sort_of(brief: AnyBrief) -> tuple[str, bool]:
+    """Seats that can read a project make several calls in a turn."""
+    return brief.procedure, not isinstance(brief, TalkBrief) and brief.project is not None
 
 
 def priced_chain(

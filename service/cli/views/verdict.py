@@ -111,6 +111,11 @@ def show_estimate(estimate: Estimate) -> None:
     )
     cap = "no cap" if estimate.max_usd is None else f"a cap of {dollars(estimate.max_usd)}"
     total = f"{plural(estimate.calls, 'call')} and {price(estimate.worst_case_usd)}"
-    say(f"\nAt worst {total}, under {cap}. Nobody was called.", "bold")
+    runs = estimate.likely_from_runs
+    basis = f"going by {plural(runs, 'run')} of yours" if runs else "at a guess"
+    say(f"\nLikely cost: {price(estimate.likely_usd)}, {basis}.", "bold")
+    say(f"At worst {total}, under {cap}. Nobody was called.")
+    if estimate.max_usd is not None and (estimate.worst_case_usd or 0) > estimate.max_usd:
+        say("The run would stop before it passed the cap.")
     listing("Not included, because no price is known", estimate.unpriced, "yellow")
     listing("Warnings", estimate.warnings, "yellow")
