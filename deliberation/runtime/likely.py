@@ -48,8 +48,8 @@ class Sample:
 
     def scaled(self, guess: Guess) -> Usage:
         more_input = guess.input_tokens / self.guess.input_tokens
-        scales = dict.fromkeys(_INPUTS, more_input)
-        scales["output_tokens"] = guess.calls / self.guess.calls
+        more_calls = guess.calls / self.guess.calls
+        scales = {**dict.fromkeys(_INPUTS, more_input), "output_tokens": more_calls}
         totals = {name: sum(getattr(usage, name) for usage in self.used) for name in scales}
         return Usage.model_validate({name: round(totals[name] * scales[name]) for name in scales})
 

@@ -39,7 +39,7 @@ def estimate_of(
     samples: Sequence[Sample] = (),
 ) -> Estimate:
     refusals = (
-        isinstance(brief, PlanBrief) and unreachable(brief, adapters),
+        unreachable(brief, adapters) if isinstance(brief, PlanBrief) else None,
         unseen_images(brief, adapters),
     )
     return estimate(
