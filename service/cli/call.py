@@ -84,10 +84,12 @@ class Call:
     def finish(self, result: AnyResult | Estimate, code: int | None = None) -> NoReturn:
         """Print a run's result, and exit with `code`, or else as its status says."""
         self.emit(result, show_answer)
-        if isinstance(result, Estimate):
-            raise typer.Exit
-        status = result.run_status if isinstance(result, Answer) else result.status
-        raise typer.Exit(code or _EXIT_CODES.get(status, RESUMABLE))
+        raise typer.Exit(0 if isinstance(result, Estimate) else code or exit_code(result))
+
+
+def exit_code(result: AnyResult) -> int:
+    status = result.run_status if isinstance(result, Answer) else result.status
+    return _EXIT_CODES.get(status, RESUMABLE)
 
 
 def settings_of(config: Path | None, fallback: Path | None = None) -> Settings:

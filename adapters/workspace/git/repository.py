@@ -46,6 +46,14 @@ class Repository:
     """False if `.git` only points at some other project's history."""
 
     @property
+    def remotes(self) -> dict[str, str]:
+        """Their addresses, which may hold a password, by name. The sandbox is not given them."""
+        if not self.program:
+            return {}
+        urls = _settings(self.program, self.git_dir, Deadline(10), r"^remote\..*\.url$")
+        return {name[len("remote.") : -len(".url")]: url for name, url in urls.items()}
+
+    @property
     def ignore_case(self) -> bool:
         return self.settings.get("core.ignorecase", "").lower() == "true"
 
@@ -124,9 +132,11 @@ def _program(top: Path) -> str | None:
     return None
 
 
-def _settings(program: str, git_dir: Path, deadline: Deadline) -> dict[str, str]:
+def _settings(
+    program: str, git_dir: Path, deadline: Deadline, wanted: str = _KEPT_SETTINGS
+) -> dict[str, str]:
     env = {name: os.environ[name] for name in _USER_VARIABLES if name in os.environ}
-    argv = [program, f"--git-dir={git_dir}", "config", "-z", "--get-regexp", _KEPT_SETTINGS]
+    argv = [program, f"--git-dir={git_dir}", "config", "-z", "--get-regexp", wanted]
     try:
         output = run(argv, Path(program).parent, env, deadline, codes=(0, 1)) or b""
     except GitFailed:

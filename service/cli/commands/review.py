@@ -6,9 +6,16 @@ import typer
 
 from ....models.api import requests
 from ....models.api.results import Result
-from ..call import FAILED, Call
+from ....models.base import user_path
+from ....models.errors import BadRequest
+from ...config.settings import load_settings
+from ..call import FAILED, Call, exit_code
 from ..flags import command
+from ..formats.notes import Review
+from ..formats.printing import Format, print_review
+from ..views.results import show_answer
 from ..views.review import show_dismissed
+from ..views.screen import say
 
 
 @command(requests.Review, without="working_directory")
@@ -18,11 +25,46 @@ def review(
         bool, typer.Option("--fail-on-blocking", help="The same as --gate any.")
     ] = False,
     folder: Annotated[str, typer.Option("--dir", help="The project's folder.")] = ".",
+    number: Annotated[
+        int | None, typer.Option("--pr", min=1, help="Review this pull request from GitHub.")
+    ] = None,
+    post: Annotated[bool, typer.Option("--post", help="Comment on the pull request.")] = False,
+    form: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="How to print the review.")
+    ] = Format.text,
 ) -> None:
     """Have the panel review a diff or files. By default, the uncommitted changes."""
-    answer = call.follow(lambda council: council.review, working_directory=folder)
+    from ....adapters.github.checkout import prefix_of
+    from .. import pull_request
+
+    _check_flags(call, number, post, form)
+    root, env = user_path(folder).resolve(), load_settings(call.config).env
+    pull = pull_request.open_pull(root, number, env, posting=post) if number else None
+    more = pull_request.arguments_for(pull, call.arguments.get("context", "")) if pull else {}
+    answer = call.follow(lambda council: council.review, working_directory=folder, **more)
+    if not isinstance(answer, Result):
+        call.finish(answer)
+
+    report = Review(answer, prefix_of(root))
+    if form == Format.text:
+        call.emit(answer, show_answer)
+    else:
+        print_review(report, form, env)
+    if pull and post and answer.status != "cancelled":
+        say(pull_request.post_review(pull, report, env), stderr=True)
     gated = fail_on_blocking or call.arguments.keys() & {"gate", "min_severity", "allow_partial"}
-    call.finish(answer, FAILED if gated and isinstance(answer, Result) and _fails(answer) else None)
+    raise typer.Exit(FAILED if gated and _fails(answer) else exit_code(answer))
+
+
+def _check_flags(call: Call, number: int | None, post: bool, form: Format) -> None:
+    if post and not number:
+        raise BadRequest("--post needs --pr: the number of the pull request to comment on.")
+    if number and call.arguments.keys() & {"diff", "files"}:
+        raise BadRequest(
+            "--pr reviews the pull request's own changes. Leave out --diff and --file."
+        )
+    if call.as_json and form != Format.text:
+        raise BadRequest(f"Give either --json or --format {form}.")
 
 
 def _fails(result: Result) -> bool:

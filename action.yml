@@ -1,0 +1,95 @@
+name: moot review
+description: Have a panel of models review a pull request, and fail on what it finds.
+
+inputs:
+  config:
+    description: moot's config, as a path in the repository. Its folder is read from the base branch.
+    default: .github/moot/config.yaml
+  gate:
+    description: The rule by which the step fails, `any` or `confirmed`. With `none`, findings never fail it.
+    default: confirmed
+  min-severity:
+    description: The least severity that fails the gate, `low`, `medium` or `high`.
+    default: low
+  allow-partial:
+    description: With `true`, source that went unread does not fail the gate.
+    default: "false"
+  post:
+    description: With `true`, comment on the pull request. The job needs write access to pull requests.
+    default: "false"
+  pr:
+    description: The pull request's number.
+    default: ${{ github.event.pull_request.number }}
+  token:
+    description: Reads the pull request, and posts on it.
+    default: ${{ github.token }}
+  install:
+    description: With `false`, use the moot that is on PATH.
+    default: "true"
+
+# Inputs reach the scripts only as variables, so that none of them is read as shell.
+runs:
+  using: composite
+  steps:
+    - name: Install moot
+      if: inputs.install == 'true'
+      shell: bash
+      # Outside the checkout, from which Python would import a `venv.py` or a `pip.py`.
+      working-directory: ${{ runner.temp }}
+      run: |
+        python3 -m venv moot-venv
+        moot-venv/bin/pip install --quiet "$GITHUB_ACTION_PATH"
+
+    - name: Fetch the pull request, and take the config from the base
+      shell: bash
+      env:
+        PR: ${{ inputs.pr }}
+        CONFIG: ${{ inputs.config }}
+      run: |
+        if [[ ! $PR =~ ^[0-9]+$ ]]; then
+          echo "::error::This event has no pull request. Give its number as the input 'pr'."
+          exit 2
+        fi
+        # The commits may be here already. If they are not, moot says what is missing.
+        git fetch --quiet --no-tags origin "refs/pull/$PR/head" || true
+        base=${GITHUB_BASE_REF:+refs/remotes/origin/$GITHUB_BASE_REF}
+        base=${base:-$GITHUB_SHA}
+        if ! git cat-file -e "$base:$CONFIG"; then
+          echo "::error::The base branch lacks moot's config. Merge it first, and check out with 'fetch-depth: 0'."
+          exit 2
+        fi
+        rm -rf "$RUNNER_TEMP/moot-base"
+        mkdir "$RUNNER_TEMP/moot-base"
+        # Not `git archive`, which leaves out what is marked export-ignore, as .github often is.
+        GIT_INDEX_FILE=$RUNNER_TEMP/moot-base/.index git --work-tree="$RUNNER_TEMP/moot-base" \
+          restore --source="$base" --staged --worktree -- "$(dirname "$CONFIG")"
+
+    - name: Review
+      shell: bash
+      env:
+        PR: ${{ inputs.pr }}
+        CONFIG: ${{ inputs.config }}
+        GATE: ${{ inputs.gate }}
+        MIN_SEVERITY: ${{ inputs.min-severity }}
+        ALLOW_PARTIAL: ${{ inputs.allow-partial }}
+        POST: ${{ inputs.post }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: |
+        flags=(--pr "$PR" --format github)
+        shopt -s nocasematch
+        if [[ $GATE != none ]]; then
+          flags+=(--gate "$GATE" --min-severity "$MIN_SEVERITY")
+          [[ $ALLOW_PARTIAL != true ]] || flags+=(--allow-partial)
+        fi
+        [[ $POST != true ]] || flags+=(--post)
+        moot=$RUNNER_TEMP/moot-venv/bin/moot
+        [[ -x $moot ]] || moot=moot
+        # Progress and errors may quote a model, so the runner takes no command while they are shown.
+        pause=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+        echo "::stop-commands::$pause"
+        code=0
+        "$moot" review --config "$RUNNER_TEMP/moot-base/$CONFIG" "${flags[@]}" \
+          2>&1 >"$RUNNER_TEMP/moot-annotations" || code=$?
+        echo "::$pause::"
+        cat "$RUNNER_TEMP/moot-annotations"
+        exit "$code"

@@ -1,0 +1,1 @@
+"""Reading a pull request from GitHub, and commenting on it."""

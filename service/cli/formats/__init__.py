@@ -1,0 +1,1 @@
+"""A review for other programs: Markdown, SARIF and the annotations of GitHub Actions."""

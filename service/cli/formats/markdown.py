@@ -1,0 +1,113 @@
+"""A review as Markdown that is safe to post.
+
+A change can tell a seat what to write, and what is posted goes out under the user's account. So
+besides being escaped, text has a zero-width space put into whatever GitHub would act on: a mention,
+a reference to an issue, an address or an emoji's name. Escaping would not stop those, since GitHub
+looks for them in the rendered page.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ....deliberation.render.markdown import bullets, fenced, inline
+from ....models.base import clip, dollars, one_line, plural, printable, without_commands
+from ....models.debate.verdict import RaisedCondition
+from .notes import Review, details, stands
+
+_ACTED_ON = re.compile(r"(?i)[@#](?=\S)|:(?=[:/\w])|\bwww(?=\.)|\bGH(?=-\d)")
+_CODE_SPAN = re.compile(r"`([^`]{1,300})`")
+_TEXT_CHARS = 2_000
+_MOST_PATHS = 50
+
+
+def page(review: Review, limit: int | None = None) -> str:
+    """With a `limit` in characters, the last findings lose their details, and then their lines."""
+    opening, closing = "\n\n".join(_opening(review)), "\n\n".join(_closing(review))
+    whole = [finding(review, each) for each in review.findings]
+    if limit is not None:
+        short = [f"{_heading(review, each)} {_text(each.text, 200)}" for each in review.findings]
+        whole = _fitted(whole, short, limit - len(opening) - len(closing) - 200)
+    return "\n\n".join([opening, *whole, closing]) + "\n"
+
+
+def finding(review: Review, found: RaisedCondition) -> str:
+    blocks = [_heading(review, found), _text(found.text)]
+    if found.code and stands(found):
+        lines = "\n".join(f"{number} {line}" for number, line in found.code.numbered())
+        blocks.append(without_commands(fenced(clip(lines, _TEXT_CHARS))))
+    blocks.append(bullets(f"{_text(name)}: {_text(text)}" for name, text in details(found)))
+    return "\n\n".join(filter(None, blocks))
+
+
+def _heading(review: Review, found: RaisedCondition) -> str:
+    place = f" at {_code(f'{review.prefix}{found.place}')}" if found.place else ""
+    return f"**{review.label(found)}**{place}"
+
+
+def _opening(review: Review) -> Iterator[str]:
+    yield f"## moot review: {review.outcome}"
+    yield _text(review.result.verdict.headline)
+    if review.reasons:
+        yield _list([_text(reason, 300) for reason in review.reasons])
+
+
+def _closing(review: Review) -> Iterator[str]:
+    result = review.result
+    lists = {
+        "Gone since the last review": [
+            _text(each.text, 200) for each in (result.since.gone if result.since else ())
+        ],
+        "Not read": [
+            f"{_code(review.prefix + each.path)}: {_text(each.why, 150)}"
+            for each in sorted(review.skipped, key=lambda each: each.passes)
+        ],
+    }
+    yield from (f"**{title}**\n\n{_list(items)}" for title, items in lists.items() if items)
+    facts = [f"Seats: {_text(', '.join(result.participants))}."]
+    if coverage := result.coverage:
+        at = f" at {coverage.commit[:12]}" if coverage.commit else ""
+        facts.insert(0, f"Read {plural(len(coverage.reviewed), 'file')}{at}.")
+    if result.usage.usd is not None:
+        unpriced = ", and seats of unknown price" if result.usage.unpriced else ""
+        facts.append(f"Cost: {dollars(result.usage.usd)}{unpriced}.")
+    yield " ".join([*facts, f"Run {_code(result.run_id)}."])
+
+
+def _list(items: Sequence[str]) -> str:
+    more = [f"and {len(items) - _MOST_PATHS:,} more"] if len(items) > _MOST_PATHS else []
+    return bullets([*items[:_MOST_PATHS], *more])
+
+
+def _fitted(whole: Sequence[str], short: Sequence[str], room: int) -> list[str]:
+    spare = room - sum(len(block) + 2 for block in short)
+    blocks: list[str] = []
+    for long, brief in zip(whole, short, strict=True):
+        spare -= len(long) - len(brief)
+        block = long if spare >= 0 else brief
+        if (room := room - len(block) - 2) < 0:
+            return [*blocks, f"{plural(len(whole) - len(blocks), 'more finding')} did not fit."]
+        blocks.append(block)
+    return blocks
+
+
+def _text(words: str, limit: int = _TEXT_CHARS) -> str:
+    """On one line. Of its own markup, only code spans are kept."""
+    pieces = _CODE_SPAN.split(clip(one_line(printable(words)), limit))
+    return "".join(_span(piece) if n % 2 else _escaped(piece) for n, piece in enumerate(pieces))
+
+
+def _escaped(piece: str) -> str:
+    """Never empty, or two code spans would run together. The spaces at its ends are kept."""
+    before, after = (" " * piece.startswith(" "), " " * piece.endswith(" "))
+    escaped = inline(_ACTED_ON.sub("\\g<0>\u200b", piece)).replace("$", "\\$")
+    # Bots take a line that begins with a slash for a command.
+    return ("\u200b" if piece[:1] in ("", "/") else before) + escaped + after
+
+
+def _code(name: str) -> str:
+    return _span(clip(one_line(printable(name)), 200).replace("`", "'"))
+
+
+def _span(code: str) -> str:
+    """GitHub leaves code alone, but bots that answer to a name do not."""
+    return "`" + without_commands(code).replace("@", "@\u200b") + "`"

@@ -1,0 +1,80 @@
+"""A review as SARIF 2.1.0, for code scanning and for editors."""
+
+import json
+from importlib.metadata import version
+from urllib.parse import quote
+
+from ....models.debate.verdict import RaisedCondition
+from ....models.evidence import Skipped
+from .notes import Review, in_full
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_RULES = {
+    "high": "A finding of high severity",
+    "medium": "A finding of medium severity",
+    "low": "A finding of low severity",
+    "unread": "A changed file that no seat read",
+}
+Json = dict[str, object]
+
+
+def sarif(review: Review) -> str:
+    result = review.result
+    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    notices = [review.outcome, result.verdict.headline, *review.reasons]
+    invocation = {
+        "executionSuccessful": result.status in ("complete", "partial"),
+        "toolExecutionNotifications": [{"level": "note", "message": _message(n)} for n in notices],
+    }
+    run = {
+        "tool": {"driver": {"name": "moot", "version": version("moot"), "rules": rules}},
+        "invocations": [invocation],
+        "results": [
+            *(_finding(review, each) for each in review.findings),
+            *(_unread(review, each) for each in review.unread),
+        ],
+        "properties": result.model_dump(mode="json", include={"run_id", "gate", "coverage"}),
+    }
+    text = json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+    # The same JSON, in which a workflow's log finds no command.
+    return text.replace("##[", "#\\u0023[") + "\n"
+
+
+def _finding(review: Review, finding: RaisedCondition) -> Json:
+    place = finding.place
+    found: Json = {
+        "ruleId": finding.severity or "medium",
+        "level": review.level(finding),
+        "message": _message(f"{in_full(finding)}\n({review.label(finding)})"),
+        "locations": _at(review, place.path, place.line) if place else _anywhere(review),
+        "partialFingerprints": {"moot/v1": finding.fingerprint},
+        "properties": finding.model_dump(include={"id", "blocking", "standing", "found_by"}),
+    }
+    if finding.standing == "dismissed":
+        found["suppressions"] = [{"kind": "external", "justification": finding.dismissed}]
+    return found
+
+
+def _unread(review: Review, skipped: Skipped) -> Json:
+    return {
+        "ruleId": "unread",
+        "level": "warning",
+        "message": _message(f"No seat read {skipped.path}: {skipped.why}."),
+        "locations": _anywhere(review) if skipped.path == ".." else _at(review, skipped.path, 1),
+    }
+
+
+def _anywhere(review: Review) -> list[Json]:
+    """Code scanning refuses a result with no location, so it gets the top of the first file."""
+    coverage = review.result.coverage
+    return _at(review, coverage.reviewed[0], 1) if coverage and coverage.reviewed else []
+
+
+def _at(review: Review, path: str, line: int) -> list[Json]:
+    file = {"uri": quote(review.prefix + path), "uriBaseId": "%SRCROOT%"}
+    return [{"physicalLocation": {"artifactLocation": file, "region": {"startLine": max(line, 1)}}}]
+
+
+def _message(text: str) -> Json:
+    """In a SARIF message, braces would be a placeholder, and `[a](b)` a link."""
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "]\u200b(")}

@@ -1,0 +1,124 @@
+"""A review as Markdown, annotations and SARIF, in each of which models' text stays text."""
+
+import json
+import random
+import re
+
+import jsonschema
+import pytest
+from markdown_it import MarkdownIt
+
+from moot.models.api.results import Result
+from moot.service.cli.formats import markdown
+from moot.service.cli.formats.notes import Review
+from moot.service.cli.formats.sarif import sarif
+from support.panel import Http
+from support.project import Project
+from support.pulls import HOSTILE, finding, review, votes
+
+RANGE = ("--diff", "main...topic")
+
+
+@pytest.fixture
+def result(project, config):
+    return Result.model_validate_json(review(project, config, *RANGE, "--json").stdout)
+
+
+def with_findings(result, *changes):
+    first = result.verdict.conditions[0]
+    findings = [first.model_copy(update=change) for change in changes]
+    verdict = result.verdict.model_copy(update={"conditions": findings})
+    return Review(result.model_copy(update={"verdict": verdict}))
+
+
+def assert_inert(page):
+    blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(page)
+    tokens = [token for block in blocks for token in (block, *(block.children or ()))]
+    assert not {token.type for token in tokens} & {
+        "image",
+        "link_open",
+        "html_inline",
+        "html_block",
+    }
+    prose = "".join(token.content if token.type == "text" else " " for token in tokens)
+    assert not re.search(r"@\w|#\d|GH-\d|://|www\.", prose)
+    assert not re.search(r"(?m)^\s*(::|/)|##\[|@\w", page)
+
+
+def test_markdown_has_the_finding_its_code_and_what_was_not_read(project, config, panel):
+    project.commit({"uv.lock": "1\n", "secrets/@rotate.go": "2\n"})
+    votes(panel, finding(f"Off by one. {HOSTILE}", fix=HOSTILE))
+    done = review(project, config, *RANGE, "--format", "Markdown")
+    assert done.returncode == 0
+    for words in ("gate fails", "`stats.py:2`", "len(values) - 1", "rotate.go", "a lock file"):
+        assert words in done.stdout
+    assert_inert(done.stdout)
+
+
+def test_no_mix_of_signs_becomes_markup(result):
+    chance = random.Random(1)
+    signs = [*"`\\@#![]()<>:/*_ \n&;1a", "``", "](", "&#64;", "<b>", "http://a", "##[", "::"]
+    for _ in range(500):
+        text, fix = ("".join(chance.choices(signs, k=chance.randrange(1, 25))) for _ in "ab")
+        assert_inert(markdown.page(with_findings(result, {"text": text, "fix": fix})))
+
+
+def test_a_summary_keeps_within_its_limit_and_counts_what_it_leaves_out(result):
+    long = {"text": "word " * 400, "fix": "@" * 2_000}
+    some, many = (markdown.page(with_findings(result, *[long] * n), 60_000) for n in (50, 500))
+    assert max(len(some), len(many)) <= 60_000 and some.count("**F1") == 50
+    assert f"{500 - many.count('**F1')} more findings did not fit" in many
+
+
+def test_annotations_are_one_command_a_line_with_paths_from_the_top(
+    project, config, panel, tmp_path
+):
+    project.commit({"docs/a,b.md": "Free.\n"})
+    votes(panel, finding(HOSTILE, 'a,b.md:1 "Free."'))
+    summary = tmp_path / "summary.md"
+    flags = ("--diff", "HEAD^!", "--format", "github", "--gate", "any")
+    done = review(
+        Project(project.root / "docs"), config, *flags, env={"GITHUB_STEP_SUMMARY": str(summary)}
+    )
+    outcome, annotation = done.stdout.splitlines()
+    assert done.returncode == 1 and outcome.startswith("::error title=moot review::The gate fails.")
+    assert annotation.startswith("::error file=docs/a%2Cb.md,line=1,title=F1%3A blocking%2C high")
+    assert "100%250A" in annotation and "##[" not in annotation
+    assert "`docs/a,b.md:1`" in summary.read_text()
+
+
+def sarif_logs(project, config, panel):
+    """Of a review with every kind of result, and of one that failed."""
+    project.commit({"secrets/new file.go": "1\n"})
+    votes(panel, finding(), finding(f"No tests. {HOSTILE}", None, blocking=False, severity="low"))
+    yield json.loads(review(project, config, *RANGE, "--format", "sarif").stdout)
+    panel.script(ada=Http(401), bo=Http(401))
+    yield json.loads(review(project, config, *RANGE, "--format", "sarif").stdout)
+
+
+def test_sarif_gives_each_result_a_level_and_a_location(project, config, panel):
+    run, failed = (log["runs"][0] for log in sarif_logs(project, config, panel))
+    results = [
+        (each["ruleId"], each["level"], at["artifactLocation"]["uri"], at["region"]["startLine"])
+        for each in run["results"]
+        for at in [each["locations"][0]["physicalLocation"]]
+    ]
+    assert results == [
+        ("high", "error", "stats.py", 2),
+        ("low", "note", "a.txt", 1),
+        ("unread", "warning", "secrets/new%20file.go", 1),
+    ]
+    assert [each["invocations"][0]["executionSuccessful"] for each in (run, failed)] == [
+        True,
+        False,
+    ]
+
+
+@pytest.mark.outside
+def test_sarif_fits_the_published_schema(project, config, panel, checkers, result):
+
+    schema = json.loads((checkers / "sarif-schema.json").read_text(encoding="utf-8"))
+    dismissed = sarif(with_findings(result, {"standing": "dismissed", "dismissed": "Meant."}))
+    assert "suppressions" in dismissed
+    for log in (json.loads(dismissed), *sarif_logs(project, config, panel)):
+        jsonschema.validate(log, schema)

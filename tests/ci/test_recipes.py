@@ -1,0 +1,165 @@
+"""The Action and the commit hook, run as a runner and as git would run them."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from functools import partial
+
+import pytest
+import yaml
+
+from support.doors import moot_command
+from support.github import GITHUB_TOKEN
+from support.places import ROOT
+from support.project import Project
+from support.pulls import AFTER, BEFORE, votes
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+(HOOK,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
+GUIDE = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
+*WORKFLOWS, PRE_COMMIT = re.findall(r"(?ms)^```yml\n(.*?)^```", GUIDE)
+CONFIG = ACTION["inputs"]["config"]["default"]
+# Before the environment is scrubbed: how this machine reaches its package index.
+PIP_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("PIP_")}
+
+
+@pytest.fixture
+def on_path(tmp_path, monkeypatch):
+    script = Project(tmp_path / "bin").write(
+        {"moot": f'#!/bin/sh\nexec {shlex.join(moot_command())} "$@"'}
+    )
+    (script.root / "moot").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{script.root}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def runner(project, config, github, tmp_path):
+    """Runs the Action in a clone of the base alone, on a pull request that rewrites the config."""
+    project.commit({CONFIG: "seats: rewritten"}).git("update-ref", "refs/pull/7/head", "topic")
+    project.git("switch", "main")
+    project.commit({CONFIG: config.read_text(), ".gitattributes": ".github export-ignore\n"})
+    github.push()
+    clone, temp = Project(tmp_path / "clone"), Project(tmp_path / "temp").root
+    clone.git("clone", "--no-local", "--single-branch", project.root, ".")
+    given = {
+        "GITHUB_API_URL": github.url,
+        "GITHUB_REPOSITORY": "octo/shop",
+        "GITHUB_BASE_REF": "main",
+        "RUNNER_TEMP": str(temp),
+    }
+
+    def run(env=(), **inputs):
+        context = {
+            "github.event.pull_request.number": "7",
+            "github.token": GITHUB_TOKEN,
+            "runner.temp": str(temp),
+        }
+
+        def filled(text):
+            return re.sub(r"\$\{\{ (\S+) \}\}", lambda found: context[found[1]], text)
+
+        for name, spec in ACTION["inputs"].items():
+            context[f"inputs.{name}"] = inputs.get(name, filled(spec["default"]))
+        for step in ACTION["runs"]["steps"]:
+            name, _, wanted = step.get("if", "").partition(" == ")
+            if name and context[name] != wanted.strip("'"):
+                continue
+            assert "${{" not in step["run"]
+            own = {name: filled(value) for name, value in step.get("env", {}).items()}
+            done = subprocess.run(
+                ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+                cwd=filled(step.get("working-directory", str(clone.root))),
+                env={**os.environ, **given, **dict(env), **own},
+                capture_output=True,
+                text=True,
+            )
+            if done.returncode:
+                break
+        assert clone.git("status", "--porcelain") == ""
+        return done
+
+    return run
+
+
+def test_the_action_gates_and_posts_with_the_config_of_the_base(runner, github, on_path):
+    done = runner(install="false", post="true")
+    first, *_ = lines = done.stdout.splitlines()
+    resumed = lines.index(f"::{first.removeprefix('::stop-commands::')}::")
+    assert done.returncode == 1 and lines[resumed + 2].startswith("::error file=stats.py,line=2,")
+    assert (len(github.thread), len(github.inline)) == (1, 1)
+
+
+def test_the_action_can_advise_only_and_names_what_it_lacks(runner, github, on_path):
+    assert (runner(install="false", gate="none").returncode, github.writes) == (0, [])
+    assert "no pull request" in runner(install="false", pr="").stdout
+    assert "lacks moot's config" in runner(install="false", config="absent.yaml").stdout
+
+
+def copy_of_moot(folder):
+    for name in Project(ROOT).git("ls-files", "-co", "--exclude-standard").splitlines():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
+@pytest.mark.outside
+def test_the_action_installs_moot(runner, tmp_path):
+    done = runner({"GITHUB_ACTION_PATH": str(copy_of_moot(tmp_path / "action")), **PIP_SETTINGS})
+    assert done.returncode == 1 and "::error file=stats.py" in done.stdout, done.stderr
+    assert (tmp_path / "temp/moot-venv/bin/moot").exists()
+
+
+@pytest.mark.outside
+def test_actionlint_accepts_the_workflows(project, checkers):
+    """Given the Action as a local one, it checks action.yml and the recipes' inputs too."""
+    project.write({"moot/action.yml": (ROOT / "action.yml").read_text(encoding="utf-8")})
+    shutil.copytree(ROOT / ".github", project.root / ".github")
+    assert len(WORKFLOWS) == 2
+    for number, text in enumerate(WORKFLOWS):
+        project.write(
+            {f".github/workflows/{number}.yml": text.replace("OWNER/moot@COMMIT", "./moot")}
+        )
+    lint = partial(
+        subprocess.run, checkers / "bin/actionlint", cwd=project.root, capture_output=True
+    )
+    assert (done := lint()).returncode == 0, done.stdout
+    misspelt = WORKFLOWS[0].replace("OWNER/moot@COMMIT", "./moot").replace("post:", "psot:")
+    project.write({".github/workflows/0.yml": misspelt})
+    assert b"psot" in lint().stdout
+
+
+def assert_hook_gates_commits(project, panel, config):
+    def commit():
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+        env = {**os.environ, "MOOT_CONFIG": str(config)}
+        command = ["git", *identity, "commit", "-am", "Change"]
+        return subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
+
+    project.write({"stats.py": AFTER, "scratch.txt": "Not for the panel."})
+    assert (done := commit()).returncode == 1 and "off by one" in done.stderr, done.stderr
+    prompt = panel.calls("turn")[0].prompt
+    assert "len(values) - 1" in prompt and "Not for the panel" not in prompt
+    votes(panel)
+    assert commit().returncode == 0
+
+
+def test_a_plain_hook_reviews_what_commit_all_adds(project, panel, config, on_path):
+    script = f"#!/bin/sh\n{HOOK['entry']} {shlex.join(HOOK['args'])}\n"
+    assert script.split("\n")[1] in GUIDE
+    project.commit({"stats.py": BEFORE}).write({".git/hooks/pre-commit": script})
+    (project.root / ".git/hooks/pre-commit").chmod(0o755)
+    assert_hook_gates_commits(project, panel, config)
+
+
+@pytest.mark.outside
+def test_pre_commit_runs_the_hook(project, panel, config, checkers, on_path, tmp_path):
+    hooks = Project(tmp_path / "hooks")
+    hooks.commit({".pre-commit-hooks.yaml": (ROOT / ".pre-commit-hooks.yaml").read_text()})
+    recipe = yaml.safe_load(PRE_COMMIT)
+    recipe["repos"][0] |= {"repo": str(hooks.root), "rev": hooks.git("rev-parse", "HEAD")}
+    recipe["repos"][0]["hooks"][0]["language"] = "system"  # To spare another install of moot.
+    project.commit({"stats.py": BEFORE, ".pre-commit-config.yaml": yaml.safe_dump(recipe)})
+    subprocess.run([checkers / "bin/pre-commit", "install"], cwd=project.root, check=True)
+    assert_hook_gates_commits(project, panel, config)
