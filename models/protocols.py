@@ -102,6 +102,10 @@ class Journal(Protocol):
         """
         ...
 
+    def latest_twin(self, fingerprint: str) -> str | None:
+        """The newest run with this fingerprint, live or not."""
+        ...
+
     def live_twin(self, fingerprint: str) -> str | None:
         """The live run, in any process, that `begin` would join."""
         ...

@@ -7,7 +7,7 @@ import types
 from pathlib import Path
 from typing import Annotated, Literal, Union, get_args, get_origin
 
-from moot.models.api import panel_requests, requests
+from moot.models.api import evaluation, panel_requests, requests
 
 MODULE = Path(__file__).resolve().parents[1] / "models" / "api" / "keywords.py"
 SPELT_OUT = {
@@ -18,6 +18,7 @@ SPELT_OUT = {
     panel_requests.Ask: ["prompt", "dry_run"],
     panel_requests.Quorum: ["prompt", "dry_run"],
     panel_requests.Discuss: ["topic", "dry_run"],
+    evaluation.Evaluate: ["file", "dry_run"],
     requests.Resume: ["run_id"],
     requests.SubmitStage: ["run_id", "text"],
     requests.ListRuns: [],

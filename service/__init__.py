@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..models.api.evaluation import Evaluation
     from ..models.api.results import Answer, Discussion, Estimate, PlanResult, Result, Talk
     from ..models.errors import BadRequest, ConfigError, MootError, StoreError
     from .council import Council
@@ -18,6 +19,7 @@ __all__ = [
     "Council",
     "Discussion",
     "Estimate",
+    "Evaluation",
     "MootError",
     "PlanResult",
     "Result",
@@ -25,7 +27,7 @@ __all__ = [
     "Talk",
 ]
 
-_HOMES = {"Council": ".council"} | dict.fromkeys(
+_HOMES = {"Council": ".council", "Evaluation": "..models.api.evaluation"} | dict.fromkeys(
     ("Answer", "Discussion", "Estimate", "PlanResult", "Result", "Talk"), "..models.api.results"
 )
 

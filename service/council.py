@@ -16,6 +16,7 @@ from typing import Any, Literal, Self, TextIO, TypeVar, Unpack, cast, overload
 
 from ..deliberation.procedures import procedure_of
 from ..models.api import answers, keywords, panel_requests, requests
+from ..models.api.evaluation import Evaluate, Evaluation
 from ..models.api.keywords import OnProgress
 from ..models.api.requests import Capped, Spending, parse
 from ..models.api.results import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
@@ -35,6 +36,7 @@ from .briefs.project import with_project
 from .config.reload import Live
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
+from .evaluation.loop import OnCase, evaluate
 from .runs import pauses
 from .runs.manager import Runs
 from .runs.state import stored_state
@@ -283,6 +285,37 @@ class Council:
         given = {"task": task and str(task), "dry_run": dry_run, **arguments}
         request = parse(requests.Plan, given)
         return await self._estimate(request, *self._plan_brief(request))
+
+    @overload
+    async def evaluate(
+        self,
+        file: str | Path,
+        *,
+        dry_run: Literal[False] = False,
+        on_case: OnCase | None = None,
+        **arguments: Unpack[keywords.Evaluate],
+    ) -> Evaluation: ...
+    @overload
+    async def evaluate(
+        self,
+        file: str | Path,
+        *,
+        dry_run: Literal[True],
+        on_case: OnCase | None = None,
+        **arguments: Unpack[keywords.Evaluate],
+    ) -> Estimate: ...
+    async def evaluate(
+        self, file: str | Path, *, on_case: OnCase | None = None, **arguments: Any
+    ) -> Evaluation | Estimate:
+        """Measure the seats on cases with known answers. Answers on record are not bought again."""
+        request, parts = parse(Evaluate, {"file": str(file), **arguments}), self._parts
+
+        def brief_of(debate: requests.Deliberate) -> tuple[Brief, list[str]]:
+            return brief_for(
+                debate, parts.settings, parts.roster, parts.roots, parts.redactor, parts.memory
+            )
+
+        return await evaluate(request, brief_of, parts.rig, self._runs, on_case)
 
     async def chains(self) -> answers.ChainList:
         """The planning chains, each priced on a task of one page."""

@@ -61,6 +61,11 @@ class SqlJournal:
             record_entry(db, run_id, first)
         return run_id
 
+    def latest_twin(self, fingerprint: str) -> str | None:
+        twins = select(_runs.id).where(_runs.fingerprint == fingerprint)
+        with self._store.reading() as db:
+            return db.scalar(twins.order_by(_runs.started_at.desc()).limit(1))
+
     def live_twin(self, fingerprint: str) -> str | None:
         with self._store.reading() as db:
             return self._live_twin(db, fingerprint)

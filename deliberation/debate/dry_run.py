@@ -51,7 +51,8 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
             ]
             yield f"round {number} confirmations", confirmations
         rounds.append(longest_round(brief, number, slate))
-    yield summary_stage(brief, rounds)
+    if brief.summarise:
+        yield summary_stage(brief, rounds)
 
 
 def longest_advice(brief: Brief, number: int, advice_bytes: int) -> str:

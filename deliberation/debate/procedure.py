@@ -50,7 +50,7 @@ async def debate(run: Run) -> Ended:
         rounds.append(await _hold_round(run, brief, rounds))
 
     end = await run.step(keys.VERDICT, Concluded, lambda: _conclude(run, brief, rounds))
-    if end.status != "failed":
+    if brief.summarise and end.status != "failed":
         await run.step(keys.SUMMARY, Summarised, lambda: summarise(run, brief, rounds, end.verdict))
     return Ended(status=end.status)
 

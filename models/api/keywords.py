@@ -162,6 +162,17 @@ class Discuss(Waiting, total=False):
     """Save a file (default true)."""
 
 
+class Evaluate(TypedDict, total=False):
+    max_usd: Literal["none"] | float | None
+    """Spending cap in USD (default 5), or "none" to lift it."""
+    allow_unpriced: bool | None
+    """Seat a paid model of unknown price, which the cap cannot cover."""
+    participants: Sequence[str | Participant] | None
+    """The seats to measure. Default: the configured panel."""
+    rounds: int | None
+    """Let a split panel debate up to this many rounds (default 1)."""
+
+
 class Resume(TypedDict, total=False):
     max_usd: Literal["none"] | float | None
     """Spending cap in USD (default 5), or "none" to lift it."""

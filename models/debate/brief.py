@@ -51,6 +51,8 @@ class Brief(Value):
     advice_from_round: int | None = 1
     """None shows no earlier decisions."""
     remember: bool = True
+    summarise: bool = True
+    """False when only the count is wanted, as in an evaluation."""
     ranked: bool = False
     """Whether the summary also scores each option, as for `discuss`."""
     skipped: dict[str, Fault] = {}

@@ -44,7 +44,7 @@ def estimate_of(
     )
     return estimate(
         _stages(brief, settings.config.decision_graph.advice_bytes),
-        likely_cost(_usual_calls(brief), samples),
+        likely_cost(usual_calls(brief), samples),
         request.cap(settings.config.defaults.max_usd),
         [*filter(None, refusals), *seat_warnings(brief.called, settings, adapters), *warnings],
     )
@@ -62,7 +62,7 @@ def _stages(brief: AnyBrief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
             return plan_stages(brief, advice_bytes)
 
 
-def _usual_calls(brief: AnyBrief) -> Asks:
+def usual_calls(brief: AnyBrief) -> Asks:
     """The calls that such a run usually makes, each with a prompt like its first."""
     first = list(next((asks for _, asks in _stages(brief, 0) if asks), ()))
     if not first:
@@ -72,7 +72,8 @@ def _usual_calls(brief: AnyBrief) -> Asks:
         case Brief():
             turns = min(brief.rules.rounds, _USUAL_ROUNDS) * (2 if brief.project else 1)
             writer = brief.synthesizer or brief.seats[0]
-            return [*first * turns, (writer, prompt_for(writer, brief.question))]
+            summary = [(writer, prompt_for(writer, brief.question))] if brief.summarise else []
+            return first * turns + summary
         case TalkBrief():
             synthesis = [(brief.synthesizer.seat, prompt)] if brief.synthesizer else []
             return first * brief.rounds + synthesis
@@ -94,7 +95,7 @@ def past_samples(journal: Journal, brief: AnyBrief) -> list[Sample]:
             with suppress(DamagedRun):
                 history = History(row.run_id, journal.read(row.run_id))
                 if history.entries and _sort_of(past := history.started.brief) == _sort_of(brief):
-                    samples += samples_of(history, _usual_calls(past))
+                    samples += samples_of(history, usual_calls(past))
     return samples
 
 

@@ -13,7 +13,7 @@ import typer
 
 from ...models.errors import BadRequest, ConfigError, MootError
 from .call import BAD_CALL, FAILED, ConfigFile, settings_of
-from .commands import debates, decisions, plans, review, runs, seats, web, worker
+from .commands import debates, decisions, evaluation, plans, review, runs, seats, web, worker
 from .views.screen import say
 
 app = typer.Typer(
@@ -75,6 +75,7 @@ for command in (
     debates.ask,
     debates.quorum,
     debates.discuss,
+    evaluation.eval_,
     plans.plan,
     plans.chains,
     decisions.search,

@@ -7,21 +7,23 @@ from typing import Any
 
 import yaml
 
-from ...models.errors import ConfigError
+from ...models.errors import ConfigError, MootError
 
 MAX_FILE_BYTES = 1_000_000
 
 
-def read_text(path: Path) -> str:
+def read_text(
+    path: Path, limit: int = MAX_FILE_BYTES, refusal: type[MootError] = ConfigError
+) -> str:
     """A file that the user wrote."""
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ConfigError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes.")
+        if path.stat().st_size > limit:
+            raise refusal(f"{path} is over the limit of {limit:,} bytes.")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
+        raise refusal(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise refusal(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 class _Loader(yaml.SafeLoader):

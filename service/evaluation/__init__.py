@@ -1,0 +1,1 @@
+"""Measures a panel on cases whose answers are known: `moot eval`."""
