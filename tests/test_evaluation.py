@@ -82,6 +82,14 @@ async def test_one_cap_covers_every_case_and_every_run(panel):
     assert len(panel.seen) == 20
 
 
+async def test_a_tight_cap_stops_it_and_never_shortens_a_reply(panel):
+    panel.script(ada="Yes", bo="Yes")
+    config, path = panel.config(seat={"price": {"input": 0, "output": 1}}), cases(panel, 1)
+    needed = (await evaluate(config, path, dry_run=True)).stages[0].worst_case_usd
+    report = await evaluate(config, path, max_usd=0.9 * needed)
+    assert (report.status, panel.seen) == ("stopped", [])
+
+
 async def test_a_new_case_is_all_that_an_edited_file_or_price_costs(panel):
     panel.script(ada="Yes", bo="Yes")
     await evaluate(panel.config(seat=PRICED), cases(panel, 2))

@@ -74,7 +74,10 @@ def _cases(request: Evaluate, brief_for: BriefFor) -> tuple[list[Case], list[str
 
     def brief_of(row: Row) -> Brief:
         brief, _ = checked(row.question, row.options, row.context or "")
-        return brief.model_copy(update={"remember": False, "summarise": False, "synthesizer": None})
+        # If the cap could lower a seat's room, the seat would be marked down for being cut off.
+        seats = tuple(seat.fixed_at(seat.max_tokens) for seat in brief.seats)
+        count_only = {"remember": False, "summarise": False, "synthesizer": None}
+        return brief.model_copy(update={"seats": seats, **count_only})
 
     # First with no case, so that a fault in the seats or the rounds is not blamed on a line.
     _, warnings = checked("Which?", [], "")
