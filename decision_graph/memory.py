@@ -43,7 +43,7 @@ class SqlMemory:
     ) -> None:
         self.store = store
         self.index = Index(store, embedder)
-        self.projects = Projects({})
+        self.projects = Projects(config.projects)
         self._config = config
 
     def remember(self, decision: Decision) -> list[Precedent]:

@@ -1,5 +1,6 @@
 """The schema of config.yaml."""
 
+import re
 from typing import Annotated, Any, ClassVar, Literal, cast
 
 from pydantic import (
@@ -16,6 +17,7 @@ from pydantic import (
 
 from .base import Value, storable
 from .call import OUTPUT_LIMITS
+from .checkout import is_folder
 from .decision import BYTES_PER_TOKEN
 from .errors import nearest
 
@@ -238,6 +240,16 @@ class Deliberation(Section):
     tool_security: ToolSecurity = Field(default_factory=ToolSecurity)
 
 
+def _checkouts(projects: dict[str, list[str]]) -> dict[str, list[str]]:
+    entries = [entry for listed in projects.values() for entry in set(listed)]
+    for entry in entries:
+        if not (is_folder(entry) or re.match(r"[^./][^/]*[.:][^/]*[/:]|[^/]+:", entry)):
+            raise ValueError(f"{entry!r} is neither an absolute path nor a remote's address")
+        if entries.count(entry) > 1:
+            raise ValueError("a folder or a remote is listed under two projects. Keep one")
+    return projects
+
+
 class DecisionGraph(Section):
     ignored = (
         "tier_boundaries",
@@ -262,6 +274,8 @@ class DecisionGraph(Section):
     max_context_decisions: NonNegativeInt = 3
     context_token_budget: NonNegativeInt = 1000
     advice_from_round: PositiveInt = 1
+    projects: Annotated[dict[Word, list[Word]], AfterValidator(_checkouts)] = {}
+    """Each name is one project, made of the folders and remotes that it lists."""
 
     @property
     def advice_bytes(self) -> int:

@@ -258,7 +258,7 @@ class Council:
     ) -> PlanResult | Estimate:
         """Make a plan for a task file, or a name from `write_task`. `wait` is as in a debate."""
         request = parse(requests.Plan, {"task": str(task), **arguments})
-        brief, warnings = self._plan_brief(request)
+        brief, warnings = await self._plan_brief(request)
         return await self._hold(PlanResult, request, brief, warnings, wait, on_progress)
 
     async def start_plan(
@@ -272,7 +272,7 @@ class Council:
         request = parse(requests.Plan, {"task": str(task), "dry_run": dry_run, **arguments})
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate_plan.")
-        return await self._start(request, *self._plan_brief(request))
+        return await self._start(request, *await self._plan_brief(request))
 
     async def estimate_plan(
         self,
@@ -284,7 +284,7 @@ class Council:
         """Price the worst case of a chain, stage by stage, and call nobody."""
         given = {"task": task and str(task), "dry_run": dry_run, **arguments}
         request = parse(requests.Plan, given)
-        return await self._estimate(request, *self._plan_brief(request))
+        return await self._estimate(request, *await self._plan_brief(request))
 
     @overload
     async def evaluate(
@@ -321,7 +321,7 @@ class Council:
         """The planning chains, each priced on a task of one page."""
         settings, adapters = self._parts.settings, self._parts.adapters
         names = sorted(settings.texts.chains)
-        return {"chains": [priced_chain(n, self._plan_brief, settings, adapters) for n in names]}
+        return {"chains": [priced_chain(n, self._bare_plan, settings, adapters) for n in names]}
 
     async def write_task(self, name: str, text: str) -> answers.SavedTask:
         """Save a task under a name that `plan` accepts."""
@@ -346,12 +346,23 @@ class Council:
                 brief, request, gate or GateRules(), parts.settings, parts.world, parts.journal
             )
         else:
-            brief, more = await with_project(brief, request, parts.settings, parts.world)
+            brief, more = await with_project(
+                brief, request.files, request.diff, parts.settings, parts.world
+            )
         return brief, warnings + more
 
-    def _plan_brief(self, request: requests.Plan) -> tuple[PlanBrief, list[str]]:
+    async def _plan_brief(self, request: requests.Plan) -> tuple[PlanBrief, list[str]]:
         parts = self._parts
-        return plan_brief(request, parts.settings, parts.roster, parts.roots, parts.redactor)
+        brief, warnings = await asyncio.to_thread(self._bare_plan, request)
+        brief, more = await with_project(brief, request.files, None, parts.settings, parts.world)
+        return brief, warnings + more
+
+    def _bare_plan(self, request: requests.Plan) -> tuple[PlanBrief, list[str]]:
+        """Before its project is read."""
+        parts = self._parts
+        return plan_brief(
+            request, parts.settings, parts.roster, parts.roots, parts.redactor, parts.memory
+        )
 
     async def _hold(
         self,
@@ -399,7 +410,7 @@ class Council:
         request = parse(requests.Resume, {"run_id": run_id, **arguments})
         state = await self._runs.state(request.run_id)
         if state.ending and state.ending.status != "complete":
-            if isinstance(brief := state.history.started.brief, Brief):
+            if isinstance(brief := state.history.started.brief, Brief | PlanBrief):
                 self._parts.roots.check_project(brief.working_directory)
             cap = self._readmit(state.history, request)
             if answer := pauses.written_answer(state, self._parts.redactor, self._parts.settings):
@@ -426,6 +437,7 @@ class Council:
         request = parse(requests.SubmitStage, {"run_id": run_id, "text": text, **arguments})
         state = await self._runs.state(request.run_id)
         awaited, answer = pauses.checked(state, request.text, request.stage, self._parts.redactor)
+        self._parts.roots.check_project(state.history.brief(PlanBrief).working_directory)
         # Whoever let the run get this far has accepted its seats.
         cap = self._readmit(state.history, Capped(allow_unpriced=True))
         await self._runs.answer(request.run_id, awaited, answer, cap)

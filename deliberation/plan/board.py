@@ -19,8 +19,9 @@ The rules of a plan live here:
 
 from dataclasses import dataclass, field
 
+from ...models.evidence import Citation, Lookup
 from ...models.journal import keys
-from ...models.journal.events import Answered, PlanTurn, ProposalsNumbered, Reviewed
+from ...models.journal.events import Answered, Looked, PlanTurn, ProposalsNumbered, Reviewed
 from ...models.journal.history import History
 from ...models.plan.work import (
     PANEL_STAGES,
@@ -48,7 +49,9 @@ class Board:
     reviewed: Reviewed | None = None
     """The last round of review that has closed."""
     advice: str = ""
+    follows: str = ""
     answers: str = ""
+    lookups: list[Lookup] = field(default_factory=list[Lookup])
 
     def given(self, *stages: PlanStage) -> list[tuple[PlanTurn, Work]]:
         return [(turn, turn.work) for turn in self.turns if turn.stage in stages and turn.work]
@@ -57,6 +60,16 @@ class Board:
         """The latest, which is blank until there is one."""
         given = self.given(*stages)
         return given[-1][1] if given else Work()
+
+    @property
+    def citations(self) -> list[Citation]:
+        return list(dict.fromkeys(cited for turn in self.turns for cited in turn.citations))
+
+    @property
+    def refuted(self) -> list[Citation]:
+        """What the present draft says of the project, and the files do not."""
+        drafts = self.given("build", "revise")[-1:]
+        return [cited for turn, _ in drafts for cited in turn.citations if cited.mark == "refuted"]
 
     @property
     def criteria(self) -> dict[str, str]:
@@ -187,4 +200,5 @@ def board_of(history: History) -> Board:
         tabled=tabled.proposals if tabled else (),
         reviewed=history.latest(Reviewed),
         answers=without_folders(answered.text, brief.folders) if answered else "",
+        lookups=[lookup for looked in history.standing(Looked) for lookup in looked.lookups],
     )

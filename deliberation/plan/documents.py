@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 from ...models.base import clip, one_line
-from ...models.journal.events import Ended, PlanTurn, Recalled
+from ...models.journal.events import Ended, PlanTurn
 from ...models.journal.history import History
 from ...models.plan.report import Report
 from ...models.plan.work import AcceptanceTest, Objection, Proposal, Work
+from ..evidence.prompts import cited
 from ..render.cost import cost_line, costs_table
 from ..render.markdown import bullets, document, fenced, inline, page, quoted, section, table
 from ..render.outcome import next_step, totals_of, warnings_of
+from ..replies.tool_requests import label
 from .board import Board, stage_name
 from .paths import without_folders, without_paths
+from .report import precedents_of
 
 
 def warnings(history: History, board: Board, ending: Ended | None) -> list[str]:
@@ -21,7 +24,11 @@ def warnings(history: History, board: Board, ending: Ended | None) -> list[str]:
         for turn in board.turns
         if turn.flaw
     ]
-    return [*warnings_of(history, ending.status if ending else "running"), *flaws]
+    return [*warnings_of(history, ending.status if ending else "running"), *flaws, *_refuted(board)]
+
+
+def _refuted(board: Board) -> list[str]:
+    return [f"The draft cites {cited(each)}, but {each.note}." for each in board.refuted]
 
 
 def board_page(history: History, board: Board, report: Report, ending: Ended | None) -> str:
@@ -49,6 +56,7 @@ def board_page(history: History, board: Board, report: Report, ending: Ended | N
         section("Skeleton", skeleton and quoted(skeleton)),
         section("Proposals", *(_proposal(board, proposal) for proposal in report.proposals)),
         section("Reviews", bullets(_review(t) for t in board.turns if t.stage == "review")),
+        section("Evidence", *_evidence(board)),
         section("Last draft", draft and quoted(draft)),
     )
 
@@ -59,6 +67,7 @@ def deliverable_page(board: Board, report: Report) -> str:
     return page(
         f"**{inline(report.headline)}** Run `{report.runId}`; BOARD.md has the argument.",
         demo,
+        bullets(f"**Warning:** {inline(line)}" for line in _refuted(board)),
         _objections(board.objections),
         "---",
         document(board.draft.text),
@@ -123,11 +132,25 @@ def _scoreboard(report: Report) -> list[str]:
     ]
 
 
+def _evidence(board: Board) -> list[str]:
+    """What was asked of the project. The answers are left out, since the folder is passed on."""
+    asked = dict.fromkeys(
+        f"{label(lookup.request)}{' (refused)' if lookup.refused else ''}"
+        for lookup in board.lookups
+    )
+    citations = (f"{cited(citation)}: {citation.finding}" for citation in board.citations)
+    lists = {"Looked up": asked, "Cited": citations}
+    folders = board.brief.folders
+    return [
+        section(title, bullets(inline(without_folders(line, folders)) for line in lines), level=3)
+        for title, lines in lists.items()
+    ]
+
+
 def _precedents(history: History, board: Board) -> str:
-    recalled = history.latest(Recalled)
     lines = bullets(
         f"{inline(p.id)}: {inline(title_of(without_folders(p.question, board.brief.folders)))}"
-        for p in (recalled.advice.precedents if recalled else ())
+        for p in precedents_of(history)
     )
     return lines and f"Earlier decisions, as advice:\n\n{lines}"
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...models.call import Prompt
+from ...models.decision import FOLLOWED_TOKENS
+from ...models.evidence import Citation, Lookup, ToolRequest
 from ...models.journal.events import PlanTurn
 from ...models.plan.work import (
     EXTERNAL,
@@ -16,32 +19,53 @@ from ...models.plan.work import (
     Work,
 )
 from ...models.seat import Seat
+from ..evidence.prompts import EXCHANGES, MARKS_BYTES, SAID_BYTES, SHOWN_BYTES, with_results
 from ..runtime.pricing import Asks
 from .board import Board, stage_name
+from .evidence import has_tools
 from .prompts import PROPOSAL_BYTES, REMARK_BYTES, SKELETON_BYTES, stage_prompt
 from .stage_replies import MAX_CRITERIA, MAX_FLAWS, PROBLEM_CHARS
 from .turn import again
 
 BYTES_PER_TOKEN = 4
 """A draft is passed on whole, so its length has to be judged from its seat's `max_tokens`."""
+_LOOKUPS = [Lookup(request=ToolRequest(name="x"), output="x" * SHOWN_BYTES)]
 
 
 def plan_stages(brief: PlanBrief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
-    board = Board(brief, advice="x" * advice_bytes * brief.use_memory)
+    board = Board(brief, advice="x" * advice_bytes * brief.use_memory, lookups=_LOOKUPS)
+    if brief.follows:
+        board.follows = "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS)
+    # Every text that is passed on has these marks, since it holds their quote.
+    citations = (Citation(path="x" * MARKS_BYTES, line=1, quote="x"),) if brief.project else ()
     spares: list[Asks] = []
+    exchanges: list[tuple[Seat, Prompt]] = []
     for stage, number in _steps(brief):
         seats = brief.cast[stage]
         asks = [(s, stage_prompt(board, stage, s)) for s in seats if s.adapter != EXTERNAL]
         first = asks if stage in PANEL_STAGES else asks[:1]
         yield stage_name(stage, number), first
-        spares += [asks[len(first) :], [(s, again(p, "x" * PROBLEM_CHARS)) for s, p in asks]]
+        longest = [(seat, _exchanges(brief, seat, prompt)) for seat, prompt in asks]
+        exchanges += [(seat, prompt) for seat, own in longest for prompt in own[1:]]
+        retries = [(seat, again(own[-1], "x" * PROBLEM_CHARS)) for seat, own in longest]
+        spares += [asks[len(first) :], retries]
         if stage == "proposals":
             board.tabled = _proposals(brief)
         for seat in seats if stage in PANEL_STAGES else [max(seats, key=lambda s: s.max_tokens)]:
             work = _longest(board, stage, seat)
             turn = PlanTurn(stage=stage, round=number, seat=seat.label, lab=seat.lab, work=work)
-            board.turns.append(turn)
+            board.turns.append(turn.model_copy(update={"citations": citations}))
+    if exchanges:
+        yield "tool exchanges", exchanges
     yield "retries and second seats", [ask for asks in spares for ask in asks]
+
+
+def _exchanges(brief: PlanBrief, seat: Seat, first: Prompt) -> list[Prompt]:
+    prompts, said = [first], "x" * SAID_BYTES
+    for _ in range(EXCHANGES if has_tools(brief, seat) else 0):
+        template = brief.templates["results"]
+        prompts.append(with_results(template, prompts[-1], said, _LOOKUPS, EXCHANGES))
+    return prompts
 
 
 def _steps(brief: PlanBrief) -> Iterator[tuple[PlanStage, int]]:

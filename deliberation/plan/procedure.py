@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from ...models.decision import Advice
 from ...models.journal import keys
 from ...models.journal.events import Awaited, Ended, PlanTurn, ProposalsNumbered, Resumed, Reviewed
 from ...models.journal.history import History
 from ...models.plan.work import EXTERNAL, PANEL_STAGES, PlanBrief, PlanStage, Proposal
-from ..runtime.recall import recall
+from ...models.protocols import Memory
+from ..runtime.recall import recall_as
 from ..runtime.run import Run
 from .board import Board, board_of
 from .paths import without_folders
@@ -18,9 +20,7 @@ from .turn import Turn, turn_key
 async def plan(run: Run) -> Ended:
     # It grows with the procedure, so that a replay decides each step on what was known then.
     board = Board(brief := run.history.brief(PlanBrief))
-    if brief.use_memory:
-        advice = await recall(run, brief.task, stand_in=brief.stand_in)
-        board.advice = without_folders(advice, brief.folders)
+    await _recall(run, board)
 
     await _hold(run, board, "questions")
     if brief.attended and board.work("questions").questions:
@@ -40,6 +40,21 @@ async def plan(run: Run) -> Ended:
         await _review(run, board)
         await _hold(run, board, "handoff", board.draft_round)
     return Ended(status="partial" if board.missing else "complete")
+
+
+async def _recall(run: Run, board: Board) -> None:
+    brief, followed = board.brief, board.brief.follows or ""
+
+    def similar(memory: Memory) -> Advice:
+        return memory.advise(
+            brief.task, stand_in=brief.stand_in, project=brief.memory_project, besides=[followed]
+        )
+
+    if followed:
+        told = await recall_as(run, keys.FOLLOWS, lambda memory: memory.recall(followed))
+        board.follows = without_folders(told, brief.folders)
+    if brief.use_memory:
+        board.advice = without_folders(await recall_as(run, keys.ADVICE, similar), brief.folders)
 
 
 async def _review(run: Run, board: Board) -> None:
@@ -82,6 +97,7 @@ async def _hold(run: Run, board: Board, stage: PlanStage, number: int = 0) -> No
         await run.reserve([turn.call for turn in turns if turn.seat.adapter != EXTERNAL])
         taken = await run.together(run.step(turn.key, PlanTurn, turn.take) for turn in turns)
         board.turns += taken
+        board.lookups += [lookup for turn in turns for lookup in turn.lookups]
         if any(each.work for each in taken):
             return
 

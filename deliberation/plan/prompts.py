@@ -7,9 +7,11 @@ from ...models.call import Prompt
 from ...models.plan.work import PANEL_STAGES, PlanStage, Proposal
 from ...models.seat import Seat
 from ..prompting.anonymity import anonymise
+from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material, placeholders, rotated
 from ..runtime.calls import prompt_for
 from .board import Board
+from .evidence import has_tools, marks_on, project_parts
 from .stage_replies import MAX_CRITERIA, SHAPES
 
 PROPOSAL_BYTES = 5_000
@@ -21,16 +23,27 @@ SKELETON_BYTES = 12_000
 
 def stage_prompt(board: Board, stage: PlanStage, seat: Seat) -> Prompt:
     """What stays the same across stages comes first, so that providers' caches hit."""
-    brief, kind = board.brief, SHAPES.get(stage)
+    brief = board.brief
     template = brief.templates[stage]
     values = {name: _value(board, stage, seat, name) for name in placeholders(template)}
-    return prompt_for(
+    prompt = prompt_for(
         seat,
         fill(template, **values),
-        form="json" if kind else "prose",
-        shape=kind.model_json_schema() if kind else None,
         in_role=stage in PANEL_STAGES,
+        working_directory=brief.working_directory,
+        images=brief.project.attached.images if brief.project else (),
     )
+    if brief.project and (citing := brief.templates["citing"]) in prompt.text:
+        # Up to there, every stage shows a seat the same task, tree and attachments.
+        prompt = marked(prompt, prompt.text.rindex(citing) + len(citing))
+    # A seat that is held to the stage's JSON could not ask for a file.
+    return prompt if has_tools(brief, seat) else in_form(prompt, stage)
+
+
+def in_form(prompt: Prompt, stage: PlanStage) -> Prompt:
+    if (kind := SHAPES.get(stage)) is None:
+        return prompt
+    return prompt.model_copy(update={"form": "json", "shape": kind.model_json_schema()})
 
 
 def questions_prompt(board: Board) -> str:
@@ -43,10 +56,14 @@ def _value(board: Board, stage: PlanStage, seat: Seat, name: str) -> object:
     turn = brief.cast[stage].index(seat) if stage in PANEL_STAGES else 0
     match name:
         case "task":
-            return _task(board)
+            return _paragraphs(_task(board), *project_parts(board, stage, seat))
         case "advice":
+            follows = material("earlier decision", board.follows)
             advice = material("earlier decisions", board.advice)
-            return advice and fill(templates["advice"], advice=advice)
+            return _paragraphs(
+                follows and fill(templates["follows"], decision=follows),
+                advice and fill(templates["advice"], advice=advice),
+            )
         case "most":
             return {"questions": brief.max_questions, "proposals": brief.parts}.get(
                 stage, MAX_CRITERIA
@@ -67,15 +84,25 @@ def _value(board: Board, stage: PlanStage, seat: Seat, name: str) -> object:
             ids = ", ".join(proposal.id for proposal in board.surviving)
             return ids and fill(templates["ledger"], ids=ids)
         case "draft":
-            return material("draft", board.draft.text)
+            return _cited(board, "draft", board.draft.text)
         case "objections":
             lines = [
                 f"- {o.criterion} Problem: {o.problem} Fix: {o.fix}" for _, o in board.objections
             ]
-            return material("objections", _remarks(lines))
+            return _cited(board, "objections", _remarks(lines))
         case _:
             tools = material("available tools", "\n".join(brief.tools))
             return tools and fill(templates["tools"], tools=tools)
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def _cited(board: Board, name: str, text: str) -> str:
+    """The marks stand outside the text's fence, where its author cannot have written them."""
+    checked = material(f"citations in {name}, as checked", marks_on(text, board.citations))
+    return "\n".join(filter(None, [material(name, text), checked]))
 
 
 def _task(board: Board) -> str:
@@ -107,7 +134,7 @@ def _proposals(board: Board, proposals: Sequence[Proposal], stage: PlanStage) ->
         )
         said = _remarks(_discussion(board, p.id)) if stage != "debate" else ""
         text = f"{excerpt(fields, PROPOSAL_BYTES)}\n{said}".strip()
-        blocks.append(material(p.id, _nameless(board, text)))
+        blocks.append(_cited(board, p.id, _nameless(board, text)))
     return "\n".join(blocks)
 
 

@@ -1,15 +1,16 @@
 """Renders a plan's journal as its folder, and as the result that callers get."""
 
+from collections import Counter
 from pathlib import PurePath
 
-from ...models.api.results import Budget, PlanResult
-from ...models.journal.events import Asked, Awaited, Ended, Exported, Recalled, Remembered
+from ...models.api.results import Budget, CitationCounts, PlanResult
+from ...models.journal.events import Asked, Awaited, Ended, Exported, Remembered
 from ...models.journal.history import History
 from ..render.markdown import document, fenced, inline, page
 from ..render.outcome import next_step, totals_of
 from .board import board_of
 from .documents import board_page, deliverable_page, handoff_page, warnings
-from .report import finished, report_of
+from .report import finished, precedents_of, report_of
 
 _BOARD = "BOARD.md"
 
@@ -47,9 +48,9 @@ def transcript_of(history: History, ending: Ended | None) -> str:
 def result_of(history: History, ending: Ended | None) -> PlanResult:
     board, usage, cap = board_of(history), totals_of(history), history.max_usd
     exported, remembered = history.latest(Exported), history.latest(Remembered)
-    recalled = history.latest(Recalled)
     reached = [e.event for e in history.entries if isinstance(e.event, Asked | Awaited)]
     last = history.awaited or next(reversed(reached), None)
+    marks = Counter(citation.mark for citation in board.citations)
     return PlanResult(
         **dict(report_of(history, board, ending)),
         run_id=history.run_id,
@@ -66,6 +67,7 @@ def result_of(history: History, ending: Ended | None) -> PlanResult:
         files=list(files_of(history, ending)),
         transcript_path=exported.path if exported else None,
         decision_id=remembered.decision_id if remembered else None,
-        precedents=recalled.advice.precedents if recalled else [],
+        precedents=precedents_of(history),
+        citations=CitationCounts(**marks) if board.brief.project else None,
         warnings=warnings(history, board, ending),
     )

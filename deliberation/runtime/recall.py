@@ -10,13 +10,6 @@ from ...models.protocols import Memory
 from .run import Run
 
 
-async def recall(run: Run, question: str, *, stand_in: bool) -> str:
-    """For a run that has no project."""
-    return await recall_as(
-        run, keys.ADVICE, lambda memory: memory.advise(question, stand_in=stand_in)
-    )
-
-
 async def recall_as(run: Run, key: str, find: Callable[[Memory], Advice]) -> str:
     async def look_up() -> Recalled:
         try:

@@ -92,6 +92,12 @@ class Review(Waiting, total=False):
 class Plan(TypedDict, total=False):
     chain: str | None
     """Default: verify."""
+    working_directory: str | None
+    """Absolute path of the project. Seats read it, and its decisions."""
+    files: str | list[str] | tuple[str, ...] | None
+    """Files, folders or globs in it to attach."""
+    follows: str | None
+    """The id of a decision that the plan carries out."""
     max_usd: Literal["none"] | float | None
     """Spending cap in USD (default 5), or "none" to lift it."""
     allow_unpriced: bool | None
@@ -158,6 +164,10 @@ class Discuss(Waiting, total=False):
     """Seat names. Default: every enabled seat."""
     synthesizer: str | None
     """The seat that writes the scores."""
+    working_directory: str | None
+    """Absolute path of the project. Seats read it, and its decisions."""
+    use_memory: bool | None
+    """Show earlier decisions (default true)."""
     writeTranscript: bool | None
     """Save a file (default true)."""
 

@@ -8,7 +8,7 @@ from ..base import Text
 from ..config import Folded, Section, Word
 from ..talk import TalkMode
 from .flags import Flag
-from .requests import Context, Json, Options, Spending
+from .requests import Context, Folder, Json, Options, Spending, UseMemory
 
 
 class Prompting(Spending):
@@ -65,6 +65,12 @@ class Discuss(Spending):
         Flag("--seat --participant", "A seat. Repeat it for each."),
     ] = Field(default=None, description="Seat names. Default: every enabled seat.")
     synthesizer: Word | None = Field(default=None, description="The seat that writes the scores.")
+    working_directory: Folder = Field(
+        default=None, description="Absolute path of the project. Seats read it, and its decisions."
+    )
+    use_memory: UseMemory = Field(
+        default=True, description="Show earlier decisions (default true)."
+    )
     writeTranscript: Annotated[bool | None, Flag("--write-transcript/--no-write-transcript")] = (
         Field(default=None, description="Save a file (default true).")
     )

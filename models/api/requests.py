@@ -324,16 +324,26 @@ class _Chained(Section):
     )
 
 
-class PricePlan(_Chained):
+class _InProject(Section):
+    working_directory: Folder = Field(
+        default=None, description="Absolute path of the project. Seats read it, and its decisions."
+    )
+    files: Files = Field(default=[], description="Files, folders or globs in it to attach.")
+    follows: Annotated[str | None, Flag(metavar="ID")] = Field(
+        default=None, description="The id of a decision that the plan carries out."
+    )
+
+
+class PricePlan(_InProject, _Chained):
     task: Word | None = Field(default=None, description=_TASK)
 
 
-class PlanOutline(_Chained):
+class PlanOutline(_InProject, _Chained):
     task: Word
     allow_unpriced: bool | None = None
 
 
-class StartPlan(Capped, _Chained):
+class StartPlan(Capped, _InProject, _Chained):
     task: Word = Field(description=_TASK)
     allow_unpriced: bool | None = None
 

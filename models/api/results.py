@@ -155,6 +155,8 @@ class PlanResult(Report):
     transcript_path: str | None
     decision_id: str | None
     precedents: list[Precedent]
+    citations: Annotated[CitationCounts | None, IfGiven] = None
+    """Set for a plan that has a project."""
     warnings: list[str]
     omitted: list[str] = []
 

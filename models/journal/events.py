@@ -11,7 +11,7 @@ from ..debate.ballot import Ballot, Condition, Join, ProposedJoin, SlateEntry
 from ..debate.brief import Brief
 from ..debate.verdict import RankedOption, StopReason, Summary, Verdict
 from ..decision import Advice, Precedent
-from ..evidence import Cited, Lookup
+from ..evidence import Citation, Cited, Lookup
 from ..plan.work import PlanBrief, PlanStage, Proposal, Work
 from ..review.brief import ReviewBrief
 from ..review.findings import Checked, Group, Mention
@@ -256,6 +256,7 @@ class PlanTurn(Value):
     flaw: Text = ""
     """What was still wrong with the work after asking again."""
     fault: Fault | None = None
+    citations: Annotated[tuple[Citation, ...], IfSet] = ()
 
 
 class ProposalsNumbered(Value):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...adapters.registry import Adapters
+from ...decision_graph.memory import SqlMemory
 from ...deliberation.plan.available_tools import listed_tools
 from ...deliberation.plan.paths import without_folders
 from ...models.api.requests import Plan
@@ -14,6 +15,7 @@ from ..config.roots import Roots
 from ..config.settings import Settings
 from ..seats.roster import Roster
 from .chains import cast_of
+from .setting import setting_of
 from .tasks import read_task
 
 _A_PAGE = "x" * 4_000
@@ -21,7 +23,12 @@ _A_PAGE = "x" * 4_000
 
 
 def plan_brief(
-    request: Plan, settings: Settings, roster: Roster, roots: Roots, redactor: Redactor
+    request: Plan,
+    settings: Settings,
+    roster: Roster,
+    roots: Roots,
+    redactor: Redactor,
+    memory: SqlMemory,
 ) -> tuple[PlanBrief, list[str]]:
     """The brief, and warnings for the caller. Raises before any model is called."""
     graph = settings.config.decision_graph
@@ -33,7 +40,9 @@ def plan_brief(
         cast = cast_of(chain, roster, outline=request.outline)
     except BadRequest as error:
         raise BadRequest(f"Chain {name} cannot run. {error}") from None
-    folders = _folders(settings, file)
+    stand_in = any(seat.stand_in for seats in cast.values() for seat in seats)
+    setting = setting_of(request.working_directory, request.follows, stand_in, graph, roots, memory)
+    folders = _folders(settings, file, setting.folder)
     task = without_folders(redactor.prose(task), folders)
     if (tools := listed_tools(task)) == ():
         raise BadRequest("The task's `Available tools` lists none. List them, or remove it.")
@@ -50,6 +59,9 @@ def plan_brief(
         signoff=chain.signoff,
         use_memory=graph.enabled and request.use_memory,
         remember=graph.enabled,
+        working_directory=setting.folder,
+        memory_project=setting.checkout,
+        follows=setting.follows,
         folders=folders,
         templates=settings.texts.plan_templates,
     )
@@ -74,10 +86,12 @@ def _warnings(chain: Chain, brief: PlanBrief) -> list[str]:
     return warnings
 
 
-def _folders(settings: Settings, task: Path | None) -> dict[str, str]:
+def _folders(settings: Settings, task: Path | None, project: str | None) -> dict[str, str]:
     home = Path.home()
     own = {settings.base: "[config]", settings.runs_dir.parent: "[data]"}
     own |= {task.parent: "[task folder]"} if task else {}
     # A folder such as /app is also a route that a plan may well name.
     named = {str(f): n for f, n in own.items() if len(f.parts) > 2 and not f.is_relative_to(home)}
+    # So a path in the project stays one that a seat can look up.
+    named |= {project: "."} if project and len(Path(project).parts) > 2 else {}
     return named | ({str(home): "~"} if home.name else {})

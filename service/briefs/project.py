@@ -8,28 +8,28 @@ from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from ...deliberation.runtime.run import World
-from ...models.api.requests import Deliberate
 from ...models.debate.brief import Brief
 from ...models.errors import BadRequest
 from ...models.evidence import Attached, Change, Project, ReadLimits, Refused, names_images
+from ...models.plan.work import PlanBrief
 from ..config.settings import Settings
 
+_B = TypeVar("_B", bound=Brief | PlanBrief)
 _T = TypeVar("_T")
 _Ts = TypeVarTuple("_Ts")
 
 
 async def with_project(
-    brief: Brief, request: Deliberate, settings: Settings, world: World
-) -> tuple[Brief, list[str]]:
+    brief: _B, files: Sequence[str], diff: str | None, settings: Settings, world: World
+) -> tuple[_B, list[str]]:
     """What it reads is recorded with the brief, so a resumed run reads none again."""
-    diff = request.diff
     if brief.working_directory is None:
-        if diff or request.files:
+        if diff or files:
             raise BadRequest("files and diff need working_directory: the project's path.")
         return brief, []
 
     root, guard = brief.working_directory, _guard(brief.working_directory, settings)
-    attached = await _asking(world, world.workspace(root, guard).attach, request.files, diff)
+    attached = await _asking(world, world.workspace(root, guard).attach, files, diff)
     project, withheld = await _project(root, guard, attached, settings, world)
     warnings = list(dict.fromkeys([*attached.warnings, *withheld]))
     return brief.model_copy(update={"project": project}), warnings

@@ -75,7 +75,9 @@ async def review_brief(
         shown, warnings = _with_change(brief, change, workspace, settings)
         # In `main...HEAD` the base moves on, and it is still the same branch that is reviewed.
         against = diff.partition("...")[0] if diff and "..." in diff else change.base
-        subject = json.dumps([root, against, change.branch or change.commit, sorted(request.files)])
+        # With the checkout, since one path may hold one repository after another.
+        where = [root, brief.memory_project, against, change.branch or change.commit]
+        subject = json.dumps([*where, sorted(request.files)])
         earlier = _earlier_review(journal, subject, brief)
         return shown.model_copy(update={"subject": subject, "earlier": earlier}), warnings
 

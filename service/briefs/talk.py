@@ -132,6 +132,8 @@ def as_debate(request: Discuss, roster: Roster) -> tuple[Deliberate, dict[str, F
         rounds=request.rounds,
         participants=list(serving) if request.participants or skipped else None,
         synthesizer=request.synthesizer,
+        working_directory=request.working_directory,
+        use_memory=request.use_memory,
         economy=False,  # Every option is ranked, so every seat is heard.
     )
     return debate, skipped

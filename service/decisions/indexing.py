@@ -15,6 +15,7 @@ from ...models.base import clip
 from ...models.debate.brief import Brief
 from ...models.errors import BadRequest, StoreError
 from ...models.evidence import ReadLimits, Refused
+from ...models.plan.work import PlanBrief
 from ...models.progress import Counted
 from .write_adr import page_of
 
@@ -46,16 +47,16 @@ def _allowed(world: World, guard: ReadLimits, root: Path, file: Path) -> bool:
 
 
 async def index_for(run: Run, memory: SqlMemory, world: World) -> None:
-    """Before a debate: index its project's ADRs, and say so if embedding will hold it up."""
+    """Before a run: index its project's ADRs, and say so if embedding will hold it up."""
     brief = run.history.started.brief
-    if not isinstance(brief, Brief) or not brief.remember:
+    if not isinstance(brief, Brief | PlanBrief) or not brief.remember:
         return
 
     async def report(line: str) -> None:
         run.warn("indexing", "The run waited while stored decisions were embedded anew.")
         log.warning(line)
 
-    intake = Intake(memory.store, world.redactor.prose, brief.memory_project)
+    intake = Intake(memory.store, world.redactor.prose, brief.memory_project, memory.projects)
     # The run itself reports a store that fails.
     with suppress(StoreError):
         try:
@@ -67,6 +68,6 @@ async def index_for(run: Run, memory: SqlMemory, world: World) -> None:
             intake.skipped.append(str(error))
         if intake.skipped:
             run.warn("adrs", f"Not indexed: {clip(' '.join(intake.skipped), 500)}")
-        if brief.advice_from_round is not None:
+        if brief.use_memory if isinstance(brief, PlanBrief) else brief.advice_from_round:
             await embed_all(memory, report)
         await link_each(memory, intake.unlinked)

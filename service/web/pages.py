@@ -23,6 +23,7 @@ from ...models.api.requests import QueryDecisions
 from ...models.base import plural
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round, rounds_of
+from ...models.decision import Decision
 from ...models.errors import DamagedRun
 from ...models.evidence import Citation
 from ...models.journal.events import Summarised
@@ -182,11 +183,16 @@ def _citations(rounds: list[Round]) -> list[tuple[Citation, list[str]]]:
 
 def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> dict[str, Any]:
     record = memory.records([decision_id]).get(decision_id)
-    related = queries.related(memory, decision_id)
-    if record and not served:
-        # A file is handed on, perhaps to another client.
-        projects = (None, record.decision.project)
-        related = [pair for pair in related if pair[0].decision.project in projects]
+    kin = memory.kin(record and record.decision.checkout)
+
+    def may_show(other: Decision) -> bool:
+        if other.checkout:
+            return other.checkout in kin
+        # One with no project may be any client's, and a file is handed on. So a file has it
+        # only if the run itself was shown it.
+        return served or bool(record and other.id in record.decision.informed_by)
+
+    related = [pair for pair in queries.related(memory, decision_id) if may_show(pair[0].decision)]
     return {"record": record, "related": related}
 
 

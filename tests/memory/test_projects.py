@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from moot.decision_graph.origins import origin_of, remote_digest
-from moot.service import BadRequest
+from moot.service import BadRequest, ConfigError, Council
 from support.stored import sqlite_only
 
 DATABASE = "Which database for billing?"
@@ -146,3 +146,36 @@ async def test_a_clone_never_drops_anothers_adrs_nor_repeats_them(council, clone
     await council.forget(*await shown(council, moved, BROKER))
     record(old)
     assert await shown(council, old, BROKER) == []
+
+
+@sqlite_only
+async def test_the_config_joins_and_parts_what_was_decided_before(
+    panel, council, decide, clone, shown, tmp_path
+):
+    mine, other, bank = clone("mine"), clone("other"), clone("bank", BANK)
+    record(mine), record(other, choice="NATS"), record(bank, choice="Pulsar")
+    first = await decide(DATABASE, "MySQL", working_directory=str(mine))
+    projects = {"acme": ["example.com/acme/shop", f"{BANK}.git"], "apart": [str(other / "docs")]}
+    async with Council(panel.config(decision_graph={"projects": projects})) as configured:
+        assert await shown(configured, bank) == [first.run_id]
+        assert await shown(configured, other) == []
+        assert await stored_adrs(configured) == ["Kafka", "NATS", "Pulsar"]
+
+
+@pytest.mark.parametrize(
+    ("projects", "cause"),
+    [({"a": ["../shop"]}, "absolute path"), ({"a": [SHOP], "b": [SHOP]}, "two projects")],
+)
+def test_a_project_that_cannot_be_told_is_refused(panel, projects, cause):
+    with pytest.raises(ConfigError, match=cause):
+        Council(panel.config(decision_graph={"projects": projects}))
+
+
+@sqlite_only
+async def test_an_adr_is_written_in_the_callers_clone(council, decide, clone, monkeypatch):
+    theirs, mine = clone("theirs"), clone("mine")
+    decided = await decide(DATABASE, "MySQL", working_directory=str(theirs))
+    monkeypatch.chdir(mine)
+    noted = await council.record_outcome(decided.run_id, "adopted", write_adr=True)
+    assert noted["adr_path"].startswith(str(mine)) and not (theirs / "docs").exists()
+    assert (await council.import_decisions(mine))["added"] == 0

@@ -21,6 +21,8 @@ def plan(
     """Turn a task into a plan that several labs have argued over."""
     # At a shell, a file that is there is what was meant, in whichever folder it lies.
     task = os.path.abspath(task) if os.path.isfile(task) else task  # noqa: PTH100, PTH113
+    if "files" in call.arguments:
+        call.arguments.setdefault("working_directory", ".")
     call.finish(call.follow(lambda council: council.plan, task=task))
 
 

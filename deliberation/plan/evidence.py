@@ -1,0 +1,58 @@
+"""What a plan's seats are shown of its project, and how their citations are checked."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, cast
+
+from ...models.evidence import Citation
+from ...models.plan.work import EXTERNAL, PlanBrief, PlanStage, Work
+from ...models.seat import Seat
+from ..evidence.citations import check_all
+from ..evidence.prompts import attachments, looked_up, marks, offer_of_tools
+from ..prompting.templates import material
+from ..runtime.run import Run
+from .board import Board
+
+_BUILDING_STAGES = ("proposals", "build", "revise", "handoff")
+"""These are shown what earlier stages looked up. A critic looks for itself."""
+
+
+def has_tools(brief: PlanBrief, seat: Seat) -> bool:
+    """Whoever fills an external seat can open the files, and the embedded model cannot ask."""
+    return bool(brief.project) and seat.adapter != EXTERNAL and seat.stand_in != "embedded"
+
+
+def project_parts(board: Board, stage: PlanStage, seat: Seat) -> list[str]:
+    brief, templates = board.brief, board.brief.templates
+    if (project := brief.project) is None:
+        return []
+    return [
+        material("file tree", project.tree),
+        *attachments(project),
+        templates["citing"],
+        offer_of_tools(templates["lookups"], project) if has_tools(brief, seat) else "",
+        looked_up(templates["found"], board.lookups) if stage in _BUILDING_STAGES else "",
+    ]
+
+
+async def checked_citations(run: Run, brief: PlanBrief, work: Work) -> tuple[Citation, ...]:
+    if (project := brief.project) is None:
+        return ()
+    said = "\n".join(_texts(work.model_dump(mode="json")))
+    return await run.with_workspace(
+        brief, lambda workspace: check_all(workspace, project.attached.versions, said, ())
+    )
+
+
+def marks_on(text: str, citations: Sequence[Citation]) -> str:
+    """How the citations that this text makes were found, to be read beside it."""
+    own = [c for c in citations if (c.quote in text if c.quote else c.place in text)]
+    return marks(list(dict.fromkeys(own)))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        inner = cast(dict[str, Any], value).values() if isinstance(value, dict) else value
+        for each in cast(list[Any], inner):
+            yield from _texts(each)
