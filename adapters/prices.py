@@ -1,5 +1,6 @@
 """List prices, from the data that ships inside genai-prices. Nothing here uses the network."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -16,13 +17,21 @@ _RATES = {
 }
 # Charges on a plain text call that a Tariff cannot express, and so would understate.
 _SURCHARGES = ("requests_kcount", "output_reasoning_mtok")
+# OpenRouter's prefixes for the makers whose list prices it passes on. The library uses them too.
+_RESOLD = ("openai", "anthropic", "google", "x-ai")
+_RELAYED = re.compile(r":(\S+-)?cloud$", re.IGNORECASE)
+
+
+def is_relayed(model: str | None) -> bool:
+    """Whether a local server passes this model's calls on to Ollama's cloud, which is not free."""
+    return bool(_RELAYED.search((model or "").strip()))
 
 
 def tariff(provider: str | None, model: str) -> Tariff | None:
     """What `provider` charges for `model`, or None if that is not known."""
     found = _find(provider, model)
     if found is None:
-        return None
+        return _makers_tariff(model) if provider == "openrouter" else None
     if found.id.endswith(":free"):
         return FREE
 
@@ -48,6 +57,15 @@ def _find(provider: str | None, model: str) -> "ModelInfo | None":
     vendor = next((row for row in providers if row.id == provider), None)
     name = model.strip().removeprefix("models/")
     return vendor.find_model(name, all_providers=providers) if vendor else None
+
+
+def _makers_tariff(name: str) -> Tariff | None:
+    """For a model that is newer than the library's list of OpenRouter's."""
+    maker, _, model = name.strip().lower().partition("/")
+    if maker not in _RESOLD or ":" in model:  # A variant such as :online has charges of its own.
+        return None
+    # OpenRouter writes claude-sonnet-5.5 for Anthropic's claude-sonnet-5-5.
+    return tariff(maker, model.replace(".", "-") if maker == "anthropic" else model)
 
 
 def _tariff(prices: "ModelPrice") -> Tariff | None:

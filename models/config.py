@@ -110,6 +110,9 @@ class AdapterConfig(Section):
     max_completion_tokens: PositiveInt | None = None
     max_tokens_param: Literal["max_tokens", "max_completion_tokens"] | None = None
     context_window: PositiveInt | None = None
+    stream: bool = True
+    idle_timeout: PositiveFloat = 300
+    images: bool | None = None
     extra_body: Annotated[dict[str, JsonValue], AfterValidator(_one_answer)] = {}
 
     # CLI

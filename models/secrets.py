@@ -2,33 +2,66 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
+
+from .base import printable
 
 MASK = "[key removed]"
 
 # Providers quote keys back, whole or half masked, and a CLI may hold one that moot never saw.
 _LOOKS_LIKE_KEY = re.compile(
-    r"\b(?:sk|gsk|xai|fk|hf)[-_][\w*.-]{12,}|\bAIza[\w-]{20,}|(?<=Bearer )[\w.~+/=-]{12,}"
+    r"\b(?:sk|gsk|csk|xai|fk|fw|hf)[-_][\w*.-]{12,}|\b(?:AIza|ya29\.)[\w.-]{20,}"
+    r"|(?<=Bearer )[\w.~+/=%\\-]{12,}"
 )
 _PLACEHOLDER = re.compile(r"[A-Za-z-]{1,10}|.{1,7}")
+# A terminal's commands: for colours and the cursor, and for titles and links.
+_ESCAPE_CODE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
 
 
 class Redactor:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         # Longest first, in case one key holds another.
-        self._all = sorted({key for key in secrets if len(key) >= 4}, key=len, reverse=True)
-        # Local servers take keys such as "ollama", which is also a word that seats need.
-        self._real = [key for key in self._all if not _PLACEHOLDER.fullmatch(key)]
+        self._keys = sorted({key for key in secrets if len(key) >= 4}, key=len, reverse=True)
 
     def prose(self, text: str) -> str:
         """Remove known keys from a question or an answer, and change nothing else."""
         return _remove(self._real, text)
 
     def error(self, text: str) -> str:
-        """Remove known keys from an error message, and whatever looks like a key."""
-        return _LOOKS_LIKE_KEY.sub(MASK, _remove(self._all, text))
+        """Remove known keys from an error message, whatever looks like a key, and escape codes."""
+        # The codes go first, because one may stand in the middle of a key.
+        plain = printable(_ESCAPE_CODE.sub("", text))
+        return _LOOKS_LIKE_KEY.sub(MASK, _remove(self._all, plain))
+
+    @cached_property
+    def _all(self) -> list[re.Pattern[str]]:
+        return [_however_written(key) for key in self._keys]
+
+    @cached_property
+    def _real(self) -> list[re.Pattern[str]]:
+        # Local servers take keys such as "ollama", which is also a word that seats need.
+        return [_however_written(key) for key in self._keys if not _PLACEHOLDER.fullmatch(key)]
 
 
-def _remove(keys: Iterable[str], text: str) -> str:
+def _however_written(key: str) -> re.Pattern[str]:
+    """Matches the key with any of its characters escaped for JSON, a URL or HTML."""
+    return re.compile("".join(f"(?:{'|'.join(_spellings(char))})" for char in key))
+
+
+def _spellings(char: str) -> list[str]:
+    code = ord(char)
+    # Gateways quote each other's errors, so an escape may itself be escaped.
+    escaped = [] if char.isalnum() else [rf"\\\\{{0,6}}{re.escape(char)}"]
+    return [
+        *escaped,
+        rf"%(?:25)?(?i:{code:02x})",
+        rf"\\\\{{0,3}}u(?i:{code:04x})",
+        rf"&#(?:{code}|(?i:x{code:x}));",
+        re.escape(char),
+    ]
+
+
+def _remove(keys: Iterable[re.Pattern[str]], text: str) -> str:
     for key in keys:
-        text = text.replace(key, MASK)
+        text = key.sub(MASK, text)
     return text

@@ -41,3 +41,13 @@ def api_root(path: str, version: str) -> str:
     if not version:
         return path.removesuffix("/v1").removesuffix("/api")
     return path if _VERSIONED.search(path) else path + version
+
+
+def ollama_host(text: str) -> str:
+    """OLLAMA_HOST as an address. It may leave out the scheme, and then the host or the port."""
+    if "://" in text:
+        return text
+    place, slash, path = text.partition("/")
+    found = re.fullmatch(r"(\[.*\]|[^:]*)(?::(\d*))?", place)
+    host, port = found.groups() if found else (f"[{place}]", None)
+    return f"http://{host or '127.0.0.1'}:{port or 11434}{slash}{path}"

@@ -1,12 +1,15 @@
 """OpenAI's Chat Completions, which most other servers speak too."""
 
-from ...models.call import Prompt, Usage
+from ...models.call import Activity, Prompt, Usage
 from ..document import Document
+from . import caching
+from .framing import DONE
 from .presets import Preset
-from .wire import Body, FinishReason, Page, WireReply
+from .wire import Body, Draft, FinishReason, Page, WireReply
 
 VERSION = "/v1"
 MODELS_ROUTE = "/models"
+STREAMS_LINES = False
 
 # Servers have many words for a normal end (stop, eos, end_turn), so only the others are listed.
 _ENDINGS: dict[str, FinishReason] = {
@@ -28,17 +31,24 @@ def headers(key: str) -> dict[str, str]:
     return {"authorization": key and f"Bearer {key}"}
 
 
-def messages(prompt: Prompt) -> list[dict[str, str]]:
-    system = [{"role": "system", "content": prompt.system}] if prompt.system else []
-    return [*system, {"role": "user", "content": prompt.text}]
+def system(prompt: Prompt) -> list[Body]:
+    return [{"role": "system", "content": prompt.system}] if prompt.system else []
 
 
 def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
     effort = prompt.reasoning_effort
+    images: list[Body] = [
+        {"type": "image_url", "image_url": {"url": image.url}} for image in prompt.images
+    ]
+    content = caching.content(prompt, images, "text", caching.mark(prompt, dialect))
     return "/chat/completions", {
         "model": prompt.model,
-        "messages": messages(prompt),
-        "stream": False,
+        "messages": [*system(prompt), {"role": "user", "content": content}],
+        "stream": dialect.streams,
+        "stream_options": {"include_usage": True}
+        if dialect.streams and dialect.takes_stream_options
+        else None,
+        **caching.options(prompt, dialect),
         dialect.max_tokens_param: prompt.max_tokens,
         "temperature": prompt.temperature,
         "store": False if dialect.takes_store else None,
@@ -60,7 +70,25 @@ def reply(data: Document, dialect: Preset) -> WireReply:
         usage=usage(data["usage"], dialect, "prompt_tokens", "completion_tokens"),
         ending="refused" if refusal else _ENDINGS.get(finish.lower(), "done"),
         detail=refusal or finish,
+        model=data["model"].text,
     )
+
+
+def absorb(event: Document, draft: Draft) -> Activity | None:
+    if event.value == DONE:
+        draft.finished = draft.closed = True
+    draft.keep(event["x_groq"], "usage")
+    draft.keep(event, "model", "usage")
+    choice = event["choices"].first
+    if choice["finish_reason"] or choice["error"]:
+        draft.keep(event, "choices")
+        draft.finished = True  # The usage may follow, in an event of its own.
+    delta = choice["delta"]
+    content = delta["content"]
+    if refusal := delta["refusal"].text:
+        draft.refusal.append(refusal)
+    thought = delta["reasoning_content"] or delta["reasoning"] or content.first["thinking"]
+    return draft.write(content.text or content.texts("text"), thinking=bool(thought))
 
 
 def usage(data: Document, dialect: Preset, given: str, made: str) -> Usage | None:

@@ -9,8 +9,10 @@ from urllib.parse import unquote, urlsplit
 from ...models.call import Fault, Reason
 from ...models.config import AdapterConfig, WireProtocol
 from ...models.variables import expand, unset, variables
-from .address import api_root, is_loopback, origin, parse
+from .address import api_root, is_loopback, ollama_host, origin, parse
+from .clouds import CLOUDS
 from .presets import PRESETS, Preset
+from .wire import Body
 
 _CREDENTIAL = re.compile(r"auth|key|token|secret|cookie", re.IGNORECASE)
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
@@ -24,16 +26,37 @@ class Endpoint:
         self._preset = PRESETS.get(name) or (
             PRESETS["openai"] if config.type == "openai" else Preset()
         )
-        self._base_url = config.base_url or self._preset.base_url
-        self._url = parse(expand(self._base_url, env)) or urlsplit("")
+        self.cloud = CLOUDS[name](env) if name in CLOUDS else None
+        if self.cloud:
+            self._preset = replace(self._preset, base_url=self.cloud.base_url)
+        self._find_address()
+        self._find_vendor()
+        self._find_credentials()
 
+    def _find_address(self) -> None:
+        """The config's, else the one in the maker's variable, else the preset's."""
+        preset = self._preset
+        given = "" if self._config.base_url else self._env.get(preset.address_variable, "").strip()
+        self.address_variable = preset.address_variable if given else None
+        self.address_setting = self.address_variable or f"{self.setting}.base_url"
+        if given and preset.protocol == "ollama":
+            given = ollama_host(given)
+        self._base_url = self._config.base_url or given or preset.base_url
+        self._url = parse(expand(self._base_url, self._env)) or urlsplit("")
         self.origin = origin(self._url)
         self.local = is_loopback(self._url)
-        self._at_home = self._belongs_to(self._preset)
-        owners = (row for row in (self._preset, *PRESETS.values()) if self._belongs_to(row))
+
+    def _find_vendor(self) -> None:
+        """Who bills, and whose dialect is spoken."""
+        config, preset = self._config, self._preset
+        owners = (row for row in (preset, *PRESETS.values()) if self._belongs_to(row))
         vendor = None if self.local else next(owners, None)
-        self.provider = vendor.provider if vendor else None
-        dialect = vendor or self._preset
+        # A maker's variable names a way to that maker, such as a gateway, wherever it runs.
+        relayed = bool(self.address_variable) and vendor is None
+        dialect = vendor or preset
+        self.provider = dialect.provider if vendor or relayed else None
+        self.free = _runs_here(preset) if relayed else self.local
+        self._at_home = bool(self.address_variable) or self._belongs_to(preset)
         self._path = (
             self._url.path.rstrip("/")
             or dialect.api_path
@@ -43,13 +66,22 @@ class Endpoint:
             dialect,
             max_tokens_param=config.max_tokens_param or dialect.max_tokens_param,
             context_window=config.context_window,
+            streams=config.stream,
+            takes_images=dialect.takes_images if config.images is None else config.images,
         )
 
-        # A preset's variable was set for that vendor. Only `api_key` sends a key elsewhere.
-        implied = self._preset.key_variables if self._at_home or self.local else ()
+    def _find_credentials(self) -> None:
+        config, preset, env = self._config, self._preset, self._env
+        # A preset's key or login is for that vendor. Only `api_key` sends a key elsewhere.
+        trusted = self._at_home or self.local
+        implied = preset.key_variables if trusted else ()
+        if self.address_variable and preset.token_variable:
+            implied += (preset.token_variable,)
         self._key_variable = next((key for key in implied if env.get(key, "").strip()), None)
         default = env[self._key_variable] if self._key_variable else ""
         self.key = (default if config.api_key is None else expand(config.api_key, env)).strip()
+        is_token = config.api_key is None and self._key_variable == preset.token_variable
+        self.key_is_bearer = self.dialect.key_is_bearer or is_token
 
         self.headers = {
             header.strip().lower(): expand(value, env).strip()
@@ -58,21 +90,42 @@ class Endpoint:
         if self._url.username:
             login = unquote(f"{self._url.username}:{self._url.password or ''}")
             self.headers.setdefault("authorization", f"Basic {b64encode(login.encode()).decode()}")
+        keyless = config.api_key is None and not (self.key or self._credentials())
+        self.login = self.cloud if trusted and keyless else None
+        """The cloud whose own library must sign each request."""
 
     def protocol(self, model: str | None) -> WireProtocol:
         prefixes = self._config.responses_api_prefixes
         if prefixes is None and self._config.type == "openai" and not self._config.protocol:
             prefixes = ["o1", "o3"]  # AI Counsel's default
         if prefixes is None:
-            return self._config.protocol or self._preset.protocol
+            usual = self.cloud.protocol(model) if self.cloud and model else self._preset.protocol
+            return self._config.protocol or usual
         if model and model.startswith(tuple(prefixes)):
             return "responses"
         return self._config.protocol or "chat"
 
     def url(self, version: str, route: str, query: str = "") -> str:
-        root = api_root(self._path, version)
-        query = "&".join(part for part in (self._url.query, query) if part)
-        return f"{self.origin}{root}{route}" + (f"?{query}" if query else "")
+        return self._with_query(self._root(version) + route, query)
+
+    def place(self, version: str, route: str, body: Body, model: str | None) -> tuple[str, Body]:
+        """Where a call goes, and the body that it has there."""
+        if self.cloud is None:
+            return self.url(version, route), body
+        url, body = self.cloud.place(self._root(version), route, body, self.protocol(model))
+        return self._with_query(url), body
+
+    def _root(self, version: str) -> str:
+        if not self.address_variable or self._preset.protocol == "ollama":
+            return self.origin + api_root(self._path, version)
+        # Exactly as the maker's SDK does, except that a version is never doubled.
+        added = self._preset.sdk_path
+        return self.origin + self._url.path.rstrip("/").removesuffix(added) + added
+
+    def _with_query(self, url: str, query: str = "") -> str:
+        url, _, own = url.partition("?")
+        query = "&".join(part for part in (self._url.query, own, query) if part)
+        return f"{url}?{query}" if query else url
 
     @property
     def secrets(self) -> list[str]:
@@ -83,6 +136,7 @@ class Endpoint:
             self.key,
             unquote(self._url.password or ""),
             *(self._env.get(name, "").strip() for name in names),
+            *(self.cloud.secrets if self.cloud else ()),
             *(value.rpartition(" ")[2] for value in self._credentials()),
         ]
         return [secret for secret in dict.fromkeys(found) if secret]
@@ -97,6 +151,8 @@ class Endpoint:
             return f"Check {self._key_variable}."
         if self._credentials():
             return f"Check {self.setting}.headers."
+        if self.login:
+            return self.login.login_advice
         if self._preset.key_variables and not (self._at_home or self.local):
             return (
                 f"{self._preset.key_variables[0]} is not sent to {self.origin} unless you ask: "
@@ -105,7 +161,16 @@ class Endpoint:
         return f"No key was sent: set {self.setting}.api_key."
 
     def problem(self) -> Fault | None:
-        return self._unset_variable() or self._bad_address() or self._bad_credentials()
+        return (
+            self._bad_cloud()
+            or self._unset_variable()
+            or self._bad_address()
+            or self._bad_credentials()
+        )
+
+    def _bad_cloud(self) -> Fault | None:
+        message = self.cloud.problem(needs_login=bool(self.login)) if self.cloud else None
+        return _lasting("unavailable", message) if message else None
 
     def _unset_variable(self) -> Fault | None:
         texts = {"base_url": self._base_url, "api_key": self._config.api_key or ""}
@@ -124,7 +189,7 @@ class Endpoint:
             return None
         return _lasting(
             "unavailable",
-            f"Set {self.setting}.base_url to an address that starts with http:// or https://.",
+            f"Set {self.address_setting} to an address that starts with http:// or https://.",
         )
 
     def _bad_credentials(self) -> Fault | None:
@@ -139,8 +204,7 @@ class Endpoint:
                     f"{self.setting}.headers: {header!r} is not a header name, "
                     "or its value holds a line break.",
                 )
-        hosted = self._at_home and not self.local
-        if hosted and not (self.key or self._credentials()):
+        if self._at_home and not (self.free or self.key or self.login or self._credentials()):
             return _lasting(
                 "auth",
                 f"{' or '.join(self._preset.key_variables)} is not set. Set it in the environment "
@@ -157,6 +221,10 @@ class Endpoint:
             return True
         suffixes = tuple(f".{domain}" for domain in preset.domains)
         return self._url.scheme == "https" and f".{self._url.hostname}".endswith(suffixes)
+
+
+def _runs_here(preset: Preset) -> bool:
+    return is_loopback(urlsplit(preset.base_url))
 
 
 def _lasting(reason: Reason, message: str) -> Fault:

@@ -2,13 +2,14 @@
 
 from urllib.parse import quote
 
-from ...models.call import Prompt, Usage
+from ...models.call import Activity, Prompt, Usage
 from ..document import Document
 from .presets import Preset
-from .wire import Body, FinishReason, Page, WireReply
+from .wire import Body, Draft, FinishReason, Page, WireReply
 
 VERSION = "/v1beta"
 MODELS_ROUTE = "/models"
+STREAMS_LINES = False
 
 _ENDINGS: dict[str, FinishReason] = {
     "": "done",
@@ -28,9 +29,14 @@ def headers(key: str) -> dict[str, str]:
 
 def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
     model = quote((prompt.model or "").removeprefix("models/"), safe="")
-    return f"/models/{model}:generateContent", {
+    method = "streamGenerateContent?alt=sse" if dialect.streams else "generateContent"
+    images = [
+        {"inlineData": {"mimeType": image.media_type, "data": image.data}}
+        for image in prompt.images
+    ]
+    return f"/models/{model}:{method}", {
         "systemInstruction": {"parts": [{"text": prompt.system}]} if prompt.system else None,
-        "contents": [{"role": "user", "parts": [{"text": prompt.text}]}],
+        "contents": [{"role": "user", "parts": [*images, {"text": prompt.text}]}],
         "generationConfig": {
             "maxOutputTokens": prompt.max_tokens,
             "temperature": prompt.temperature,
@@ -50,15 +56,31 @@ def _thinking(effort: str | None) -> Body | None:
 
 def reply(data: Document, dialect: Preset) -> WireReply:
     candidate = data["candidates"].first
-    parts = candidate["content"]["parts"]
     blocked = data["promptFeedback"]["blockReason"].text
     finish = candidate["finishReason"].text
     return WireReply(
-        text="".join(part["text"].text for part in parts if not part["thought"]),
+        text=_text(candidate),
         usage=_usage(data["usageMetadata"]) if data["usageMetadata"] else None,
         ending="refused" if blocked else _ENDINGS.get(finish, "error"),
         detail=blocked or finish,
+        model=data["modelVersion"].text,
     )
+
+
+def absorb(event: Document, draft: Draft) -> Activity | None:
+    candidate = event["candidates"].first
+    draft.keep(event, "modelVersion", "usageMetadata", "promptFeedback")
+    if finish := candidate["finishReason"].text:
+        draft.fields["candidates"] = [{"finishReason": finish}]
+    if finish or event["promptFeedback"]["blockReason"]:
+        draft.finished = True
+    thinking = any(part["thought"] for part in candidate["content"]["parts"])
+    return draft.write(_text(candidate), thinking=thinking)
+
+
+def _text(candidate: Document) -> str:
+    parts = candidate["content"]["parts"]
+    return "".join(part["text"].text for part in parts if not part["thought"])
 
 
 def _usage(data: Document) -> Usage:

@@ -1,27 +1,44 @@
 """The one connection pool that every HTTP adapter shares."""
 
+import asyncio
+import socket
 import ssl
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+from urllib.request import (
+    getproxies,
+    proxy_bypass,
+    proxy_bypass_environment,  # type: ignore[attr-defined]
+)
 
 import aiohttp
+import truststore
 
-from ...models.call import MAX_REPLY_BYTES, CallFailed, Completion
+from ...models.call import CallFailed
 from .address import is_loopback, origin, parse
+from .receiver import Receiver
 
 CONNECT_SECONDS = 30
 CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
-
-MAYBE_BILLED = Completion(text="")
-"""The `partial` of a call that the provider may have worked on, though no count came back."""
+# Routers forget a connection that is quiet while a model thinks. TCP_KEEPALIVE is macOS's.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 30, "TCP_KEEPCNT": 5}
+_LINGER_SECONDS = 0.1
 
 
 class NotSent(Exception):
     """No connection was made, so nothing was billed and it is safe to try again."""
+
+
+class Broken(Exception):
+    """The connection failed after the request had gone, so the call may have been billed."""
+
+
+class Stalled(Exception):
+    """A reply began, and then nothing came for too long."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +58,10 @@ class Pool:
         if session:
             await session.close()
 
-    async def send(self, url: str, headers: Mapping[str, str], body: bytes | None) -> Response:
-        """POST the body, or GET without one. Raises NotSent or CallFailed, with keys left in."""
+    async def send(
+        self, url: str, headers: Mapping[str, str], body: bytes | None, to: Receiver, idle: float
+    ) -> Response:
+        """POST the body, or GET without one, and pass on the reply. Errors have keys left in."""
         proxy = self.proxy_for(url)
         server = origin(urlsplit(url))
         if proxy:
@@ -58,7 +77,8 @@ class Pool:
                 # A redirect would carry the prompt, and most kinds of key, to any host it names.
                 allow_redirects=False,
             ) as response:
-                return Response(response.status, response.headers, await _read(response))
+                await _read(response.content, to, idle)
+                return Response(response.status, response.headers, to.body)
         except aiohttp.ClientSSLError as error:
             message = (
                 f"No secure connection to {server}: {error.os_error}. Check the address, or set "
@@ -77,18 +97,20 @@ class Pool:
             raise CallFailed("unavailable", message, lasting=True) from None
         except (aiohttp.ClientError, OSError) as error:
             # Only the kind of error is shown, as its text may hold the whole URL.
-            message = f"The connection to {server} broke ({type(error).__name__})."
-            raise CallFailed("unavailable", message, partial=MAYBE_BILLED) from None
+            raise Broken(f"The connection to {server} broke ({type(error).__name__}).") from None
 
     def proxy_for(self, url: str) -> str | None:
         # aiohttp's own `trust_env` would miss the user's .env, and would send logins from .netrc.
         target = urlsplit(url)
         name, proxy = self._variable(f"{target.scheme}_proxy", "all_proxy")
         _, exempt = self._variable("no_proxy")
-        if not proxy or is_loopback(target):
+        if is_loopback(target) or proxy_bypass_environment(target.netloc, {"no": exempt}):
             return None
-        if proxy_bypass_environment(target.netloc, {"no": exempt}):
-            return None
+        if not proxy:
+            # macOS and Windows keep these in their own settings.
+            name, proxy = "The system's proxy setting", getproxies().get(target.scheme)
+            if not proxy or proxy_bypass(target.netloc):
+                return None
         proxy = proxy if "://" in proxy else f"http://{proxy}"
         if not parse(proxy):
             message = f"{name} must name an http:// or https:// proxy. SOCKS is not supported."
@@ -105,7 +127,8 @@ class Pool:
 
     @cached_property
     def _certificates(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()
+        # The system's own authorities. Python's build for macOS starts with none.
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         for name in CERTIFICATE_VARIABLES:
             if not (value := self._env.get(name, "").strip()):
                 continue
@@ -123,7 +146,7 @@ class Pool:
         if self._session is None:
             self._session = aiohttp.ClientSession(
                 # Run limits concurrency and time. A queue here would eat into seats' deadlines.
-                connector=aiohttp.TCPConnector(limit=0),
+                connector=aiohttp.TCPConnector(limit=0, socket_factory=_kept_alive),
                 timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 headers={"user-agent": "moot"},
@@ -131,11 +154,25 @@ class Pool:
         return self._session
 
 
-async def _read(response: aiohttp.ClientResponse) -> bytes:
-    body = bytearray()
-    async for chunk in response.content.iter_chunked(1 << 16):
-        body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            message = f"HTTP {response.status}: the reply passed {MAX_REPLY_BYTES // 10**6} MB."
-            raise CallFailed("error", message, partial=MAYBE_BILLED)
-    return bytes(body)
+def _kept_alive(address: aiohttp.AddrInfoType) -> socket.socket:
+    made = socket.socket(*address[:3])
+    made.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEP_ALIVE.items():
+        with suppress(AttributeError, OSError):  # No system has them all.
+            made.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    return made
+
+
+async def _read(content: aiohttp.StreamReader, receiver: Receiver, idle: float) -> None:
+    # Silence before the first byte is no sign of a fault: the server may answer whole.
+    chunk = await content.readany()
+    while chunk and receiver.feed(chunk):
+        try:
+            async with asyncio.timeout(idle):
+                chunk = await content.readany()
+        except TimeoutError:
+            raise Stalled from None
+    receiver.end()
+    # A connection can be used again only if its body was read to the end.
+    with suppress(aiohttp.ClientError, OSError):
+        await asyncio.wait_for(content.readany(), _LINGER_SECONDS)

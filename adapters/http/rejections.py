@@ -24,7 +24,13 @@ _STATUSES: dict[int, Reason] = {
 }
 # A gateway that gave up waiting (504, 524) is not among them: the model may have run on.
 _PASSING = (408, 409, 429, 500, 502, 503, 529)
-_NAMED_STATUSES = {"rate_limit_exceeded": 429, "rate_limit_error": 429, "server_error": 500}
+_NAMED_STATUSES = {
+    "rate_limit_exceeded": 429,
+    "rate_limit_error": 429,
+    "server_error": 500,
+    "api_error": 500,
+    "overloaded_error": 529,
+}
 
 
 def _any(*signs: str) -> re.Pattern[str]:
@@ -39,11 +45,14 @@ _SIGNS: list[tuple[Reason, tuple[int, ...], re.Pattern[str]]] = [
         _any(
             r"insufficient[_ ](quota|balance|credits)",
             r"credit[_ ]balance",
+            r"credits are depleted",
             r"spend(ing)?[_ ]limit",
             r"usage_limit_exceeded",
             r"specified (workspace )?API usage limits",
         ),
     ),
+    # Groq's answer to a request that is larger than a minute's allowance.
+    ("rate_limit", (413,), _any(r"rate_limit_exceeded")),
     (
         "auth",
         (400,),
@@ -73,12 +82,15 @@ _SIGNS: list[tuple[Reason, tuple[int, ...], re.Pattern[str]]] = [
         ),
     ),
 ]
+ABOUT_ROOM = _any(r"max.{0,12}tokens", r"num_predict")
 _DAILY_QUOTA = re.compile(r'"quotaId": "[^"]*(PerDay|Daily)')
 
 
 @dataclass(frozen=True)
 class Rejection:
     reason: Reason
+    status: int
+    """For an error inside a success, the status that it stands for."""
     label: str
     """The status, and the error's own code where it came inside a success."""
     words: str
@@ -115,7 +127,7 @@ def rejection(response: Response, data: Document) -> Rejection | None:
         and response.headers.get("x-should-retry") != "false"
     )
     words = _words(error or data) or whole.strip() or phrases.get(status, "")
-    return Rejection(reason, label, words, passing, lasting, wait)
+    return Rejection(reason, status, label, words, passing, lasting, wait)
 
 
 def _inner_status(error: Document) -> int:

@@ -4,11 +4,14 @@ import re
 
 from ...models.call import Prompt, Reason
 from .endpoint import Endpoint
-from .rejections import Rejection
+from .rejections import ABOUT_ROOM, Rejection
 from .wire import WireReply
 
 # Most words are a token or more. Chinese, Japanese and Korean take a token or so a character.
-_PIECE = re.compile(r"[\u3040-\ud7af]{1,2}|[^\W_]{1,8}")
+# A word goes on through whatever is not ASCII, because `re` takes no vowel sign for a letter.
+_PIECE = re.compile(
+    r"[\u3040-\ud7af]{1,2}|[^\W_](?:[A-Za-z0-9]|[^\x00-\x7f\s\u3040-\ud7af]{1,2}){0,7}"
+)
 # Half of the smallest window in use. A lower count is a placeholder, or leaves out a cache.
 _SMALLEST_CUT = 1024
 
@@ -19,13 +22,18 @@ def for_rejection(rejection: Rejection, prompt: Prompt | None, endpoint: Endpoin
             return endpoint.key_advice
         case "credit":
             return "Add credit or raise the account's limit, or use another seat."
+        case "rate_limit" if prompt and rejection.status == 413:
+            return (
+                "The prompt and the room for the answer pass the plan's allowance for a minute. "
+                f"Send less context, or lower the seat's max_tokens (now {prompt.max_tokens})."
+            )
         case "rate_limit":
             wait = f"It asked for a wait of {rejection.wait:.0f} s. " if rejection.wait else ""
             return f"{wait}Try again later, or lower defaults.max_concurrency."
         case "not_found" if prompt and prompt.model:
-            return f"Check the seat's model ({prompt.model}) and {endpoint.setting}.base_url."
+            return f"Check the seat's model ({prompt.model}) and {endpoint.address_setting}."
         case "not_found":
-            return f"Check {endpoint.setting}.base_url."
+            return f"Check {endpoint.address_setting}."
         case "too_long" if prompt:
             return _make_room(prompt, endpoint)
         case "error" if prompt:
@@ -39,10 +47,12 @@ def _for_parameter(words: str, prompt: Prompt, endpoint: Endpoint) -> str:
         return "Remove the seat's temperature, or add temperature to its omit_params."
     if "max_tokens" in words and "max_completion_tokens" in words:
         return f"Set {endpoint.setting}.max_tokens_param to the name that it asks for."
-    if re.search(r"max.{0,12}tokens|num_predict", words):
+    if ABOUT_ROOM.search(words):
         return f"Change the seat's max_tokens (now {prompt.max_tokens})."
     if prompt.reasoning_effort and re.search(r"reasoning|effort|think", words):
         return "Change the seat's reasoning_effort, or add reasoning_effort to its omit_params."
+    if prompt.images and re.search(r"image|vision|multimodal", words):
+        return "Give the seat a model that takes images, or attach none."
     if re.search(r"\bstore\b", words):
         return "Add store to the seat's omit_params."
     return ""

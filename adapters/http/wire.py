@@ -1,9 +1,9 @@
 """What a wire protocol must say. Each one is a module of pure functions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Final, Literal, Protocol
 
-from ...models.call import Prompt, Usage
+from ...models.call import Activity, Completion, Prompt, Usage
 from ..document import Document
 from .presets import Preset
 
@@ -20,6 +20,39 @@ class WireReply:
     ending: FinishReason
     detail: str = ""
     """The provider's own words for how it ended."""
+    model: str = ""
+
+    @property
+    def completion(self) -> Completion:
+        return Completion(text=self.text, usage=self.usage, served_by=self.model or None)
+
+
+@dataclass
+class Draft:
+    """What a stream has said so far."""
+
+    fields: Body = field(default_factory=Body)
+    """All but the text, under the names that it has in a whole reply."""
+    text: list[str] = field(default_factory=list[str])
+    size: int = 0
+    refusal: list[str] = field(default_factory=list[str])
+    aside: bool = False
+    """Set while the text that comes is a remark on the way, and not the answer."""
+    finished: bool = False
+    """The model has stopped, so the stream may end here."""
+    closed: bool = False
+    """Nothing more will come."""
+
+    def keep(self, source: Document, *names: str) -> None:
+        """Those of these fields that it has, in place of earlier ones."""
+        self.fields |= {name: source[name].value for name in names if source[name]}
+
+    def write(self, text: str, *, thinking: bool = False) -> Activity | None:
+        if not text:
+            return "thinking" if thinking else None
+        self.text.append(text)
+        self.size += len(text)
+        return "writing"
 
 
 @dataclass(frozen=True)
@@ -32,6 +65,8 @@ class Wire(Protocol):
     VERSION: Final[str]
     """Added to a base_url that names no version."""
     MODELS_ROUTE: Final[str]
+    STREAMS_LINES: Final[bool]
+    """Whether a stream is lines of JSON, and not server-sent events."""
 
     def headers(self, key: str) -> dict[str, str]:
         """Names in lower case. Those with an empty value are not sent."""
@@ -42,5 +77,9 @@ class Wire(Protocol):
         ...
 
     def reply(self, data: Document, dialect: Preset) -> WireReply: ...
+
+    def absorb(self, event: Document, draft: Draft) -> Activity | None:
+        """Add an event of a stream to the draft, and say what it shows the model to be doing."""
+        ...
 
     def page(self, data: Document) -> Page: ...

@@ -105,7 +105,8 @@ REQUESTS = {
         {
             "model": "m",
             "messages": [SYSTEM, USER],
-            "stream": False,
+            "stream": True,
+            "stream_options": {"include_usage": True},
             "max_tokens": 50,
             "temperature": 0,
             "reasoning_effort": "high",
@@ -118,6 +119,7 @@ REQUESTS = {
             "model": "m",
             "instructions": "Be brief.",
             "input": "Ship it?",
+            "stream": True,
             "max_output_tokens": 50,
             "temperature": 0,
             "reasoning": {"effort": "high"},
@@ -131,12 +133,13 @@ REQUESTS = {
             "model": "m",
             "system": "Be brief.",
             "messages": [USER],
+            "stream": True,
             "max_tokens": 50,
             "output_config": {"effort": "high"},
         },
     ),
     "gemini": (
-        "/v1beta/models/m:generateContent",
+        "/v1beta/models/m:streamGenerateContent?alt=sse",
         {"x-goog-api-key": "k1"},
         {
             "systemInstruction": {"parts": [{"text": "Be brief."}]},
@@ -155,7 +158,7 @@ REQUESTS = {
         {
             "model": "m",
             "messages": [SYSTEM, USER],
-            "stream": False,
+            "stream": True,
             "truncate": False,
             "shift": False,
             "think": "high",
@@ -255,7 +258,7 @@ ENDINGS = [
         "refused",
         "OTHER",
     ),
-    ("ollama", ollama("Ye", "") | {"done": False}, "error", "unfinished"),
+    ("ollama", ollama("Ye", "unload"), "error", "unload"),
 ]
 
 
@@ -370,7 +373,7 @@ async def test_a_gemini_model_name_cannot_change_the_route(serve, connect):
     server = await serve(gemini())
     await connect(server.url, "google").ask(model="models/../x?y#z", reasoning_effort="2048")
 
-    assert server.seen[0].target == "/v1beta/models/..%2Fx%3Fy%23z:generateContent"
+    assert server.seen[0].target == "/v1beta/models/..%2Fx%3Fy%23z:streamGenerateContent?alt=sse"
     assert server.seen[0].body["generationConfig"]["thinkingConfig"] == {"thinkingBudget": 2048}
 
 
