@@ -1,12 +1,13 @@
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import genai_prices
 import pytest
 
 from moot.adapters.http.presets import PRESETS
-from moot.adapters.prices import tariff
+from moot.adapters.prices import is_relayed, tariff
+from moot.adapters.retirements import RETIREMENTS, retired_on
 from moot.models.call import Usage
 from moot.models.seat import FREE
 
@@ -48,10 +49,51 @@ def test_a_long_prompt_has_its_own_tier():
         ("openai", "whisper-1"),
         ("openai", "moderation"),
         ("openrouter", "openrouter/auto"),
+        ("openrouter", "openai/no-such-model"),
+        ("openrouter", "openai/gpt-6.2-sol:online"),
     ],
 )
 def test_an_unknown_price_is_not_guessed_and_is_not_zero(provider, model):
     assert tariff(provider, model) is None
+
+
+def test_a_model_that_is_new_on_openrouter_has_its_makers_price():
+    assert tariff("openrouter", "openai/gpt-6.2-sol").base.output > 0
+
+
+def test_only_ollamas_cloud_tags_are_relayed():
+    models = ["glm-5:cloud", "gpt-oss:120b-cloud", "qwen3:14b", "word-cloud", "cloud:7b", None]
+    assert [model for model in models if is_relayed(model)] == models[:2]
+
+
+@pytest.mark.parametrize(("provider", "model"), PROPOSED)
+def test_no_default_model_has_a_known_end(provider, model):
+    assert retired_on(provider, model) is None
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "day"),
+    [
+        ("google", "models/Gemini-2.5-Pro", date(2026, 12, 1)),
+        ("anthropic", "claude-sonnet-4-5-20250929", date(2026, 11, 30)),
+        ("openai", "gpt-4o-2024-05-13", date(2026, 10, 23)),
+        ("openai", "gpt-4o-2024-08-06", date(2027, 1, 14)),
+        ("fireworks", "accounts/fireworks/models/gpt-oss-120b", date(2026, 11, 7)),
+        ("together", "openai/gpt-oss-120b", date(2026, 12, 9)),
+        ("groq", "openai/gpt-oss-120b", None),
+        ("openai", "gpt-5.6", None),
+        (None, None, None),
+    ],
+)
+def test_a_retirement_belongs_to_one_vendors_model_and_its_snapshots(provider, model, day):
+    assert retired_on(provider, model) == day
+
+
+def test_every_listed_retirement_can_be_found():
+    for provider, days in RETIREMENTS.items():
+        assert provider in {row.provider for row in PRESETS.values()}
+        for day, models in days.items():
+            assert {str(retired_on(provider, model)) for model in models} == {day}
 
 
 def test_a_model_that_is_named_free_is_free():

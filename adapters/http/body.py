@@ -9,7 +9,7 @@ from .wire import Body
 _CAP = (*OUTPUT_LIMITS, "maxOutputTokens", "num_predict")
 _EFFORT = ("reasoning_effort", "reasoning", "output_config", "thinkingConfig", "think")
 # What `omit_params` may name, and the fields that each stands for in the protocols.
-_OMITTABLE = {
+OMITTABLE = {
     "temperature": ("temperature",),
     "store": ("store",),
     "reasoning_effort": _EFFORT,
@@ -19,7 +19,7 @@ _OMITTABLE = {
 
 
 def finished(fields: Body, omit_params: Collection[str], extra_body: Body) -> Body:
-    omitted = {field for name in omit_params for field in _OMITTABLE.get(name, ())}
+    omitted = {field for name in omit_params for field in OMITTABLE.get(name, ())}
     return _merge(extra_body, _prune(fields, omitted))
 
 

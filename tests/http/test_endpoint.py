@@ -115,3 +115,52 @@ def test_every_credential_is_listed_as_a_secret_and_nothing_else():
     )
     assert set(found.secrets) == {"in-key", "in/url", "in-query", "in-variable", "in-header"}
     assert found.url("/v1", "/models") == "https://a.invalid/v1/models?code=in-query"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "root", "billing", "provider"),
+    [
+        ("openai", "http://127.0.0.1:4000", "http://127.0.0.1:4000", "metered", "openai"),
+        ("openai", " https://a.invalid/llm/ ", "https://a.invalid/llm", "metered", "openai"),
+        ("openai", "https://api.x.ai/v1", "https://api.x.ai/v1", "metered", "x-ai"),
+        (
+            "anthropic",
+            "https://a.invalid/v1/me",
+            "https://a.invalid/v1/me/v1",
+            "metered",
+            "anthropic",
+        ),
+        ("anthropic", "https://a.invalid/v1", "https://a.invalid/v1", "metered", "anthropic"),
+        ("google", "http://localhost:1", "http://localhost:1/v1beta", "metered", "google"),
+        ("groq", "https://a.invalid", "https://a.invalid/openai/v1", "metered", "groq"),
+        ("ollama", "0.0.0.0", "http://0.0.0.0:11434", "free", None),
+        ("ollama", ":8000", "http://127.0.0.1:8000", "free", None),
+        ("ollama", "::1", "http://[::1]:11434", "free", None),
+        ("ollama", "a.invalid/llm", "http://a.invalid:11434/llm", "free", None),
+        ("ollama", "https://ollama.com", "https://ollama.com", "metered", None),
+    ],
+)
+def test_a_makers_variable_moves_the_calls_and_the_key_and_keeps_the_price(
+    name, value, root, billing, provider
+):
+    variable = PRESETS[name].address_variable
+    env = ENV | {variable: value}
+    found, adapter = endpoint(name, env), HttpAdapter(name, AdapterConfig(), env, Pool({}))
+
+    assert found.url(WIRES[found.protocol("m")].VERSION, "/route") == f"{root}/route"
+    assert (found.key, found.problem()) == ("the-key", None)
+    assert (adapter.traits.billing, adapter.traits.provider) == (billing, provider)
+    assert adapter.address == f"{found.origin}, from {variable}"
+
+
+def test_the_config_beats_a_makers_variable_and_a_bad_one_is_not_passed_over():
+    env = ENV | {"OPENAI_BASE_URL": "a.invalid/v1"}
+    assert endpoint("openai", env, base_url="http://localhost:1").origin == "http://localhost:1"
+    assert "Set OPENAI_BASE_URL to an address" in endpoint("openai", env).problem().message
+
+
+def test_anthropics_token_goes_only_to_the_address_that_was_set_with_it():
+    env = {"ANTHROPIC_AUTH_TOKEN": "the-token"}
+    found = endpoint("anthropic", env | {"ANTHROPIC_BASE_URL": "https://a.invalid"})
+    assert (found.key, found.key_is_bearer) == ("the-token", True)
+    assert endpoint("anthropic", env).key == ""

@@ -4,11 +4,13 @@ import asyncio
 import socket
 import time
 from email.utils import formatdate
+from urllib.parse import quote
 
 import pytest
 from aiohttp import web
 
 from moot.models.call import MAX_REPLY_BYTES
+from moot.models.secrets import Redactor
 from support.http_server import chat_reply
 
 AT_ONCE = {"Retry-After": "0"}
@@ -32,6 +34,8 @@ FINAL = [
     (429, error("Over quota.", type="insufficient_quota"), "credit", "Add credit"),
     (429, error("Limit hit.", code="project_spend_limit_exceeded"), "credit", "Add credit"),
     (429, error("Stop.", details={"error_code": "enforced_spend_limit_reached"}), "credit", ""),
+    (429, error("Your prepayment credits are depleted."), "credit", "Add credit"),
+    (413, error("Too large.", code="rate_limit_exceeded"), "rate_limit", "max_tokens (now 8192)"),
     (400, error("Your credit balance is too low."), "credit", "Add credit"),
     (404, error("Retired.", code="model_not_found"), "not_found", "seat's model (m)"),
     (404, {"error": "model 'm' not found"}, "not_found", "seat's model (m)"),
@@ -227,10 +231,42 @@ async def test_a_message_is_short_and_holds_no_part_of_a_key(serve, connect, pad
     assert message.endswith("Check KEY.")
 
 
+KEY = "zq9/made+up=0123456789"
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        KEY.replace("/", "\\/"),
+        KEY.replace("/", "\\\\\\/"),
+        KEY.replace("+", "\\u002B"),
+        KEY.replace("/", "&#x2F;"),
+        quote(KEY, safe=""),
+        quote(KEY).lower(),
+        quote(quote(KEY, safe="")),
+        "".join(f"%{ord(char):02X}" for char in KEY),
+    ],
+)
+async def test_a_key_is_removed_however_it_is_escaped(serve, connect, echo):
+    server = await serve((401, f"Wrong key: {echo}!"))
+    message = (await connect(server.url, api_key=KEY).fail()).fault.message
+    assert "Wrong key: [key removed]!" in message
+    assert Redactor([KEY]).prose(f"It is {echo}, 100%.") == "It is [key removed], 100%."
+
+
+def test_a_message_loses_its_escape_codes_even_inside_a_key():
+    said = f"\x1b[1;31mBad\x1b[0m \x1b]0;title\x07{KEY[:5]}\x1b[K{KEY[5:]}\x08\u202e"
+    assert Redactor([KEY]).error(said) == "Bad [key removed]"
+
+
 PROSE = "The queue keeps every order until a worker has taken it, and then drops it. " * 450
 
 
-@pytest.mark.parametrize("text", [PROSE, "队列会保存每个订单直到被取走。" * 800], ids=["en", "zh"])
+@pytest.mark.parametrize(
+    "text",
+    [PROSE, "队列会保存每个订单直到被取走。" * 800, "किसानों की स्थिति " * 2000],
+    ids=["en", "zh", "hi"],
+)
 async def test_a_prompt_that_the_server_silently_cut_gives_no_answer(serve, connect, text):
     server = await serve(chat_reply('VOTE: {"option": "A"}', prompt_tokens=2048))
     failure = await connect(server.url).fail(text)
@@ -242,8 +278,15 @@ async def test_a_prompt_that_the_server_silently_cut_gives_no_answer(serve, conn
 
 @pytest.mark.parametrize(
     ("text", "tokens"),
-    [(PROSE, len(PROSE.split())), (f"x{' ' * 60}{'-' * 60}\n" * 500, 1500), (PROSE, 1)],
-    ids=["a token a word", "long runs", "a placeholder count"],
+    [
+        (PROSE, len(PROSE.split())),
+        (f"x{' ' * 60}{'-' * 60}\n" * 500, 1500),
+        (PROSE, 1),
+        ("प्रधानमंत्री किसानों की स्थिति सुधारेंगे " * 300, 1500),
+        ("நாங்கள் வரிசையை பயன்படுத்த வேண்டும் " * 300, 1200),
+        ("vie\u0323\u0302c đie\u0302\u0300u " * 600, 1200),
+    ],
+    ids=["a token a word", "long runs", "a placeholder count", "Hindi", "Tamil", "loose accents"],
 )
 async def test_a_low_count_that_could_be_true_is_not_taken_for_a_cut(serve, connect, text, tokens):
     server = await serve(chat_reply(prompt_tokens=tokens))

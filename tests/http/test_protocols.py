@@ -9,95 +9,16 @@ from moot.adapters.http.adapter import WIRES
 from moot.adapters.http.pool import Response
 from moot.adapters.http.presets import PRESETS
 from moot.adapters.http.rejections import rejection
+from moot.adapters.http.wire import Draft
 from moot.models.call import CallFailed, Usage
 from support.http_server import chat_reply
+from support.vendors import ENDINGS, SHAPES, anthropic, chat, events, gemini, ollama, responses
 
 USAGE = Usage(input_tokens=100, output_tokens=50, cache_read_tokens=40, reasoning_tokens=30)
 SETTINGS = {"system": "Be brief.", "max_tokens": 50, "temperature": 0, "reasoning_effort": "high"}
 SYSTEM, USER = {"role": "system", "content": "Be brief."}, {"role": "user", "content": "Ship it?"}
 
 
-def chat(text="Yes.", end="stop"):
-    return chat_reply(
-        text,
-        end,
-        completion_tokens=50,
-        total_tokens=150,
-        prompt_tokens_details={"cached_tokens": 40},
-        completion_tokens_details={"reasoning_tokens": 30},
-    )
-
-
-def responses(text="Yes.", end=None, part=None):
-    def message(content, phase):
-        return {"type": "message", "role": "assistant", "phase": phase, "content": [content]}
-
-    return {
-        "status": "incomplete" if end else "completed",
-        "error": None,
-        "incomplete_details": end and {"reason": end},
-        "output": [
-            {"type": "reasoning", "content": [{"type": "reasoning_text", "text": "Hmm."}]},
-            message({"type": "output_text", "text": "Let me see."}, "commentary"),
-            message(part or {"type": "output_text", "text": text}, "final_answer"),
-        ],
-        "usage": {
-            "input_tokens": 100,
-            "output_tokens": 50,
-            "total_tokens": 150,
-            "input_tokens_details": {"cached_tokens": 40},
-            "output_tokens_details": {"reasoning_tokens": 30},
-        },
-    }
-
-
-def anthropic(text="Yes.", end="end_turn"):
-    return {
-        "type": "message",
-        "content": [{"type": "thinking", "thinking": "Hmm."}, {"type": "text", "text": text}],
-        "stop_reason": end,
-        "usage": {
-            "input_tokens": 60,
-            "cache_read_input_tokens": 40,
-            "cache_creation_input_tokens": None,
-            "output_tokens": 50,
-            "output_tokens_details": {"thinking_tokens": 30},
-        },
-    }
-
-
-def gemini(text="Yes.", end="STOP"):
-    parts = [{"text": "Hmm.", "thought": True}, {"text": text}]
-    return {
-        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": end}],
-        "usageMetadata": {
-            "promptTokenCount": 100,
-            "cachedContentTokenCount": 40,
-            "candidatesTokenCount": 20,
-            "thoughtsTokenCount": 30,
-        },
-    }
-
-
-def ollama(text="Yes.", end="stop"):
-    return {
-        "message": {"role": "assistant", "content": text, "thinking": "Hmm."},
-        "done": True,
-        "done_reason": end,
-        "prompt_eval_count": 100,
-        "prompt_eval_cached_count": 40,
-        "eval_count": 50,
-    }
-
-
-SHAPES = {shape.__name__: shape for shape in (chat, responses, anthropic, gemini, ollama)}
-CAPPED = {
-    "chat": "length",
-    "responses": "max_output_tokens",
-    "anthropic": "max_tokens",
-    "gemini": "MAX_TOKENS",
-    "ollama": "length",
-}
 REQUESTS = {
     "chat": (
         "/v1/chat/completions",
@@ -210,7 +131,7 @@ async def test_every_preset_answers_by_name_and_sends_its_key_and_the_cap(serve,
 async def test_a_reached_cap_is_truncation_and_keeps_its_tokens(
     serve, connect, protocol, text, cause
 ):
-    server = await serve(SHAPES[protocol](text, CAPPED[protocol]))
+    server = await serve(SHAPES[protocol](text, ENDINGS[protocol]["cap"]))
     failure = await connect(server.url, protocol=protocol).fail(max_tokens=50)
 
     assert failure.fault.reason == "truncated"
@@ -234,7 +155,7 @@ def chat_refusal():
     return reply
 
 
-ENDINGS = [
+ABNORMAL = [
     ("chat", chat_refusal(), "refused", "I will not."),
     ("chat", chat("", "content_filter"), "refused", "content_filter"),
     ("chat", chat("Ye", "model_length"), "truncated", "window"),
@@ -262,7 +183,7 @@ ENDINGS = [
 ]
 
 
-@pytest.mark.parametrize(("protocol", "reply", "reason", "words"), ENDINGS)
+@pytest.mark.parametrize(("protocol", "reply", "reason", "words"), ABNORMAL)
 async def test_a_reply_that_did_not_end_normally_is_no_answer(
     serve, connect, protocol, reply, reason, words
 ):
@@ -272,6 +193,11 @@ async def test_a_reply_that_did_not_end_normally_is_no_answer(
     assert failure.fault.reason == reason
     assert words in failure.fault.message
     assert failure.partial.usage.input_tokens == 100
+
+
+async def test_a_remark_on_the_way_is_not_part_of_the_answer(serve, connect):
+    server = await serve(responses(remark="Let me see."))
+    assert (await connect(server.url, "openai").ask()).text == "Yes."
 
 
 async def test_content_in_parts_and_an_unusual_normal_ending_are_an_answer(serve, connect):
@@ -419,7 +345,10 @@ def keys_of(value):
     return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
 
 
-KEYS = sorted(keys_of([shape() for shape in SHAPES.values()]) | {"code", "details", "data", "cost"})
+KEYS = sorted(
+    keys_of([[shape(), events(name)] for name, shape in SHAPES.items()])
+    | {"code", "details", "data", "cost"}
+)
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner),
@@ -432,6 +361,7 @@ def test_no_json_makes_a_reader_raise(value, status, retry_after):
     data = Document(value)
     for wire in WIRES.values():
         assert isinstance(wire.reply(data, PRESETS["openrouter"]).text, str)
+        assert wire.absorb(data, Draft()) in (None, "thinking", "writing")
         assert all(isinstance(model, str) for model in wire.page(data).models)
     error = rejection(Response(status, {"retry-after": retry_after}, b""), data)
     assert error or status == 200

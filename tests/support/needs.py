@@ -2,6 +2,7 @@
 
 import json
 import os
+from importlib import import_module
 
 import pytest
 
@@ -11,6 +12,13 @@ from .places import DATA
 def require(present, what):
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def require_module(name, extra):
+    try:
+        return import_module(name)
+    except ModuleNotFoundError:
+        return require(False, f"{name}: install moot's {extra} extra")
 
 
 def rows(name):

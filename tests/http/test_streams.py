@@ -1,0 +1,185 @@
+"""A stream gives what the whole reply would, or else a fault."""
+
+import asyncio
+import json
+import socket
+
+import pytest
+from aiohttp import web
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moot.adapters.document import Document
+from moot.adapters.http import pool, receiver
+from moot.adapters.http.adapter import WIRES
+from moot.adapters.http.presets import Preset
+from support import vendors
+from support.vendors import BUSY, ERRORS, SERVED, SHAPES, events, framed, streaming
+
+TEXT = "Oui → 队列\u2028\n\ndata: VOTE"
+every_protocol = pytest.mark.parametrize("protocol", WIRES)
+
+
+def midway(protocol):
+    """The events up to the one that holds "Ye"."""
+    stream = events(protocol)
+    return stream[: 1 + next(n for n, event in enumerate(stream) if '"Ye"' in json.dumps(event))]
+
+
+def received(protocol, *chunks):
+    reader = receiver.Receiver(WIRES[protocol], Preset(), lambda _: None)
+    for chunk in chunks:
+        reader.feed(chunk)
+    reader.end()
+    return reader
+
+
+@every_protocol
+@pytest.mark.parametrize("asked", [True, False])
+async def test_a_stream_and_a_whole_reply_are_alike_whichever_was_asked_for(
+    serve, connect, protocol, asked
+):
+    server = await serve(streaming(protocol, events(protocol, TEXT)), SHAPES[protocol](TEXT))
+    adapter, shown = connect(server.url, protocol=protocol, stream=asked), []
+    streamed, whole = await adapter.ask(report=shown.append), await adapter.ask()
+
+    assert streamed == whole
+    assert (streamed.text, streamed.served_by, streamed.usage.output_tokens) == (TEXT, SERVED, 50)
+    assert list(dict.fromkeys(shown)) == ["thinking", "writing"]
+    seen = server.seen[0]
+    assert bool(seen.body.get("stream") or "stream" in seen.target) == asked
+
+
+@every_protocol
+async def test_a_stream_that_reaches_the_cap_keeps_its_tokens(serve, connect, protocol):
+    server = await serve(streaming(protocol, events(protocol, "Ye", "cap")))
+    failure = await connect(server.url, protocol=protocol).fail(max_tokens=50)
+    assert (failure.fault.reason, failure.partial.usage.output_tokens) == ("truncated", 50)
+
+
+@every_protocol
+@pytest.mark.parametrize(
+    ("then", "reason", "words"),
+    [
+        ("end", "unavailable", "ended before the answer was complete"),
+        ("drop", "unavailable", "broke"),
+        ("hang", "timeout", "adapters.custom.idle_timeout"),
+    ],
+)
+async def test_a_broken_stream_is_a_fault_of_unknown_cost_and_is_not_bought_again(
+    serve, connect, protocol, then, reason, words
+):
+    server = await serve(streaming(protocol, midway(protocol), then))
+    idle = 0.05 if then == "hang" else 60
+    failure = await connect(server.url, protocol=protocol, idle_timeout=idle).fail()
+
+    assert (failure.fault.reason, len(server.seen)) == (reason, 1)
+    assert words in failure.fault.message
+    assert "Ye".startswith(failure.partial.text)
+    assert failure.partial.usage is None
+
+
+@every_protocol
+async def test_an_error_in_a_stream_is_quoted_and_nothing_after_it_counts(serve, connect, protocol):
+    begun = midway(protocol)
+    stream = [*begun, ERRORS[protocol], *events(protocol)[len(begun) :]]
+    server = await serve(streaming(protocol, stream))
+    failure = await connect(server.url, protocol=protocol).fail()
+
+    assert BUSY in failure.fault.message
+    assert failure.fault.reason == ("error" if protocol == "ollama" else "unavailable")
+    assert (failure.partial.text, failure.partial.usage, len(server.seen)) == ("Ye", None, 1)
+
+
+async def test_a_rate_limit_in_a_stream_is_retried_only_before_the_model_begins(serve, connect):
+    limited = {"error": {"code": 429, "message": "Wait.", "details": [{"retryDelay": "0s"}]}}
+    thought = events("chat")[0]
+    server = await serve(streaming("chat", [limited]), streaming("chat", [thought, limited]))
+    failure = await connect(server.url, max_retries=5).fail()
+    assert (failure.fault.reason, len(server.seen)) == ("rate_limit", 2)
+    assert failure.partial is not None
+
+
+@every_protocol
+def test_a_stream_cut_at_any_byte_is_unfinished_or_has_the_whole_answer(protocol):
+    sent = b"".join(framed(protocol, events(protocol)))
+    for end in range(1, len(sent), 3):
+        reader = received(protocol, sent[:end])
+        if reader.data and not (reader.unfinished or reader.data["error"]):
+            assert reader.reply().text == "Yes.", sent[:end]
+    assert not received(protocol, sent).unfinished
+
+
+@given(
+    st.sampled_from(list(WIRES)),
+    st.sampled_from([b"\n", b"\r\n"]),
+    st.sampled_from([b"", b"\xef\xbb\xbf", b"\n: waiting\n\n"]),
+    st.booleans(),
+    st.integers(1, 300),
+)
+def test_a_reply_is_the_same_however_it_is_cut_up_and_padded(protocol, eol, start, whole, size):
+    reply = SHAPES[protocol](TEXT)
+    stream = b"".join(framed(protocol, events(protocol, TEXT))).rstrip()
+    sent = (start + (json.dumps(reply, indent=1).encode() if whole else stream)).replace(b"\n", eol)
+    reader = received(protocol, *(sent[at : at + size] for at in range(0, len(sent), size)))
+    assert not reader.unfinished
+    assert reader.reply() == WIRES[protocol].reply(Document(reply), Preset())
+
+
+@pytest.mark.parametrize(
+    "middle", [b'data: {"choices": [{"del\n\n', b"event: error\ndata: Oops\n\n", b"error: Oops\n\n"]
+)
+async def test_a_garbled_event_or_a_bare_error_spoils_the_stream(serve, connect, middle):
+    frames = framed("chat", events("chat"))
+    server = await serve(b"".join([*frames[:2], middle, *frames[2:]]).decode())
+    assert (await connect(server.url).fail()).partial.text == "Ye"
+
+
+async def test_a_streamed_refusal_is_no_answer(serve, connect):
+    deltas = [{"choices": [{"delta": {"refusal": piece}}]} for piece in ("I will", " not")]
+    server = await serve(streaming("chat", [*deltas, *events("chat", "")]))
+    fault = (await connect(server.url).fail()).fault
+    assert (fault.reason, "I will not" in fault.message) == ("refused", True)
+
+
+def test_remarks_on_the_way_are_not_the_answer():
+    stream = vendors.responses_events("Yes.", None, remark="Let me see.")
+    only_deltas = [event for event in stream[:-1] if not event["type"].endswith(".done")]
+    for sent in (stream, stream[:-1], only_deltas):
+        assert received("responses", *framed("responses", sent)).reply().text == "Yes."
+
+
+def test_googles_stream_may_come_as_one_list():
+    reply = received("gemini", json.dumps(events("gemini"), indent=1).encode()).reply()
+    assert (reply.text, reply.usage.output_tokens) == ("Yes.", 50)
+
+
+def test_the_limit_is_on_the_answer_and_not_on_its_wrapping(monkeypatch):
+    monkeypatch.setattr(receiver, "MAX_REPLY_BYTES", 1000)
+    assert received("chat", *framed("chat", events("chat", "x" * 1000))).reply().text == "x" * 1000
+    with pytest.raises(receiver.TooLarge):
+        received("chat", *framed("chat", events("chat", "x" * 1002)))
+
+
+async def test_the_last_event_ends_the_call_though_the_connection_stays_open(serve, connect):
+    server = await serve(streaming("chat", events("chat"), then="hang"))
+    assert (await asyncio.wait_for(connect(server.url).ask(), 20)).text == "Yes."
+
+
+async def test_the_idle_deadline_spares_a_server_that_answers_whole(serve, connect):
+    async def slow(_):
+        await asyncio.sleep(0.5)
+        return web.json_response(vendors.chat())
+
+    assert (await connect((await serve(slow)).url, idle_timeout=0.2).ask()).text == "Yes."
+
+
+async def test_connections_are_kept_alive_and_used_again(serve, connect, monkeypatch):
+    made, make = [], pool._kept_alive
+    monkeypatch.setattr(pool, "_kept_alive", lambda to: made.append(make(to)) or made[-1])
+    adapter = connect((await serve(streaming("chat", events("chat")))).url)
+    monkeypatch.setattr(pool, "_LINGER_SECONDS", 20)
+    await adapter.ask()
+    await adapter.ask()
+    [connection] = made
+    assert connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
