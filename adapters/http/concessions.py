@@ -1,4 +1,4 @@
-"""What moot gives up when a server turns down a request for something that the user never chose.
+"""What moot gives up when a server turns down a request for one of its defaults.
 
 A stream, cache marks and a preset's generous room suit nearly every model, but a gateway or an
 older model may refuse one. That refusal costs nothing, so the request goes again without it. Each

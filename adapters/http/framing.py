@@ -2,8 +2,8 @@
 
 Servers stream when they were not asked to, answer whole when they were, and mislabel both. So the
 first line decides, and not the request or the content type. A field such as `data:` opens
-server-sent events. In a protocol that streams lines of JSON, a line that is an object opens those.
-Anything else is a whole reply, which is held to its end.
+server-sent events. In Ollama's protocol, a line of JSON that has `done` opens a stream of such
+lines. Anything else is a whole reply, which is held to its end.
 """
 
 import re
@@ -59,8 +59,8 @@ class Framer:
             return None  # Gateways send blank lines and comments while they wait.
         if _FIELD.match(line):
             return "events"
-        is_object = self._json_lines and isinstance(Document.parse(line).value, dict)
-        return "lines" if is_object else "whole"
+        is_event = self._json_lines and Document.parse(line)["done"].value is not None
+        return "lines" if is_event else "whole"
 
     def _read(self, line: bytes) -> Document | None:
         if self.form == "lines":

@@ -63,9 +63,7 @@ def reply(data: Document, dialect: Preset) -> WireReply:
 
 def absorb(event: Document, draft: Draft) -> Activity | None:
     draft.keep(event, "model", "done_reason", *_COUNTS)
-    # A whole reply looks like a stream of one line, and may leave `done` out.
-    draft.finished = event["done"].value is not False and not event["error"]
-    draft.closed = event["done"].value is True
+    draft.finished = draft.closed = event["done"].value is True
     message = event["message"]
     return draft.write(message["content"].text, thinking=bool(message["thinking"]))
 

@@ -154,7 +154,7 @@ class Pool:
         return self._session
 
 
-def _kept_alive(address: aiohttp.AddrInfoType) -> socket.socket:
+def _kept_alive(address: tuple[int, int, int, str, object]) -> socket.socket:
     made = socket.socket(*address[:3])
     made.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     for name, value in _KEEP_ALIVE.items():

@@ -29,7 +29,7 @@ class Receiver:
     ) -> None:
         """`report` is None for a reply that is not a model's, such as a list of models."""
         self._wire, self._dialect, self._report = wire, dialect, report
-        self._framer = Framer(json_lines=wire.STREAMS_LINES and report is not None)
+        self._framer = Framer(json_lines=wire.STREAMS_LINES)
         self._draft: Draft | None = None
         self._received = 0
         self.data = Document()

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import pytest
 from aiohttp import web
 
+from moot.adapters.http.adapter import WIRES
 from moot.models.call import MAX_REPLY_BYTES
 from moot.models.secrets import Redactor
 from support.http_server import chat_reply
@@ -64,6 +65,13 @@ async def test_an_error_that_will_not_pass_is_named_and_sent_once(
     assert said.split(".")[0] in str(body)
     assert fix in said
     assert failure.partial is None
+
+
+@pytest.mark.parametrize("protocol", WIRES)
+async def test_a_gateways_own_error_is_quoted_in_every_protocol(serve, connect, protocol):
+    server = await serve((403, {"detail": "Not from this network"}))
+    failure = await connect(server.url, protocol=protocol).fail()
+    assert ("Not from this network" in failure.fault.message, failure.partial) == (True, None)
 
 
 async def test_a_daily_quota_lasts_and_one_by_the_minute_is_waited_out(serve, connect):

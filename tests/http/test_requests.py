@@ -105,7 +105,7 @@ def test_an_adapter_can_say_whether_its_models_take_images(connect):
         ("groq", 413, "Request too large: rate_limit_exceeded", "16000", 4096),
     ],
 )
-async def test_what_the_user_never_chose_is_given_up_when_it_is_refused(
+async def test_a_default_is_given_up_once_when_it_is_refused(
     serve, connect, name, status, words, gone, room
 ):
     refusal = (status, {"error": {"message": words}})
