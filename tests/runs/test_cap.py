@@ -210,7 +210,7 @@ async def test_a_dry_run_prices_each_stage_from_the_library_and_calls_nobody(pan
     first, *_ = estimate.stages
     assert (first.name, first.calls) == ("round 1", 3)
     # $10 a million out, and $2.50 in on the prompt with 4,000 bytes of advice.
-    assert 4000 < (first.worst_case_usd * 1e6 - 8192 * 10) / 2.5 < 5500
+    assert 4000 < (first.worst_case_usd * 1e6 - 32_000 * 10) / 2.5 < 5500
     assert estimate.worst_case_usd == pytest.approx(
         sum(stage.worst_case_usd for stage in estimate.stages), abs=1e-5
     )
