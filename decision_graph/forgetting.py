@@ -1,28 +1,46 @@
-"""Removes a decision and its run, and every copy that moot made of them in the store."""
+"""Removes a decision and its run, and every copy that moot made of them in the store.
+
+A later run holds a copy in one of two ways. Some events keep it in a field, beside its id: advice,
+a contradiction, the decision that was followed, the last review's findings. `_less` takes those
+out, and must learn of any new such field. Others hold the advice as text, such as the prompt that a
+paused run waits to have answered, or a reply that echoed its prompt. There it is found by its
+words, in whatever kind of event.
+"""
 
 import json
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Text, cast, delete, select, update
 
 from ..models.base import clip, storable
-from ..models.decision import Decision
+from ..models.decision import Record
 from ..models.errors import BadRequest, DamagedRun, StoreError
-from ..models.journal.events import Event, Exported, Recalled, Remembered, Started
+from ..models.journal.events import AnyBrief, Entry, Event, Gated, Recalled, Remembered, Started
+from ..models.journal.history import History
 from ..models.protocols import Journal
+from ..models.review.brief import ReviewBrief
 from . import graph
 from .advice import without
+from .checkouts import drop_unused
 from .store.base import Store
 from .store.journal import read_entries
 from .store.tables import claims, decisions, entries, runs
 
+FORGOTTEN = "(A decision that has since been forgotten.)"
+
+AsPrompted = Callable[[AnyBrief, str], str]
+"""What a run of that brief makes of a paragraph of advice, as it puts it into a prompt."""
+
 
 class Erased(NamedTuple):
-    decision: Decision | None
-    transcripts: list[str]
-    quoted_by: list[str]
-    """The later runs whose journals quoted it."""
+    record: Record | None
+    own: History
+    """Its run, which has no entries if there was none or it was damaged."""
+    quoting: list[History]
+    """The runs that quoted it, as they are without it."""
 
 
 def tombstone(decision_id: str) -> str:
@@ -30,18 +48,24 @@ def tombstone(decision_id: str) -> str:
     return f"forgotten/{sha256(storable(decision_id).encode()).hexdigest()}"
 
 
-def erase(store: Store, journal: Journal, target: str) -> Erased:
-    """`target` is a decision's id, or that of a run which left none."""
+@contextmanager
+def erasing(
+    store: Store, journal: Journal, target: str, as_prompted: AsPrompted
+) -> Generator[Erased]:
+    """`target` is a decision's id, or that of a run which left none.
+
+    The caller deals with the files inside this block, before the store's change is final. If it is
+    killed there, the store still says which files hold a copy, and forgetting again finds them.
+    """
     with store.writing() as db:
         record = graph.records(db, [target]).get(target)
         run_id = (record and record.decision.run_id) or target
         is_run = db.scalar(select(runs.c.id).where(runs.c.id == run_id)) is not None
         if not (record or is_run or graph.marked(db, tombstone(target))):
             raise BadRequest(f"No decision or run has the id {clip(target, 60)!r}. Search for it.")
-        paths = _exported(db, run_id)
-        quoting = _unquote(db, target, run_id)
+        own, quoting = _own_run(db, run_id), _unquote(db, target, run_id, as_prompted)
         # No run can be claimed during this write. A live one would write its copy back.
-        if live := next(filter(journal.is_live, [run_id, *quoting]), None):
+        if live := next(filter(journal.is_live, [run_id, *(r.run_id for r in quoting)]), None):
             raise BadRequest(
                 f"Run {live} is still going and holds this decision, so nothing was removed. "
                 f"Wait for it, or stop it with `moot cancel {live}`."
@@ -53,7 +77,8 @@ def erase(store: Store, journal: Journal, target: str) -> Erased:
         db.execute(delete(claims).where(claims.c.run_id == run_id))
         db.execute(delete(runs).where(runs.c.id == run_id))
         graph.mark(db, tombstone(target))
-    return Erased(record.decision if record else None, paths, quoting)
+        drop_unused(db)
+        yield Erased(record, own, quoting)
 
 
 def scrub(store: Store, target: str) -> None:
@@ -67,28 +92,48 @@ def scrub(store: Store, target: str) -> None:
         raise StoreError(f"Another process is reading the store. {again}")
 
 
-def _exported(db: Connection, run_id: str) -> list[str]:
+def _own_run(db: Connection, run_id: str) -> History:
     try:
-        own = read_entries(db, run_id)
+        return History(run_id, read_entries(db, run_id))
     except DamagedRun:
-        return []  # Forgetting is the way to be rid of such a run.
-    return [entry.event.path for entry in own if isinstance(entry.event, Exported)]
+        return History(run_id)  # Forgetting is the way to be rid of such a run.
 
 
-def _unquote(db: Connection, target: str, own_run: str) -> list[str]:
+def _unquote(db: Connection, target: str, own_run: str, as_prompted: AsPrompted) -> list[History]:
     # By text and not by edge, because a run that failed has quoted it and left no decision.
     mentions = cast(entries.c.body, Text).contains(json.dumps(target), autoescape=True)
-    changed: list[str] = []
+    changed: list[History] = []
     later = select(entries.c.run_id).where(mentions, entries.c.run_id != own_run).distinct()
     for run_id in db.scalars(later.order_by(entries.c.run_id)).all():
         # A damaged run stops the forgetting, and is named: its copy could not be removed.
-        for entry in read_entries(db, run_id):
-            if (event := _less(entry.event, target)) != entry.event:
-                body = entry.model_copy(update={"event": event}).model_dump(mode="json")
-                place = (entries.c.run_id == run_id, entries.c.seq == entry.seq)
-                db.execute(update(entries).where(*place).values(body=body))
-                changed.append(run_id)
-    return list(dict.fromkeys(changed))
+        before = History(run_id, read_entries(db, run_id))
+        told = [as_prompted(before.started.brief, text) for text in _told(before, target)]
+        after = [_mended(entry, target, told) for entry in before.entries]
+        for old, new in zip(before.entries, after, strict=True):
+            if new != old:
+                place = (entries.c.run_id == run_id, entries.c.seq == new.seq)
+                db.execute(update(entries).where(*place).values(body=new.model_dump(mode="json")))
+        if after != before.entries:
+            changed.append(History(run_id, after))
+    return changed
+
+
+def _told(run: History, target: str) -> list[str]:
+    """The paragraphs in which that run's seats were told of it."""
+    return [
+        paragraph
+        for recalled in run.ever(Recalled)
+        for paragraph in recalled.advice.text.split("\n\n")
+        if paragraph and paragraph not in without(recalled.advice, target).text
+    ]
+
+
+def _mended(entry: Entry, target: str, told: Sequence[str]) -> Entry:
+    entry = entry.model_copy(update={"event": _less(entry.event, target)})
+    body = mended = json.dumps(entry.model_dump(mode="json"))
+    for paragraph in told:
+        mended = mended.replace(json.dumps(paragraph)[1:-1], FORGOTTEN)
+    return entry if mended == body else Entry.model_validate_json(mended)
 
 
 def _less(event: Event, target: str) -> Event:
@@ -100,7 +145,13 @@ def _less(event: Event, target: str) -> Event:
             return event.model_copy(update={"contradicts": others})
         case Started() if getattr(event.brief, "follows", None) == target:
             brief = event.brief.model_copy(update={"follows": None})
+            # A review may follow the review before it.
+            return _less(event.model_copy(update={"brief": brief}), target)
+        case Started(brief=ReviewBrief(earlier=earlier)) if earlier and earlier.run_id == target:
+            brief = event.brief.model_copy(update={"earlier": None})
             return event.model_copy(update={"brief": brief})
+        case Gated(since=since) if since and since.run_id == target:
+            return event.model_copy(update={"since": None})
         case _:
             return event
 

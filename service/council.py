@@ -36,6 +36,7 @@ from .briefs.project import with_project
 from .config.reload import Live
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
+from .decisions.forget import forget
 from .evaluation.loop import OnCase, evaluate
 from .runs import pauses
 from .runs.manager import Runs
@@ -575,7 +576,12 @@ class Council:
         given = {"decision_id": decision_id, "outcome": outcome, **arguments}
         request, parts = parse(requests.RecordOutcome, given), self._parts
         return await asyncio.to_thread(
-            outcomes.record_outcome, request, parts.memory, parts.roots, parts.redactor
+            outcomes.record_outcome,
+            request,
+            parts.memory,
+            parts.journal,
+            parts.roots,
+            parts.redactor,
         )
 
     async def quality_metrics(
@@ -617,7 +623,7 @@ class Council:
         """Remove a decision for good, with its run, its transcript and its index entries."""
         parts = self._parts
         return await asyncio.to_thread(
-            transfer.forget, parts.memory, parts.journal, parts.settings, decision_id
+            forget, parts.memory, parts.journal, parts.settings, parts.redactor, decision_id
         )
 
     # Seats and models.

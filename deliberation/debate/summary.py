@@ -11,7 +11,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, create_model
 
-from ...models.base import Text, Value
+from ...models.base import Text, Value, one_line
 from ...models.call import Prompt
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
@@ -36,12 +36,14 @@ from .writers import writers_of
 SEATS_TRIED = 2
 TRIES = 2
 POINTS_BYTES = 12_000
+_TITLE_CHARS = 120
 
 Points = Annotated[list[Text], BeforeValidator(listed)]
 
 
 class Draft(Value):
     consensus: Annotated[Text, Field(min_length=1)]
+    title: Text | None = None
     crux: Text | None = None
     key_agreements: Points = []
     key_disagreements: Points = []
@@ -147,13 +149,14 @@ def _checked(
         return draft
     losers = {*brief.options, *(o for round_ in rounds for o in round_.tally)} - {verdict.option}
     own = {"consensus": "", "final_recommendation": mechanical(verdict).final_recommendation}
+    own["title"] = ""
     wrong = {
         field: text
         for field, text in own.items()
-        if any(_names(getattr(draft, field), loser) for loser in losers)
+        if any(_names(getattr(draft, field) or "", loser) for loser in losers)
         and not _names(getattr(draft, field), verdict.option, least=1)
     }
-    if wrong:
+    if wrong.keys() - {"title"}:
         run.warn(
             keys.SUMMARY,
             "Part of the summary named a losing option and not the winner, so it was left out.",
@@ -171,6 +174,8 @@ def _names(text: str, option: str, least: int = 4) -> bool:
 def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
     written = draft.model_dump(include=set(Summary.model_fields), exclude_none=True)
     written["consensus"] = f"{finding(verdict)} {draft.consensus}".strip()
+    title = one_line(draft.title or "").rstrip(".")
+    written["title"] = title if verdict.option and len(title) <= _TITLE_CHARS else ""
     return Summary(**written, written_by=seat.label)
 
 

@@ -158,6 +158,8 @@ class RankedOption(Value):
 class Summary(Value):
     consensus: Text
     """It opens with the count, in code's words."""
+    title: Annotated[Text, IfSet] = ""
+    """The winner as a statement that stands without the question. It heads an ADR."""
     crux: Annotated[Text, IfSet] = ""
     """The one point on which the answer turns."""
     key_agreements: list[Text] = []

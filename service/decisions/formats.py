@@ -9,7 +9,7 @@ from html import escape
 from ...deliberation.render.markdown import inline, quoted, section
 from ...models.base import clip, one_line, printable
 from ...models.decision import Edge, Record
-from . import write_adr
+from . import adr_page
 
 Format = Callable[[Iterable[Record], Iterable[Edge]], Iterator[str]]
 
@@ -54,9 +54,9 @@ def _markdown(records: Iterable[Record], _: Iterable[Edge]) -> Iterator[str]:
             "" if title == decision.question else quoted(decision.question),
             f"**{inline(decision.headline)}**",
             decision.consensus and quoted(decision.consensus),
-            write_adr.conditions(decision),
-            write_adr.dissent(decision),
-            write_adr.outcomes(record.outcomes),
+            adr_page.conditions(decision),
+            adr_page.dissent(decision),
+            adr_page.outcomes(record.outcomes),
         )
         yield f"\n{page}\n"
 

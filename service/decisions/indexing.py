@@ -17,7 +17,7 @@ from ...models.errors import BadRequest, StoreError
 from ...models.evidence import ReadLimits, Refused
 from ...models.plan.work import PlanBrief
 from ...models.progress import Counted
-from .write_adr import page_of
+from .adr_page import page_of
 
 log = logging.getLogger(__name__)
 

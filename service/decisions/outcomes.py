@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def record_outcome(
-    request: RecordOutcome, memory: SqlMemory, roots: Roots, redactor: Redactor
+    request: RecordOutcome, memory: SqlMemory, journal: Journal, roots: Roots, redactor: Redactor
 ) -> NotedDecision:
     record, clean = record_named(memory, request.decision_id), redactor.prose
     report = OutcomeNote(
@@ -42,7 +42,9 @@ def record_outcome(
         record, report = record.model_copy(update={"outcomes": record.outcomes[:-1]}), last
     if request.write_adr and not report.adr_path:
         after = record.model_copy(update={"outcomes": [*record.outcomes, report]})
-        report = report.model_copy(update={"adr_path": str(write_adr(after, memory, roots))})
+        report = report.model_copy(
+            update={"adr_path": str(write_adr(after, memory, journal, roots))}
+        )
     memory.record_outcome(record.decision.id, report)
     answer = shown(record_named(memory, record.decision.id), detailed=True)
     answer |= {"decision_id": record.decision.id, "adr_path": report.adr_path}

@@ -14,7 +14,8 @@ from ...models.journal import keys
 from ...models.journal.events import Ended, Exported, Remembered
 from ..config.settings import Settings
 from ..decisions.indexing import link_each
-from .folders import write_folder, write_whole
+from ..whole_files import write_whole
+from .folders import write_folder
 
 log = logging.getLogger(__name__)
 

@@ -8,16 +8,7 @@ from ...deliberation.runtime.run import Run
 from ...models.journal.events import Answered, Exported
 from ...models.journal.history import History
 from ..config.settings import Settings
-
-
-def write_whole(path: Path, text: str) -> None:
-    """A full disk or a kill leaves the file as it was, and never empty or cut short."""
-    draft = path.with_name(f"{path.name}.part")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+from ..whole_files import write_whole
 
 
 def write_folder(run: Run, files: Mapping[str, str], settings: Settings, key: str) -> None:

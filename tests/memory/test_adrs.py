@@ -199,7 +199,7 @@ async def test_an_outcome_is_written_as_the_next_adr_and_not_indexed_twice(counc
         noted = await council.record_outcome(
             result.run_id, "overruled", chosen="SQL", write_adr=True
         )
-    path = folder / "adr-010-where-do-carts-live.md"
+    path = folder / "adr-010-where-do-carts-live-sql.md"
     assert (noted["adr_path"], len(list(folder.iterdir()))) == (str(path), 2)
     adr = read_adr(text := path.read_text())
     assert (adr.status, adr.chosen, sorted(adr.options)) == ("accepted", "SQL", ["Redis", "SQL"])
@@ -207,7 +207,7 @@ async def test_an_outcome_is_written_as_the_next_adr_and_not_indexed_twice(counc
     assert (await council.import_decisions(project))["added"] == 0
     ended = await council.record_outcome(result.run_id, "failed", note="Slow", write_adr=True)
     text = Path(ended["adr_path"]).read_text()
-    assert '"SQL", because the team decided so.' in text and "failed. Slow" in text
+    assert "This was the team's choice" in text and "failed. Slow" in text
 
     homeless = await decide("Where?", "Here")
     with pytest.raises(BadRequest, match="has none"):

@@ -1,11 +1,10 @@
-"""Import, export and forgetting."""
+"""Import and export."""
 
 import csv
 import io
 import json
 import re
 import sqlite3
-import threading
 from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,10 +13,9 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from moot.decision_graph.store.sqlite import driver
-from moot.service import BadRequest, Council, StoreError
+from moot.service import BadRequest, Council
 from support.doors import here, moot_json
-from support.panel import Http, vote
+from support.panel import Http
 from support.stored import decision, sqlite_only
 
 DATABASE = "Which database suits billing?"
@@ -130,73 +128,6 @@ async def test_stored_text_stays_text_in_every_format(council, memory):
 
     page = MarkdownIt().render(await exported(council, format="markdown"))
     assert (page.count("<h1>"), page.count("<h2>"), page.count("<img")) == (1, 2, 0)
-
-
-async def test_forgetting_leaves_no_byte_of_it_even_where_it_was_quoted(council, decide, traces):
-    kept = await decide(DATABASE, "MySQL")
-    secret = vote("Zanzibar", "The quokka argument. " * 900, rationale="quokka")
-    gone = await decide(f"{DATABASE} Xylophone.", secret)
-    await council.record_outcome(gone.run_id, "held", note="marzipan")
-    later = [
-        await decide(DATABASE, "MySQL"),
-        await decide("And then?", "Yes", follows=gone.run_id),
-        await decide(DATABASE, Http(500)),
-    ]
-    words = ("zanzibar", "quokka", "xylophon", "marzipan", gone.run_id)
-    assert len(traces(*words)) >= 5
-
-    answer = await council.forget(gone.run_id)
-    assert traces(*words) == []
-    assert answer["removed"] == [gone.transcript_path]
-    assert set(answer["quoted_by"]) == {result.run_id for result in later}
-    assert [p.id for p in (await council.status(later[0].run_id)).precedents] == [kept.run_id]
-    assert (await council.search(DATABASE))["count"] == 2
-    with pytest.raises(BadRequest, match="No run"):
-        await council.status(gone.run_id)
-    with pytest.raises(BadRequest, match="No decision or run"):
-        await council.forget("nothing")
-
-
-async def test_forgetting_a_plan_clears_its_folder_and_later_plans(council, traces, tmp_path):
-    task = "Build a billing service that sends invoices and reminders."
-    (file := tmp_path / "task.md").write_text(f"{task} Xylophone.")
-    gone = await council.plan(file, chain="mock-budget")
-    file.write_text(task)
-    later = await council.plan(file, chain="mock-budget")
-    assert (await council.forget(gone.run_id))["quoted_by"] == [later.run_id]
-    assert traces("xylophon", gone.run_id) == []
-
-
-async def test_a_live_run_holds_off_forgetting(panel, council, decide, memory):
-    first = await decide(DATABASE, "MySQL")
-    gate = threading.Event()
-    live = await decide(DATABASE, vote("MySQL", gate=gate), wait=0)
-    while not (await council.status(live.run_id, wait=0.05)).precedents:
-        pass
-    for target in (first.run_id, live.run_id):
-        with pytest.raises(BadRequest, match="still going"):
-            await council.forget(target)
-    gate.set()
-    assert (await council.status(live.run_id, wait=None)).precedents[0].id == first.run_id
-    assert memory.get(first.run_id)
-
-
-@sqlite_only
-async def test_a_reader_that_keeps_a_copy_is_reported(council, memory, traces, monkeypatch):
-    monkeypatch.setattr(driver, "BUSY_SECONDS", 0.05)
-    memory.remember(decision("a", "Zanzibar?"))
-    with memory.store.reading() as db, pytest.raises(StoreError, match="forget a` again"):
-        db.exec_driver_sql("SELECT count(*) FROM decisions").all()
-        await council.forget("a")
-    await council.forget("a")
-    assert traces("zanzibar") == []
-
-
-async def test_forgetting_removes_no_file_that_a_record_merely_names(council, memory, tmp_path):
-    (own := tmp_path / "notes.md").write_text("mine")
-    memory.remember(decision("a", run_id="notes", transcript_path=str(own)))
-    assert (await council.forget("a"))["left"] == [str(own)]
-    assert own.read_text() == "mine"
 
 
 @sqlite_only

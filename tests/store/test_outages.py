@@ -276,7 +276,7 @@ def test_a_full_disk_leaves_a_file_as_it_was(where, tmp_path):
     (folder / "old.md").write_text("whole")
     code = """
         import resource
-        from moot.service.runs.folders import write_whole
+        from moot.service.whole_files import write_whole
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, -1))
         for name in ("old.md", "new.md"):
             try:
