@@ -69,7 +69,7 @@ def _finding(
         fix=head.fix,
         also=_other_words(ordered),
         blocking=not group.dismissed and any(mention.blocking for mention in in_force),
-        severity=min((m.severity for m in in_force or group.mentions), key=SEVERITIES.index),
+        severity=SEVERITIES[min(SEVERITIES.index(m.severity) for m in in_force or group.mentions)],
         standing=standing,
         found_by=group.found_by,
         raised_by=list(dict.fromkeys(mention.seat for mention in group.mentions)),

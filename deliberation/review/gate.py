@@ -78,14 +78,17 @@ def _approving(
         seat
         for seat in counted.votes
         if votes[seat] in (APPROVE, APPROVE_WITH_CHANGES)
-        or (votes[seat] and _objects_only_to_the_dismissed(seat, findings))
+        or (votes[seat] and _objects_only_to_the_dismissed(seat, rounds[0], findings))
     }
 
 
-def _objects_only_to_the_dismissed(seat: str, findings: Sequence[RaisedCondition]) -> bool:
+def _objects_only_to_the_dismissed(
+    seat: str, blind: Round, findings: Sequence[RaisedCondition]
+) -> bool:
     """Otherwise a dismissed finding would go on blocking, through the vote of its seat."""
     own = [finding for finding in findings if seat in finding.raised_by]
-    return bool(own) and all(finding.dismissed for finding in own)
+    lifted = any(finding.dismissed for finding in own) and blind.turns[seat].blocks
+    return lifted and not any(finding.blocking for finding in own)
 
 
 def unread(coverage: Coverage) -> list[str]:

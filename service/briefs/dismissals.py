@@ -27,7 +27,7 @@ _OPENING = (
 def parsed(text: str, name: str) -> list[Dismissal]:
     try:
         # Every value is text, even a line of code that reads `true` or `1.10`.
-        entries = yaml.load(text, yaml.BaseLoader) or []
+        entries: object = yaml.load(text, yaml.BaseLoader) or []
         return TypeAdapter(list[Dismissal]).validate_python(entries)
     except (yaml.YAMLError, RecursionError) as error:
         raise BadRequest(f"{name} is not valid YAML: {one_line(str(error))}") from None

@@ -55,6 +55,16 @@ async def test_a_dismissal_counts_from_the_base_until_its_code_changes(panel, pr
     assert (await review(dismissed, project)).gate.failing == ["F1"]
 
 
+@pytest.mark.parametrize(("blocking", "passes"), [(True, True), (False, False)])
+async def test_a_rejection_is_lifted_only_if_it_rested_on_the_dismissed(
+    panel, project, dismissed, blocking, passes
+):
+    commit_only(project, FILE)
+    nit = finding("Add a docstring.", False)
+    panel.script(ada=finds(finding(blocking=blocking), nit, option="reject"))
+    assert (await review(dismissed, project)).gate.passed == passes
+
+
 async def test_a_dismissal_covers_no_other_fault_and_no_other_place(panel, project, dismissed):
     commit_only(project, FILE)
     project.write({"other.py": AFTER})
