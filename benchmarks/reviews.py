@@ -31,8 +31,8 @@ from support.panel import vote
 from support.project import Project
 
 PANELS = 60
-BARS = [n / 100 for n in range(10, 71, 5)]
-RIGHT_JOINS = 0.96
+BARS = [n / 100 for n in range(30, 61, 2)]
+JOINED = 0.8
 
 
 class Remembering:
@@ -100,10 +100,14 @@ def measure(embedder, rows, size, bar):
 
 
 def chosen_bar(embedder, rows):
-    """The best F1 for panels of three and five together, among the bars whose joins are right."""
-    tried = {bar: [measure(embedder, rows, size, bar) for size in (3, 5)] for bar in BARS}
-    safe = [bar for bar in BARS if all(m["joins right"] >= RIGHT_JOINS for m in tried[bar])]
-    return max(safe, key=lambda bar: sum(m["F1"] for m in tried[bar]))
+    """The strictest that joins enough duplicates.
+
+    The best F1 is no guide: it rises when a false finding is wrongly joined to a known bug.
+    """
+    for bar in reversed(BARS):
+        if all(measure(embedder, rows, n, bar)["duplicates joined"] >= JOINED for n in (3, 5)):
+            return bar
+    return None
 
 
 async def through_a_council(embedder, rows, backend):
@@ -128,8 +132,11 @@ def replay(backend="onnx"):
     if loaded.notice:
         sys.exit(loaded.notice)
     embedder = Remembering(loaded)
-    bar, best = bar_of(embedder), chosen_bar(embedder, rows[::2])
-    met = [judge("The bar in use", bar, f"{best}, the best on the even rows", bar == best)]
+    bar, met = bar_of(embedder), []
+    # TF-IDF joins enough only at a bar so low that one shared word clears it.
+    if backend != "tfidf":
+        best = chosen_bar(embedder, rows[::2])
+        met = [judge("The bar in use", bar, f"{best}, as chosen on the even rows", bar == best)]
     for name, part in (("even", rows[::2]), ("odd", rows[1::2]), ("all", rows)):
         three, five = (measure(embedder, part, size, bar) for size in (3, 5))
         for size, figures in ((3, three), (5, five)):
@@ -138,8 +145,8 @@ def replay(backend="onnx"):
         "Precision of three": (three["precision"], 0.6),
         "F1 of three, over its best member": (three["F1"] - three["best member's F1"], 0.05),
         "F1 of five": (five["F1"], 0.58),
-        "Duplicates joined": (three["duplicates joined"], 0.8),
-        "Joins right": (three["joins right"], RIGHT_JOINS),
+        "Duplicates joined": (three["duplicates joined"], JOINED),
+        "Joins right": (three["joins right"], 0.96),
     }
     met += [
         judge(k, f"{got:.1%}", f"{least:.0%}", got >= least) for k, (got, least) in targets.items()

@@ -18,12 +18,14 @@ from ...models.protocols import Embedder
 from ...models.review.brief import ReviewBrief
 from ...models.review.findings import SEVERITIES, Dismissal, Group, Mention, Spot
 
-SAME_MEANING = 0.55
+SAME_MEANING = 0.48
 SAME_WORDS = 0.2
 """The least cosine of one finding's wordings, by a model and by TF-IDF. See docs/benchmarks.md."""
+SAME_AS_DISMISSED = 0.8
+"""Far stricter, since here a wrong match would let a fault through the gate."""
 NEAR_LINES = 5
-_IF_NEAR, _IF_APART = 0.85, 1.35
-"""What place does to that bar."""
+_IF_NEAR, _IF_APART = 0.9, 1.5
+"""What place does to the bar for joining."""
 
 Margins = list[list[float]]
 """By how much each pair of mentions clears its bar."""
@@ -122,7 +124,7 @@ def _dismissed(embedder: Embedder, group: Group, dismissals: Sequence[Dismissal]
     for dismissal in dismissals:
         if all(_is_at(mention, dismissal) for mention in group.mentions):
             scores = embedder.compare(texts, [dismissal.finding, *dismissal.also])
-            if scores.max(axis=1).min() >= max(bar_of(embedder), SAME_MEANING):
+            if scores.max(axis=1).min() >= SAME_AS_DISMISSED:
                 return dismissal.reason
     return ""
 
