@@ -37,7 +37,8 @@ def test_the_defaults_are_as_documented():
 
 def test_every_config_example_is_valid():
     examples = [yaml.safe_load(block) for block in blocks("yaml")]
-    # Chains and texts.yaml have keys of their own.
+    # Chains and texts.yaml have keys of their own, and dismissed findings are a list.
+    examples = [e for e in examples if not isinstance(e, list)]
     configs = [e for e in examples if not set(e) & {"description", "instructions", "refusals"}]
     assert len(configs) > 5
     for example in configs:
