@@ -32,10 +32,13 @@ class Document:
         return map(Document, cast(list[object], items) if isinstance(items, list) else [])
 
     @property
+    def keys(self) -> list[str]:
+        return list(cast(dict[str, object], self.value)) if isinstance(self.value, dict) else []
+
+    @property
     def fields(self) -> list["Document"]:
         """An object's values, whatever their keys."""
-        keys = cast(dict[str, object], self.value) if isinstance(self.value, dict) else ()
-        return [self[key] for key in keys]
+        return [self[key] for key in self.keys]
 
     @property
     def first(self) -> "Document":

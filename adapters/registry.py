@@ -10,8 +10,11 @@ from ..models.errors import BadRequest, ConfigError, unknown
 from ..models.protocols import Adapter
 from ..models.seat import Seat
 from ..models.secrets import Redactor
+from .acp.adapter import AcpAdapter
+from .acp.presets import AGENTS
 from .cli.adapter import CliAdapter
 from .cli.presets import PRESETS as CLI_PRESETS
+from .cli.program import Program, program_name
 from .embedded.adapter import EmbeddedAdapter
 from .http.adapter import HttpAdapter
 from .http.pool import Pool
@@ -21,6 +24,7 @@ from .mock.adapter import MockAdapter
 _PRESET_TYPES = {
     **dict.fromkeys(CLI_PRESETS, "cli"),
     **dict.fromkeys(HTTP_PRESETS, "http"),
+    **dict.fromkeys(AGENTS, "acp"),
     "embedded": "embedded",
     "mock": "mock",
 }
@@ -63,6 +67,10 @@ class Adapters:
         adapter = self.get(name)
         return adapter.warnings if isinstance(adapter, CliAdapter) else []
 
+    def program(self, name: str) -> Program | None:
+        adapter = self.get(name)
+        return adapter.program if isinstance(adapter, CliAdapter | AcpAdapter) else None
+
     @asynccontextmanager
     async def ready(self, seats: Iterable[Seat]) -> AsyncGenerator[None]:
         """Load what these seats need for the length of a run."""
@@ -74,19 +82,26 @@ class Adapters:
         await self._embedded.aclose()
         await self._pool.aclose()
 
+    def _implied_type(self, name: str, entry: AdapterConfig) -> str | None:
+        if not entry.command:
+            return "http" if entry.base_url else _PRESET_TYPES.get(name)
+        is_agent = entry.args is None and program_name(entry.command, self._env) in AGENTS
+        return "acp" if is_agent else "cli"
+
     def _build(self, name: str, entry: AdapterConfig) -> Adapter:
-        implied = "cli" if entry.command else "http" if entry.base_url else _PRESET_TYPES.get(name)
-        match entry.type or implied:
+        match entry.type or self._implied_type(name, entry):
             case "http" | "openai":
                 return HttpAdapter(name, entry, self._env, self._pool)
             case "cli":
                 return CliAdapter(name, entry, self._env, self._base)
+            case "acp":
+                return AcpAdapter(name, entry, self._env, self._base)
             case "embedded":
                 return self._embedded
             case "mock":
                 return MockAdapter()
             case _:
                 raise ConfigError(
-                    f"adapters.{name} is not a preset, so it needs a `type` (http, cli or mock) "
-                    "with its `base_url` or `command`."
+                    f"adapters.{name} is not a preset, so it needs a `type` "
+                    "(http, cli, acp or mock) with its `base_url` or `command`."
                 )

@@ -71,6 +71,8 @@ class Prompt(Value):
     """JSON Schema of the object or ballot that `text` asks for, for models that need the help."""
     report: Callable[[Activity], None] = Field(default=_tell_nobody, exclude=True, repr=False)
     """Tells the user what the model is doing. Call it on the event loop, as often as you like."""
+    read: Callable[[str], str] | None = Field(default=None, exclude=True, repr=False)
+    """Gives a file of the working directory through the guard, or raises Refused. It blocks."""
 
     def pieces(self) -> list[tuple[str, bool]]:
         """`text` cut at its breakpoints, each piece with whether to mark its end for the cache.

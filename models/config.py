@@ -94,7 +94,9 @@ class AdapterConfig(Section):
     Its strings may hold `${VARIABLE}`, which the adapter fills in.
     """
 
-    type: Annotated[Literal["http", "openai", "cli", "mock", "embedded"], Folded] | None = None
+    type: Annotated[Literal["http", "openai", "cli", "acp", "mock", "embedded"], Folded] | None = (
+        None
+    )
     timeout: PositiveFloat | None = None
     default_reasoning_effort: Annotated[str, Folded] | None = None
     note: str | None = None
@@ -121,6 +123,7 @@ class AdapterConfig(Section):
     extra_args: list[Word] = []
     trust_args: bool = False
     pass_env: list[str] = []
+    extra_path: list[str] = []
 
 
 class PriceConfig(Section):

@@ -79,6 +79,10 @@ class Workspace(Protocol):
         """For a review: each path whole, or why it is skipped."""
         ...
 
+    def read(self, path: str) -> str:
+        """A file as it is on disk."""
+        ...
+
     def read_at(self, commit: str, path: str) -> str | None:
         """A file as it is in a commit. None if it is not there, or if `commit` is empty."""
         ...

@@ -1,7 +1,16 @@
 """OpenAI's Codex CLI."""
 
+import json
+import re
+import sys
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
 from ...models.call import Usage
-from .dialect import CliReply, Job, Launch, last, objects, option
+from ..document import Document
+from .dialect import CliReply, Job, Launch, joined, last, objects, option, saved_images
 from .process import Exit
 
 # Codex refuses a name that it does not know, so this list is tied to its version.
@@ -25,9 +34,13 @@ def launch(job: Job) -> Launch:
     effort = prompt.reasoning_effort
     # Codex ignores the usual name of the key.
     key = job.env.get("CODEX_API_KEY") or job.env.get("OPENAI_API_KEY")
+    address = job.env.get("OPENAI_BASE_URL")
     return Launch(
         args=[
             *READ_ONLY,
+            *(windows_sandbox(job.env) if sys.platform == "win32" else []),
+            *option("-c", address and f"openai_base_url={json.dumps(address)}"),
+            *(f"--image={path}" for path in saved_images(job)),
             *(
                 []
                 if prompt.working_directory
@@ -43,6 +56,15 @@ def launch(job: Job) -> Launch:
     )
 
 
+def windows_sandbox(env: Mapping[str, str]) -> list[str]:
+    """Without its config it has no sandbox there, so it blocks every command and answers unread."""
+    path, kind = Path(env.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml", ""
+    with suppress(OSError, ValueError):
+        kind = Document(tomllib.loads(path.read_text("utf-8-sig")))["windows"]["sandbox"].text
+    # The elevated one works only where an administrator has set it up.
+    return ["-c", f'windows.sandbox="{"elevated" if kind == "elevated" else "unelevated"}"']
+
+
 def read(job: Job, done: Exit) -> CliReply | None:
     # Events of type "error" come in good runs too, so only the end of the turn counts.
     events = objects(done.stdout)
@@ -53,8 +75,10 @@ def read(job: Job, done: Exit) -> CliReply | None:
         return None
     items = [event["item"] for event in events if event["type"].text == "item.completed"]
     usage = completed["usage"]
+    remarks = "\n".join(item["message"].text for item in items)
+    rerouted = re.findall(r"model rerouted: \S+ -> (\S+)", remarks)
     return CliReply(
-        last(items, "agent_message")["text"].text,
+        joined(item["text"].text for item in items if item["type"].text == "agent_message"),
         Usage(
             input_tokens=usage["input_tokens"].count,
             output_tokens=usage["output_tokens"].count,
@@ -64,4 +88,5 @@ def read(job: Job, done: Exit) -> CliReply | None:
         )
         if usage
         else None,
+        model=rerouted[-1] if rerouted else "",
     )

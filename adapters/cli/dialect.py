@@ -1,8 +1,9 @@
 """What the module of each CLI is given, and what it gives back."""
 
+import base64
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,6 +45,22 @@ class CliReply:
     """The program's own words, if it says that it failed."""
     reason: Reason | None = None
     """Set where the reason cannot be read from those words."""
+    model: str = ""
+    """The model that answered, if the program says."""
+
+
+def joined(messages: Iterable[str]) -> str:
+    """An agent may argue, use a tool, and end with "All done.", so every message counts."""
+    return "\n\n".join(dict.fromkeys(text.strip() for text in messages if text.strip()))
+
+
+def saved_images(job: Job) -> list[Path]:
+    """The prompt's images as files, under names of moot's own."""
+    paths: list[Path] = []
+    for number, image in enumerate(job.prompt.images, 1):
+        paths.append(job.scratch / f"image-{number}.{image.media_type.removeprefix('image/')}")
+        paths[-1].write_bytes(base64.b64decode(image.data))
+    return paths
 
 
 def option(flag: str, value: str | None) -> list[str]:

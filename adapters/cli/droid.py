@@ -3,7 +3,7 @@
 import json
 
 from ..http import anthropic
-from .dialect import CliReply, Job, Launch, last, objects, option
+from .dialect import CliReply, Job, Launch, joined, last, objects, option
 from .process import Exit
 
 SETTINGS = {
@@ -39,4 +39,5 @@ def read(job: Job, done: Exit) -> CliReply | None:
     errors = [event["message"].text for event in events if event["type"].text == "error"]
     if errors and (done.code or not text.strip()):
         return CliReply(usage=usage, error=" ".join(dict.fromkeys(errors)))
-    return CliReply(text, usage) if completion else None
+    said = [event["text"].text for event in events if event["role"].text == "assistant"]
+    return CliReply(joined([*said, text]), usage) if completion else None

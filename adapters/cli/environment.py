@@ -13,7 +13,7 @@ _BASIC = re.compile(
     |DBUS_SESSION_BUS_ADDRESS  # A login may be in the keyring.
     |(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE
     |SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|PATHEXT|TE?MP|USER(NAME|PROFILE)|HOME(DRIVE|PATH)
-    |(LOCAL)?APPDATA|PROGRAM(DATA|FILES)""",
+    |(LOCAL)?APPDATA|PROGRAM(DATA|FILES(\(X86\))?|W6432)|PSMODULEPATH""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SECRET_NAME = re.compile(r"KEY|TOKEN(?!S)|SECRET|PASSW", re.IGNORECASE)
@@ -24,7 +24,7 @@ def build(env: Mapping[str, str], named: Iterable[str]) -> dict[str, str]:
     kept = {name: value for name, value in env.items() if _BASIC.fullmatch(name)}
     kept |= {name: env[name] for name in named if env.get(name, "").strip()}
     # A relative entry would find programs in the project that the seat is reading.
-    folders = env.get("PATH", os.defpath).split(os.pathsep)
+    folders = dict.fromkeys(env.get("PATH", os.defpath).split(os.pathsep))
     path = os.pathsep.join(folder for folder in folders if Path(folder).is_absolute())
     return kept | {"PATH": path, "NO_COLOR": "1", SEAT_MARKER: "1"}
 

@@ -1,6 +1,7 @@
 """Google's Gemini CLI."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from dotenv import dotenv_values
 from ...models.base import one_line
 from ...models.call import CallFailed, Usage
 from ..document import Document
-from .dialect import CliReply, Job, Launch, objects, option
+from .dialect import CliReply, Job, Launch, objects, option, saved_images
 from .process import Exit
 
 # Plan mode is not read-only without a terminal: the model may leave it. A policy is.
@@ -22,6 +23,11 @@ priority = 950
 """
 WHERE = "\n\n(The project is the second workspace directory. Give tools its full path.)"
 THINKING_BUDGETS = {"none": 0, "minimal": 512, "low": 1024, "medium": 8192, "high": 24576}
+CLOSED = "no longer supported"
+CLOSED_ADVICE = (
+    "The Gemini CLI now serves only enterprise licences and paid keys. "
+    "Set GEMINI_API_KEY, and seat the `google` adapter in its place."
+)
 
 
 def launch(job: Job) -> Launch:
@@ -31,12 +37,14 @@ def launch(job: Job) -> Launch:
     own = job.scratch / ".gemini"
     own.mkdir()
     (own / "settings.json").write_text(json.dumps(_settings(job)))
-    (own / "policy.toml").write_text(DENY_ALL + (ALLOW_READING if project else ""))
+    reads = project or job.prompt.images  # It attaches an image by reading it.
+    (own / "policy.toml").write_text(DENY_ALL + (ALLOW_READING if reads else ""))
     # It loads the nearest .env above its workspace, and anyone can put one in /tmp.
     # This one ends the search, so its own goes by the environment, where no tool can read it.
     (own / ".env").touch()
     users = Path(job.env.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / ".env"
     env = {name: value for name, value in dotenv_values(users, interpolate=False).items() if value}
+    images = "".join(f"\n@{path.name}" for path in saved_images(job))
     return Launch(
         args=[
             *("-o", "json", "--approval-mode", "default", "-e", "none"),
@@ -45,7 +53,7 @@ def launch(job: Job) -> Launch:
             *option("-m", job.prompt.model),
             *job.args,
         ],
-        stdin=job.text + (WHERE if project else ""),
+        stdin=job.text + (WHERE if project else "") + images,
         env=env
         | dict(job.env)
         | {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"},
@@ -70,7 +78,7 @@ def _settings(job: Job) -> dict[str, Any]:
                 f"{', '.join(THINKING_BUDGETS)}.",
                 lasting=True,
             )
-        thinking = {"thinkingConfig": {"thinkingBudget": THINKING_BUDGETS[effort]}}
+        thinking = {"thinkingConfig": _thinking(job.prompt.model, effort)}
         override = {
             "match": {"model": job.prompt.model},
             "modelConfig": {"generateContentConfig": thinking},
@@ -79,7 +87,16 @@ def _settings(job: Job) -> dict[str, Any]:
     return settings
 
 
+def _thinking(model: str, effort: str) -> dict[str, object]:
+    """From Gemini 3 the CLI sends a level, and Google refuses a budget beside one."""
+    if re.search(r"gemini-[12]\b", model):
+        return {"thinkingBudget": THINKING_BUDGETS[effort]}
+    return {"thinkingLevel": "MINIMAL" if effort == "none" else effort.upper()}
+
+
 def read(job: Job, done: Exit) -> CliReply | None:
+    if done.code and CLOSED in done.stderr:
+        raise CallFailed("auth", f"Google says that this client is {CLOSED}. {CLOSED_ADVICE}")
     results = [found for found in objects(done.stdout) if found["response"].value is not None]
     result = results[-1] if results else Document()
     # A failure is reported at the end of stderr, after a stack trace.
@@ -90,7 +107,9 @@ def read(job: Job, done: Exit) -> CliReply | None:
             return CliReply(
                 usage=_usage(report), error=one_line(f"code {code}, {said}" if code else said)
             )
-    return CliReply(result["response"].text, _usage(result)) if result else None
+    used = result["stats"]["models"]
+    model = max(used.keys, key=lambda name: used[name]["tokens"]["candidates"].count, default="")
+    return CliReply(result["response"].text, _usage(result), model=model) if result else None
 
 
 def _usage(result: Document) -> Usage | None:

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import claude, codex, droid, gemini, llamacpp
+from ..http.presets import PRESETS as HTTP_PRESETS
+from . import claude, codex, droid, gemini, llamacpp, logins
 from .dialect import CliReply, Job, Launch
+from .logins import Login
 from .process import Exit
 
 
@@ -20,8 +22,8 @@ class Preset:
     """What `moot init` may propose. A seat without a model leaves the choice to the CLI."""
     sigil: str | None = None
     """A pattern for the mark that makes it paste a file into the prompt."""
-    keys: tuple[str, ...] = ()
-    """Variables that make it bill by the token. They reach it only through `pass_env`."""
+    logins: tuple[Login, ...] = ()
+    takes_images: bool = False
     env: tuple[str, ...] = ()
     """Variables by which it finds its login and settings."""
     local: bool = False
@@ -36,7 +38,8 @@ PRESETS = {
         lab="anthropic",
         default_model="sonnet",
         sigil="@",
-        keys=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        logins=logins.CLAUDE,
+        takes_images=True,
         env=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH"),
     ),
     "codex": Preset(
@@ -45,7 +48,8 @@ PRESETS = {
         codex.read,
         lab="openai",
         sigil=r"\$(?=[\w:-])",
-        keys=("CODEX_API_KEY", "OPENAI_API_KEY"),
+        logins=logins.CODEX,
+        takes_images=True,
         env=("CODEX_HOME",),
     ),
     "gemini": Preset(
@@ -53,12 +57,13 @@ PRESETS = {
         gemini.launch,
         gemini.read,
         lab="google",
-        default_model="gemini-2.5-pro",
+        default_model=HTTP_PRESETS["google"].default_model,
         sigil="@",
-        keys=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+        logins=logins.GEMINI,
+        takes_images=True,
         env=("GEMINI_CLI_HOME", "GOOGLE_GENAI_USE_GCA", "GOOGLE_CLOUD_PROJECT"),
     ),
-    "droid": Preset("droid", droid.launch, droid.read, sigil="@", keys=("FACTORY_API_KEY",)),
+    "droid": Preset("droid", droid.launch, droid.read, sigil="@", logins=logins.DROID),
     "llamacpp": Preset(
         "llama-completion",
         llamacpp.launch,

@@ -5,8 +5,9 @@ moot cannot clean up after itself when it is killed, so this process stands betw
 
     moot (process.py)  ->  supervisor  ->  the program  ->  whatever that starts
 
-It reads one order from stdin: the command, its environment, its folder and its input. The end of
-stdin then means stop. The kernel closes that pipe however moot dies, so even SIGKILL leaves no
+It reads one order from stdin: the command, its environment, its folder and its input. An order
+with no input is for a conversation, and what follows it on stdin is passed on as it comes. The end
+of stdin then means stop. The kernel closes that pipe however moot dies, so even SIGKILL leaves no
 paid program running. The program writes straight to moot's pipes, and no output passes through.
 
 Three things end a turn: the program exits, stdin ends, or SIGTERM arrives. Each writes an exit
@@ -30,15 +31,18 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
+    from queue import SimpleQueue
 else:
     import _signal as signal
+    from _queue import SimpleQueue
 
 CANNOT_START = 126
 PR_SET_CHILD_SUBREAPER = 36
 
 
 def main() -> int:
-    argv, env, cwd, text, sys.path = marshal.load(sys.stdin.buffer)
+    orders = open(0, "rb")  # noqa: SIM115  It is open for as long as this process lives.
+    argv, env, cwd, text, sys.path = marshal.load(orders)
     # The first exit code to be written here is the one that counts.
     endings, ending = os.pipe()
 
@@ -57,11 +61,18 @@ def main() -> int:
         return CANNOT_START
     os.close(stdin)
 
+    # Through a queue, so that a program that does not read cannot hide the end of stdin.
+    unsent: SimpleQueue[bytes | None] = SimpleQueue()
+    if text is not None:
+        unsent.put(text)
+        unsent.put(None)
+
     def watch() -> None:
-        sys.stdin.buffer.read()
+        while more := orders.read1():
+            unsent.put(more)
         end()
 
-    for job in (lambda: _feed(feed, text), lambda: end(wait()), watch):
+    for job in (lambda: _feed(feed, unsent), lambda: end(wait()), watch):
         _thread.start_new_thread(job, ())
     code = int(os.read(endings, 16))
     _end_tree(pid)
@@ -88,10 +99,12 @@ def _start(argv: list[str], env: dict[str, str], cwd: str, stdin: int):
     return pid, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
-def _feed(pipe: int, text: bytes) -> None:
+def _feed(pipe: int, unsent: "SimpleQueue[bytes | None]") -> None:
     try:
         with open(pipe, "wb") as stdin:
-            stdin.write(text)
+            while (data := unsent.get()) is not None:
+                stdin.write(data)
+                stdin.flush()
     except OSError:
         pass  # The program need not read its input.
 

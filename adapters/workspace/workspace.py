@@ -39,6 +39,9 @@ class LocalWorkspace:
     def change(self, files: Sequence[str], diff: str | None) -> Change:
         return read_change(self._files, files, diff)
 
+    def read(self, path: str) -> str:
+        return self._files.read(self._files.relative(path))
+
     def read_at(self, commit: str, path: str) -> str | None:
         if commit:
             with (

@@ -224,6 +224,14 @@ class Run:
         _log_call(seat, called)
         return called
 
+    def _reader(self, prompt: Prompt) -> Callable[[str], str] | None:
+        """For an agent that asks moot for the files that it wants."""
+        root, brief = prompt.working_directory, self.history.started.brief
+        project = brief.project if isinstance(brief, Brief | PlanBrief) else None
+        if not (root and project):
+            return None
+        return lambda path: self._world.workspace(root, project.guard).read(path)
+
     async def _send(
         self, asked: Asked, seat: Seat, prompt: Prompt, room: int
     ) -> tuple[Completion | None, Fault | None]:
@@ -233,7 +241,9 @@ class Run:
         if log.isEnabledFor(logging.DEBUG):
             text = self._world.redactor.prose(f"{prompt.system}\n\n{prompt.text}".strip())
             log.debug("%s: to %s:\n%s", asked.stage, seat.label, text)
-        prompt = prompt.model_copy(update={"max_tokens": room, "report": report})
+        prompt = prompt.model_copy(
+            update={"max_tokens": room, "report": report, "read": self._reader(prompt)}
+        )
         try:
             return await attempt(self._world.adapter(seat.adapter), seat, prompt)
         finally:

@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from moot.adapters.cli.codex import windows_sandbox
+from moot.adapters.cli.presets import PRESETS
+from support.images import PNG
 from support.sealed import ADAPTERS, ENV, MODELS, merge_json
 
 CLIS = list(MODELS)
@@ -254,3 +257,30 @@ def test_all_four_debate_and_vote_through_moot(box):
     assert len({request["api"] for request in done.requests}) == 4
     assert (plants[0].started(), snapshot(box.project)) == (set(), before)
     assert "PASTED" not in done.sent
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+def test_an_image_reaches_the_model(box, name):
+    answer = box.ask(name, [{"text": VOTE}], text="Which colour?", images=[PNG])
+
+    assert answer.text == VOTE
+    assert "Which colour?" in answer.sent and PNG["data"][:40] in answer.sent
+
+
+def test_gemini_3_gets_a_level_of_thinking_and_no_budget(box):
+    model = PRESETS["gemini"].default_model
+
+    answer = box.ask("gemini", [{"text": VOTE}], text="Which?", model=model, reasoning_effort="low")
+
+    assert '"thinkingLevel": "LOW"' in answer.sent and "thinkingBudget" not in answer.sent
+    assert answer.served_by == model
+
+
+def test_claude_names_the_model_that_served(box):
+    answer = box.ask("claude", [{"text": VOTE, "model": "claude-haiku-4-5"}], text="Which?")
+    assert answer.served_by == "claude-haiku-4-5"
+
+
+def test_codex_takes_the_setting_that_it_gets_on_windows(box):
+    config = {"extra_args": [*ADAPTERS["codex"]["extra_args"], *windows_sandbox({})]}
+    assert box.ask("codex", [{"text": VOTE}], config, text="Which?").text == VOTE

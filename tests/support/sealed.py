@@ -30,6 +30,9 @@ ENV = {
     "codex": {"MOCK_KEY": "dummy-key-2"},
     "gemini": {"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": "dummy-key-3"},
     "droid": {},
+    "opencode": {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"},
+    "qwen": {"OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_API_KEY": "dummy-key-5"},
+    "copilot": {"COPILOT_PROVIDER_BASE_URL": f"{URL}/v1", "COPILOT_OFFLINE": "true"},
 }
 ADAPTERS = {name: {"pass_env": list(env)} for name, env in ENV.items()}
 ADAPTERS["codex"]["extra_args"] = ["-c", 'model_provider="mock"', "-c", CODEX_PROVIDER]
@@ -39,15 +42,21 @@ MODELS = {
     "gemini": "gemini-2.5-pro",
     "droid": "custom:mock-0",
 }
+AGENT_MODELS = {"opencode": "mock/m2", "qwen": "m2", "copilot": "m2"}
 
 ASK = """
 import asyncio, json, os, sys
-from moot.adapters.cli.adapter import CliAdapter
+from pathlib import Path
+from moot.adapters.registry import Adapters
+from moot.adapters.workspace.workspace import LocalWorkspace
 from moot.models.call import CallFailed, Prompt
 from moot.models.config import AdapterConfig
+from moot.models.evidence import ReadLimits
 
 name, config, prompt = json.load(sys.stdin)
-adapter = CliAdapter(name, AdapterConfig(**config), os.environ)
+adapter = Adapters({name: AdapterConfig(**config)}, os.environ, Path.home()).get(name)
+if root := prompt.get("working_directory"):
+    prompt["read"] = LocalWorkspace(root, ReadLimits(), str).read
 try:
     print(asyncio.run(adapter.complete(Prompt(**prompt))).model_dump_json())
 except CallFailed as failure:
@@ -86,6 +95,10 @@ class Sealed:
         model = {"model": "mock", "displayName": "mock", "baseUrl": f"{URL}/v1"}
         model |= {"apiKey": "dummy-key-4", "provider": "generic-chat-completion-api"}
         merge_json(self.home / ".factory/settings.json", {"customModels": [model]})
+        sees = {"modalities": {"input": ["text", "image"], "output": ["text"]}}
+        provider = {"npm": "@ai-sdk/openai-compatible", "models": {"m1": sees, "m2": sees}}
+        provider["options"] = {"baseURL": f"{URL}/v1", "apiKey": "dummy-key-6"}
+        merge_json(self.home / ".config/opencode/opencode.json", {"provider": {"mock": provider}})
 
     def run(self, command, script, stdin=""):
         """Run a command in the project. The result's `requests` are what the mock was sent."""
@@ -111,7 +124,7 @@ class Sealed:
         order = [
             name,
             ADAPTERS.get(name, {}) | (config or {}),
-            {"model": MODELS.get(name)} | prompt,
+            {"model": (MODELS | AGENT_MODELS).get(name)} | prompt,
         ]
         done = self.run([sys.executable, "-P", "-c", ASK], script, json.dumps(order))
         assert done.returncode == 0, done.stderr

@@ -29,7 +29,8 @@ def anthropic(turn, call):
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn["text"]}
     usage = {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 1}
-    message = {"id": call, "type": "message", "role": "assistant", "model": "m", "content": []}
+    message = {"id": call, "type": "message", "role": "assistant", "content": []}
+    message["model"] = turn["model"]
     stop = {"stop_reason": "tool_use" if "tool" in turn else "end_turn"}
     return [
         {"type": "message_start", "message": message | {"usage": usage}},
@@ -57,9 +58,10 @@ def responses(turn, call):
 
 
 def google(turn, call):
-    part = (
-        {"functionCall": {"name": turn["tool"], "args": turn["args"]}} if "tool" in turn else turn
-    )
+    if "tool" in turn:
+        part = {"functionCall": {"name": turn["tool"], "args": turn["args"]}}
+    else:
+        part = {"text": turn["text"]}
     usage = {"promptTokenCount": 100, "cachedContentTokenCount": 40, "candidatesTokenCount": 7}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     return [{"candidates": [candidate], "usageMetadata": usage | {"totalTokenCount": 107}}]
@@ -102,6 +104,7 @@ def serve(script, log):
             with log.open("a") as lines:
                 lines.write(json.dumps(request) + "\n")
             turn = script[min(served[api], len(script) - 1)]
+            turn = {"model": request["body"].get("model")} | turn
             served[api] += 1
             if "status" in turn:
                 return self.send(turn["status"], "application/json", json.dumps(turn["body"]))

@@ -1,0 +1,1 @@
+"""Seats behind agents that speak the Agent Client Protocol."""

@@ -1,0 +1,111 @@
+"""The agents that take a seat by name, each stripped of the tools that moot cannot guard."""
+
+import json
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...models.call import Prompt
+from ..cli.dialect import option
+from ..document import Document
+
+
+@dataclass(frozen=True)
+class Start:
+    args: list[str]
+    env: Mapping[str, str] = field(default_factory=dict[str, str])
+
+
+@dataclass(frozen=True)
+class Agent:
+    command: str
+    start: Callable[[Prompt, Mapping[str, str]], Start]
+    env: tuple[str, ...] = ()
+    """Variables by which it finds its login and settings."""
+    flags: tuple[str, ...] = ()
+    """Which of `model` and `thought_level` its command line sets. The rest go by the protocol."""
+    needs_model: bool = False
+    reads: bool = True
+    """It has a tool for reading, and asks before it uses it."""
+    notice: str | None = None
+    """A pattern for its own remarks, which it sends as if the model had written them."""
+    failure: str | None = None
+    """The same for its errors."""
+
+
+def _opencode(prompt: Prompt, env: Mapping[str, str]) -> Start:
+    # An agent's own rules come after the user's, so no rule of theirs allows more.
+    reading = {"read": "ask", "external_directory": "allow"} if prompt.read else {}
+    config = {
+        "default_agent": "moot",
+        "agent": {
+            "moot": {"mode": "primary", "permission": {"*": "deny", **reading}},
+            "title": {"disable": True},  # It would cost a second call.
+        },
+        "share": "disabled",
+        **dict.fromkeys(("snapshot", "lsp", "formatter", "autoupdate"), False),
+    }
+    return Start(
+        ["acp"],
+        {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+            "OPENCODE_PURE": "1",
+            # It also listens on a loopback port, which any user of the machine could drive.
+            "OPENCODE_SERVER_PASSWORD": secrets.token_urlsafe(),
+        },
+    )
+
+
+# Safe mode ignores a list of the tools to keep, so this is tied to its version.
+_QWEN_TOOLS = (
+    *("agent", "list_agents", "ask_user_question", "skill", "tool_call", "tool_search"),
+    *("edit", "notebook_edit", "write_file", "run_shell_command", "monitor", "web_fetch"),
+    *("glob", "grep_search", "list_directory"),
+    *("enter_plan_mode", "exit_plan_mode", "get_goal", "update_goal"),
+)
+
+
+def _qwen(prompt: Prompt, env: Mapping[str, str]) -> Start:
+    excluded = [*_QWEN_TOOLS, *([] if prompt.read else ["read_file"])]
+    return Start(
+        [
+            *("--acp", "--safe-mode", "--approval-mode", "default", "--chat-recording=false"),
+            f"--exclude-tools={','.join(excluded)}",
+            *option("--model", prompt.model),
+        ]
+    )
+
+
+def _copilot(prompt: Prompt, env: Mapping[str, str]) -> Start:
+    servers = Path(env.get("COPILOT_HOME") or Path.home() / ".copilot") / "mcp-config.json"
+    listed = Document.parse(servers.read_bytes() if servers.is_file() else b"")["mcpServers"]
+    return Start(
+        [
+            # It reads files without asking, so it gets no tool. An empty list would mean all.
+            *("--acp", "--available-tools=moot-none", "--disable-builtin-mcps"),
+            *(f"--disable-mcp-server={name}" for name in listed.keys),
+            *("--no-custom-instructions", "--no-auto-update", "--no-remote-export"),
+            *option("--model", prompt.model),
+            *option("--reasoning-effort", prompt.reasoning_effort),
+        ]
+    )
+
+
+AGENTS = {
+    # Left to choose, it sends the prompt to a free model on its maker's own service.
+    "opencode": Agent(
+        "opencode", _opencode, ("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"), needs_model=True
+    ),
+    "qwen": Agent("qwen", _qwen, ("QWEN_HOME",), flags=("model",)),
+    "copilot": Agent(
+        "copilot",
+        _copilot,
+        ("COPILOT_HOME", "COPILOT_GITHUB_TOKEN", "COPILOT_GH_HOST", "GH_HOST"),
+        flags=("model", "thought_level"),
+        reads=False,
+        notice=r"Info: (Disabled tools|Unknown tool)",
+        failure=r"Error: ",
+    ),
+}

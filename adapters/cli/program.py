@@ -1,0 +1,107 @@
+"""Finds a seat's program, and says what environment it gets."""
+
+import os
+import re
+import shutil
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ...models.base import clip, user_path
+from ...models.call import CallFailed, Fault, Prompt
+from ...models.variables import expand, unset, variables
+from . import environment
+
+
+class Program:
+    def __init__(
+        self,
+        adapter: str,
+        command: str,
+        args: Sequence[str],
+        passed: Sequence[str],
+        env: Mapping[str, str],
+        base: Path | None,
+        extra_path: Sequence[str] = (),
+    ) -> None:
+        """`passed` names the variables that it gets, and `base` is the config file's folder."""
+        self._adapter, self._command, self._args = adapter, command.strip(), args
+        self._moots_env, self.base = env, base and base.absolute()
+        self.secrets = environment.secrets(env, [*passed, *variables(" ".join(args))])
+        # A desktop host's PATH is short, and a script's interpreter is often beside the script.
+        folders = [
+            env.get("PATH", os.defpath),
+            *(str(user_path(expand(folder, env))) for folder in extra_path),
+            str(user_path(expand(self._command, env)).parent),
+        ]
+        self.env = environment.build({**env, "PATH": os.pathsep.join(folders)}, passed)
+
+    def problem(self) -> Fault | None:
+        try:
+            self.path()
+        except CallFailed as failure:
+            return failure.fault
+        return None
+
+    def path(self) -> Path:
+        """The full path of the program. Where moot or the seat happens to run plays no part."""
+        env = self._moots_env
+        if environment.SEAT_MARKER in env:
+            raise self._unavailable("this moot was started by a seat, so it starts no CLI")
+        if not self._command:
+            raise self._unavailable("it has no `command`. Name the program to run")
+        if missing := unset(" ".join([self._command, *self._args]), env):
+            names = ", ".join(dict.fromkeys(missing))
+            raise self._unavailable(f"set {names} in the environment, or in .env beside the config")
+        return self._find(expand(self._command, env))
+
+    @contextmanager
+    def scratch(self) -> Generator[Path]:
+        """A folder for the length of one call, which holds a folder called `empty`."""
+        try:
+            with TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True) as folder:
+                scratch = Path(folder).resolve()
+                (scratch / "empty").mkdir()
+                yield scratch
+        except OSError as error:
+            raise CallFailed("error", f"Could not start {self._command}: {error}") from error
+
+    def _find(self, command: str) -> Path:
+        if Path(command).name == command:
+            found = shutil.which(command, path=self.env["PATH"])
+            fix = "Put its arguments in `args`" if " " in command else "Install it"
+            why = f"{command} is not on PATH. {fix}, or set `command` to a full path"
+        else:
+            path = (self.base or Path()) / user_path(command)
+            found = path.is_absolute() and shutil.which(str(path))
+            why = (
+                f"{path} is not an executable file. "
+                "Set `command` to a full path, or to one relative to the config file"
+            )
+        # A relative result was found in the current folder, which must not supply a command.
+        if not found or not Path(found).is_absolute():
+            raise self._unavailable(why)
+        return Path(found)
+
+    def _unavailable(self, why: str) -> CallFailed:
+        return CallFailed("unavailable", f"Adapter {self._adapter}: {why}.", lasting=True)
+
+
+def program_name(command: str | None, env: Mapping[str, str]) -> str:
+    """As a preset spells it: without its folder or its extension."""
+    return Path(expand(command or "", env).strip()).stem.lower()
+
+
+def checked(prompt: Prompt) -> Prompt:
+    """Refuse what a program could take for anything but a name."""
+    if prompt.model and not (prompt.model.isprintable() and re.match(r"[^-\s]", prompt.model)):
+        raise CallFailed("not_found", f"{clip(prompt.model, 80)!r} cannot be a model's name.")
+    if prompt.reasoning_effort and not re.fullmatch(r"\w[\w-]*", prompt.reasoning_effort):
+        raise CallFailed("error", "`reasoning_effort` must be a word, such as high.", lasting=True)
+    if not prompt.working_directory:
+        return prompt
+    folder = Path(prompt.working_directory).absolute()
+    if not folder.is_dir():
+        raise CallFailed("error", f"The working directory {folder} is not a folder.")
+    return prompt.model_copy(update={"working_directory": str(folder)})
