@@ -7,7 +7,7 @@ import pytest
 
 from moot.decision_graph.origins import origin_of, remote_digest
 from moot.service import BadRequest, ConfigError, Council
-from support.stored import sqlite_only
+from support.stored import decision, sqlite_only
 
 DATABASE = "Which database for billing?"
 BROKER = "Use Kafka for events"
@@ -179,3 +179,14 @@ async def test_an_adr_is_written_in_the_callers_clone(council, decide, clone, mo
     noted = await council.record_outcome(decided.run_id, "adopted", write_adr=True)
     assert noted["adr_path"].startswith(str(mine)) and not (theirs / "docs").exists()
     assert (await council.import_decisions(mine))["added"] == 0
+
+
+@sqlite_only
+async def test_an_older_stores_paths_are_linked_when_it_is_upgraded(config, memory, clone, shown):
+    memory.remember(decision("old", DATABASE, project=str(clone("mine"))))
+    with memory.store.writing() as db:
+        db.exec_driver_sql("DROP TABLE checkouts")
+        db.exec_driver_sql("UPDATE moot_version SET version_num = '0004'")
+    memory.store.close()
+    async with Council(config) as upgraded:
+        assert await shown(upgraded, clone("ci")) == ["old"]
