@@ -21,8 +21,9 @@ def has_tools(brief: PlanBrief, seat: Seat) -> bool:
     return bool(brief.project) and seat.adapter != EXTERNAL and seat.stand_in != "embedded"
 
 
-def project_parts(board: Board, stage: PlanStage, seat: Seat) -> list[str]:
-    brief, templates = board.brief, board.brief.templates
+def project_parts(brief: PlanBrief, seat: Seat) -> list[str]:
+    """They are the same in every stage."""
+    templates = brief.templates
     if (project := brief.project) is None:
         return []
     return [
@@ -30,8 +31,13 @@ def project_parts(board: Board, stage: PlanStage, seat: Seat) -> list[str]:
         *attachments(project),
         templates["citing"],
         offer_of_tools(templates["lookups"], project) if has_tools(brief, seat) else "",
-        looked_up(templates["found"], board.lookups) if stage in _BUILDING_STAGES else "",
     ]
+
+
+def found(board: Board, stage: PlanStage) -> str:
+    if board.brief.project is None or stage not in _BUILDING_STAGES:
+        return ""
+    return looked_up(board.brief.templates["found"], board.lookups)
 
 
 async def checked_citations(run: Run, brief: PlanBrief, work: Work) -> tuple[Citation, ...]:

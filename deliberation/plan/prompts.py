@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...models.call import Prompt
-from ...models.plan.work import PANEL_STAGES, PlanStage, Proposal
+from ...models.plan.work import PANEL_STAGES, PlanBrief, PlanStage, Proposal
 from ...models.seat import Seat
 from ..prompting.anonymity import anonymise
 from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material, placeholders, rotated
 from ..runtime.calls import prompt_for
 from .board import Board
-from .evidence import has_tools, marks_on, project_parts
+from .evidence import found, has_tools, marks_on, project_parts
 from .stage_replies import MAX_CRITERIA, SHAPES
 
 PROPOSAL_BYTES = 5_000
@@ -22,7 +22,7 @@ SKELETON_BYTES = 12_000
 
 
 def stage_prompt(board: Board, stage: PlanStage, seat: Seat) -> Prompt:
-    """What stays the same across stages comes first, so that providers' caches hit."""
+    """What stays the same across stages comes first, so that a provider can cache it."""
     brief = board.brief
     template = brief.templates[stage]
     values = {name: _value(board, stage, seat, name) for name in placeholders(template)}
@@ -33,11 +33,23 @@ def stage_prompt(board: Board, stage: PlanStage, seat: Seat) -> Prompt:
         working_directory=brief.working_directory,
         images=brief.project.attached.images if brief.project else (),
     )
-    if brief.project and (citing := brief.templates["citing"]) in prompt.text:
-        # Up to there, every stage shows a seat the same task, tree and attachments.
-        prompt = marked(prompt, prompt.text.rindex(citing) + len(citing))
+    start = _paragraphs(_task(board), *project_parts(brief, seat))
+    if prompt.text.startswith(start) and _starts_alike_elsewhere(brief, stage, seat):
+        prompt = marked(prompt, len(start))
     # A seat that is held to the stage's JSON could not ask for a file.
     return prompt if has_tools(brief, seat) else in_form(prompt, stage)
+
+
+def _starts_alike_elsewhere(brief: PlanBrief, stage: PlanStage, seat: Seat) -> bool:
+    """Whether the seat has another stage with the same system prompt and task."""
+    if stage == "questions":
+        return False  # The answers become part of the task.
+    return any(
+        seat in (seats if other in PANEL_STAGES else seats[:1])
+        and (not seat.role_text or (other in PANEL_STAGES) == (stage in PANEL_STAGES))
+        for other, seats in brief.cast.items()
+        if other not in (stage, "questions")
+    )
 
 
 def in_form(prompt: Prompt, stage: PlanStage) -> Prompt:
@@ -56,7 +68,7 @@ def _value(board: Board, stage: PlanStage, seat: Seat, name: str) -> object:
     turn = brief.cast[stage].index(seat) if stage in PANEL_STAGES else 0
     match name:
         case "task":
-            return _paragraphs(_task(board), *project_parts(board, stage, seat))
+            return _paragraphs(_task(board), *project_parts(brief, seat), found(board, stage))
         case "advice":
             follows = material("earlier decision", board.follows)
             advice = material("earlier decisions", board.advice)

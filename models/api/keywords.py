@@ -45,7 +45,7 @@ class Deliberate(TypedDict, total=False):
     working_directory: str | None
     """Absolute path of the project. Seats read it, and their quotes are checked."""
     files: str | list[str] | tuple[str, ...] | None
-    """Files, folders or globs in working_directory to attach."""
+    """Files, images, PDFs, folders or globs in working_directory."""
     diff: bool | str | None
     """Attach "uncommitted", "staged" or a git range (main...HEAD)."""
     synthesizer: str | None
@@ -95,7 +95,7 @@ class Plan(TypedDict, total=False):
     working_directory: str | None
     """Absolute path of the project. Seats read it, and its decisions."""
     files: str | list[str] | tuple[str, ...] | None
-    """Files, folders or globs in it to attach."""
+    """Files, images, PDFs, folders or globs in it."""
     follows: str | None
     """The id of a decision that the plan carries out."""
     max_usd: Literal["none"] | float | None

@@ -80,7 +80,7 @@ Files = Annotated[
     Json,
     BeforeValidator(_listed),
     Field(max_length=MAX_FILES),
-    Flag("--file", "A file, folder or glob of the project to attach. Repeat it."),
+    Flag("--file", "A file, image, PDF, folder or glob of the project to attach. Repeat it."),
 ]
 Diff = Annotated[Word | None, BeforeValidator(_diff), Flag(metavar="RANGE")]
 
@@ -143,7 +143,7 @@ class Deliberate(Spending):
         description="Absolute path of the project. Seats read it, and their quotes are checked.",
     )
     files: Files = Field(
-        default=[], description="Files, folders or globs in working_directory to attach."
+        default=[], description="Files, images, PDFs, folders or globs in working_directory."
     )
     diff: Diff = Field(
         default=None, description='Attach "uncommitted", "staged" or a git range (main...HEAD).'
@@ -328,7 +328,7 @@ class _InProject(Section):
     working_directory: Folder = Field(
         default=None, description="Absolute path of the project. Seats read it, and its decisions."
     )
-    files: Files = Field(default=[], description="Files, folders or globs in it to attach.")
+    files: Files = Field(default=[], description="Files, images, PDFs, folders or globs in it.")
     follows: Annotated[str | None, Flag(metavar="ID")] = Field(
         default=None, description="The id of a decision that the plan carries out."
     )
