@@ -1,5 +1,6 @@
 """Keeps the store in line with folders of ADRs, as their files are added, edited and removed."""
 
+import html
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -159,7 +160,9 @@ class AdrSync:
             if report.adr_path:
                 then = origin.model_copy(update={"outcomes": origin.outcomes[:count]})
                 wrote = read_adr(self.intake.clean(self.page_of(then)))
-                if (wrote.status, wrote.chosen) == (adr.status, adr.chosen):
+                # An older moot wrote "<" as an entity.
+                same_choice = html.unescape(wrote.chosen or "") == html.unescape(adr.chosen or "")
+                if wrote.status == adr.status and same_choice:
                     return True
         return False
 

@@ -119,17 +119,17 @@ def _ends_a_statement(before: str, *, first: bool) -> bool:
 def escape_citations(reply: str) -> str:
     """A citation's bare quotation marks would end a string of the ballot, and lose a finding."""
     head, marker, ballot = reply.rpartition("VOTE")
-    if not marker:
-        return reply
-    pieces, at = [head, marker], 0
-    for opening, _, end in _bracketed(ballot):
+    return head + marker + escaped_for_json(ballot) if marker else reply
+
+
+def escaped_for_json(text: str) -> str:
+    pieces, at = list[str](), 0
+    for opening, _, end in _bracketed(text):
         if opening["mark"] == '"':
-            pieces += [
-                ballot[at : opening.start()],
-                re.sub(r'(?<!\\)"', r'\\"', ballot[opening.start() : end]),
-            ]
+            citation = re.sub(r'(?<!\\)"', r'\\"', text[opening.start() : end])
+            pieces += [text[at : opening.start()], citation]
             at = end
-    return "".join([*pieces, ballot[at:]])
+    return "".join([*pieces, text[at:]])
 
 
 def check_all(

@@ -1,7 +1,8 @@
 """What a plan's seats are shown of its project, and how their citations are checked."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
+
+from pydantic import JsonValue
 
 from ...models.evidence import Citation
 from ...models.plan.work import EXTERNAL, PlanBrief, PlanStage, Work
@@ -55,10 +56,9 @@ def marks_on(text: str, citations: Sequence[Citation]) -> str:
     return marks(list(dict.fromkeys(own)))
 
 
-def _texts(value: Any) -> Iterator[str]:
+def _texts(value: JsonValue) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
-        inner = cast(dict[str, Any], value).values() if isinstance(value, dict) else value
-        for each in cast(list[Any], inner):
+        for each in value.values() if isinstance(value, dict) else value:
             yield from _texts(each)

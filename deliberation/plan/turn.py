@@ -9,6 +9,7 @@ from ...models.journal import keys
 from ...models.journal.events import Called, Looked, PlanTurn
 from ...models.plan.work import EXTERNAL, PlanBrief, PlanStage, Work
 from ...models.seat import Seat
+from ..evidence.citations import escaped_for_json
 from ..evidence.lookups import look
 from ..evidence.prompts import EXCHANGES, with_results
 from ..replies.json_reply import Unreadable
@@ -19,7 +20,7 @@ from .board import Board, stage_name
 from .evidence import checked_citations, has_tools
 from .paths import without_paths
 from .prompts import in_form, stage_prompt
-from .stage_replies import Flawed, read
+from .stage_replies import SHAPES, Flawed, read
 
 
 def turn_key(brief: PlanBrief, stage: PlanStage, number: int, seat: str) -> str:
@@ -71,7 +72,8 @@ class Turn:
             if fault := called.fault:
                 problem = "it was empty" if fault.reason == "empty" else ""
                 return self._gave(attempt, fault=fault), problem, prompt
-            text = called.text
+            cites_in_json = self._board.brief.project and self._stage in SHAPES
+            text = escaped_for_json(called.text) if cites_in_json else called.text
         return *self._read(text, attempt), prompt
 
     async def _ask(self, call: Call, exchanges: int) -> tuple[Called, Prompt]:

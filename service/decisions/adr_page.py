@@ -152,7 +152,9 @@ def _outcome(record: Record, summary: Summary) -> list[str]:
 def _in_quotes(choice: str) -> str:
     """So that it reads back letter for letter, and no part of it as a link."""
     mark = "'" if '"' in choice else '"'
-    return mark + inline(choice).replace("](", r"]\(") + mark
+    # An entity would be read as it is spelt. The choice's own "&lt;" has a backslash before it.
+    text = re.sub(r"(?<!\\)&lt;", r"\\<", inline(choice))
+    return mark + text.replace("](", r"]\(") + mark
 
 
 def _reasons(decision: Decision, option: str | None) -> list[str]:

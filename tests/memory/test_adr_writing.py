@@ -90,7 +90,7 @@ def test_a_title_states_the_decision(question, choice, title):
 
 
 @pytest.mark.parametrize(
-    "choice", ['Say "no", because', "*a* [b](c) `d`. 1", "# x", "Option 2: NATS", "a & b"]
+    "choice", ['Say "no", because', "*a* [b](c) `d`. 1", "# x", "Option 2: NATS", "a & b <i> &lt;"]
 )
 def test_any_choice_reads_back_and_stays_text(choice):
     hostile = "``<img src=x>` <b>\n# Evil ![a](b) `<i>`` x"

@@ -55,6 +55,14 @@ async def test_seats_read_the_project_and_their_citations_are_checked(panel, pla
     assert '".env"} (refused)' in (folder / "BOARD.md").read_text()
 
 
+async def test_a_citations_bare_quotation_marks_cost_no_second_call(panel, plan, project):
+    reply = '{"criteria": ["It keeps [store.py:1 "import sqlite3"] as it is.", "It is fast."]}'
+    result = await plan(
+        labs(panel, {}, ada={"criteria": reply}, bo={}), working_directory=project()
+    )
+    assert (len(prompts(panel, "criteria")), result.citations.verified) == (1, 1)
+
+
 async def test_a_seat_that_only_ever_asks_is_stopped_and_all_is_in_the_price(panel, task, project):
     config = labs(panel, {}, ada={"criteria": [READ % "store.py"] * 6 + [None]}, bo={})
     given = {"chain": "own", "working_directory": project()}
