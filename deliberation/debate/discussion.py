@@ -37,11 +37,11 @@ def _discussion(history: History, result: Result) -> Discussion:
         degraded=summary.degraded if summary else result.status == "failed",
         transcriptPath=result.transcript_path,
         usage=result.usage,
-        warnings=result.warnings + _against_the_count(ranked),
+        warnings=result.warnings + against_the_count(ranked),
     )
 
 
-def _against_the_count(ranked: list[RankedOption]) -> list[str]:
+def against_the_count(ranked: list[RankedOption]) -> list[str]:
     if all(row.score <= ranked[0].score for row in ranked):
         return []
     return ["The synthesizer's top score went to an option with fewer votes. Go by the order."]

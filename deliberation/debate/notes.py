@@ -1,45 +1,138 @@
-"""What stands beside a verdict, as titled lists of plain text. Every view shows these same rows."""
+"""What is said of a verdict, as titled lists of rows.
 
+The terminal, the transcript and the viewer all show these same rows, so none can leave out what
+another says. A row holds no markup. It keeps a model's words apart from moot's own, and each view
+decides only how they look and how they are escaped.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...models.api.results import Absence
 from ...models.base import quantity
-from ...models.debate.verdict import Clash, Summary, Verdict
+from ...models.debate.verdict import Clash, Dissent, RaisedCondition, Summary, Verdict
 from ...models.decision import Decision
+from ...models.evidence import Citation
+from .phrases import Detail, citation_line, details_of, dissent_round, finding_tags, reason_words
+
+
+class CodeLine(NamedTuple):
+    number: int
+    text: str
+    cited: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    """It reads as: seat, lead, text, (by). The rest goes beneath."""
+
+    text: str = ""
+    """A model's words."""
+    seat: str = ""
+    lead: str = ""
+    """moot's words, in which a model's are quoted."""
+    by: str = ""
+    blocking: bool = False
+    tags: Sequence[str] = ()
+    code: Sequence[CodeLine] = ()
+    details: Sequence[Detail] = ()
+    citations: Sequence[Citation] = ()
+
+    @property
+    def sentence(self) -> str:
+        """All that follows the seat's name."""
+        return " ".join(filter(None, (self.lead, self.text, self.by and f"({self.by})")))
+
+    @property
+    def beneath(self) -> list[str]:
+        """The details and citations, for a view that has only lines."""
+        return [*map(str, self.details), *map(citation_line, self.citations)]
 
 
 class Note(NamedTuple):
     title: str
-    lines: list[str]
+    rows: list[Row]
 
 
 def verdict_notes(held: Verdict | Decision) -> list[Note]:
     """Most urgent first."""
     counted = held if isinstance(held, Verdict) else None
+    cycles = counted.cycles if counted else []
     notes = [
-        Note("Questions for you", [f"{q.text} ({', '.join(q.asked_by)})" for q in held.questions]),
-        Note("Conditions that clash", [clash_line(clash) for clash in held.clashes]),
-        Note("Estimate", _estimate(held)),
-        Note("Ranking", [f"Place {each.place}: {each.option}" for each in held.ranking]),
-        Note("In a circle", [", ".join(cycle) for cycle in (counted.cycles if counted else ())]),
-        Note("Revisit if", held.revisit_if),
-        Note("Caveats", counted.caveats if counted else []),
+        Note("Questions for you", [Row(q.text, by=", ".join(q.asked_by)) for q in held.questions]),
+        Note("Conditions that clash", _own(map(clash_line, held.clashes))),
+        Note("Estimate", _own(_estimate(held))),
+        Note("Ranking", _own(f"Place {each.place}: {each.option}" for each in held.ranking)),
+        Note("In a circle", _own(", ".join(cycle) for cycle in cycles)),
+        Note("Revisit if", _said(held.revisit_if)),
+        Note("Caveats", _own(counted.caveats if counted else ())),
     ]
-    return [note for note in notes if note.lines]
+    return [note for note in notes if note.rows]
 
 
 def summary_notes(summary: Summary) -> list[Note]:
     notes = [
-        Note("The crux", [summary.crux] if summary.crux else []),
-        Note("Agreed", summary.key_agreements),
-        Note("Disputed", summary.key_disagreements),
-        Note("Noticed by one seat", summary.noticed_by_one),
-        Note("Not established", summary.not_established),
+        Note("The crux", _said([summary.crux] if summary.crux else [])),
+        Note("Agreed", _said(summary.key_agreements)),
+        Note("Disputed", _said(summary.key_disagreements)),
+        Note("Noticed by one seat", _said(summary.noticed_by_one)),
+        Note("Not established", _said(summary.not_established)),
     ]
-    return [note for note in notes if note.lines]
+    return [note for note in notes if note.rows]
+
+
+def dissent_note(dissent: Iterable[Dissent]) -> Note:
+    rows = [
+        Row(d.rationale, d.participant, f'voted for "{d.option}"{dissent_round(d)}.')
+        for d in dissent
+    ]
+    return Note("Dissent", rows)
+
+
+def conditions_note(conditions: Iterable[RaisedCondition], *, review: bool) -> Note:
+    return Note("Findings" if review else "Conditions", [*map(_condition, conditions)])
+
+
+def absences_note(absent: Iterable[Absence]) -> Note:
+    """A seat that was absent for one reason in several rounds has one row."""
+    rounds: dict[tuple[str, str, str], list[str]] = {}
+    for a in absent:
+        rounds.setdefault((a.participant, reason_words(a.reason), a.message), []).append(
+            str(a.round)
+        )
+    rows = [
+        Row(message, seat, f"in {'rounds' if own[1:] else 'round'} {', '.join(own)} ({reason}):")
+        for (seat, reason, message), own in rounds.items()
+    ]
+    return Note("Absences", rows)
 
 
 def clash_line(clash: Clash) -> str:
     return " against ".join(f'"{text}"' for text in clash.conditions) + f". {clash.why}".rstrip()
+
+
+def _said(texts: Iterable[str]) -> list[Row]:
+    return [Row(text) for text in texts]
+
+
+def _own(lines: Iterable[str]) -> list[Row]:
+    return [Row(lead=line) for line in lines]
+
+
+def _condition(condition: RaisedCondition) -> Row:
+    place, code = condition.place, condition.code
+    return Row(
+        condition.text,
+        by=f"{', '.join(condition.raised_by)}{dissent_round(condition)}",
+        blocking=condition.blocking,
+        tags=finding_tags(condition),
+        code=[CodeLine(n, line, n == place.line) for n, line in code.numbered()]
+        if place and code
+        else (),
+        details=details_of(condition),
+        citations=condition.citations,
+    )
 
 
 def _estimate(held: Verdict | Decision) -> list[str]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from ...models.api.results import Result
 from ...models.base import plural
 from ...models.debate.ballot import JoinAnswer
+from ...models.debate.brief import Brief
 from ...models.debate.verdict import Dissent, Placed, RaisedCondition, StopReason
 from ...models.decision import Precedent
+from ...models.evidence import Citation
 from ...models.journal.events import Counted
 from ..evidence.prompts import cited
 
@@ -61,30 +64,57 @@ def evidence_line(result: Result) -> str:
     )
 
 
-def condition_details(condition: RaisedCondition) -> list[str]:
-    return [
-        *finding_details(condition),
-        *(f"{cited(citation)}: {citation.finding}" for citation in condition.citations),
-        *(f"Also: {wording}" for wording in condition.also),
-    ]
+def ending_line(result: Result) -> str:
+    if (stop := result.verdict.stop_reason) is None:
+        return ""
+    return f"It ended after {plural(result.rounds_completed, 'round')}: {STOPS[stop]}."
+
+
+def peer_names(brief: Brief) -> dict[str, str]:
+    """What the seats call each other in their arguments, by seat."""
+    named = enumerate(brief.seats if brief.anonymize else (), 1)
+    return {seat.label: f"Peer {number}" for number, seat in named}
+
+
+def reason_words(reason: str) -> str:
+    return reason.replace("_", " ")
+
+
+def citation_line(citation: Citation) -> str:
+    return f"{cited(citation)}: {citation.finding}"
+
+
+class Detail(NamedTuple):
+    name: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.text}"
+
+
+def details_of(condition: RaisedCondition) -> list[Detail]:
+    said = {"Failure": condition.failure, "Fix": condition.fix, "Dismissed": condition.dismissed}
+    details = [Detail(name, text) for name, text in said.items() if text]
+    for check in condition.checks:
+        against = "Withdrawn" if check.seat in condition.withdrawn_by else "Disputed"
+        marks = "".join(f" ({each.place}: {each.mark})" for each in check.citations)
+        name = f"{'Upheld' if check.upheld else against} by {check.seat}"
+        details.append(Detail(name, f"{check.reason}{marks}"))
+    return details + [Detail("Also", wording) for wording in condition.also]
+
+
+def finding_tags(finding: RaisedCondition) -> list[str]:
+    """Empty for a condition that is not a review's."""
+    facts = (finding.id, finding.severity, finding.standing, finding.place)
+    return [str(fact) for fact in facts if fact]
 
 
 def finding_label(finding: RaisedCondition) -> str:
-    """Empty for a condition that is not a review's."""
-    facts = (finding.id, finding.severity, finding.standing, finding.place)
-    return ", ".join(str(fact) for fact in facts if fact)
+    return ", ".join(finding_tags(finding))
 
 
-def finding_details(finding: RaisedCondition) -> list[str]:
-    said = {"Failure": finding.failure, "Fix": finding.fix, "Dismissed": finding.dismissed}
-    lines = [f"{name}: {text}" for name, text in said.items() if text]
-    for check in finding.checks:
-        against = "Withdrawn" if check.seat in finding.withdrawn_by else "Disputed"
-        marks = "".join(f" ({each.place}: {each.mark})" for each in check.citations)
-        lines.append(
-            f"{'Upheld' if check.upheld else against} by {check.seat}: {check.reason}{marks}"
-        )
-    return lines
+def condition_details(condition: RaisedCondition) -> list[str]:
+    return [*map(str, details_of(condition)), *map(citation_line, condition.citations)]
 
 
 def dissent_round(said: Dissent | RaisedCondition) -> str:

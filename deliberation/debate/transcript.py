@@ -3,30 +3,30 @@
 from collections.abc import Sequence
 
 from ...models.api.results import Result
-from ...models.base import clip, plural
+from ...models.base import clip
 from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round, rounds_of
 from ...models.debate.verdict import Summary
-from ...models.evidence import Citation, Lookup, Project
+from ...models.evidence import Lookup, Project
 from ...models.journal.events import DebateTurn, Ended, Summarised
 from ...models.journal.history import History
 from ...models.seat import Seat
-from ..evidence.prompts import cited
 from ..prompting.templates import excerpt
 from ..render.cost import cost_section
 from ..render.markdown import bullets, inline, page, quoted, section, table, verbatim
 from ..render.opening import CONTEXT_BYTES, context_paragraph, title
 from ..replies.tool_requests import label
-from .notes import summary_notes, verdict_notes
-from .phrases import (
-    STOPS,
-    condition_details,
-    dissent_round,
-    evidence_line,
-    finding_label,
-    how_decided,
-    join_lines,
+from .grid import Cell, vote_grid
+from .notes import (
+    Note,
+    Row,
+    absences_note,
+    conditions_note,
+    dissent_note,
+    summary_notes,
+    verdict_notes,
 )
+from .phrases import citation_line, ending_line, evidence_line, how_decided, join_lines, peer_names
 from .result import result_of
 
 
@@ -39,19 +39,18 @@ def transcript_of(
     """
     brief, rounds, result = history.brief(Brief), rounds_of(history), result_of(history, ending)
     voted = rounds and brief.kind != "open"
+    verdict = result.verdict
+    counted_none = "None." if verdict.round else ""
     sections = [
         title(brief.question),
         _verdict(history, result),
         *notes,
-        *(
-            section(name, bullets(map(inline, lines)))
-            for name, lines in verdict_notes(result.verdict)
-        ),
+        *map(_note, verdict_notes(verdict)),
         section("Votes", _votes(brief, rounds, result) if voted else "", _changes(result)),
-        section("Dissent", _dissent(result)),
-        section("Findings" if brief.kind == "review" else "Conditions", _conditions(result)),
+        _note(dissent_note(verdict.dissent), counted_none),
+        _note(conditions_note(verdict.conditions, review=brief.kind == "review"), counted_none),
         section("Evidence", evidence_line(result), _refuted(rounds)),
-        section("Absences", _absences(result)),
+        _note(absences_note(result.absent), "None."),
         cost_section(history),
         _summary(result.summary) if result.summary else "",
         _ranking(history) if result.summary else "",
@@ -64,12 +63,10 @@ def transcript_of(
 
 def _verdict(history: History, result: Result) -> str:
     facts = f"Run `{result.run_id}`, {history.entries[0].at:%Y-%m-%d %H:%M} UTC: {result.status}."
-    if stop := result.verdict.stop_reason:
-        facts += f" It ended after {plural(result.rounds_completed, 'round')}: {STOPS[stop]}."
     return section(
         "Verdict",
         f"**{inline(result.verdict.headline)}**",
-        facts,
+        f"{facts} {ending_line(result)}".rstrip(),
         inline(result.message or ""),
         bullets(f"**Warning:** {inline(warning)}" for warning in result.warnings),
     )
@@ -78,7 +75,8 @@ def _verdict(history: History, result: Result) -> str:
 def _votes(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
     counted = result.verdict.round
     head = [f"Round {r.number}{' (counted)' * (r.number == counted)}" for r in rounds]
-    rows = [[_seat(seat), *(_cell(seat.label, r) for r in rounds)] for seat in brief.seats]
+    grid = vote_grid(result, rounds)
+    rows = [[_seat(seat), *map(_cell, grid[seat.label][: len(rounds)])] for seat in brief.seats]
     return table(["Seat", *head], rows)
 
 
@@ -87,18 +85,8 @@ def _seat(seat: Seat) -> str:
     return inline(f"{seat.label} ({', '.join(details)})" if details else seat.label)
 
 
-def _cell(seat: str, round_: Round) -> str:
-    if seat not in round_.invited:
-        return "*not invited*"
-    if seat in round_.not_asked:
-        return "*not asked*"
-    if (turn := round_.turns.get(seat)) is None:
-        return "*no answer yet*"
-    if turn.ballot is None:
-        return f"*absent: {turn.fault.reason if turn.fault else 'no_ballot'}*"
-    if turn.ballot.abstain:
-        return "*abstained*"
-    return inline(clip(round_.votes.get(seat, turn.ballot.option), 80))
+def _cell(cell: Cell) -> str:
+    return f"*{cell.gap}*" if cell.gap else inline(clip(cell.vote, 80))
 
 
 def _changes(result: Result) -> str:
@@ -109,49 +97,25 @@ def _changes(result: Result) -> str:
     )
 
 
-def _dissent(result: Result) -> str:
-    lines = bullets(
-        f'**{inline(d.participant)}** voted for "{inline(d.option)}"{dissent_round(d)}. '
-        f"{inline(d.rationale)}"
-        for d in result.verdict.dissent
-    )
-    return lines or ("None." if result.verdict.round else "")
+def _note(note: Note, otherwise: str = "") -> str:
+    return section(note.title, bullets(map(_row, note.rows)) or otherwise)
 
 
-def _conditions(result: Result) -> str:
-    lines = bullets(
-        f"{'**Blocking:** ' * c.blocking}{inline(c.text)} "
-        f"({inline(', '.join(c.raised_by))}{dissent_round(c)})"
-        + "".join(
-            f"\n  - {inline(detail)}"
-            for detail in (finding_label(c), *condition_details(c))
-            if detail
-        )
-        for c in result.verdict.conditions
-    )
-    return lines or ("None." if result.verdict.round else "")
+def _row(row: Row) -> str:
+    opening = ["**Blocking:**" if row.blocking else "", row.seat and f"**{inline(row.seat)}**"]
+    line = " ".join(filter(None, [*opening, inline(row.sentence)]))
+    beneath = filter(None, [", ".join(row.tags), *row.beneath])
+    return line + "".join(f"\n  - {inline(detail)}" for detail in beneath)
 
 
 def _refuted(rounds: Sequence[Round]) -> str:
     return bullets(
-        f"**{inline(seat)}**, round {round_.number}: {_mark(citation)}"
+        f"**{inline(seat)}**, round {round_.number}: {inline(citation_line(citation))}"
         for round_ in rounds
         for seat, turn in round_.turns.items()
         for citation in turn.citations
         if citation.mark == "refuted"
     )
-
-
-def _mark(citation: Citation) -> str:
-    return inline(f"{cited(citation)}: {citation.finding}")
-
-
-def _absences(result: Result) -> str:
-    lines = bullets(
-        f"**{inline(a.participant)}**, round {a.round} ({a.reason}): {inline(a.message)}"
-        for a in result.absent
-    )
-    return lines or "None."
 
 
 def _summary(summary: Summary) -> str:
@@ -161,7 +125,7 @@ def _summary(summary: Summary) -> str:
         "Summary",
         f"*{source}*",
         quoted(summary.consensus),
-        *(f"{name}:\n\n{bullets(map(inline, lines))}" for name, lines in summary_notes(summary)),
+        *(f"{name}:\n\n{bullets(map(_row, rows))}" for name, rows in summary_notes(summary)),
         "Recommendation:",
         quoted(summary.final_recommendation),
     )
@@ -189,11 +153,13 @@ def _asked(brief: Brief, result: Result) -> str:
         for p in result.precedents
     )
     options = bullets(map(inline, brief.options))
+    peers = ", ".join(f"{peer} is {seat}" for seat, peer in peer_names(brief).items())
     return section(
         "What the seats were given",
         quoted(brief.question),
         options and f"Options:\n\n{options}",
         context_paragraph(brief.context),
+        peers and inline(f"In what the seats wrote, {peers}."),
         advice and f"Earlier decisions, as advice:\n\n{advice}",
         *(_project(brief.project) if brief.project else ()),
     )
@@ -241,7 +207,7 @@ def _lookup(lookup: Lookup) -> str:
 
 
 def _turn(turn: DebateTurn) -> list[str]:
-    marks = bullets(f"Citation {_mark(citation)}" for citation in turn.citations)
+    marks = bullets(f"Citation {inline(citation_line(citation))}" for citation in turn.citations)
     said = turn.argument if turn.answered else turn.reply
     conditions = bullets(
         f"{'Blocking condition' if c.blocking else 'Condition'}: {inline(c.text)}"

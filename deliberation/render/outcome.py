@@ -21,13 +21,7 @@ def totals_of(history: History) -> Totals:
 
 def warnings_of(history: History, status: Status) -> list[str]:
     warnings = [warned.message for warned in history.standing(Warned)]
-    warnings += [
-        f"This goes against the standing decision {earlier.id}, which chose "
-        f'"{clip(one_line(earlier.winning_option or ""), 100)}". Say which holds with '
-        "record_outcome or `moot outcome`."
-        for remembered in history.standing(Remembered)
-        for earlier in remembered.contradicts
-    ]
+    warnings += contradictions_then(history)
     if status != "running" and history.unconfirmed_usd:
         warnings.append(
             f"Up to {dollars(history.unconfirmed_usd)} more may have been billed, for calls that "
@@ -36,18 +30,31 @@ def warnings_of(history: History, status: Status) -> list[str]:
     return warnings
 
 
-def next_step(run_id: str, ending: Ended | None) -> str | None:
+def contradictions_then(history: History) -> list[str]:
+    """What the verdict went against when it was stored."""
+    return [
+        f"This goes against the standing decision {earlier.id}, which chose "
+        f'"{clip(one_line(earlier.winning_option or ""), 100)}". Say which holds with '
+        "record_outcome or `moot outcome`."
+        for remembered in history.standing(Remembered)
+        for earlier in remembered.contradicts
+    ]
+
+
+def next_step(run_id: str, ending: Ended | None, *, tools: bool = True) -> str | None:
+    """Without `tools`, it names only what a person can type."""
     if ending is None:
         return f"Still running. Call run_status with run_id {run_id} to collect it."
-    resume = f"resume_run or `moot resume {run_id}`"
+    resume = f"{'resume_run or ' if tools else ''}`moot resume {run_id}`"
     match ending.status:
         case "stopped":
-            return f"{ending.message} To go on, give a higher max_usd (--max-usd) to {resume}."
+            cap = "max_usd (--max-usd)" if tools else "`--max-usd`"
+            return f"{ending.message} To go on, give a higher {cap} to {resume}."
         case "paused":
+            read = "Read external_prompt and reply with submit_stage, or read" if tools else "Read"
             return (
-                "The run waits for an answer. Read external_prompt and reply with submit_stage, "
-                "or read the NEEDS file in the run's folder, write answers.md beside it, and run "
-                f"`moot resume {run_id}`."
+                f"The run waits for an answer. {read} the NEEDS file in the run's folder, write "
+                f"answers.md beside it, and run `moot resume {run_id}`."
             )
         case "cancelled" | "interrupted":
             return f"To go on with every recorded answer, use {resume}."

@@ -22,6 +22,8 @@ class Access:
     names: tuple[str, ...] = ()
     """From ALLOWED_HOSTS."""
     token: str = field(default="", repr=False)
+    ports: tuple[str, ...] = ()
+    """Those of ALLOWED_HOSTS that were given with a port, as `name:port`."""
 
     def knows_host(self, header: str, own_address: str) -> bool:
         """A page elsewhere can point a name of its own at this machine, but not one of these."""
@@ -33,7 +35,12 @@ class Access:
         """Its own pages only. Another port is another program."""
         place = origin.lower().partition("://")[2]
         # A proxy may have changed the Host.
-        return bool(place) and place in (host_header.lower(), *self.names)
+        return bool(place) and place in (host_header.lower(), *self.names, *self.ports)
+
+    @property
+    def cookie(self) -> str:
+        """Its name. Browsers share a host's cookies among its ports, so each token has its own."""
+        return f"moot-{hmac.new(self.token.encode(), b'moot cookie', 'sha256').hexdigest()[:8]}"
 
     def is_token(self, given: str) -> bool:
         return hmac.compare_digest(given.strip().encode(errors="replace"), self.token.encode())
@@ -62,7 +69,10 @@ def access_of(env: Mapping[str, str], host: str | None, port: int | None) -> Acc
             f"{source} is {clip(host, 80)}, which other machines can reach, and anyone there could "
             "spend on your keys. Set MOOT_TOKEN to a long random secret, or use --host 127.0.0.1."
         )
-    return Access(host, _port(env, port), _names(env.get("ALLOWED_HOSTS", "")), token)
+    allowed = _authorities(env.get("ALLOWED_HOSTS", ""))
+    names = tuple(map(_host_name, allowed))
+    ports = tuple(entry for entry in allowed if entry not in names)
+    return Access(host, _port(env, port), names, token, ports)
 
 
 def _port(env: Mapping[str, str], given: int | None) -> int:
@@ -73,16 +83,16 @@ def _port(env: Mapping[str, str], given: int | None) -> int:
     return int(text)
 
 
-def _names(listed: str) -> tuple[str, ...]:
-    names: list[str] = []
+def _authorities(listed: str) -> list[str]:
+    authorities: list[str] = []
     for entry in listed.replace(",", " ").split():
-        if not (name := _host_name(entry.rpartition("://")[2].rstrip("/"))):
+        if not _host_name(authority := entry.rpartition("://")[2].rstrip("/").lower()):
             raise ConfigError(
                 f"ALLOWED_HOSTS has {clip(entry, 80)!r}, which is not a host's name. "
                 "Separate names with commas, as in moot.example.com,*.example.org."
             )
-        names.append(name)
-    return tuple(names)
+        authorities.append(authority)
+    return authorities
 
 
 def _host_name(authority: str) -> str:

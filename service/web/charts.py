@@ -4,30 +4,52 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import fmean
-from string import ascii_uppercase
 from typing import Any
 
 from ...models.debate.rounds import Round
+from ...models.debate.verdict import Estimated
 from ...models.journal.events import Compared
 
-_COLOURS = 6
+_SHAPES = "●■▲◆★✚"
+"""One for each colour. A letter or a number could be taken for part of "Plan B"."""
 
 
 @dataclass(frozen=True)
 class Key:
-    """How an option is marked. Colours repeat, and letters never do."""
+    """How an option is marked. Colours repeat, and signs never do."""
 
-    letter: str
+    sign: str
     colour: int
 
 
 def option_keys(rounds: Sequence[Round]) -> dict[str, Key]:
     """In order of appearance, so that no mark changes while a run goes on."""
     options = dict.fromkeys(option for round_ in rounds for option in round_.tally)
+    places = {option: divmod(n, len(_SHAPES)) for n, option in enumerate(options)}
     return {
-        option: Key(f"{ascii_uppercase[n % 26]}{n // 26 or ''}", n % _COLOURS)
-        for n, option in enumerate(options)
+        option: Key(f"{_SHAPES[colour]}{lap + 1 if lap else ''}", colour)
+        for option, (lap, colour) in places.items()
     }
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Places on the line of an estimate, as percentages of its width."""
+
+    seats: dict[str, float]
+    median: float
+    agreeing: tuple[float, float]
+
+
+def estimate_plot(estimate: Estimated) -> Spread:
+    near = (estimate.median - estimate.tolerance, estimate.median + estimate.tolerance)
+    low, high = min(estimate.low, near[0]), max(estimate.high, near[1])
+
+    def place(value: float) -> float:
+        return round(4 + 92 * (value - low) / (high - low), 2) if high > low else 50
+
+    seats = {seat: place(value) for seat, value in estimate.values.items()}
+    return Spread(seats, place(estimate.median), (place(near[0]), place(near[1])))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from .access import SIGN_IN_SECONDS, Access
 from .render import POLICY, render
 
 MCP_PATH = "/mcp"
-_COOKIE = "moot"
+_SIGN_OUT_PATH = "/sign-out"
 _FORM_BYTES = 4096
 _CHALLENGE = {"WWW-Authenticate": 'Bearer realm="moot"'}
 _HEADERS = {
@@ -64,8 +64,9 @@ class RequestGuard:
         # A browser's ticket lets it read, and never spend.
         if path.rstrip("/") not in (MCP_PATH, "/health"):
             if request.method == "POST":
-                return await self._sign_in(request)
-            if access.is_ticket(request.cookies.get(_COOKIE, "")):
+                return self._sign_out() if path == _SIGN_OUT_PATH else await self._sign_in(request)
+            if access.is_ticket(request.cookies.get(access.cookie, "")):
+                request.state.signed_in = True
                 return None
             if "text/html" in request.headers.get("accept", ""):
                 return HTMLResponse(render("sign_in", wrong=False), 401, _CHALLENGE)
@@ -82,13 +83,23 @@ class RequestGuard:
         query = request.scope["query_string"].decode("latin-1")
         response = RedirectResponse(f"{page}?{query}" if query else page, 303)
         response.set_cookie(
-            _COOKIE,
+            self._access.cookie,
             self._access.ticket(),
             max_age=SIGN_IN_SECONDS,
             httponly=True,
             secure=request.headers.get("origin", "").startswith("https:"),
         )
         return response
+
+    def _sign_out(self) -> Response:
+        response = RedirectResponse("/", 303)
+        response.delete_cookie(self._access.cookie)
+        return response
+
+
+def signed_in(request: Request) -> bool:
+    """Whether it was let in by a browser's ticket."""
+    return getattr(request.state, "signed_in", False)
 
 
 async def _start_of(request: Request) -> bytes:

@@ -8,41 +8,36 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...decision_graph.memory import SqlMemory
-from ...deliberation.debate.phrases import STOPS, evidence_line
-from ...deliberation.debate.result import result_of
 from ...deliberation.plan import result as plans
 from ...deliberation.plan.board import board_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.render.cost import cost_line, costs_by_seat
-from ...deliberation.render.outcome import next_step, totals_of, warnings_of
-from ...deliberation.replies.tool_requests import label
-from ...deliberation.review import result as reviews
+from ...deliberation.render.outcome import contradictions_then, next_step, totals_of, warnings_of
 from ...deliberation.talk.procedure import heading
 from ...deliberation.talk.result import turns_of
 from ...models.api.requests import QueryDecisions
 from ...models.base import plural
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round, rounds_of
 from ...models.decision import Decision
 from ...models.errors import DamagedRun
-from ...models.evidence import Citation
-from ...models.journal.events import Summarised
 from ...models.journal.history import History
 from ...models.plan.work import PlanBrief
 from ...models.protocols import Embedder, Journal
-from ...models.review.brief import ReviewBrief
 from ...models.talk import TalkBrief
 from ..decisions import queries
 from ..decisions.lookup import record_named
 from ..runs import accounts
 from ..runs.state import State, stored_state
-from .charts import option_keys, similarity_plot, spend_bars
+from .charts import spend_bars
+from .debates import debate_result, debate_values
 from .render import render
+from .standing import standings
 
 RUNS_A_PAGE = 20
 _DAYS = 30
 _CONTRADICTIONS = 10
 _MATCHES = 20
+_NEAR_MISSES = 5
 _EXCERPT_BYTES = 20_000
 _DEBATES = {
     "decide": "Debate",
@@ -71,18 +66,24 @@ def _gist(state: State) -> Gist:
     history, ending = state.history, state.ending
     match brief := history.started.brief:
         case Brief():
-            kind, headline = _DEBATES[brief.kind], result_of(history, ending).verdict.headline
+            kind, headline = _DEBATES[brief.kind], debate_result(state).verdict.headline
         case PlanBrief():
             kind, headline = "Plan", plans.result_of(history, ending).headline
         case TalkBrief():
-            answers = sum(bool(turn.text) for turn in turns_of(history))
-            names = ", ".join(speaker.selector for speaker in brief.speakers)
-            kind = "Question" if brief.alone else "Talk"
-            headline = f"{plural(answers, 'answer')} from {names}. No vote is taken."
+            kind, headline = "Question" if brief.alone else "Talk", _talk_headline(history)
     return Gist(kind, headline, history, ending.status if ending else "running")
 
 
-def front_page(journal: Journal, memory: SqlMemory, page: int) -> str:
+def _talk_headline(history: History) -> str:
+    turns = turns_of(history)
+    heard = [turn.selector for turn in turns if turn.text]
+    silent = dict.fromkeys(turn.selector for turn in turns if turn.selector not in heard)
+    answers = f"{plural(len(heard), 'answer')} from {', '.join(dict.fromkeys(heard))}."
+    missing = f" Nothing came from {', '.join(silent)}." if silent else ""
+    return f"{answers if heard else 'No answer.'}{missing} No vote is taken."
+
+
+def front_page(journal: Journal, memory: SqlMemory, page: int, *, signed_in: bool) -> str:
     rows = journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
     runs: list[Gist] = []
     damaged: list[str] = []
@@ -99,6 +100,8 @@ def front_page(journal: Journal, memory: SqlMemory, page: int) -> str:
         page=page,
         more=len(rows) > RUNS_A_PAGE,
         live=any(run.status == "running" for run in runs),
+        standings=standings(memory, (run.history.run_id for run in runs)),
+        signed_in=signed_in,
         decisions=memory.count(),
         contradictions=queries.contradictions(memory, QueryDecisions(), None, _CONTRADICTIONS),
         spend=spend,
@@ -107,15 +110,17 @@ def front_page(journal: Journal, memory: SqlMemory, page: int) -> str:
 
 
 def search_page(memory: SqlMemory, embedder: Callable[[], Embedder], text: str) -> str:
-    """The nearest are shown however far they are: a reader can tell, where an agent might not."""
+    """Near misses are shown too: a reader can tell, where an agent might not."""
     threshold = QueryDecisions().threshold
-    nearest = [match for match in memory.search(text, _MATCHES) if match.score > 0]
+    nearest = memory.search(text, _MATCHES)
     found = [match for match in nearest if match.score >= threshold]
+    near = [match for match in nearest if threshold / 2 <= match.score < threshold][:_NEAR_MISSES]
     return render(
         "search",
         query=text,
         found=found,
-        near=[match for match in nearest if match.score < threshold][:5],
+        near=near,
+        standings=standings(memory, (match.decision.id for match in (*found, *near))),
         notice=embedder().notice if nearest else None,
     )
 
@@ -128,57 +133,32 @@ def decision_page(memory: SqlMemory, decision_id: str) -> str:
 def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
     history, ending, gist = state.history, state.ending, _gist(state)
     brief = history.started.brief
-    shared: dict[str, Any] = {
-        "run": gist,
-        "brief": brief,
-        "live": served and ending is None,
-        "message": ending and next_step(history.run_id, ending),
-        "warnings": warnings_of(history, ending.status if ending else "running"),
-        "waiting": [] if ending else list(history.outstanding.values()),
-        "cost_line": cost_line(totals_of(history)),
-        "costs": costs_by_seat(history),
-        "excerpt": _excerpt,
-        **_remembered(memory, history.run_id, served=served),
-    }
+    warnings = warnings_of(history, ending.status if ending else "running")
     match brief:
         case Brief():
-            own = _debate(state, brief)
+            page, own = "debate", debate_values(state, brief)
         case PlanBrief():
             result = plans.result_of(history, ending)
-            own = {"result": result, "board": board_of(history), "warnings": result.warnings}
+            page, own = "plan", {"result": result, "board": board_of(history)}
+            warnings = result.warnings
         case TalkBrief():
-            own = {"turns": turns_of(history), "heading": heading}
-    page = "debate" if isinstance(brief, Brief) else brief.procedure
-    return render(page, served=served, **(shared | own))
-
-
-def _debate(state: State, brief: Brief) -> dict[str, Any]:
-    view = reviews.result_of if isinstance(brief, ReviewBrief) else result_of
-    result, rounds = view(state.history, state.ending), rounds_of(state.history)
-    written = state.history.latest(Summarised)
-    return {
-        "result": result,
-        "review_notes": reviews.review_notes(result),
-        "rounds": rounds,
-        "keys": option_keys(rounds),
-        "plot": similarity_plot(rounds, brief.rules.similarity),
-        "ranking": written.ranking if written and result.summary else (),
-        "evidence": evidence_line(result),
-        "citations": _citations(rounds),
-        "stops": STOPS,
-        "label": label,
-    }
-
-
-def _citations(rounds: list[Round]) -> list[tuple[Citation, list[str]]]:
-    """Each once, with the seats that made it. Refuted ones come first."""
-    made: dict[Citation, list[str]] = {}
-    for turn in (turn for round_ in rounds for turn in round_.turns.values()):
-        for cited in turn.citations:
-            seats = made.setdefault(cited.model_copy(update={"conditions": ()}), [])
-            if turn.seat not in seats:
-                seats.append(turn.seat)
-    return sorted(made.items(), key=lambda each: each[0].mark != "refuted")
+            page, own = "talk", {"turns": turns_of(history), "heading": heading}
+    outdated = contradictions_then(history)  # The page says what it goes against today.
+    return render(
+        page,
+        served=served,
+        run=gist,
+        brief=brief,
+        live=ending is None,
+        message=ending and next_step(history.run_id, ending, tools=False),
+        warnings=[warning for warning in warnings if warning not in outdated],
+        waiting=[] if ending else list(history.outstanding.values()),
+        cost_line=cost_line(totals_of(history)),
+        costs=costs_by_seat(history),
+        excerpt=_excerpt,
+        **_remembered(memory, history.run_id, served=served),
+        **own,
+    )
 
 
 def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> dict[str, Any]:
@@ -193,7 +173,10 @@ def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> 
         return served or bool(record and other.id in record.decision.informed_by)
 
     related = [pair for pair in queries.related(memory, decision_id) if may_show(pair[0].decision)]
-    return {"record": record, "related": related}
+    ids = [decision_id, *(other.decision.id for other, _ in related)]
+    ids += record.decision.informed_by if record else []
+    today = standings(memory, ids, may_show)
+    return {"standing": today.get(decision_id), "related": related, "standings": today}
 
 
 def _excerpt(text: str) -> str:

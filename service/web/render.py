@@ -9,18 +9,19 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...deliberation.debate.notes import summary_notes, verdict_notes
-from ...deliberation.debate.phrases import (
-    dissent_round,
-    finding_details,
-    finding_label,
-    how_decided,
-    join_lines,
+from ...deliberation.debate.notes import (
+    absences_note,
+    conditions_note,
+    dissent_note,
+    summary_notes,
+    verdict_notes,
 )
+from ...deliberation.debate.phrases import how_decided, join_lines, reason_words
 from ...deliberation.render.cost import price
-from ...models.base import clip, one_line, plural, printable, storable
-from .prose import prose
+from ...models.base import clip, one_line, plural, printable, quantity, storable
+from .prose import phrase, prose, sentence, typed
 
+_QUESTION_MARKS = "?\N{FULLWIDTH QUESTION MARK}\N{ARABIC QUESTION MARK}"
 _FOLDER = Path(__file__).with_name("templates")
 _STYLE, _SCRIPT = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "live.js"))
 
@@ -51,6 +52,18 @@ def _line(text: str, limit: int) -> str:
     return clip(one_line(text), limit)
 
 
+def _asked(question: str, limit: int) -> str:
+    """Shortened in the middle, since a long question gives its background before it asks."""
+    text = one_line(question)
+    if len(text) <= limit:
+        return text
+    end = max(map(text.rfind, _QUESTION_MARKS)) + 1 or len(text)
+    if end <= limit:
+        return clip(text, limit)
+    ask = text[end - 2 * limit // 3 : end]
+    return f"{clip(text, limit // 3)} {ask.partition(' ')[2] or ask}"
+
+
 def _segment(text: str) -> str:
     return quote(text, safe="")
 
@@ -65,15 +78,21 @@ _PAGES = Environment(
 )
 _FILTERS = {
     "prose": prose,
+    "phrase": phrase,
+    "sentence": sentence,
+    "typed": typed,
     "when": _when,
     "line": _line,
+    "asked": _asked,
     "price": price,
     "plural": plural,
-    "dissent_round": dissent_round,
-    "finding_label": finding_label,
-    "finding_details": finding_details,
+    "quantity": quantity,
     "how_decided": how_decided,
     "join_lines": join_lines,
+    "reason_words": reason_words,
+    "absences_note": absences_note,
+    "conditions_note": conditions_note,
+    "dissent_note": dissent_note,
     "summary_notes": summary_notes,
     "verdict_notes": verdict_notes,
     "segment": _segment,

@@ -78,7 +78,7 @@ async def test_a_dissenter_who_is_not_asked_again_stays_in_sight(panel):
     async with Council(panel.config()) as council:
         result = await council.deliberate(QUESTION, economy=True)
         assert "Polling needs no broker." in panel.calls("summary")[0].prompt
-        assert "voted for <b>y</b> in round 1" in await council.html(result.run_id)
+        assert 'y</bdi>" in round 1.' in await council.html(result.run_id)
         await council.deliberate(QUESTION)
     (dissent,) = result.verdict.dissent
     assert (dissent.participant, dissent.option, dissent.round) == ("bo", "y", 1)
@@ -232,7 +232,7 @@ def test_the_config_turns_it_on_and_a_flag_off(panel):
     panel.script(ada="x", bo="x", cy="x")
     command = ("deliberate", QUESTION, "--config", panel.config(defaults={"economy": True}))
     shown = here(*command)
-    assert "(not asked)" in shown.stdout and "Absent" not in shown.stdout
+    assert "(not asked)" in shown.stdout and "Absences" not in shown.stdout
     assert "Round 1: not asking cy" in shown.stderr
     verdict = json.loads(here(*command, "--no-economy", "--json").stdout)["verdict"]
     assert verdict["outcome"] == "unanimous" and "not_asked" not in verdict

@@ -84,7 +84,7 @@ async def test_the_page_and_the_stored_decision_hold_the_findings(panel, project
     async with Council(config) as council:
         page = await council.html(result.run_id)
         found = await council.search("Review the changes", threshold=0, format="json")
-    assert "F1, high, corroborated, stats.py:3" in page
-    assert "Failure: &lt;b&gt;It raises." in page
+    assert all(f">{tag}<" in page for tag in ("F1", "high", "corroborated", "stats.py:3"))
+    assert "<p>&lt;b&gt;It raises." in page
     assert "The gate (any) fails" in page
     assert '"standing": "corroborated"' in json.dumps(found)

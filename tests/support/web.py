@@ -93,3 +93,7 @@ async def launch(playwright):
     program = shutil.which("chromium")
     require(program, "chromium on PATH (see .ci/install-browser)")
     return await playwright.chromium.launch(executable_path=program, args=QUIET_CHROMIUM)
+
+
+async def texts(page, selector):
+    return [" ".join(text.split()) for text in await page.locator(selector).all_inner_texts()]

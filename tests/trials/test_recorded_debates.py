@@ -4,15 +4,10 @@ One strong model played every seat, each apart from the others and seeing only m
 replies are as it wrote them. Of the project that it read, only the lines that it cited are kept.
 """
 
-import json
-from pathlib import Path
-
 import pytest
 
 from support.doors import call, served
-from support.panel import Say
-
-RECORDED = Path(__file__).with_name("recorded")
+from support.trials import script_trial
 
 
 @pytest.fixture
@@ -20,20 +15,12 @@ def replay(panel, tmp_path):
     """The result as an agent gets it, so within the limit on a tool's reply."""
 
     async def run(name):
-        recorded = json.loads((RECORDED / f"{name}.json").read_text(encoding="utf-8"))
-        for kind, by_seat in recorded["replies"].items():
-            panel.script(kind, **{seat: [*map(Say, by_seat[seat])] for seat in sorted(by_seat)})
-        for path, lines in recorded["cited_lines"].items():
-            (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-            numbers = range(1, max(map(int, lines)) + 1)
-            text = "".join(f"{lines.get(str(n), '')}\n" for n in numbers)
-            (tmp_path / path).write_text(text, encoding="utf-8")
-        project = {"working_directory": str(tmp_path)} if recorded["cited_lines"] else {}
+        arguments = script_trial(panel, name, tmp_path)
         async with served(panel.config()) as client:
-            result = await call(client, "deliberate", **recorded["arguments"], **project)
+            result = await call(client, "deliberate", **arguments)
         assert (result["status"], result["warnings"], panel.calls("ballot")) == ("complete", [], [])
         assert not result["summary"]["degraded"]
-        assert not (project and result["citations"]["refuted"])
+        assert not ("working_directory" in arguments and result["citations"]["refuted"])
         return result
 
     return run

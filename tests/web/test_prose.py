@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.service.web.prose import PARSED_CHARS, prose
+from moot.service.web.prose import PARSED_CHARS, phrase, prose, sentence
 
-TAGS = "div p a em strong s code pre ul ol li blockquote hr br table thead tbody tr th td"
+TAGS = "bdi div p a em strong s code pre ul ol li blockquote hr br table thead tbody tr th td"
 PIECES = [
     *"\n`*_[]()<>!#|\\\"'&:~ -",
     *("\n\n", "```", "](", "![a](", "[a]: ", "> ", "1. ", "| a |\n|--:|\n", "===", "&#58;", "x"),
     *("http://127.0.0.1/", "javascript:x", "data:text/html,x", "//x", "/health?deep", "onload="),
-    *("<script>", "</div>", "<img src=x>", "<!--", "<style>"),
+    *("<script>", "</div>", "<img src=x>", "<!--", "<style>", "שלום", "rate_limit"),
 ]
 
 
@@ -29,11 +29,12 @@ class Tags(HTMLParser):
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
-def test_nothing_that_a_model_writes_can_act(text):
-    tags = Tags(prose(text))
+@pytest.mark.parametrize("render", [prose, phrase, sentence])
+def test_nothing_that_a_model_writes_can_act(render, text):
+    tags = Tags(render(text))
     for tag, attributes in tags.opened:
         assert tag in TAGS.split()
-        assert set(attributes) <= {"class", "href", "rel", "title", "start"}
+        assert set(attributes) <= {"class", "href", "rel", "title", "start", "value", "dir"}
         assert attributes.get("class") in (None, "prose", "heading")
         assert attributes.get("href", "http://").startswith("http://")
     assert sorted(t for t, _ in tags.opened if t not in ("hr", "br")) == sorted(tags.closed)
@@ -51,8 +52,35 @@ def test_nothing_that_a_model_writes_can_act(text):
         ('[a](http://127.0.0.1/ "elsewhere")', 'title="http://127.0.0.1/"'),
         ("![a](http://127.0.0.1/a.png)", '!<a href="http://127.0.0.1/a.png"'),
         ("a\u202eb", "ab"),
-        pytest.param("<b>*" * PARSED_CHARS, "<pre>&lt;b&gt;*", id="too long to parse"),
+        ("one\ntwo", "one<br>\ntwo"),
+        ("| a | b |\n|-|-|\n| `str | None` | c |", "<td><code>str | None</code></td>\n<td>c</td>"),
+        ("| a |\n|-|\n| str | None |", "| str | None |</pre>"),
+        ("3. a\n7. b", '<li value="7">b'),
+        ("Redis הוא מהיר מאוד\n\nNo.", '<p dir="rtl">Redis הוא מהיר מאוד</p>\n<p dir="ltr">'),
+        ("שלום is a greeting", '<p dir="ltr">'),
+        pytest.param("<b>*" * PARSED_CHARS, "\n&lt;b&gt;*", id="too long to parse"),
     ],
 )
 def test_markdown_is_rendered_and_the_rest_stays_text(text, html):
     assert html in prose(text)
+
+
+@pytest.mark.parametrize("render", [prose, phrase, sentence])
+@pytest.mark.parametrize(
+    "text",
+    ["__init__.py", r"C:\Users\me\.ssh\_old", "2*3*4", "src/*.py and tests/*.py", "a &lt; b"],
+)
+def test_code_that_is_not_marked_as_such_keeps_its_signs(render, text):
+    assert render(text).striptags() == text
+
+
+@pytest.mark.parametrize("depth", [12, 60])
+def test_a_deep_list_keeps_every_item(depth):
+    page = prose("\n".join(f"{'  ' * n}- item{n}" for n in range(depth)))
+    assert all(f"item{n}" in page for n in range(depth))
+
+
+def test_a_sentence_sets_a_quoted_option_apart_and_spells_out_a_reason():
+    assert sentence('Missing: bo (rate_limit). For "תור `q`": 2 of 3.') == (
+        'Missing: bo (rate limit). For "<bdi dir="rtl">תור <code>q</code></bdi>": 2 of 3.'
+    )

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 import pytest_asyncio
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from moot.models.base import dollars
 from moot.service import Council
@@ -17,11 +17,10 @@ from support.http_server import serving as listening
 from support.labs import TASK, labs, objects
 from support.panel import Http, Panel, Say, vote
 from support.showcase import OUTBOX, POLL, QUESTION, showcase
-from support.web import launch, viewing
+from support.web import texts, viewing
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 shared = pytest_asyncio.fixture(scope="module", loop_scope="module")
-expect.set_options(timeout=30_000)
 
 # The least contrast, as WCAG measures it, between any text and what lies behind it.
 CONTRAST = """() => {
@@ -40,22 +39,6 @@ CONTRAST = """() => {
     .map((node) => light(getComputedStyle(node).color) / light(behind(node)));
   return [Math.min(...ratios.map((r) => Math.max(r, 1 / r))), light(behind(document.body))];
 }"""
-
-
-@shared
-async def browser():
-    async with async_playwright() as playwright:
-        yield await launch(playwright)
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def page(browser):
-    async with await browser.new_context() as context:
-        page, complaints = await context.new_page(), []
-        page.on("pageerror", complaints.append)
-        page.on("console", lambda said: "Policy" in said.text and complaints.append(said.text))
-        yield page
-        assert not complaints
 
 
 @shared
@@ -85,10 +68,6 @@ async def store(tmp_path_factory):
     panel.close()
 
 
-async def texts(page, selector):
-    return [" ".join(text.split()) for text in await page.locator(selector).all_inner_texts()]
-
-
 async def test_the_front_page_lists_runs_contradictions_and_spend(store, page):
     await page.goto(store.url)
     newer, older = await texts(page, "#runs li")
@@ -101,11 +80,11 @@ async def test_the_front_page_lists_runs_contradictions_and_spend(store, page):
 async def test_a_run_opens_with_its_verdict_and_shows_the_rest(store, page):
     await page.goto(store.run)
     headings = await page.locator("main h2").all_text_contents()
-    assert headings[:3] == ["Verdict", "Conditions", "Dissent"]
+    assert headings[:3] == ["Verdict", "Dissent", "Conditions"]
     assert (await texts(page, "#conditions li"))[0].startswith("blocking Send an idempotency key")
-    assert (await texts(page, "#dissent li"))[0].startswith(f"skeptic voted for {POLL}")
+    assert (await texts(page, "#dissent li"))[0].startswith(f'skeptic voted for "{POLL}"')
     rows = await texts(page, "#votes tbody tr")
-    assert rows[2] == f"operator A {POLL} absent C {OUTBOX} from A"
+    assert rows[2] == f"operator Peer 3 ● {POLL} absent ▲ {OUTBOX} from ● {POLL}"
     assert await page.locator(".plot .likeness circle").count() == 3
     assert await page.locator(".plot .stability rect").count() == 2
     first, second = [
@@ -115,6 +94,9 @@ async def test_a_run_opens_with_its_verdict_and_shows_the_rest(store, page):
     citations = await texts(page, "#citations li")
     assert citations[0].startswith("refuted worker.py:3") and "verified" in citations[-1]
     await expect(page.locator("#related")).to_contain_text("contradicts")
+    await page.locator("#votes tbody tr").nth(2).get_by_text("from").click()
+    await expect(page.locator("article:target")).to_contain_text("operator Peer 3")
+    await expect(page.locator("#round-1 article:target")).to_be_in_viewport()
     await page.locator("#related a").click()
     await expect(page.locator("#headline")).to_contain_text("Unanimous")
 
@@ -145,7 +127,7 @@ async def test_the_keyboard_alone_searches_and_opens_a_round(store, page):
     await page.keyboard.type("Keep logs as JSON\n")
     await page.wait_for_url("**/?q=*")
     await tab_to("Keep logs")
-    await expect(page.locator(".verdict")).to_contain_text("Use JSON.")
+    await expect(page.locator("#record .prose p").last).to_have_text("Use JSON.")
     await page.goto(store.run)
     await expect(page.locator("#turn-1-1")).to_be_hidden()
     await tab_to("Round 1")
@@ -179,7 +161,7 @@ async def test_show_html_writes_the_same_page_as_one_file(store, page, tmp_path)
     for end in terminal:
         os.close(end)
     await page.goto(store.run)
-    parts = "main > :not(#related)"
+    parts = "main > :not(#related, #standing, #arguments), #round-3"
     served, asked = await texts(page, parts), []
     page.on("request", lambda request: asked.append(request.url))
     await page.goto(file := (tmp_path / f"{store.run_id}.html").as_uri())
@@ -221,7 +203,9 @@ async def test_a_models_html_scripts_and_images_stay_text(panel, page, tmp_path)
         with viewing(config) as server:
             for address in (server.url, f"{server.url}/runs/{result.run_id}", file.as_uri()):
                 await page.goto(address)
-                assert await page.locator("script, img, body style, a[href^=java]").count() == 0
+                assert (
+                    await page.locator("main script, img, body style, a[href^=java]").count() == 0
+                )
                 await expect(page.locator("main")).to_contain_text("<script>document.title=")
         await expect(page.locator(".prose strong")).to_have_text("Bold.")
         assert not elsewhere.seen

@@ -1,8 +1,16 @@
 """A debate's result, for a person at a terminal."""
 
+from ....deliberation.debate.grid import vote_grid
 from ....deliberation.debate.headline import finding
-from ....deliberation.debate.notes import verdict_notes
-from ....deliberation.debate.phrases import STOPS, condition_details, dissent_round, evidence_line
+from ....deliberation.debate.notes import (
+    Note,
+    Row,
+    absences_note,
+    conditions_note,
+    dissent_note,
+    verdict_notes,
+)
+from ....deliberation.debate.phrases import ending_line, evidence_line
 from ....deliberation.render.cost import cost_line, price
 from ....models.api.results import Discussion, Estimate, Result, Talk
 from ....models.base import clip, dollars, one_line, plural
@@ -15,9 +23,8 @@ def show_result(result: Result) -> None:
     """What to act on comes first. The transcript has the rest of the summary."""
     verdict = result.verdict
     say(verdict.headline, "bold green" if verdict.option else "bold yellow")
-    if verdict.stop_reason:
-        rounds = plural(result.rounds_completed, "round")
-        say(f"It ended after {rounds}: {STOPS[verdict.stop_reason]}.")
+    if ending := ending_line(result):
+        say(ending)
     show_reasons(result)
     show_reservations(result)
     show_votes(result)
@@ -49,19 +56,21 @@ def show_reasons(result: Result) -> None:
 
 def show_reservations(result: Result | Discussion, *, conditions: bool = True) -> None:
     verdict = result.verdict
-    for title, lines in verdict_notes(verdict):
-        listing(title, lines)
-    listing(
-        "Dissent",
-        (f"{d.participant} ({d.option}){dissent_round(d)}: {d.rationale}" for d in verdict.dissent),
-    )
+    for note in (*verdict_notes(verdict), dissent_note(verdict.dissent)):
+        show_note(note)
     if conditions:
-        _conditions(result)
-    listing(
-        "Absent",
-        (f"{a.participant}, round {a.round} ({a.reason}): {a.message}" for a in result.absent),
-        "yellow",
-    )
+        review = isinstance(result, Result) and result.kind == "review"
+        # Other seats' words for the same condition are left to the transcript.
+        shown = [c if review else c.model_copy(update={"also": []}) for c in verdict.conditions]
+        show_note(conditions_note(shown, review=review))
+    show_note(absences_note(result.absent), "yellow")
+
+
+def show_note(note: Note, style: str = "") -> None:
+    if note.rows:
+        say(f"\n{note.title}", f"bold {style}")
+    for row in note.rows:
+        _row(row)
 
 
 def show_accounts(result: Result | Discussion | Talk, *notes: str | None) -> None:
@@ -77,30 +86,27 @@ def show_accounts(result: Result | Discussion | Talk, *notes: str | None) -> Non
         say(result.message, "yellow")
 
 
-def _conditions(result: Result | Discussion) -> None:
-    review = isinstance(result, Result) and result.kind == "review"
-    if conditions := result.verdict.conditions:
-        say("\nFindings" if review else "\nConditions", "bold")
-    for c in conditions:
-        who = f"{', '.join(c.raised_by)}{dissent_round(c)}"
-        say(f"  - {'[blocking] ' * c.blocking}{one_line(c.text)} ({who})")
-        # Other seats' words for the same condition are left to the transcript.
-        for detail in condition_details(c if review else c.model_copy(update={"also": []})):
-            say(f"      {one_line(detail)}", "dim")
+def _row(row: Row) -> None:
+    line = one_line(f"{'[blocking]' if row.blocking else ''} {row.seat} {row.sentence}")
+    say(f"  - {line}", "bold" if row.blocking else "")
+    if row.tags:
+        say(f"      {', '.join(row.tags)}")
+    for number, text, cited in row.code:
+        say(f"      {'>' if cited else ' '}{number:>5} | {text}", "" if cited else "dim")
+    for detail in row.beneath:
+        say(f"      {one_line(detail)}", "" if row.tags else "dim")
+    if row.tags:
+        say()
 
 
 def _votes(result: Result) -> None:
-    cells = {(a.participant, a.round): f"(absent: {a.reason})" for a in result.absent}
-    for seat in result.verdict.not_asked:
-        cells[seat, result.rounds_completed] = "(not asked)"
-    for cast in result.voting_result.votes_by_round:
-        cells[cast.participant, cast.round] = clip(cast.vote.option, 50)
-    for cast in result.voting_result.abstentions:
-        cells[cast.participant, cast.round] = "(abstained)"
-    rounds = range(1, max(number for _, number in cells) + 1)
+    votes = vote_grid(result)
     grid(
-        ["Seat", *(f"Round {number}" for number in rounds)],
-        ([seat, *(cells.get((seat, n), "-") for n in rounds)] for seat in result.participants),
+        ["Seat", *(f"Round {cell.round}" for cell in votes[result.participants[0]])],
+        (
+            [seat, *(f"({cell.gap})" if cell.gap else clip(cell.vote, 50) for cell in cells)]
+            for seat, cells in votes.items()
+        ),
     )
 
 
