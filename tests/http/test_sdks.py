@@ -10,6 +10,7 @@ from moot.adapters.http.presets import PRESETS
 from moot.models.call import CallFailed, Image, Prompt
 from moot.models.config import AdapterConfig
 from support import sdks, vendor_mock
+from support.billing import BillingVendor
 from support.http_server import chat_reply
 from support.panel import Say
 from support.vendors import BUSY, ENDINGS, ERRORS, SHAPES, events, streaming
@@ -104,6 +105,14 @@ async def test_both_read_the_scripted_servers_alike(panel, serve, connect, finis
     panel.script(m=Say(TEXT, finish=finish))
     for url in (panel.url.removesuffix("/v1"), (await serve(chat_reply(TEXT, finish))).url):
         assert await read_by_both(connect(url), "chat", url, stream=False) == TEXT
+
+
+@pytest.mark.parametrize("protocol", ["responses", "anthropic"])
+async def test_both_read_the_vendor_that_bills_alike(stack, connect, protocol):
+    vendor = BillingVendor(lambda seat, prompt: TEXT)
+    stack.callback(vendor.close)
+    adapter = connect(vendor.url, protocol=protocol)
+    assert await read_by_both(adapter, protocol, vendor.url, stream=False) == TEXT
 
 
 @pytest.mark.parametrize("protocol", ["chat", "anthropic", "gemini", "ollama"])
