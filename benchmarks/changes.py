@@ -5,10 +5,13 @@ python benchmarks/changes.py
 
 import os
 import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
 from pathlib import Path
+
+from common import judge
 
 from moot.adapters.workspace.workspace import LocalWorkspace
 from moot.models.evidence import ReadLimits
@@ -29,7 +32,8 @@ def commit(root: Path, files: int, word: str) -> None:
         subprocess.run([*git, *arguments], cwd=root, check=True, capture_output=True)
 
 
-def measure(files: int) -> str:
+def measure(files: int) -> tuple[float, float]:
+    """Processor time and peak memory, for each file."""
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         commit(root, files, "earlier")
@@ -48,9 +52,15 @@ def measure(files: int) -> str:
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     took = f"{wall:.1f} s, {cpu:.2f} s of CPU, {peak / 1e6:.1f} MB"
-    return f"{size / 1e6:.1f} MB in {files} files: {took}"
+    print(f"{size / 1e6:.1f} MB in {files} files: {took}")
+    return cpu / files, peak / files
 
 
 if __name__ == "__main__":
-    for count in (50, 100, 200):
-        print(measure(count))
+    smallest, _, largest = (measure(count) for count in (50, 100, 200))
+    growth = max(large / small for small, large in zip(smallest, largest, strict=True))
+    sys.exit(
+        not judge(
+            "Cost a file, at four times the size", f"{growth:.1f} times", "1.5", growth <= 1.5
+        )
+    )
