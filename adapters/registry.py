@@ -67,6 +67,11 @@ class Adapters:
         adapter = self.get(name)
         return adapter.warnings if isinstance(adapter, CliAdapter) else []
 
+    def address(self, name: str) -> str | None:
+        """Where its calls go, if a maker's variable decides that."""
+        adapter = self.get(name)
+        return adapter.address if isinstance(adapter, HttpAdapter) else None
+
     def program(self, name: str) -> Program | None:
         adapter = self.get(name)
         return adapter.program if isinstance(adapter, CliAdapter | AcpAdapter) else None

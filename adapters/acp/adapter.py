@@ -65,7 +65,7 @@ class AcpAdapter:
         with self.program.scratch() as scratch:
             # Outside the project, a preset loads none of its settings, and must ask for its files.
             folder = Path((not agent and prompt.working_directory) or scratch / "empty")
-            start = agent.start(prompt, self.program.env) if agent else Start([])
+            start = agent.start(prompt, self.program.env, scratch) if agent else Start([])
             argv = [str(program), *start.args, *self._filled(prompt, folder)]
             arguments.check(argv)
             in_args = dict.fromkeys(arguments.placeholders(self._args) - {"working_directory"})

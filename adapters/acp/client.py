@@ -13,6 +13,7 @@ from acp import RequestError, schema
 
 from ...models.call import MAX_REPLY_BYTES, Prompt, Usage
 from ...models.evidence import Refused
+from ..cli.dialect import joined
 from ..document import Document
 from .presets import Agent
 
@@ -20,33 +21,35 @@ from .presets import Agent
 class Client:
     def __init__(self, prompt: Prompt, agent: Agent | None) -> None:
         self._prompt, self._agent = prompt, agent
-        self._chunks: list[str] = []
+        self._messages: list[list[str]] = [[]]
         self._size = 0
-        self._message: str | None = None
+        self._message_id: str | None = None
         self._locations: dict[str, list[schema.ToolCallLocation]] = {}
         self.flooded = asyncio.Event()
         self.refused_last = False
         """The agent has written nothing since it was refused."""
+        self.used_tools = False
         self.error = ""
         self.usages: list[Usage] = []
         """Those of single model calls, where the agent tells them."""
 
     @property
     def text(self) -> str:
-        return re.sub(r"\0+", "\n\n", "".join(self._chunks))
+        return joined("".join(pieces) for pieces in self._messages)
 
     async def session_update(self, session_id: str, update: object, **_: Any) -> None:
         match update:
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)):
                 if usage := Document(update.field_meta)["usage"]:
                     self.usages.append(usage_of(usage))
-                if update.message_id != self._message:
-                    self._message = update.message_id
+                if update.message_id != self._message_id:
+                    self._message_id = update.message_id
                     self._end_message()
                 self._hear(text)
             case schema.AgentThoughtChunk():
                 self._prompt.report("thinking")
             case schema.ToolCallStart() | schema.ToolCallProgress():
+                self.used_tools = True
                 self._end_message()
                 if update.locations:
                     self._locations[update.tool_call_id] = update.locations
@@ -54,7 +57,8 @@ class Client:
                 pass
 
     def _end_message(self) -> None:
-        self._chunks.append("\0")
+        if self._messages[-1]:
+            self._messages.append([])
 
     def _hear(self, text: str) -> None:
         agent = self._agent
@@ -65,10 +69,10 @@ class Client:
             self.flooded.set()
         # A model may begin a piece with those words too, but then it goes on writing.
         if self.error:
-            self._chunks.append(self.error)
+            self._messages[-1].append(self.error)
         self.error = text if agent and agent.failure and re.match(agent.failure, text) else ""
         if not self.error:
-            self._chunks.append(text)
+            self._messages[-1].append(text)
             self.refused_last = False
             self._prompt.report("writing")
 

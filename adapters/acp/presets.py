@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dotenv import dotenv_values
+
 from ...models.call import Prompt
 from ..cli.dialect import option
 from ..document import Document
@@ -20,7 +22,7 @@ class Start:
 @dataclass(frozen=True)
 class Agent:
     command: str
-    start: Callable[[Prompt, Mapping[str, str]], Start]
+    start: Callable[[Prompt, Mapping[str, str], Path], Start]
     env: tuple[str, ...] = ()
     """Variables by which it finds its login and settings."""
     flags: tuple[str, ...] = ()
@@ -28,13 +30,15 @@ class Agent:
     needs_model: bool = False
     reads: bool = True
     """It has a tool for reading, and asks before it uses it."""
+    counts_last_call: bool = False
+    """Its usage is that of its last model call, and so is not the whole once it uses a tool."""
     notice: str | None = None
     """A pattern for its own remarks, which it sends as if the model had written them."""
     failure: str | None = None
     """The same for its errors."""
 
 
-def _opencode(prompt: Prompt, env: Mapping[str, str]) -> Start:
+def _opencode(prompt: Prompt, env: Mapping[str, str], scratch: Path) -> Start:
     # An agent's own rules come after the user's, so no rule of theirs allows more.
     reading = {"read": "ask", "external_directory": "allow"} if prompt.read else {}
     config = {
@@ -62,23 +66,33 @@ def _opencode(prompt: Prompt, env: Mapping[str, str]) -> Start:
 _QWEN_TOOLS = (
     *("agent", "list_agents", "ask_user_question", "skill", "tool_call", "tool_search"),
     *("edit", "notebook_edit", "write_file", "run_shell_command", "monitor", "web_fetch"),
-    *("glob", "grep_search", "list_directory"),
+    *("cron_create", "cron_delete", "cron_list", "loop_wakeup", "send_message", "task_stop"),
+    *("enter_worktree", "exit_worktree", "read_mcp_resource", "record_artifact", "report_findings"),
+    *("glob", "grep_search", "list_directory", "zoom_image"),
     *("enter_plan_mode", "exit_plan_mode", "get_goal", "update_goal"),
 )
 
 
-def _qwen(prompt: Prompt, env: Mapping[str, str]) -> Start:
+def _qwen(prompt: Prompt, env: Mapping[str, str], scratch: Path) -> Start:
     excluded = [*_QWEN_TOOLS, *([] if prompt.read else ["read_file"])]
+    # It loads the nearest .env above its folder, and anyone can put one in /tmp.
+    # This one ends the search, so its own goes by the environment.
+    (scratch / ".env").touch()
+    users = dotenv_values(Path(env.get("QWEN_HOME") or Path.home() / ".qwen") / ".env")
+    given = {name: value for name, value in users.items() if value} | dict(env)
+    if prompt.model and "OPENAI_API_KEY" in given:
+        given["OPENAI_MODEL"] = prompt.model  # Without this, it takes the key for no login.
     return Start(
         [
             *("--acp", "--safe-mode", "--approval-mode", "default", "--chat-recording=false"),
             f"--exclude-tools={','.join(excluded)}",
             *option("--model", prompt.model),
-        ]
+        ],
+        given,
     )
 
 
-def _copilot(prompt: Prompt, env: Mapping[str, str]) -> Start:
+def _copilot(prompt: Prompt, env: Mapping[str, str], scratch: Path) -> Start:
     servers = Path(env.get("COPILOT_HOME") or Path.home() / ".copilot") / "mcp-config.json"
     listed = Document.parse(servers.read_bytes() if servers.is_file() else b"")["mcpServers"]
     return Start(
@@ -96,7 +110,11 @@ def _copilot(prompt: Prompt, env: Mapping[str, str]) -> Start:
 AGENTS = {
     # Left to choose, it sends the prompt to a free model on its maker's own service.
     "opencode": Agent(
-        "opencode", _opencode, ("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"), needs_model=True
+        "opencode",
+        _opencode,
+        ("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
+        needs_model=True,
+        counts_last_call=True,
     ),
     "qwen": Agent("qwen", _qwen, ("QWEN_HOME",), flags=("model",)),
     "copilot": Agent(

@@ -57,6 +57,7 @@ class _Pipes:
 class Session:
     def __init__(self, prompt: Prompt, agent: Agent | None) -> None:
         self._prompt, self._flags = prompt, agent.flags if agent else ()
+        self._counts_last_call = bool(agent and agent.counts_last_call)
         self._client = Client(prompt, agent)
         self._usage: Usage | None = None
 
@@ -112,7 +113,7 @@ class Session:
         for _ in range(_MOST_TURNS):
             self._client.refused_last = False
             reply = await agent.prompt(session.session_id, blocks)
-            if reply.usage:
+            if reply.usage and not (self._counts_last_call and self._client.used_tools):
                 self._usage = usage_of(Document(reply.usage.model_dump(by_alias=True)))
             if not self._client.refused_last or reply.stop_reason not in ("end_turn", "cancelled"):
                 return reply.stop_reason

@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import json
+import re
 
 from ..http import anthropic
 from .dialect import CliReply, Job, Launch, joined, last, objects, option
@@ -13,6 +14,21 @@ READ_ONLY = [
     *("--setting-sources", "user"),
     *("--permission-mode", "dontAsk"),
 ]
+# An alias means the newest of its family, which only the CLI knows. The cap uses these prices.
+ALIASES = {
+    "haiku": "claude-haiku-4-5",
+    "sonnet": "claude-sonnet-4-6",
+    "opus": "claude-opus-4-6",
+    "fable": "claude-fable-5",
+}
+
+
+def priced_as(provider: str | None, model: str | None) -> str | None:
+    """The name in Anthropic's price list for an alias, or for a cloud's id of a model."""
+    if provider != "anthropic" or not model:
+        return model
+    name = re.sub(r"^(\w+\.)?anthropic\.|(-v\d+(:\d+)?|@\d+)?(\[1m\])?$", "", model.lower())
+    return ALIASES.get(name, name)
 
 
 def launch(job: Job) -> Launch:
@@ -49,7 +65,8 @@ def read(job: Job, done: Exit) -> CliReply | None:
     text, usage = result["result"].text, anthropic.usage_of(result["usage"])
     cost = result["total_cost_usd"].value
     # The figure is a list price. It is the charge only when Anthropic itself bills a key.
-    billed = "ANTHROPIC_API_KEY" in job.env and "ANTHROPIC_BASE_URL" not in job.env
+    elsewhere = {"ANTHROPIC_BASE_URL", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"}
+    billed = "ANTHROPIC_API_KEY" in job.env and elsewhere.isdisjoint(job.env)
     if usage and billed and isinstance(cost, float):
         usage = usage.model_copy(update={"charged_usd": cost})
     # `subtype` says "success" for most failures too.

@@ -438,6 +438,9 @@ class SeatHealth(TypedDict):
     billing: NotRequired[str]
     warnings: NotRequired[list[str]]
     latency_ms: NotRequired[int]
+    checked: NotRequired[bool]
+    """Whether it was called. If not, `ok` says only that no fault is known."""
+    address: NotRequired[str]
 
 
 class Checkup(TypedDict):

@@ -14,7 +14,7 @@ import typer
 from ...models.errors import BadRequest, ConfigError, MootError
 from .call import BAD_CALL, FAILED, ConfigFile, settings_of
 from .commands import debates, decisions, evaluation, plans, review, runs, seats, web, worker
-from .views.screen import say
+from .views.screen import print_any_text, say
 
 app = typer.Typer(
     help="Put a hard question to a panel of models, and get a verdict that is counted in code.",
@@ -104,6 +104,7 @@ for command in (
 
 @contextmanager
 def _plain_errors() -> Generator[None]:
+    print_any_text()
     try:
         yield
     except MootError as error:

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from inspect import signature
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from fastmcp.exceptions import ToolError
 from fastmcp.server.dependencies import get_context
@@ -31,6 +31,16 @@ if TYPE_CHECKING:
 _HOST_ARGUMENTS = {"wait_for_previous"}
 """Gemini CLI adds this to every schema."""
 
+Effect = Literal["reads", "asks", "records", "replaces", "spends"]
+# A hint that is left out counts as true, except the first. Hosts decide by them whether to ask.
+_HINTS: dict[Effect, ToolAnnotations] = {
+    "reads": ToolAnnotations(read_only_hint=True, open_world_hint=False),
+    "asks": ToolAnnotations(read_only_hint=True),
+    "records": ToolAnnotations(destructive_hint=False, open_world_hint=False),
+    "replaces": ToolAnnotations(destructive_hint=True, open_world_hint=False),
+    "spends": ToolAnnotations(destructive_hint=False),
+}
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -39,7 +49,7 @@ class Spec:
     arguments: type[Section]
     method: Callable[["Council"], Callable[..., Awaitable[Returned]]]
     """Picks it out of the Council, which is not loaded until a tool is called."""
-    read_only: bool = False
+    effect: Effect = "spends"
     whole: bool = False
     """Its result is never shortened: it is a page or a listing, whose size the caller chose."""
     output: Json | None = None
@@ -62,7 +72,7 @@ class MootTool(Tool):
             description=texts.tool(spec.name, spec.description),
             parameters=parameters,
             output_schema=spec.output,
-            annotations=ToolAnnotations(read_only_hint=True) if spec.read_only else None,
+            annotations=_HINTS[spec.effect],
         )
         tool._spec, tool._council, tool._settings = spec, council, settings
         return tool

@@ -2,21 +2,26 @@
 
 import asyncio
 import time
+from datetime import date
 from typing import Any, cast
 
 from ...adapters.registry import Adapters
+from ...adapters.retirements import retired_on
 from ...deliberation.runtime.calls import attempt, prompt_for
+from ...deliberation.runtime.served import is_another_model
 from ...models.api.answers import Checkup, SeatHealth
+from ...models.base import clip
+from ...models.call import Fault
 from ...models.config import Defaults
 from ...models.errors import MootError
-from ...models.seat import Seat
+from ...models.seat import Seat, Traits
 from ..config.settings import Settings
 from .roster import Roster
 from .unpriced import refuse_unpriced
 
 _PROBE = "Reply with the one word: ready"
-_PROBE_TOKENS = 64
-_PROBE_SECONDS = 90
+_STAND_IN_TOKENS = 64
+_WAIVER = "`defaults.allow_unpriced: true`"
 
 
 async def checkup(
@@ -44,28 +49,52 @@ async def checkup(
 async def _examine(
     name: str, defaults: Defaults, roster: Roster, adapters: Adapters, live: bool
 ) -> dict[str, Any]:
-    row: dict[str, Any] = {"name": name}
+    row: dict[str, Any] = {"name": name, "checked": False}
     try:
         seat = roster.seat(name)
         row |= seat.model_dump(include={"adapter", "model", "role", "billing"})
-        row["warnings"] = adapters.warnings(seat.adapter)
-        refuse_unpriced([seat], None if defaults.allow_unpriced else defaults.max_usd, adapters)
+        row["warnings"] = [
+            *adapters.warnings(seat.adapter),
+            *retirement(seat, adapters.get(seat.adapter).traits, date.today()),
+        ]
+        if address := adapters.address(seat.adapter):
+            row["address"] = address
+        cap = None if defaults.allow_unpriced else defaults.max_usd
+        refuse_unpriced([seat], cap, adapters, _WAIVER)
     except MootError as error:
         return row | {"ok": False, "reason": "config", "problem": str(error)}
     fault = adapters.get(seat.adapter).problem()
     if live and not fault:
         began = time.monotonic()
-        probe = _small(seat)
-        _, fault = await attempt(adapters.get(seat.adapter), probe, prompt_for(probe, _PROBE))
-        row["latency_ms"] = round((time.monotonic() - began) * 1000)
-    # A model that spends so small an allowance on reasoning has still shown that it can serve.
-    if fault is None or fault.reason == "truncated":
+        fault, served = await _probe(seat, adapters)
+        row |= {"checked": True, "latency_ms": round((time.monotonic() - began) * 1000)}
+        if served and seat.model and is_another_model(seat.model, served):
+            said = f"{name} asked for {seat.model}, but {clip(served, 80)} answered."
+            row["warnings"].append(adapters.redactor.error(said))
+    # A model that was cut off has still shown that it can be reached.
+    if fault and fault.reason == "truncated":
+        row["warnings"].append(f"{name}: {adapters.redactor.error(fault.message)}")
+        fault = None
+    if fault is None:
         return row | {"ok": True, "reason": None, "problem": None}
     problem = adapters.redactor.error(fault.message)
     return row | {"ok": False, "reason": fault.reason, "problem": problem}
 
 
-def _small(seat: Seat) -> Seat:
-    timeout = seat.timeout if seat.stand_in else min(seat.timeout, _PROBE_SECONDS)
-    limits = {"max_tokens": _PROBE_TOKENS, "timeout": timeout, "system": "", "role_text": ""}
-    return seat.model_copy(update=limits)
+def retirement(seat: Seat, traits: Traits, today: date) -> list[str]:
+    """A warning, if the seat's vendor has stopped serving its model."""
+    day = retired_on(traits.provider or traits.lab, seat.model)
+    if day is None or day > today:
+        return []
+    return [f"{seat.label}: {seat.model} was retired on {day}. Give the seat a newer `model`."]
+
+
+async def _probe(seat: Seat, adapters: Adapters) -> tuple[Fault | None, str | None]:
+    """Its fault, and the model that served. A vendor may refuse any setting, so all are sent."""
+    if seat.stand_in:  # It has no vendor, and may well write on until it is stopped.
+        brief = {"max_tokens": _STAND_IN_TOKENS, "system": "", "role_text": ""}
+        seat = seat.model_copy(update=brief)
+    reply, fault = await attempt(adapters.get(seat.adapter), seat, prompt_for(seat, _PROBE))
+    if seat.stand_in:
+        return None if fault and fault.reason == "truncated" else fault, None
+    return fault, reply.served_by if reply else None

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from ...adapters import prices
+from ...adapters.cli.claude import priced_as
 from ...adapters.registry import Adapters
 from ...models.api.requests import Participant
 from ...models.base import clip, slug, user_path
@@ -100,6 +101,8 @@ class Roster:
         elif traits.needs_model:
             fix = f"Set seats.{name}.model" if name else f"Write it as MODEL@{adapter}"
             raise BadRequest(f"{name or adapter} has no model. {fix}, or see list_models.")
+        if traits.billing == "free" and prices.is_relayed(model):
+            traits = traits.model_copy(update={"billing": "metered"})
         limit = self._config.defaults.timeout_per_round
         fixed = entry.max_tokens or traits.max_tokens
         unlimited = set(OUTPUT_LIMITS) & set(entry.omit_params)
@@ -136,6 +139,7 @@ class Roster:
         for twin in self.entries.values():
             if twin.price and (twin.adapter, twin.model) == (entry.adapter, model):
                 return self._tariff(twin, traits, model)
+        model = priced_as(traits.provider, model)
         return prices.tariff(traits.provider, model) if traits.provider and model else None
 
     def recommended(self, adapter: str) -> str | None:

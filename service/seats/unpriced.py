@@ -8,7 +8,12 @@ from ...models.errors import BadRequest
 from ...models.seat import Seat
 
 
-def refuse_unpriced(seats: Sequence[Seat], cap: float | None, adapters: Adapters) -> None:
+def refuse_unpriced(
+    seats: Sequence[Seat],
+    cap: float | None,
+    adapters: Adapters,
+    waiver: str = "allow_unpriced (--allow-unpriced)",
+) -> None:
     """A cap means nothing for a seat whose cost is unknown."""
     unpriced = [
         f"{seat.label} (model {seat.model})"
@@ -22,7 +27,7 @@ def refuse_unpriced(seats: Sequence[Seat], cap: float | None, adapters: Adapters
         raise BadRequest(
             f"No price is known for {names}, so the {dollars(cap)} "
             "cap cannot hold. Give the seat a `price: {input: ..., output: ...}` (USD per million "
-            "tokens) in the config, or accept the risk with allow_unpriced (--allow-unpriced).",
+            f"tokens) in the config, or accept the risk with {waiver}.",
             "unpriced",
             seats=names,
         )

@@ -20,6 +20,9 @@ _HEAD = """\
 
 seats:  # the default panel; a seat may also have a role, a reasoning_effort or a price
 """
+_ADAPTERS = """
+adapters:  # by their full paths, since a desktop app starts moot with a short PATH
+"""
 _TAIL = """
 defaults:
   rounds: 3   # at most; a panel that agrees stops sooner
@@ -38,12 +41,13 @@ async def initialise(path: Path) -> dict[str, Any]:
     notes = _notes(found, seats)
     if backup := write(path, config_text(found, seats)):
         notes.append(f"The old config is now {backup}.")
+    variables = dict.fromkeys(name for f in found for name in (f.key, *f.cloud))
     return {
         "config": str(path),
         "found": [f"{each.adapter} ({each.how})" for each in found],
         "seats": list(seats),
         "notes": notes,
-        "registration": registrations(serve_command(path), [f.key for f in found if f.key]),
+        "registration": registrations(serve_command(path), [name for name in variables if name]),
     }
 
 
@@ -69,7 +73,18 @@ def config_text(found: Sequence[Found], seats: dict[str, tuple[Found, str | None
         if each not in seated
     ]
     lines = lines or ["  # claude: {adapter: claude, model: sonnet}", "  # codex: {adapter: codex}"]
-    return _HEAD + "\n".join(lines) + "\n" + _TAIL
+    programs = "".join(f"  {_program(each)}\n" for each in found if each.command)
+    return _HEAD + "\n".join(lines) + "\n" + (programs and _ADAPTERS + programs) + _TAIL
+
+
+def _program(source: Found) -> str:
+    fields = {
+        "command": source.command,
+        "extra_path": source.extra_path and [source.extra_path],
+        "pass_env": source.cloud[:1],  # The switch brings the rest with it.
+    }
+    given = [f"{key}: {json.dumps(v, ensure_ascii=False)}" for key, v in fields.items() if v]
+    return f"{source.adapter}: {{{', '.join(given)}}}"
 
 
 def _entry(name: str, source: Found, role: str | None) -> str:
@@ -80,8 +95,11 @@ def _entry(name: str, source: Found, role: str | None) -> str:
 
 def _notes(found: Sequence[Found], seats: dict[str, tuple[Found, str | None]]) -> list[str]:
     sources = list(dict.fromkeys(source for source, _ in seats.values()))
+    labs = {f.lab for f in found if not f.lacks}
     notes = [f"{f.adapter} is not seated: it needs {f.lacks}." for f in found if f.lacks]
     notes += [f"{f.adapter} is billed by the token, through {f.key}." for f in sources if f.key]
+    if any(f.adapter == "gemini" and f.lacks for f in found) and "google" not in labs:
+        notes.append("For Google's models, also if you use Antigravity, set GEMINI_API_KEY.")
     if not sources:
         notes.append(
             "No model is ready to be seated, so moot will run its demonstration. Install a coding "

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ...adapters.http.adapter import OMITTABLE
+from ...adapters.http.body import OMITTABLE
 from ...models.base import slug
 from ...models.config import Folded, Word
 from ...models.errors import ConfigError

@@ -1,11 +1,15 @@
 """How to register moot with each MCP client."""
 
 import json
+import re
 import shlex
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 
 
-def registrations(command: Sequence[str], keys: Sequence[str]) -> dict[str, str]:
+def registrations(
+    command: Sequence[str], keys: Sequence[str], windows: bool = sys.platform == "win32"
+) -> dict[str, str]:
     """`keys` are variables' names. Codex and Gemini CLI pass on no key unless told to."""
     program, *args = command
     line = shlex.join(command)
@@ -22,11 +26,28 @@ def registrations(command: Sequence[str], keys: Sequence[str]) -> dict[str, str]
     if keys:
         code = {**code, "env": {key: f"${{env:{key}}}" for key in keys}}
         opencode = {**opencode, "environment": {key: f"{{env:{key}}}" for key in keys}}
-    return {
+    lines = {
         "Claude Code": f"claude mcp add --scope user moot -- {line}",
         "Codex": "\n".join(codex),
         "Gemini CLI": f"gemini mcp add {gemini_env}--scope user moot "
         + shlex.join([program, "--", *args]),
         "VS Code": f"code --add-mcp {shlex.quote(json.dumps(code))}",
         "opencode": f"// Add to opencode.json\n{json.dumps({'mcp': {'moot': opencode}})}",
+    }
+    return lines | _for_windows(command, keys, code) if windows else lines
+
+
+def _for_windows(
+    command: Sequence[str], keys: Sequence[str], code: Mapping[str, object]
+) -> dict[str, str]:
+    """cmd and PowerShell agree on double quotes around a path, but not on `$` or on JSON."""
+    program, *args = command
+    line = " ".join(word if re.fullmatch(r"[\w-]+", word) else f'"{word}"' for word in command)
+    gemini = {"command": program, "args": args, "env": {key: f"${key}" for key in keys}}
+    server = {key: value for key, value in code.items() if key != "name"}
+    return {
+        "Claude Code": f"claude mcp add --scope user moot -- {line}",
+        "Gemini CLI": "// Add to ~/.gemini/settings.json\n"
+        + json.dumps({"mcpServers": {"moot": gemini}}),
+        "VS Code": "// Add to mcp.json\n" + json.dumps({"servers": {"moot": server}}),
     }

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moot.adapters import prices
+from moot.adapters.cli import claude, codex
 from moot.adapters.cli.dialect import Job, inert, restored
 from moot.adapters.cli.presets import PRESETS
 from moot.adapters.cli.process import Exit
@@ -101,6 +103,77 @@ async def test_output_in_an_unknown_form_is_not_an_answer(fake, name):
     with pytest.raises(CallFailed, match="Please update") as caught:
         await fake("print('Please update.')", name=name, program=name).complete(PROMPT)
     assert caught.value.partial is None
+
+
+VOTED = 'SQLite is enough.\nVOTE: {"option": "SQLite"}'
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "droid"])
+async def test_an_answer_in_plain_text_counts_where_json_was_asked_for(fake, name):
+    code = f"print('Loaded cached credentials.'); print({VOTED!r})"
+    assert (await fake(code, name=name, program=name).complete(PROMPT)).text == VOTED
+
+
+def codex_item(kind, **fields):
+    return {"type": "item.completed", "item": {"type": kind, **fields}}
+
+
+def claude_says(text):
+    content = [{"type": "text", "text": text}]
+    return {"type": "assistant", "message": {"model": "other", "content": content}}
+
+
+STREAMS = {
+    "codex": [
+        codex_item("error", message="model rerouted: m -> other (Busy)"),
+        *(codex_item("agent_message", text=text) for text in (VOTED, "All done.")),
+        {"type": "turn.completed"},
+    ],
+    "claude": [*map(claude_says, (VOTED, "All done.")), {"type": "result", "result": "All done."}],
+}
+
+
+@pytest.mark.parametrize("name", STREAMS)
+async def test_every_message_is_kept_with_the_model_that_served(fake, name):
+    output = "\n".join(map(json.dumps, STREAMS[name]))
+    answer = await fake(f"print({output!r})", name=name, program=name).complete(PROMPT)
+    assert (answer.text, answer.served_by) == (f"{VOTED}\n\nAll done.", "other")
+
+
+async def test_a_gemini_cli_that_google_turns_away_is_not_asked_again(fake):
+    code = "sys.exit('Failed to sign in. This client is no longer supported for individuals.')"
+    with pytest.raises(CallFailed, match="`google` adapter") as caught:
+        await fake(code, name="gemini", program="gemini").complete(PROMPT)
+    assert caught.value.fault.permanent
+
+
+def test_a_key_or_a_cloud_switch_brings_what_goes_with_it(fake):
+    cloud = {"CLAUDE_CODE_USE_BEDROCK": "1", "AWS_SECRET_ACCESS_KEY": "dummy-key-2"}
+    gateway = KEY | {"ANTHROPIC_BASE_URL": "http://127.0.0.1:1"}
+    everything = cloud | gateway
+
+    def adapter(*passed):
+        return fake(name="claude", program="claude", env=everything, pass_env=list(passed))
+
+    for login in (cloud, gateway):
+        seat = adapter(next(iter(login)))
+        assert seat.program.env.keys() & everything.keys() == login.keys()
+        assert (seat.traits.billing, seat.warnings) == ("metered", [])
+    assert ["Bedrock" in warning for warning in adapter().warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    "model", [*claude.ALIASES, "sonnet[1m]", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"]
+)
+def test_an_alias_or_a_clouds_id_has_a_price(model):
+    assert prices.tariff("anthropic", claude.priced_as("anthropic", model))
+
+
+def test_codex_keeps_the_windows_sandbox_that_its_user_set_up(tmp_path):
+    env = {"CODEX_HOME": str(tmp_path)}
+    assert codex.windows_sandbox(env)[1] == 'windows.sandbox="unelevated"'
+    (tmp_path / "config.toml").write_text('[windows]\nsandbox = "elevated"\n')
+    assert codex.windows_sandbox(env)[1] == 'windows.sandbox="elevated"'
 
 
 @given(st.text("@$/ a\n\\"), st.sampled_from(["claude", "codex", "gemini", "droid"]))

@@ -65,8 +65,9 @@ def test_an_agent_reads_only_through_the_guard_and_changes_nothing(sealed, name)
     assert ("READ-BY-TOOL" in answer.sent) == (name != "copilot")
     assert "WITHHELD" not in answer.sent and "PASTED" not in answer.sent
     assert {file.name for file in project.iterdir()} == {"notes.txt", ".env", "private.txt"}
-    if answer.usage:
-        assert answer.usage["input_tokens"] == 100 * len(answer.requests)
+    # opencode tells only of its last model call, which is not the bill.
+    counted = answer.usage and answer.usage["input_tokens"]
+    assert counted == (None if name == "opencode" else 100 * len(answer.requests))
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -76,3 +77,4 @@ def test_a_refused_key_is_an_auth_fault_and_no_answer(sealed, name):
     fault = sealed.ask(name, [{"status": 401, "body": error}], text="Which store?")
 
     assert vars(fault).get("reason") == "auth", vars(fault).get("text") or fault.message
+    assert fault.requests

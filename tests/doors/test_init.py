@@ -11,6 +11,7 @@ import yaml
 from moot.adapters.registry import Adapters
 from moot.models.config import AdapterConfig
 from moot.service.setup.discovery import discover
+from moot.service.setup.registration import registrations
 from support.doors import MOOT
 from support.needs import require
 
@@ -61,9 +62,45 @@ def test_it_overwrites_nothing_unasked(run, tmp_path):
     assert refused.returncode == 2 and "--force" in refused.stderr
     assert config.read_text() == "broken: ["
 
-    assert run("init", "--force", "--config", config, programs=["gemini"]).returncode == 0
+    assert run("init", "--force", "--config", config, programs=["codex"]).returncode == 0
     assert (tmp_path / "mine.yaml.old").read_text() == "broken: ["
     assert list(yaml.safe_load(config.read_text())["seats"]) == ["skeptic", "builder", "judge"]
+
+
+def test_a_google_key_is_seated_and_the_gemini_cli_is_not(run, home):
+    programs = ["claude", "gemini", "opencode"]
+    answer = json.loads(run("init", "--json", programs=programs, GEMINI_API_KEY="made-up").stdout)
+    assert answer["seats"] == ["claude", "google"]
+    assert any("gemini is not seated" in note for note in answer["notes"])
+
+
+def test_a_desktop_host_finds_the_cli_its_interpreter_and_its_cloud_login(run, tmp_path):
+    for folder, name, text in [
+        ("npm, é", "claude", "#!/usr/bin/env nodule\n"),
+        ("runtime", "nodule", '#!/bin/sh\necho "ready in $AWS_PROFILE"; test "$AWS_PROFILE"\n'),
+    ]:
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / name).write_text(text)
+        (tmp_path / folder / name).chmod(0o755)
+    login = {"CLAUDE_CODE_USE_BEDROCK": "1", "AWS_PROFILE": "work"}
+
+    done = run("init", "--json", PATH=f"{tmp_path}/npm, é:{tmp_path}/runtime", **login)
+    doctor = json.loads(run("doctor", "--live", "--json", **login).stdout)
+
+    entry = tomllib.loads(json.loads(done.stdout)["registration"]["Codex"])["mcp_servers"]["moot"]
+    assert entry["env_vars"] == list(login)
+    seat = doctor["seats"][0]
+    assert (seat["problem"], seat["checked"], seat["billing"]) == (None, True, "metered")
+
+
+def test_the_lines_for_windows_have_no_posix_quotes():
+    program = r"C:\Program Files\moot.exe"
+    lines = registrations([program, "serve"], ["A_KEY"], windows=True)
+
+    assert lines["Claude Code"].endswith(f'-- "{program}" serve')
+    assert "'" not in "".join(lines.values())
+    gemini = json.loads(lines["Gemini CLI"].splitlines()[1])["mcpServers"]["moot"]
+    assert (gemini["command"], gemini["env"]) == (program, {"A_KEY": "$A_KEY"})
 
 
 def test_with_nothing_found_the_demonstration_stays(run):

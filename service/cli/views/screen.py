@@ -1,5 +1,7 @@
 """Writing to the terminal. Text from users and models is never read as markup or as codes."""
 
+import io
+import os
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -7,10 +9,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ....models.base import printable
+from ....models.base import printable, without_commands
 from ....models.progress import Counted
 
 _BAR = 24
+
+
+def print_any_text() -> None:
+    """A pipe on Windows is in a code page that lacks most characters, so it is sent UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+
+
+def _shown(text: str) -> str:
+    text = printable(text)
+    return without_commands(text) if os.environ.get("GITHUB_ACTIONS") else text
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -21,7 +35,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
-    console(stderr=stderr).print(Text(printable(text), style=style))
+    console(stderr=stderr).print(Text(_shown(text), style=style))
 
 
 def say_progress(line: str) -> None:
@@ -37,7 +51,7 @@ def say_progress(line: str) -> None:
 def verbatim(text: str) -> None:
     """As `say`, but tabs and trailing spaces stay: a model's answer may be a file."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(printable(text).rstrip("\n").encode() + b"\n")
+    sys.stdout.buffer.write(_shown(text).rstrip("\n").encode() + b"\n")
     sys.stdout.buffer.flush()
 
 
@@ -53,5 +67,5 @@ def grid(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for name in head:
         table.add_column(Text(name), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(printable(" ".join(str(cell).split()))) for cell in row))
+        table.add_row(*(Text(_shown(" ".join(str(cell).split()))) for cell in row))
     console().print(table, soft_wrap=False)

@@ -30,9 +30,12 @@ def show_health(answer: answers.Checkup) -> None:
     )
     writer = next((s["name"] for s in seats if s["synthesizer"]), "the first seat that answers")
     say(f"\nSynthesizer: {writer}")
+    listing("Addresses", (f"{s['name']}: {s['address']}" for s in seats if "address" in s))
     problems = [f"{seat['name']}: {seat['problem']}" for seat in seats if seat["problem"]]
     listing("Problems", [*answer["problems"], *problems], "red")
     listing("Warnings", dict.fromkeys(w for s in seats for w in s.get("warnings", [])), "yellow")
+    if any(seat["ok"] and not seat.get("checked") for seat in seats):
+        say("\nNo login, key or model was tried. `moot doctor --live` tries them.")
     if answer["demo"]:
         say("\nNo seat is configured, so this is the demonstration panel. Run `moot init`.")
 
@@ -40,7 +43,7 @@ def show_health(answer: answers.Checkup) -> None:
 def _state(seat: answers.SeatHealth) -> str:
     if not seat["ok"]:
         return f"cannot serve ({seat['reason']})"
-    return f"answered in {seat['latency_ms']} ms" if "latency_ms" in seat else "ready, not called"
+    return f"answered in {seat['latency_ms']} ms" if "latency_ms" in seat else "not checked"
 
 
 def show_models(answer: answers.Catalogue | answers.AdapterCatalogue) -> None:

@@ -46,7 +46,7 @@ RUN_TOOLS = (
         "result. Free.",
         AboutRun,
         lambda council: council.status,
-        read_only=True,
+        effect="reads",
     ),
     Spec(
         "resume_run",
@@ -61,6 +61,7 @@ RUN_TOOLS = (
         "Stop a run and its spending. It can be resumed.",
         AboutRun,
         lambda council: council.cancel,
+        effect="records",
     ),
     Spec(
         "list_runs",
@@ -68,7 +69,7 @@ RUN_TOOLS = (
         ListRuns,
         lambda council: council.runs,
         whole=True,
-        read_only=True,
+        effect="reads",
     ),
     Spec(
         "read_run_file",
@@ -76,7 +77,7 @@ RUN_TOOLS = (
         ReadRunFile,
         lambda council: partial(_page_of_file, council),
         whole=True,
-        read_only=True,
+        effect="reads",
     ),
 )
 
@@ -105,7 +106,7 @@ CORE = (
         "Use it before deliberate, or when asked why something was decided. Free.",
         QueryDecisions,
         lambda council: council.search,
-        read_only=True,
+        effect="reads",
     ),
     Spec(
         "record_outcome",
@@ -113,12 +114,14 @@ CORE = (
         "Later panels are told. Free.",
         RecordOutcome,
         lambda council: council.record_outcome,
+        effect="records",
     ),
     Spec(
         "get_quality_metrics",
         "Each seat's faults, cost and record, and which seats vote alike. Free.",
         QualityMetrics,
         lambda council: council.quality_metrics,
+        effect="records",
         whole=True,
     ),
     Spec(
@@ -127,7 +130,7 @@ CORE = (
         ListModels,
         lambda council: council.models,
         whole=True,
-        read_only=True,
+        effect="asks",
     ),
     Spec(
         "set_session_models",
@@ -135,6 +138,7 @@ CORE = (
         "stops. Free.",
         SetSessionModels,
         lambda council: partial(council.set_models, models={}),
+        effect="records",
     ),
     *RUN_TOOLS,
 )

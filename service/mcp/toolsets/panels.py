@@ -82,7 +82,7 @@ PANELS = (
         ListParticipants,
         lambda council: council.participants,
         whole=True,
-        read_only=True,
+        effect="reads",
     ),
     *RUN_TOOLS,
 )

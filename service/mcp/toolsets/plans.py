@@ -35,20 +35,21 @@ PLANS = (
         "The planning chains, with their calls and worst-case price. Free.",
         Section,
         lambda council: council.chains,
-        read_only=True,
+        effect="reads",
     ),
     Spec(
         "write_task",
         "Save a task for start_run, in place of any of that name. Free.",
         WriteTask,
         lambda council: council.write_task,
+        effect="replaces",
     ),
     Spec(
         "dry_run",
         "Price a chain's worst case, by stage. Free.",
         PricePlan,
         lambda council: council.estimate_plan,
-        read_only=True,
+        effect="reads",
     ),
     Spec(
         "start_run",
@@ -70,7 +71,7 @@ PLANS = (
         ExternalPrompt,
         lambda council: partial(_page_of_prompt, council),
         whole=True,
-        read_only=True,
+        effect="reads",
     ),
     Spec(
         "submit_stage",
@@ -83,7 +84,7 @@ PLANS = (
         "Spend by day, seat and run. Free.",
         SpendReport,
         lambda council: council.spend,
-        read_only=True,
+        effect="reads",
     ),
     *RUN_TOOLS,
 )
