@@ -1,5 +1,6 @@
 """OpenAI's Codex CLI."""
 
+import base64
 import json
 import re
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from ...models.call import Usage
 from ..document import Document
-from .dialect import CliReply, Job, Launch, joined, last, objects, option, saved_images
+from .dialect import CliReply, Job, Launch, joined, last, objects, option
 from .process import Exit
 
 # Codex refuses a name that it does not know, so this list is tied to its version.
@@ -40,7 +41,7 @@ def launch(job: Job) -> Launch:
             *READ_ONLY,
             *(windows_sandbox(job.env) if sys.platform == "win32" else []),
             *option("-c", address and f"openai_base_url={json.dumps(address)}"),
-            *(f"--image={path}" for path in saved_images(job)),
+            *(f"--image={path}" for path in _saved_images(job)),
             *(
                 []
                 if prompt.working_directory
@@ -54,6 +55,15 @@ def launch(job: Job) -> Launch:
         stdin=job.text,
         env={"CODEX_API_KEY": key} if key else {},
     )
+
+
+def _saved_images(job: Job) -> list[Path]:
+    """The prompt's images as files, under names of moot's own."""
+    paths: list[Path] = []
+    for number, image in enumerate(job.prompt.images, 1):
+        paths.append(job.scratch / f"image-{number}.{image.media_type.removeprefix('image/')}")
+        paths[-1].write_bytes(base64.b64decode(image.data))
+    return paths
 
 
 def windows_sandbox(env: Mapping[str, str]) -> list[str]:

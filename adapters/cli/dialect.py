@@ -1,6 +1,5 @@
 """What the module of each CLI is given, and what it gives back."""
 
-import base64
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -52,15 +51,6 @@ class CliReply:
 def joined(messages: Iterable[str]) -> str:
     """An agent may argue, use a tool, and end with "All done.", so every message counts."""
     return "\n\n".join(dict.fromkeys(text.strip() for text in messages if text.strip()))
-
-
-def saved_images(job: Job) -> list[Path]:
-    """The prompt's images as files, under names of moot's own."""
-    paths: list[Path] = []
-    for number, image in enumerate(job.prompt.images, 1):
-        paths.append(job.scratch / f"image-{number}.{image.media_type.removeprefix('image/')}")
-        paths[-1].write_bytes(base64.b64decode(image.data))
-    return paths
 
 
 def option(flag: str, value: str | None) -> list[str]:

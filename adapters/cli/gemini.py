@@ -10,7 +10,7 @@ from dotenv import dotenv_values
 from ...models.base import one_line
 from ...models.call import CallFailed, Usage
 from ..document import Document
-from .dialect import CliReply, Job, Launch, objects, option, saved_images
+from .dialect import CliReply, Job, Launch, objects, option
 from .process import Exit
 
 # Plan mode is not read-only without a terminal: the model may leave it. A policy is.
@@ -37,14 +37,12 @@ def launch(job: Job) -> Launch:
     own = job.scratch / ".gemini"
     own.mkdir()
     (own / "settings.json").write_text(json.dumps(_settings(job)))
-    reads = project or job.prompt.images  # It attaches an image by reading it.
-    (own / "policy.toml").write_text(DENY_ALL + (ALLOW_READING if reads else ""))
+    (own / "policy.toml").write_text(DENY_ALL + (ALLOW_READING if project else ""))
     # It loads the nearest .env above its workspace, and anyone can put one in /tmp.
     # This one ends the search, so its own goes by the environment, where no tool can read it.
     (own / ".env").touch()
     users = Path(job.env.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / ".env"
     env = {name: value for name, value in dotenv_values(users, interpolate=False).items() if value}
-    images = "".join(f"\n@{path.name}" for path in saved_images(job))
     return Launch(
         args=[
             *("-o", "json", "--approval-mode", "default", "-e", "none"),
@@ -53,7 +51,7 @@ def launch(job: Job) -> Launch:
             *option("-m", job.prompt.model),
             *job.args,
         ],
-        stdin=job.text + (WHERE if project else "") + images,
+        stdin=job.text + (WHERE if project else ""),
         env=env
         | dict(job.env)
         | {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"},

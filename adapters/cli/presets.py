@@ -60,7 +60,6 @@ PRESETS = {
         default_model=HTTP_PRESETS["google"].default_model,
         sigil="@",
         logins=logins.GEMINI,
-        takes_images=True,
         env=("GEMINI_CLI_HOME", "GOOGLE_GENAI_USE_GCA", "GOOGLE_CLOUD_PROJECT"),
     ),
     "droid": Preset("droid", droid.launch, droid.read, sigil="@", logins=logins.DROID),

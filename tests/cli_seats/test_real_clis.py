@@ -259,7 +259,7 @@ def test_all_four_debate_and_vote_through_moot(box):
     assert "PASTED" not in done.sent
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("name", ["claude", "codex"])
 def test_an_image_reaches_the_model(box, name):
     answer = box.ask(name, [{"text": VOTE}], text="Which colour?", images=[PNG])
 
