@@ -75,7 +75,7 @@ def test_doctor_lists_the_seats_that_a_run_would_use(panel):
 
     live = moot_json("doctor", "--live", *config, code=1)
     assert [seat["reason"] for seat in live["seats"]] == [None, None, "not_found"]
-    assert {call.body["max_tokens"] for call in panel.seen} == {64}
+    assert {call.body["max_tokens"] for call in panel.seen} == {8192}
 
 
 def test_doctor_says_what_is_wrong_with_each_seat(panel):
