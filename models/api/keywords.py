@@ -91,13 +91,11 @@ class Review(Waiting, total=False):
 
 class Plan(TypedDict, total=False):
     chain: str | None
-    """Default: verify."""
     working_directory: str | None
-    """Absolute path of the project. Seats read it, and its decisions."""
+    """An absolute path."""
     files: str | list[str] | tuple[str, ...] | None
-    """Files, images, PDFs, folders or globs in it."""
     follows: str | None
-    """The id of a decision that the plan carries out."""
+    """A decision's id."""
     max_usd: Literal["none"] | float | None
     """Spending cap in USD (default 5), or "none" to lift it."""
     allow_unpriced: bool | None
@@ -192,7 +190,7 @@ class Resume(TypedDict, total=False):
 
 class SubmitStage(TypedDict, total=False):
     stage: str | None
-    """Refuse the text unless this stage is the one that waits."""
+    """Refuse unless this stage waits."""
 
 
 class ListRuns(TypedDict, total=False):

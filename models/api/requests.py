@@ -310,32 +310,29 @@ class ReadRunFile(AboutRun):
 class WriteTask(Section):
     name: Word = Field(description="Letters, digits, - and _.")
     text: Text = Field(
-        description="Plain prose, with the constraints that matter. To limit the acceptance tests "
-        "to some tools, end with a list headed `## Available tools`."
+        description="Prose, with the constraints. A last list headed `## Available tools` limits "
+        "the tests' tools."
     )
-
-
-_TASK = "A name from write_task, or the path of a .md or .txt file."
 
 
 class _Chained(Section):
-    chain: Annotated[str, Flag(help="Default: verify. See `moot chains`.")] = Field(
-        default="verify", description="Default: verify."
-    )
+    chain: Annotated[str, Flag(help="Default: verify. See `moot chains`.")] = "verify"
 
 
 class _InProject(Section):
-    working_directory: Folder = Field(
-        default=None, description="Absolute path of the project. Seats read it, and its decisions."
-    )
-    files: Files = Field(default=[], description="Files, images, PDFs, folders or globs in it.")
-    follows: Annotated[str | None, Flag(metavar="ID")] = Field(
-        default=None, description="The id of a decision that the plan carries out."
-    )
+    working_directory: Folder = None
+
+
+class _WithMaterial(_InProject):
+    working_directory: Folder = Field(default=None, description="An absolute path.")
+    files: Files = []
+    follows: Annotated[
+        str | None, Flag(metavar="ID", help="The id of a decision that the plan carries out.")
+    ] = Field(default=None, description="A decision's id.")
 
 
 class PricePlan(_InProject, _Chained):
-    task: Word | None = Field(default=None, description=_TASK)
+    task: Word | None = None
 
 
 class PlanOutline(_InProject, _Chained):
@@ -343,12 +340,12 @@ class PlanOutline(_InProject, _Chained):
     allow_unpriced: bool | None = None
 
 
-class StartPlan(Capped, _InProject, _Chained):
-    task: Word = Field(description=_TASK)
+class StartPlan(Capped, _WithMaterial, _Chained):
+    task: Word = Field(description="A name from write_task, or a .md or .txt path.")
     allow_unpriced: bool | None = None
 
 
-class Plan(Spending, PricePlan):
+class Plan(Spending, _WithMaterial, PricePlan):
     """All that the Council takes for a plan. Each tool offers a part of it."""
 
     outline: bool = Field(default=False, description="Stop at the skeleton.")
@@ -369,7 +366,7 @@ class SubmitStage(Section):
     run_id: _Id
     text: Annotated[Text, BeforeValidator(_as_json)]
     stage: Annotated[str, Folded] | None = Field(
-        default=None, description="Refuse the text unless this stage is the one that waits."
+        default=None, description="Refuse unless this stage waits."
     )
 
 

@@ -32,7 +32,7 @@ async def _page_of_prompt(council: "Council", **arguments: Any) -> Json:
 PLANS = (
     Spec(
         "list_chains",
-        "The planning chains, with their calls and worst-case price. Free.",
+        "The planning chains (default verify) and their prices. Free.",
         Section,
         lambda council: council.chains,
         effect="reads",
@@ -53,8 +53,8 @@ PLANS = (
     ),
     Spec(
         "start_run",
-        "Have several labs' models draft, argue over and review a plan for a task. It costs the "
-        "user many model calls and minutes. If status is `running`, call run_status; if `paused`, "
+        "Have several labs' models draft and review a plan. It costs the user "
+        "many model calls and minutes. If status is `running`, call run_status; if `paused`, "
         "external_prompt. Report the headline, and read deliverable.md with read_run_file.",
         StartPlan,
         lambda council: council.plan,
