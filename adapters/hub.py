@@ -53,7 +53,9 @@ def _cached(repo: str, patterns: Sequence[str]) -> Path | None:
 
 def _download(repo: str, patterns: Sequence[str]) -> Path:
     import huggingface_hub as hub
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    disable_progress_bars()  # They would draw over moot's own progress.
     # The download's own first request has no timeout, and would hang on a silent network.
     hub.model_info(repo, timeout=REACH_SECONDS, token=False)
     return _snapshot(repo, patterns, offline=False)

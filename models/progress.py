@@ -1,4 +1,4 @@
-"""A line of progress that also knows how far the work has come."""
+"""Lines of progress that know more than their text, for a terminal to draw."""
 
 from typing import Self
 
@@ -13,4 +13,31 @@ class Counted(str):
     def of(cls, doing: str, done: int, total: int) -> Self:
         line = cls(f"{doing}: {done:,} of {total:,}")
         line.done, line.total = done, total
+        return line
+
+
+class AboutSeat(str):
+    """To most callers it is the text "Round 1: ada is writing". A terminal fills in a table."""
+
+    stage: str
+    seat: str
+    state: str
+
+    @classmethod
+    def of(cls, stage: str, seat: str, state: str) -> Self:
+        line = cls(f"{stage}: {seat} {state}")
+        line.stage, line.seat, line.state = stage, seat, state
+        return line
+
+
+class Asking(str):
+    """The line that opens a round, with the seats that are now being asked."""
+
+    stage: str
+    seats: tuple[str, ...]
+
+    @classmethod
+    def of(cls, stage: str, whom: str, seats: tuple[str, ...]) -> Self:
+        line = cls(f"{stage}: asking {whom}")
+        line.stage, line.seats = stage, seats
         return line

@@ -18,6 +18,7 @@ from ...models.errors import BadRequest
 from ..config.settings import Settings, load_settings
 from ..logs import start_logging
 from ..signals import on_signal
+from .views.live import showing_progress
 from .views.results import show_answer
 from .views.screen import say_progress
 
@@ -69,7 +70,12 @@ class Call:
             on_signal(
                 signal.SIGINT, lambda: cancels.append(asyncio.create_task(council.cancel(run_id)))
             )
-            return await council.status(run_id, wait=None, on_progress=_tell)
+            with showing_progress(run_id) as show:
+
+                async def tell(line: str) -> None:
+                    show(line)
+
+                return await council.status(run_id, wait=None, on_progress=tell)
 
         return _with_council(self.config, use)
 

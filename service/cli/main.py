@@ -14,12 +14,13 @@ import typer
 from ...models.errors import BadRequest, ConfigError, MootError
 from .call import BAD_CALL, FAILED, ConfigFile, settings_of
 from .commands import debates, decisions, evaluation, plans, review, runs, seats, web, worker
+from .help import EXAMPLES, PlainCommand, PlainGroup
 from .views.screen import print_any_text, say
 
 app = typer.Typer(
     help="Put a hard question to a panel of models, and get a verdict that is counted in code.",
     no_args_is_help=True,
-    add_completion=False,
+    cls=PlainGroup,
     # Its tracebacks can print local variables, which may hold keys.
     pretty_exceptions_enable=False,
 )
@@ -68,38 +69,34 @@ def _serve_command(fallback: Path | None) -> Callable[..., None]:
     return serve
 
 
-for command in (
-    debates.deliberate,
-    review.review,
-    review.dismiss,
-    debates.ask,
-    debates.quorum,
-    debates.discuss,
-    evaluation.eval_,
-    plans.plan,
-    plans.chains,
-    decisions.search,
-    runs.show,
-    runs.runs,
-    runs.resume,
-    runs.cancel,
-    runs.spend,
-    decisions.contradictions,
-    decisions.evolution,
-    decisions.patterns,
-    decisions.outcome,
-    seats.stats,
-    decisions.forget,
-    decisions.import_,
-    decisions.export,
-    seats.init,
-    seats.doctor,
-    seats.models,
-    web.view,
-    _serve_command(None),
-    worker.worker,
-):
-    app.command(command.__name__.rstrip("_"))(command)
+_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Every day": [
+        debates.deliberate,
+        review.review,
+        decisions.search,
+        decisions.outcome,
+        runs.show,
+        web.view,
+    ],
+    "Setting up": [seats.init, seats.doctor, seats.models, evaluation.eval_],
+    "Other ways to ask": [debates.ask, debates.quorum, debates.discuss, plans.plan, plans.chains],
+    "Runs and money": [runs.runs, runs.resume, runs.cancel, runs.spend, seats.stats],
+    "Memory": [
+        review.dismiss,
+        decisions.contradictions,
+        decisions.evolution,
+        decisions.patterns,
+        decisions.forget,
+        decisions.import_,
+        decisions.export,
+    ],
+    "Servers": [_serve_command(None), worker.worker],
+}
+for group, commands in _GROUPS.items():
+    for command in commands:
+        name = command.__name__.rstrip("_")
+        example = f"Example: {EXAMPLES[name]}" if name in EXAMPLES else None
+        app.command(name, cls=PlainCommand, rich_help_panel=group, epilog=example)(command)
 
 
 @contextmanager
@@ -120,6 +117,6 @@ def main() -> None:
 def serve_beside(fallback: Path) -> None:
     """`moot serve`, with `fallback` as the config unless another is named."""
     single = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    single.command()(_serve_command(fallback))
+    single.command(cls=PlainCommand)(_serve_command(fallback))
     with _plain_errors():
         single()

@@ -16,32 +16,36 @@ from ...models.journal.events import (
     RoundOpened,
     TalkTurn,
 )
+from ...models.progress import AboutSeat, Asking
 from ...models.talk import SYNTHESIS
 
 
 def describe(event: Event) -> str | None:
     match event:
         case RoundOpened() if event.first:
-            return f"Round {event.round}: asking {', '.join(event.first)} first"
+            return Asking.of(f"Round {event.round}", f"{', '.join(event.first)} first", event.first)
         case FirstSeatsHeard() if event.not_asked:
             return f"Round {event.round}: not asking {', '.join(event.not_asked)}"
         case FirstSeatsHeard():
             return f"Round {event.round}: asking the other seats"
         case RoundOpened():
-            return f"Round {event.round}: asking {plural(len(event.invited), 'seat')}"
+            return Asking.of(
+                f"Round {event.round}", plural(len(event.invited), "seat"), event.invited
+            )
         case Looked():
             requests = plural(len(event.lookups), "request")
-            return f"Round {event.round}: {event.seat} reads the project ({requests})"
+            return _in_round(event, f"reads the project ({requests})")
         case DebateTurn(ballot=ballot) if ballot:
-            return f"Round {event.round}: {event.seat} votes {_short(event.entry or ballot.option)}"
+            vote = f"votes {_short(event.entry or ballot.option)}"
+            return _in_round(event, "abstains" if ballot.abstain else vote)
         case DebateTurn(fault=fault) if fault:
-            return f"Round {event.round}: {event.seat} is absent ({fault.reason})"
+            return _in_round(event, f"is absent ({fault.reason})")
         case DebateTurn():
-            return f"Round {event.round}: {event.seat} has answered"
+            return _in_round(event, "has answered")
         case TalkTurn():
             stage = "Synthesis" if event.round == SYNTHESIS else f"Round {event.round}"
             state = "is skipped" if event.skipped else "has answered" if event.text else "failed"
-            return f"{stage}: {event.selector} {state}"
+            return AboutSeat.of(stage, event.selector, state)
         case Counted() if event.votes:
             counts = tally(event.votes.values()).items()
             return f"Round {event.round}: " + ", ".join(f"{n} for {_short(o)}" for o, n in counts)
@@ -50,13 +54,19 @@ def describe(event: Event) -> str | None:
         case Asked() if keys.is_talk_or_plan(event.call):  # A debate announces a round as a whole.
             return f"{_stage(event)}: asking {event.seat}"
         case PlanTurn():
-            return f"{stage_name(event.stage, event.round).capitalize()}: {_did(event)}"
+            return AboutSeat.of(
+                stage_name(event.stage, event.round).capitalize(), event.lab, _did(event)
+            )
         case _:
             return None
 
 
 def doing(asked: Asked, activity: Activity) -> str:
-    return f"{_stage(asked)}: {asked.seat} is {activity}"
+    return AboutSeat.of(_stage(asked), asked.seat, f"is {activity}")
+
+
+def _in_round(event: Looked | DebateTurn, state: str) -> AboutSeat:
+    return AboutSeat.of(f"Round {event.round}", event.seat, state)
 
 
 def _stage(asked: Asked) -> str:
@@ -65,10 +75,10 @@ def _stage(asked: Asked) -> str:
 
 def _did(turn: PlanTurn) -> str:
     if turn.work is None:
-        return f"{turn.lab} dropped out"
+        return "dropped out"
     if turn.stage != "review":
-        return f"{turn.lab} answered"
-    return f"{turn.lab} {'objects' if turn.work.objections else 'signs off'}"
+        return "answered"
+    return "objects" if turn.work.objections else "signs off"
 
 
 def _short(option: str) -> str:

@@ -1,11 +1,13 @@
 """The lines that `moot init` prints, given to the real clients."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from moot.service.setup.registration import registrations
 from support.doors import MOOT
+from support.places import ROOT
 from support.sealed import merge_json
 
 LINES = registrations([MOOT, "serve", "--toolsets", "core"], ["MOCK_KEY"])
@@ -30,3 +32,21 @@ def test_codex_reads_its_entry(sealed):
     (sealed.home / ".codex" / "config.toml").write_text(LINES["Codex"])
     (server,) = json.loads(sealed.run(["codex", "mcp", "list", "--json"], []).stdout)
     assert (server["transport"]["command"], server["transport"]["env_vars"]) == (MOOT, ["MOCK_KEY"])
+
+
+@pytest.mark.parametrize("folder", [ROOT, ROOT / "plugin"], ids=["marketplace", "plugin"])
+def test_claude_codes_validator_accepts_the_plugin(sealed, folder):
+    done = sealed.run(["claude", "plugin", "validate", str(folder)], [])
+    assert done.returncode == 0 and done.stdout.endswith("Validation passed\n"), (
+        done.stdout + done.stderr
+    )
+
+
+def test_the_installed_plugin_connects(sealed):
+    trusted = {str(sealed.project): {"hasTrustDialogAccepted": True}}
+    merge_json(sealed.home / ".claude.json", {"projects": trusted})
+    sealed.env["PATH"] += f":{Path(MOOT).parent}"
+    steps = f"claude plugin marketplace add '{ROOT}' && claude plugin install moot@moot"
+    done = sealed.run(["sh", "-c", f"{steps} && claude mcp list"], [])
+    (line,) = (line for line in done.stdout.splitlines() if "moot serve" in line)
+    assert line.endswith(" Connected")
