@@ -75,6 +75,9 @@ _QWEN_TOOLS = (
 
 def _qwen(prompt: Prompt, env: Mapping[str, str], scratch: Path) -> Start:
     excluded = [*_QWEN_TOOLS, *([] if prompt.read else ["read_file"])]
+    # After each answer it would pay for a guess at the next question.
+    (own := scratch / "empty" / ".qwen").mkdir()
+    (own / "settings.json").write_text(json.dumps({"ui": {"enableFollowupSuggestions": False}}))
     # It loads the nearest .env above its folder, and anyone can put one in /tmp.
     # This one ends the search, so its own goes by the environment.
     (scratch / ".env").touch()

@@ -67,7 +67,7 @@ def test_an_agent_reads_only_through_the_guard_and_changes_nothing(sealed, name)
     assert {file.name for file in project.iterdir()} == {"notes.txt", ".env", "private.txt"}
     # opencode tells only of its last model call, which is not the bill.
     counted = answer.usage and answer.usage["input_tokens"]
-    assert counted == (None if name == "opencode" else 100 * len(answer.requests))
+    assert (counted, len(answer.requests)) == (None if name == "opencode" else 500, len(script))
 
 
 @pytest.mark.parametrize("name", AGENTS)
