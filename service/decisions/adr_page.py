@@ -142,7 +142,7 @@ def _outcome(record: Record, summary: Summary) -> list[str]:
         outcomes(record.outcomes),
         section("Conditions", conditions(decision), level=3),
         *(
-            section(note.title, _list(note.lines), level=3)
+            section(note.title, _list(row.sentence for row in note.rows), level=3)
             for note in notes
             if note.title != "Questions for you"
         ),
