@@ -14,7 +14,15 @@ from ...models.base import quantity
 from ...models.debate.verdict import Clash, Dissent, RaisedCondition, Summary, Verdict
 from ...models.decision import Decision
 from ...models.evidence import Citation
-from .phrases import Detail, citation_line, details_of, dissent_round, finding_tags, reason_words
+from .phrases import citation_line, dissent_round, reason_words
+
+
+class Detail(NamedTuple):
+    name: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.text}"
 
 
 class CodeLine(NamedTuple):
@@ -126,13 +134,30 @@ def _condition(condition: RaisedCondition) -> Row:
         condition.text,
         by=f"{', '.join(condition.raised_by)}{dissent_round(condition)}",
         blocking=condition.blocking,
-        tags=finding_tags(condition),
+        tags=_tags(condition),
         code=[CodeLine(n, line, n == place.line) for n, line in code.numbered()]
         if place and code
         else (),
-        details=details_of(condition),
+        details=_details(condition),
         citations=condition.citations,
     )
+
+
+def _details(condition: RaisedCondition) -> list[Detail]:
+    said = {"Failure": condition.failure, "Fix": condition.fix, "Dismissed": condition.dismissed}
+    details = [Detail(name, text) for name, text in said.items() if text]
+    for check in condition.checks:
+        against = "Withdrawn" if check.seat in condition.withdrawn_by else "Disputed"
+        marks = "".join(f" ({each.place}: {each.mark})" for each in check.citations)
+        name = f"{'Upheld' if check.upheld else against} by {check.seat}"
+        details.append(Detail(name, f"{check.reason}{marks}"))
+    return details + [Detail("Also", wording) for wording in condition.also]
+
+
+def _tags(finding: RaisedCondition) -> list[str]:
+    """Empty for a condition that is not a review's."""
+    facts = (finding.id, finding.severity, finding.standing, finding.place)
+    return [str(fact) for fact in facts if fact]
 
 
 def _estimate(held: Verdict | Decision) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from ...models.api.results import Result
 from ...models.base import plural
@@ -82,39 +81,6 @@ def reason_words(reason: str) -> str:
 
 def citation_line(citation: Citation) -> str:
     return f"{cited(citation)}: {citation.finding}"
-
-
-class Detail(NamedTuple):
-    name: str
-    text: str
-
-    def __str__(self) -> str:
-        return f"{self.name}: {self.text}"
-
-
-def details_of(condition: RaisedCondition) -> list[Detail]:
-    said = {"Failure": condition.failure, "Fix": condition.fix, "Dismissed": condition.dismissed}
-    details = [Detail(name, text) for name, text in said.items() if text]
-    for check in condition.checks:
-        against = "Withdrawn" if check.seat in condition.withdrawn_by else "Disputed"
-        marks = "".join(f" ({each.place}: {each.mark})" for each in check.citations)
-        name = f"{'Upheld' if check.upheld else against} by {check.seat}"
-        details.append(Detail(name, f"{check.reason}{marks}"))
-    return details + [Detail("Also", wording) for wording in condition.also]
-
-
-def finding_tags(finding: RaisedCondition) -> list[str]:
-    """Empty for a condition that is not a review's."""
-    facts = (finding.id, finding.severity, finding.standing, finding.place)
-    return [str(fact) for fact in facts if fact]
-
-
-def finding_label(finding: RaisedCondition) -> str:
-    return ", ".join(finding_tags(finding))
-
-
-def condition_details(condition: RaisedCondition) -> list[str]:
-    return [*map(str, details_of(condition)), *map(citation_line, condition.citations)]
 
 
 def dissent_round(said: Dissent | RaisedCondition) -> str:

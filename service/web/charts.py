@@ -75,7 +75,7 @@ def similarity_plot(rounds: Sequence[Round], threshold: float) -> Plot | None:
     scored: list[Compared] = [
         r.compared for r in rounds if r.compared and (r.compared.stability or r.compared.likeness)
     ]
-    if not scored:
+    if not scored or len(rounds) < 2:  # One round shows no movement.
         return None
 
     def point(number: int, score: float) -> Point:
