@@ -72,7 +72,13 @@ def main() -> int:
             unsent.put(more)
         end()
 
-    for job in (lambda: _feed(feed, unsent), lambda: end(wait()), watch):
+    def wait_for_exit() -> None:
+        try:
+            end(wait())
+        except ChildProcessError:  # It was stopped, and reaped with the rest of its tree.
+            end()
+
+    for job in (lambda: _feed(feed, unsent), wait_for_exit, watch):
         _thread.start_new_thread(job, ())
     code = int(os.read(endings, 16))
     _end_tree(pid)

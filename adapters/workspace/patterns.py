@@ -17,8 +17,12 @@ _MAX_PROGRAM = 2_000
 _RE2: Any = re2
 
 
+class Found(Protocol):
+    def span(self) -> tuple[int, int]: ...
+
+
 class Regex(Protocol):
-    def search(self, text: bytes, /) -> object | None: ...
+    def search(self, text: bytes, /) -> Found | None: ...
 
 
 class _Literal:
@@ -27,8 +31,8 @@ class _Literal:
     def __init__(self, word: str) -> None:
         self._word = word.encode()
 
-    def search(self, text: bytes, /) -> object | None:
-        return self._word in text or None
+    def search(self, text: bytes, /) -> Found | None:
+        return re.search(re.escape(self._word), text) if self._word in text else None
 
 
 def _compile(pattern: str) -> Any:

@@ -10,12 +10,14 @@ from itertools import islice
 
 from ...models.base import clip, plural
 from ...models.evidence import Refused
+from ...models.secrets import MASK
 from .clock import Deadline
 from .files import MAX_DEPTH, AllowedFolder, Files, lines_of
 from .patterns import MAX_PATTERN_CHARS, Globs, Regex
 from .rules import SECRET, is_plain
 from .secret_files import is_secret
 
+_MASK = re.compile(re.escape(MASK.encode()))
 _MATCH_CHARS = 300
 _MOST_GLOBS = 100
 _NAMES_EXAMINED = 5_000
@@ -121,9 +123,22 @@ class Search:
                 lines = lines_of(files.screen(name, data))
             except Refused:
                 continue
-            hits = [n for n, line in enumerate(lines) if bool(search(line.encode())) != self.invert]
+            hits = [
+                n for n, line in enumerate(lines) if self._matches(line.encode()) != self.invert
+            ]
             if hits:
                 yield place.prefix + name, lines, hits
+
+    def _matches(self, line: bytes) -> bool:
+        """A match that touches a removed key does not count.
+
+        Files are first sifted by their raw bytes. With the pattern "a guess or the mask", whether
+        the line came back would otherwise tell if the guess was right.
+        """
+        if not (found := self.pattern.search(line)):
+            return False
+        start, end = found.span()
+        return not any(start <= mask.end() and mask.start() <= end for mask in _MASK.finditer(line))
 
     def lines(self, files: Files, path: str, deadline: Deadline) -> Iterator[str]:
         for found, lines, hits in self.matches(files, path, deadline):

@@ -57,8 +57,11 @@ def listing(standings: Sequence[Standing]) -> str:
 
 def scores_form(standings: Sequence[Standing]) -> type[Value]:
     """Each option is a required key, so a reply that leaves one out is asked for again."""
+    # Where an option is called S3, a key could name two options, so only ids are taken.
+    by_text = {s.id for s in standings}.isdisjoint(s.option for s in standings)
     fields: dict[str, Any] = {
-        s.id: (Score, Field(validation_alias=AliasChoices(s.id, s.option))) for s in standings
+        s.id: (Score, Field(validation_alias=AliasChoices(s.id, s.option) if by_text else s.id))
+        for s in standings
     }
     return create_model("Scores", __base__=Value, **fields)
 

@@ -45,10 +45,9 @@ class Claim:
 
 def _bracketed(text: str) -> Iterator[tuple[re.Match[str], str, int]]:
     """Each citation's opening, its quote, and where it ends."""
-    openings = list(_OPENING.finditer(text))
+    # Without a letter it is a slice or a time of day, and must not end the quote that holds it.
+    openings = [found for found in _OPENING.finditer(text) if re.search(r"[^\W\d]", found["path"])]
     for opening, following in zip(openings, [*openings[1:], None], strict=False):
-        if not re.search(r"[^\W\d]", opening["path"]):
-            continue  # A slice, or a time of day.
         start = opening.end()
         if (opening["end"] or opening["gap"]) and not _FILE_NAME.fullmatch(opening["path"]):
             continue

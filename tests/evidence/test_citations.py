@@ -24,6 +24,7 @@ CODE = 'def total(row):\n    return row["price"] * (\n        row["count"] + 1)\
         ('[src/a.py:6 "def total"]', "src/a.py:1", "verified (corrected from line 6)"),
         ('[src/a.py:7 "def total"]', "src/a.py:7", "refuted (those words are at line 1)"),
         ('[src/a.py:3 "row["count"] - 1"]', "src/a.py:3", "refuted (the file lacks those words)"),
+        ('[src/a.py:1 "rows[1:5]"]', "src/a.py:1", "refuted (the file lacks those words)"),
         ('[src/a.py:1900 "pass"]', "src/a.py:1900", "refuted (the file has 23 lines)"),
         ('[src/b.py:1 "def total"]', "src/b.py:1", "refuted (there is no such file)"),
         ('[see src/a.py:1 "def total"]', "src/a.py:1", "verified"),

@@ -119,6 +119,15 @@ async def test_secrets_reach_no_prompt_transcript_or_row(panel, project, about, 
     assert key not in everything
 
 
+async def test_a_search_tells_no_right_guess_at_a_key_from_a_wrong_one(panel, project, about):
+    key = "sk-made-up-0123456789abcdef"
+    project.write({"settings.py": f"KEY = '{key}'"})
+    guesses = [request("search_code", pattern=f"{g}|key removed") for g in ("sk-made", "sk-nope")]
+    panel.script(ada=[asks(*guesses), "Queue"], bo="Queue")
+    await deliberate(panel.config(adapter={"api_key": key}), **about)
+    assert "settings.py:1" not in prompts(panel, "ada")[1]
+
+
 async def test_a_refuted_citation_holds_back_agreement_but_not_the_vote(panel, about):
     panel.script(ada=vote("Queue", 'As [notes.md:1900 "a note"] says.'), bo="Queue")
     result = await deliberate(panel.config(), files=["notes.md"], **about)

@@ -60,6 +60,16 @@ async def test_after_one_retry_the_scores_come_from_the_votes(panel, bad):
     assert len(panel.calls("summary")) == 2
 
 
+async def test_an_option_called_s3_lends_its_score_to_no_other(panel):
+    panel.script(ada="GCS", bo="GCS")
+    by_text = {name: {"score": 7, "reasoning": "Why."} for name in ("S3", "GCS", "Azure")}
+    panel.script(
+        "summary", ada=[Say(json.dumps(SUMMARY | {"scores": by_text})), scores(30, 90, 10)]
+    )
+    result = await discuss(panel.config(), options=["S3", "GCS", "Azure"])
+    assert ranks(result) == [("GCS", 90), ("S3", 30), ("Azure", 10)]
+
+
 async def test_without_options_the_seats_own_are_ranked_and_a_retry_can_mend_the_scores(panel):
     panel.script(ada="Queue", bo="Queue")
     panel.script("summary", ada=[Say("{"), scores(88)])
