@@ -44,25 +44,32 @@ class _Parser(MarkdownIt):
         return bool(_WEB_ADDRESS.match(url))
 
 
-def _parser(*without: str) -> MarkdownIt:
+def _parser(*without: str, breaks: bool = True) -> MarkdownIt:
     # Without the rule for images, one is a link. Without that for references, none is hidden.
-    options = {"html": False, "breaks": True, "maxNesting": 50}
-    return _Parser("js-default", options).disable(
-        ["image", "reference", "escape", "entity", *without]
-    )
+    options = {"html": False, "breaks": breaks, "maxNesting": 50}
+    return _Parser("js-default", options).disable(["image", "reference", *without])
 
 
-_BLOCKS = _parser()
-_INLINE = _parser("link", "autolink")  # A phrase may stand in a link of the page's own.
+_FILE = _parser(breaks=False)
+_REPLY = _parser("escape", "entity")
+_INLINE = _parser("escape", "entity", "link", "autolink")  # It may stand in a link of the page's.
 
 
 def prose(text: str) -> Markup:
     """Any field that a model wrote, from a word to a page."""
+    return _block_of(text, _REPLY)
+
+
+def document(text: str) -> Markup:
+    """A Markdown file, such as an ADR, whose author meant its escapes and wrapped its lines."""
+    return _block_of(text, _FILE)
+
+
+def _block_of(text: str, parser: MarkdownIt) -> Markup:
     text = printable(text)
-    html = _rendered(text) if len(text) <= PARSED_CHARS else None
-    return Markup('<div class="prose">{}</div>').format(
-        typed(text) if html is None else Markup(html)
-    )
+    html = _rendered(text, parser) if len(text) <= PARSED_CHARS else None
+    shown = typed(text) if html is None else Markup(html)
+    return Markup('<div class="prose">{}</div>').format(shown)
 
 
 def typed(text: str) -> Markup:
@@ -104,31 +111,32 @@ def _inline(text: str) -> Markup:
 
 
 @lru_cache(maxsize=1024)  # A page that follows a run renders the same arguments every few seconds.
-def _rendered(text: str) -> str | None:
+def _rendered(text: str, parser: MarkdownIt) -> str | None:
     """None if some of the text would be lost, as a table's surplus cells are."""
     lines = re.split(r"\r\n?|\n", text)
-    blocks = _blocks(lines)
+    blocks = _blocks(lines, parser)
     if _letters("".join(block.content + block.info for block in blocks)) < _letters(text):
         return None
     mixed = _RTL_LETTER.search(text)
     for block in blocks:
         if mixed and block.map and block.nesting > 0 and block.tag not in ("thead", "tbody", "tr"):
             block.attrSet("dir", _direction(" ".join(lines[slice(*block.map)])))
-        _keep_signs(block.children or [])
+        if parser is _REPLY:
+            _keep_signs(block.children or [])
         for token in (block, *(block.children or ())):
             _tame(token)
-    return _BLOCKS.renderer.render(blocks, _BLOCKS.options, {})
+    return parser.renderer.render(blocks, parser.options, {})
 
 
-def _blocks(lines: Sequence[str]) -> list[Token]:
+def _blocks(lines: Sequence[str], parser: MarkdownIt) -> list[Token]:
     """A table would split its cell at the bar in `str | None`, unless that is escaped."""
-    blocks = _BLOCKS.parse("\n".join(lines))
+    blocks = parser.parse("\n".join(lines))
     rows = {block.map[0] for block in blocks if block.type == "tr_open" and block.map}
     escaped = [
         _CODE.sub(lambda code: re.sub(r"(?<!\\)\|", r"\\|", code[0]), line) if n in rows else line
         for n, line in enumerate(lines)
     ]
-    return blocks if escaped == lines else _BLOCKS.parse("\n".join(escaped))
+    return blocks if escaped == lines else parser.parse("\n".join(escaped))
 
 
 def _letters(text: str) -> int:

@@ -19,7 +19,7 @@ from ...deliberation.debate.notes import (
 from ...deliberation.debate.phrases import how_decided, join_lines, reason_words
 from ...deliberation.render.cost import price
 from ...models.base import clip, one_line, plural, printable, quantity, storable
-from .prose import phrase, prose, sentence, typed
+from .prose import document, phrase, prose, sentence, typed
 
 _QUESTION_MARKS = "?\N{FULLWIDTH QUESTION MARK}\N{ARABIC QUESTION MARK}"
 _FOLDER = Path(__file__).with_name("templates")
@@ -78,6 +78,7 @@ _PAGES = Environment(
 )
 _FILTERS = {
     "prose": prose,
+    "document": document,
     "phrase": phrase,
     "sentence": sentence,
     "typed": typed,

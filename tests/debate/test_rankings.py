@@ -47,10 +47,11 @@ async def test_equal_orders_stop_at_once_and_reach_every_view_and_the_next_panel
     panel.script(ada=order("UTES"), bo=cast(ranking=["undo", "S3", "**Export**", "Search."]))
     async with Council(panel.config()) as council:
         result = await council.deliberate("What next?", kind="rank", options=OPTIONS)
-        views = await council.transcript(result.run_id), await council.html(result.run_id)
+        transcript = await council.transcript(result.run_id)
+        page = await council.html(result.run_id)
         await council.deliberate("What next?", kind="rank", options=OPTIONS)
     assert result.verdict.headline.startswith("Unanimous for the order Undo > Themes > Export >")
-    assert all("Place 2: Themes" in view for view in views)
+    assert "Place 2: Themes" in transcript and '>2</b><bdi dir="ltr">Themes<' in page
     assert "a ranking: 1. Undo; 2. Themes" in panel.calls("turn")[-1].prompt
 
 

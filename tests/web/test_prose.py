@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.service.web.prose import PARSED_CHARS, phrase, prose, sentence
+from moot.service.web.prose import PARSED_CHARS, document, phrase, prose, sentence
 
 TAGS = "bdi div p a em strong s code pre ul ol li blockquote hr br table thead tbody tr th td"
 PIECES = [
@@ -29,7 +29,7 @@ class Tags(HTMLParser):
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
-@pytest.mark.parametrize("render", [prose, phrase, sentence])
+@pytest.mark.parametrize("render", [prose, document, phrase, sentence])
 def test_nothing_that_a_model_writes_can_act(render, text):
     tags = Tags(render(text))
     for tag, attributes in tags.opened:
@@ -78,6 +78,10 @@ def test_code_that_is_not_marked_as_such_keeps_its_signs(render, text):
 def test_a_deep_list_keeps_every_item(depth):
     page = prose("\n".join(f"{'  ' * n}- item{n}" for n in range(depth)))
     assert all(f"item{n}" in page for n in range(depth))
+
+
+def test_a_file_is_read_as_plain_markdown():
+    assert "<p><em>a</em> *\n&lt;b</p>" in document("_a_ \\*\n&lt;b")
 
 
 def test_a_sentence_sets_a_quoted_option_apart_and_spells_out_a_reason():
