@@ -9,7 +9,6 @@ from ...models.call import CallFailed, Completion, Fault, Prompt
 from ...models.config import AdapterConfig, WireProtocol
 from ...models.seat import Traits
 from . import anthropic, chat, gemini, ollama, remedies, responses
-from .body import OMITTABLE as OMITTABLE
 from .body import finished
 from .concessions import plainer
 from .endpoint import Endpoint
