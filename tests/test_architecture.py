@@ -7,7 +7,7 @@ from support.places import ROOT
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
 FOLDERS = ("models", "adapters", "deliberation", "decision_graph", "service")
 # In prose, in tables and in the picture alike. A link is relative to the page, and is left out.
-PATHS = set(re.findall(r"(?<![\w./(-])(?:(?:[\w.]+/)+[\w.]*|\w+\.(?:py|toml))(?<!\.)", PAGE))
+PATHS = set(re.findall(r"(?<![\w./(-])(?:(?:[\w.]+/)+[\w.-]*|\w+\.(?:py|toml))(?<!\.)", PAGE))
 
 
 def test_every_path_exists():

@@ -5,9 +5,12 @@ import runpy
 import shlex
 import subprocess
 import sys
+from functools import cache
+from itertools import pairwise
 
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 from typer.main import get_command
 
 from moot.models.config import Config
@@ -30,7 +33,8 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_defaults_are_as_documented():
-    documented = yaml.safe_load(blocks("yaml", [ROOT / "docs" / "config.md"])[-1])
+    examples = map(yaml.safe_load, blocks("yaml", [ROOT / "docs" / "config.md"]))
+    documented = next(example for example in examples if "defaults" in example)
     lists = {"adapters", "cli_tools", "seats", "model_registry"}
     assert documented == Config().model_dump(exclude=lists)
 
@@ -61,7 +65,35 @@ def test_every_command_and_flag_in_an_example_exists():
         assert {word.split("=")[0] for word in words if word.startswith("--")} <= known, call
 
 
+@cache
+def tokens(page):
+    return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    inline = (child for token in tokens(page) for child in token.children or ())
+    targets = (token.attrs.get("href") or token.attrs.get("src") for token in inline)
+    return [target for target in targets if target and not re.match("https?:", target)]
+
+
+def anchors(page):
+    """The headings, as GitHub spells them in a link."""
+    headings = (b.content for a, b in pairwise(tokens(page)) if a.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_links_lead_to_a_file_and_a_heading(page):
+    assert [link for link in links(page) if not leads_somewhere(page, link)] == []
+
+
+def test_the_contents_list_every_page():
+    contents = ROOT / "docs" / "README.md"
+    pages = {page.name for page in contents.parent.glob("*.md") if page != contents}
+    assert set(links(contents)) == pages
