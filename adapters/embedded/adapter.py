@@ -11,7 +11,6 @@ from typing import Any
 
 from ...models.call import CallFailed, Completion, Fault, Prompt, Usage
 from ...models.seat import Traits
-from ..http import chat
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 MAX_PROMPT_CHARS = 8_000
@@ -110,8 +109,9 @@ class EmbeddedAdapter:
 
 
 def _request(prompt: Prompt) -> dict[str, Any]:
+    said = (("system", prompt.system), ("user", prompt.text))
     request = {
-        "messages": chat.messages(prompt),
+        "messages": [{"role": role, "content": text} for role, text in said if text],
         "max_tokens": prompt.max_tokens,
         "temperature": prompt.temperature or 0.0,
     }

@@ -1,5 +1,6 @@
 """How `--help` reads: the commands in groups, examples, and values named in plain words."""
 
+from functools import partial
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
@@ -19,12 +20,16 @@ EXAMPLES = {
 _VALUES = {"bool": "", "int": "N", "float": "N", "path": "PATH"}
 
 
+def _shown(plain: str, ctx: object) -> str:
+    return plain
+
+
 def _in_plain_words(params: list[Any], ctx: Any) -> list[Any]:
     """Typer would show each value's Python type, as in <list[str]>."""
     for param in params:
         if (shown := param.display_type_rich(ctx=ctx) or "").startswith("<"):
             plain = _VALUES.get(shown.strip("<>").split()[0], "TEXT")
-            vars(param)["display_type_rich"] = lambda ctx, plain=plain: plain
+            vars(param)["display_type_rich"] = partial(_shown, plain)
     return params
 
 

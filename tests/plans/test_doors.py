@@ -203,7 +203,9 @@ async def test_the_toolset_is_small_and_refuses_bad_calls(panel):
         shared = {spec.name for spec in RUN_TOOLS}
         tools = [t for t in await client.list_tools() if t.name not in shared]
         listed = [t.model_dump(mode="json", by_alias=True, exclude_none=True) for t in tools]
-        assert len(tools) == 8 and len(compact(listed)) <= 3500 and "$ref" not in compact(listed)
+        # A host acts on the annotations, and its model pays for the rest.
+        read = compact([{k: v for k, v in tool.items() if k != "annotations"} for tool in listed])
+        assert len(tools) == 8 and len(read) <= 3500 and "$ref" not in read
 
         await call(client, "write_task", name="Search", text=TASK)
         for tool, arguments, words in (
