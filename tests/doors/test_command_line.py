@@ -25,7 +25,8 @@ def test_a_debate_shows_progress_and_a_readable_verdict(panel):
     assert done.returncode == 0
     assert 'Round 1: cy votes "Poll"' in done.stderr
     assert done.stdout.startswith('4 of 5 seats answered; missing: ed (auth). Majority for "Queue"')
-    assert "cy (Poll): [bold red]Fewer parts[/]" in done.stdout and "\x1b" not in done.stdout
+    assert 'cy voted for "Poll". [bold red]Fewer parts[/]' in done.stdout
+    assert "\x1b" not in done.stdout
     assert '<material name="context">\nFACTS\n</material>' in panel.seen[0].prompt
 
     assert 'Majority for "Queue"' in moot("search", QUESTION, "--config", config).stdout
