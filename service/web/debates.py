@@ -6,6 +6,7 @@ from typing import Any
 
 from ...deliberation.debate.discussion import against_the_count
 from ...deliberation.debate.grid import vote_grid
+from ...deliberation.debate.headline import finding
 from ...deliberation.debate.notes import Note, Row
 from ...deliberation.debate.phrases import ending_line, peer_names
 from ...deliberation.debate.result import result_of
@@ -35,6 +36,7 @@ def debate_values(state: State, brief: Brief) -> dict[str, Any]:
     background = brief.background if isinstance(brief, ReviewBrief) else ()
     return {
         "result": result,
+        "counted": finding(result.verdict),
         "ending": ending_line(result),
         "review_notes": [
             Note(title, [Row(lead=line) for line in lines])

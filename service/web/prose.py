@@ -26,7 +26,7 @@ PARSED_CHARS = 100_000
 
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _CODE = re.compile(r"`[^`\n]+`")
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_]\S*")
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RTL_LETTER = re.compile(f"[{_RTL}]")
 _IN_A_NAME = re.compile(r"[A-Za-z0-9/\\.]\Z")

@@ -84,12 +84,13 @@ async def test_right_to_left_text_keeps_its_order_and_leaves_the_count_alone(pan
     reply = vote("תור הודעות", "Redis ראשון ואז Kafka אחרון ברשימה")
     panel.script(ada=reply, bo=reply)
     await debated(panel, page, "Queue or poll?")
-    argument, headline = page.locator("#turn-1-1"), page.locator("#headline")
+    argument = page.locator("#turn-1-1")
     places = [
         await argument.evaluate(LEFT_OF, word) for word in ("אחרון", "Kafka", "ראשון", "Redis")
     ]
     assert places == sorted(places)
-    assert await headline.evaluate(LEFT_OF, "תור") < await headline.evaluate(LEFT_OF, "2")
+    for count in (page.locator("#headline"), page.locator("#summary p").first):
+        assert await count.evaluate(LEFT_OF, "תור") < await count.evaluate(LEFT_OF, "2")
 
 
 async def test_paper_has_every_round_fold_and_column(panel, page):
