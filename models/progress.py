@@ -3,7 +3,7 @@
 from typing import Self
 
 
-class Counted(str):
+class HowFar(str):
     """To most callers it is the text "Doing: 3 of 10". A terminal draws a bar from the numbers."""
 
     done: int

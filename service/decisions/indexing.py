@@ -16,7 +16,7 @@ from ...models.debate.brief import Brief
 from ...models.errors import BadRequest, StoreError
 from ...models.evidence import ReadLimits, Refused
 from ...models.plan.work import PlanBrief
-from ...models.progress import Counted
+from ...models.progress import HowFar
 from .adr_page import page_of
 
 log = logging.getLogger(__name__)
@@ -27,10 +27,10 @@ async def embed_all(memory: SqlMemory, report: Callable[[str], Awaitable[None]] 
     done, total = await asyncio.to_thread(memory.index.embed_more)
     while done < total:
         if report:
-            await report(Counted.of("Embedding the stored decisions", done, total))
+            await report(HowFar.of("Embedding the stored decisions", done, total))
         done, total = await asyncio.to_thread(memory.index.embed_more)
         if report and done >= total:
-            await report(Counted.of("Embedding the stored decisions", total, total))
+            await report(HowFar.of("Embedding the stored decisions", total, total))
 
 
 async def link_each(memory: SqlMemory, ids: Iterable[str]) -> None:

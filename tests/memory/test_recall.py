@@ -13,7 +13,7 @@ from moot.decision_graph.store import tables
 from moot.decision_graph.store.full_text import words_of
 from moot.models.config import Embedding
 from moot.models.decision import Case
-from moot.models.progress import Counted
+from moot.models.progress import HowFar
 from moot.service import Council
 from moot.service.cli.views.screen import say_progress
 from support.needs import require
@@ -150,7 +150,7 @@ async def test_an_older_store_is_indexed_again_and_can_be_interrupted(
 def test_a_terminal_gets_one_line_with_a_bar(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     for done in (1, 2):
-        say_progress(Counted.of("Embedding", done, 2))
+        say_progress(HowFar.of("Embedding", done, 2))
     assert capsys.readouterr().err.split("\r")[1:] == [
         f"[{'#' * 12:<24}] Embedding: 1 of 2",
         f"[{'#' * 24}] Embedding: 2 of 2\n",

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ....models.base import printable, without_commands
-from ....models.progress import Counted
+from ....models.progress import HowFar
 
 _BAR = 24
 
@@ -40,7 +40,7 @@ def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
 
 def say_progress(line: str) -> None:
     """On a terminal, counted work is one line with a bar, which is drawn over until it is full."""
-    if not (isinstance(line, Counted) and sys.stderr.isatty()):
+    if not (isinstance(line, HowFar) and sys.stderr.isatty()):
         say(line, "dim", stderr=True)
         return
     bar = "#" * (_BAR * line.done // line.total)
