@@ -31,67 +31,71 @@ class Score(Value):
 
 
 @dataclass(frozen=True)
-class Standing:
+class Contender:
     id: str
     option: str
     backers: list[DebateTurn]
 
 
-def standings(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> list[Standing]:
+def contenders(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> list[Contender]:
     """Most votes first. With no counted round, the last round's votes are all that there is."""
     round_ = rounds[(verdict.round or len(rounds)) - 1]
     if not (brief.ranked and round_.counted):
         return []
     votes = round_.votes.items()
     found = [
-        Standing(entry.id, entry.text, [round_.turns[s] for s, text in votes if text == entry.text])
+        Contender(
+            entry.id, entry.text, [round_.turns[s] for s, text in votes if text == entry.text]
+        )
         for entry in round_.counted.slate
     ]
-    return sorted(found, key=lambda standing: -len(standing.backers))
+    return sorted(found, key=lambda contender: -len(contender.backers))
 
 
-def listing(standings: Sequence[Standing]) -> str:
-    lines = (f"{s.id} ({plural(len(s.backers), 'vote')}): {one_line(s.option)}" for s in standings)
+def listing(contenders: Sequence[Contender]) -> str:
+    lines = (f"{s.id} ({plural(len(s.backers), 'vote')}): {one_line(s.option)}" for s in contenders)
     return material("options", "\n".join(lines))
 
 
-def scores_form(standings: Sequence[Standing]) -> type[Value]:
+def scores_form(contenders: Sequence[Contender]) -> type[Value]:
     """Each option is a required key, so a reply that leaves one out is asked for again."""
     # Where an option is called S3, a key could name two options, so only ids are taken.
-    by_text = {s.id for s in standings}.isdisjoint(s.option for s in standings)
+    by_text = {s.id for s in contenders}.isdisjoint(s.option for s in contenders)
     fields: dict[str, Any] = {
         s.id: (Score, Field(validation_alias=AliasChoices(s.id, s.option) if by_text else s.id))
-        for s in standings
+        for s in contenders
     }
     return create_model("Scores", __base__=Value, **fields)
 
 
-def scored(standings: Sequence[Standing], scores: Mapping[str, Score]) -> tuple[RankedOption, ...]:
+def scored(
+    contenders: Sequence[Contender], scores: Mapping[str, Score]
+) -> tuple[RankedOption, ...]:
     """The score only orders options that have as many votes as each other."""
     ranked = (
         RankedOption(
-            option=standing.option,
-            votes=len(standing.backers),
-            score=round(scores[standing.id].score),
-            reasoning=scores[standing.id].reasoning,
-            risks=scores[standing.id].risks,
+            option=contender.option,
+            votes=len(contender.backers),
+            score=round(scores[contender.id].score),
+            reasoning=scores[contender.id].reasoning,
+            risks=scores[contender.id].risks,
         )
-        for standing in standings
+        for contender in contenders
     )
     return tuple(sorted(ranked, key=lambda row: (-row.votes, -row.score)))
 
 
-def by_votes(standings: Sequence[Standing], verdict: Verdict) -> tuple[RankedOption, ...]:
+def by_votes(contenders: Sequence[Contender], verdict: Verdict) -> tuple[RankedOption, ...]:
     """When no model wrote scores: each option's share of the seats, in its backers' words."""
     return tuple(
         RankedOption(
-            option=standing.option,
-            votes=len(standing.backers),
-            score=round(100 * len(standing.backers) / verdict.seats),
-            reasoning=" ".join(dict.fromkeys(map(reason_of, standing.backers))).strip(),
-            risks=_conditions(standing.backers),
+            option=contender.option,
+            votes=len(contender.backers),
+            score=round(100 * len(contender.backers) / verdict.seats),
+            reasoning=" ".join(dict.fromkeys(map(reason_of, contender.backers))).strip(),
+            risks=_conditions(contender.backers),
         )
-        for standing in standings
+        for contender in contenders
     )
 
 

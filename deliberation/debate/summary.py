@@ -59,32 +59,32 @@ class RankedDraft(Draft):
     """A `scores.Score` under the id of each option."""
 
 
-def _form(standings: Sequence[scores.Standing]) -> type[Draft]:
-    if not standings:
+def _form(contenders: Sequence[scores.Contender]) -> type[Draft]:
+    if not contenders:
         return Draft
-    return create_model("Ranked", __base__=RankedDraft, scores=scores.scores_form(standings))
+    return create_model("Ranked", __base__=RankedDraft, scores=scores.scores_form(contenders))
 
 
 async def summarise(
     run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict
 ) -> Summarised:
-    standings = scores.standings(brief, rounds, verdict)
+    contenders = scores.contenders(brief, rounds, verdict)
     try:
         for place, seat in enumerate(writers_of(brief, rounds)[:SEATS_TRIED]):
             prompt = summary_prompt(brief, seat, rounds, verdict)
             call = Call(keys.summary_by(place), "the summary", seat, prompt)
-            if draft := await _write(run, call, _form(standings)):
+            if draft := await _write(run, call, _form(contenders)):
                 given = dict(draft.scores) if isinstance(draft, RankedDraft) else {}
                 return Summarised(
                     summary=_adopt(_checked(run, brief, rounds, verdict, draft), seat, verdict),
-                    ranking=scores.scored(standings, given),
+                    ranking=scores.scored(contenders, given),
                     verdict=_annotated(brief, rounds, verdict, draft),
                 )
     except Unreadable as error:
         run.warn(keys.SUMMARY, f"The summary is mechanical. {error}")
     except CapReached as cap:
         run.warn(keys.SUMMARY, f"The summary is mechanical, to stay under the cap. {cap}")
-    return Summarised(summary=mechanical(verdict), ranking=scores.by_votes(standings, verdict))
+    return Summarised(summary=mechanical(verdict), ranking=scores.by_votes(contenders, verdict))
 
 
 async def _write(run: Run, call: Call, form: type[Draft]) -> Draft | None:
@@ -131,9 +131,9 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
     if _has_points_to_sort(brief, verdict):
         points = material("points", excerpt(repeats.numbered(verdict), POINTS_BYTES))
         parts.append(fill(templates["repeats"], points=points))
-    if standings := scores.standings(brief, rounds, verdict):
-        parts.append(fill(templates["ranking"], options=scores.listing(standings)))
-    shape = _form(standings).model_json_schema()
+    if contenders := scores.contenders(brief, rounds, verdict):
+        parts.append(fill(templates["ranking"], options=scores.listing(contenders)))
+    shape = _form(contenders).model_json_schema()
     return prompt_for(seat, "\n\n".join(parts), form="json", shape=shape, in_role=False)
 
 

@@ -24,7 +24,7 @@ _FILLED = 0.9
 
 
 @dataclass(frozen=True)
-class Claim:
+class Demand:
     """What one call asks of the cap."""
 
     call: Call
@@ -42,28 +42,28 @@ class Hold:
     usd: float
 
 
-def claim_of(history: History, call: Call) -> Claim:
+def demand_of(history: History, call: Call) -> Demand:
     seat = call.seat
     pays_for_room = seat.tariff is not None and seat.tariff.base.output > 0
     if seat.room_floor is None or not pays_for_room or _cut_off(history, call):
-        return Claim(call, call.prompt.max_tokens)
-    return Claim(call, seat.room_floor)
+        return Demand(call, call.prompt.max_tokens)
+    return Demand(call, seat.room_floor)
 
 
-def least_usd(claims: Sequence[Claim]) -> float:
-    return sum(claim.at(0).usd for claim in claims)
+def least_usd(demands: Sequence[Demand]) -> float:
+    return sum(demand.at(0).usd for demand in demands)
 
 
-def share(claims: Sequence[Claim], usd: float) -> dict[str, Hold]:
+def share(demands: Sequence[Demand], usd: float) -> dict[str, Hold]:
     """By key, the most room that `usd` buys for all alike. It must cover `least_usd`."""
 
     def price(level: int) -> float:
-        return sum(claim.at(level).usd for claim in claims)
+        return sum(demand.at(level).usd for demand in demands)
 
-    level = max((claim.call.prompt.max_tokens for claim in claims), default=0)
+    level = max((demand.call.prompt.max_tokens for demand in demands), default=0)
     if price(level) > usd:
         level = bisect_right(range(level), usd, key=price) - 1
-    return {claim.call.key: claim.at(level) for claim in claims}
+    return {demand.call.key: demand.at(level) for demand in demands}
 
 
 def out_of_room(history: History, call: Call) -> Fault | None:

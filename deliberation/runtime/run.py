@@ -45,7 +45,7 @@ from ...models.secrets import Redactor
 from .backlog import Backlog
 from .budget import CapReached, cost_of
 from .calls import Call, attempt
-from .room import Hold, blamed_on_cap, claim_of, least_usd, out_of_room, share
+from .room import Hold, blamed_on_cap, demand_of, least_usd, out_of_room, share
 from .served import is_another_model
 from .turnstile import Turnstile
 
@@ -148,13 +148,13 @@ class Run:
     async def reserve(self, calls: Sequence[Call]) -> None:
         """Hold the worst case of all these calls against the cap, or raise CapReached."""
         history = self.history
-        claims = [
-            claim_of(history, call)
+        demands = [
+            demand_of(history, call)
             for call in calls
             if not (call.key in self._reserved or history.get(call.key, Called))
             and not out_of_room(history, call)
         ]
-        needed, cap = least_usd(claims), math.inf if history.max_usd is None else history.max_usd
+        needed, cap = least_usd(demands), math.inf if history.max_usd is None else history.max_usd
         while needed and self._committed() + needed > cap + 1e-12:
             if not (self._reserved or history.outstanding):
                 spent, held = history.spent_usd, history.unconfirmed_usd
@@ -162,7 +162,7 @@ class Run:
             # Calls under way nearly always give back most of what they hold.
             self._settled.clear()
             await self._settled.wait()
-        self._reserved |= share(claims, cap - self._committed())
+        self._reserved |= share(demands, cap - self._committed())
 
     def release(self, calls: Sequence[Call]) -> None:
         """Give back what was reserved for calls that may not be made."""

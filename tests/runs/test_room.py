@@ -7,7 +7,7 @@ import pytest
 
 from moot.adapters.http.adapter import HttpAdapter
 from moot.deliberation.runtime.calls import Call, prompt_for
-from moot.deliberation.runtime.room import Claim, least_usd, share
+from moot.deliberation.runtime.room import Demand, least_usd, share
 from moot.models.journal import keys
 from moot.models.seat import Price, Seat, Tariff
 from moot.service import Council
@@ -129,16 +129,16 @@ def test_rounds_tries_and_exchanges_are_one_errand_and_parts_and_stages_are_not(
 
 @pytest.mark.parametrize("seed", range(30))
 def test_shares_keep_to_the_money_and_the_floors_and_leave_no_room_unused(seed):
-    dice, claims = random.Random(seed), []
+    dice, demands = random.Random(seed), []
     for n in range(dice.randint(1, 6)):
         tariff = Tariff(base=Price(input=dice.uniform(0, 20), output=dice.uniform(1, 80)))
         seat = Seat(label="s", adapter="a", tariff=tariff, max_tokens=dice.randint(1, 64_000))
         call = Call(str(n), "", seat, prompt_for(seat, "x" * dice.randint(1, 9000)))
-        claims.append(Claim(call, dice.randint(1, seat.max_tokens)))
-    usd = least_usd(claims) * dice.uniform(1, 2)
-    holds = share(claims, usd)
+        demands.append(Demand(call, dice.randint(1, seat.max_tokens)))
+    usd = least_usd(demands) * dice.uniform(1, 2)
+    holds = share(demands, usd)
     held = sum(hold.usd for hold in holds.values())
-    given = [(c.floor, holds[c.call.key].room, c.call.seat.max_tokens) for c in claims]
+    given = [(c.floor, holds[c.call.key].room, c.call.seat.max_tokens) for c in demands]
     assert held <= usd and all(floor <= room <= whole for floor, room, whole in given)
     assert len({room for floor, room, whole in given if floor < room < whole}) <= 1
     assert usd - held < 6 * 80e-6 or all(room == whole for _, room, whole in given)
