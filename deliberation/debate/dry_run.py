@@ -8,10 +8,11 @@ from ...models.debate.brief import Brief
 from ...models.debate.rounds import Round
 from ...models.debate.verdict import RaisedCondition, Verdict
 from ...models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS
-from ...models.evidence import Cited, Lookup, ToolRequest
+from ...models.evidence import Cited
 from ...models.journal.events import Counted, DebateTurn
 from ...models.seat import Seat
-from ..evidence.prompts import EXCHANGES, MARKS_BYTES, SHOWN_BYTES, with_results
+from ..evidence.dry_run import LONGEST_LOOKUPS, longest_exchanges
+from ..evidence.prompts import MARKS_BYTES
 from ..prompting.templates import rotated
 from ..runtime.budget import worst_case
 from ..runtime.pricing import Asks
@@ -28,7 +29,6 @@ from .turn import ballot_retries
 
 _WORDING = "x" * MAX_OPTION_CHARS
 _LONGEST = "x" * ARGUMENT_BYTES
-_LOOKUPS = [Lookup(request=ToolRequest(name="x"), output="x" * SHOWN_BYTES)]
 
 
 def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
@@ -98,12 +98,9 @@ def _writers(brief: Brief) -> list[Seat]:
 
 
 def _exchanges(brief: Brief, seat: Seat, first: Prompt) -> list[Prompt]:
-    prompts = [first]
-    for _ in range(EXCHANGES if has_tools(brief, seat) else 0):
-        prompts.append(
-            with_results(brief.templates["results"], prompts[-1], _LONGEST, _LOOKUPS, EXCHANGES)
-        )
-    return prompts
+    if not has_tools(brief, seat):
+        return [first]
+    return longest_exchanges(brief.templates["results"], first, _LONGEST)
 
 
 def _dearest(asks: Asks, count: int) -> list[tuple[Seat, Prompt]]:
@@ -129,4 +126,4 @@ def longest_round(brief: Brief, number: int, slate: Sequence[SlateEntry]) -> Rou
         texts = [" > ".join(rotated(texts, by)) for by in range(len(labels))]
     votes = {label: texts[place % len(texts)] for place, label in enumerate(labels) if ballot}
     counted = Counted(round=number, slate=tuple(slate), votes=votes)
-    return Round(number, labels, turns, counted, lookups={labels[0]: _LOOKUPS})
+    return Round(number, labels, turns, counted, lookups={labels[0]: LONGEST_LOOKUPS})

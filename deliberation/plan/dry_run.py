@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...models.call import Prompt
 from ...models.decision import FOLLOWED_TOKENS
-from ...models.evidence import Citation, Lookup, ToolRequest
+from ...models.evidence import Citation
 from ...models.journal.events import PlanTurn
 from ...models.plan.work import (
     EXTERNAL,
@@ -19,7 +19,8 @@ from ...models.plan.work import (
     Work,
 )
 from ...models.seat import Seat
-from ..evidence.prompts import EXCHANGES, MARKS_BYTES, SAID_BYTES, SHOWN_BYTES, with_results
+from ..evidence.dry_run import LONGEST_LOOKUPS, longest_exchanges
+from ..evidence.prompts import MARKS_BYTES, SAID_BYTES
 from ..runtime.pricing import Asks
 from .board import Board, stage_name
 from .evidence import has_tools
@@ -29,11 +30,10 @@ from .turn import again
 
 BYTES_PER_TOKEN = 4
 """A draft is passed on whole, so its length has to be judged from its seat's `max_tokens`."""
-_LOOKUPS = [Lookup(request=ToolRequest(name="x"), output="x" * SHOWN_BYTES)]
 
 
 def plan_stages(brief: PlanBrief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
-    board = Board(brief, advice="x" * advice_bytes * brief.use_memory, lookups=_LOOKUPS)
+    board = Board(brief, advice="x" * advice_bytes * brief.use_memory, lookups=LONGEST_LOOKUPS)
     if brief.follows:
         board.follows = "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS)
     # Every text that is passed on has these marks, since it holds their quote.
@@ -61,11 +61,9 @@ def plan_stages(brief: PlanBrief, advice_bytes: int) -> Iterator[tuple[str, Asks
 
 
 def _exchanges(brief: PlanBrief, seat: Seat, first: Prompt) -> list[Prompt]:
-    prompts, said = [first], "x" * SAID_BYTES
-    for _ in range(EXCHANGES if has_tools(brief, seat) else 0):
-        template = brief.templates["results"]
-        prompts.append(with_results(template, prompts[-1], said, _LOOKUPS, EXCHANGES))
-    return prompts
+    if not has_tools(brief, seat):
+        return [first]
+    return longest_exchanges(brief.templates["results"], first, "x" * SAID_BYTES)
 
 
 def _steps(brief: PlanBrief) -> Iterator[tuple[PlanStage, int]]:
