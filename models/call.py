@@ -74,6 +74,11 @@ class Prompt(Value):
     read: Callable[[str], str] | None = Field(default=None, exclude=True, repr=False)
     """Gives a file of the working directory through the guard, or raises Refused. It blocks."""
 
+    @property
+    def with_system(self) -> str:
+        """`system` and then `text`, for a reader that takes only one text."""
+        return f"{self.system}\n\n{self.text}" if self.system else self.text
+
     def pieces(self) -> list[tuple[str, bool]]:
         """`text` cut at its breakpoints, each piece with whether to mark its end for the cache.
 

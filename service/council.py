@@ -11,6 +11,7 @@ The overloads are for editors. They say how an argument decides the type of the 
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TextIO, TypeVar, Unpack, cast, overload
 
@@ -51,6 +52,13 @@ _CANCEL_SECONDS = 10
 
 def _run_id(given: str) -> str:
     return parse(requests.AboutRun, {"run_id": given}).run_id
+
+
+def _bare_debate(parts: Parts, request: requests.Deliberate) -> tuple[Brief, list[str]]:
+    """Before its project is read."""
+    return brief_for(
+        request, parts.settings, parts.roster, parts.roots, parts.redactor, parts.memory
+    )
 
 
 class Council:
@@ -310,13 +318,7 @@ class Council:
     ) -> Evaluation | Estimate:
         """Measure the seats on cases with known answers. Answers on record are not bought again."""
         request, parts = parse(Evaluate, {"file": str(file), **arguments}), self._parts
-
-        def brief_of(debate: requests.Deliberate) -> tuple[Brief, list[str]]:
-            return brief_for(
-                debate, parts.settings, parts.roster, parts.roots, parts.redactor, parts.memory
-            )
-
-        return await evaluate(request, brief_of, parts.rig, self._runs, on_case)
+        return await evaluate(request, partial(_bare_debate, parts), parts.rig, self._runs, on_case)
 
     async def chains(self) -> answers.ChainList:
         """The planning chains, each priced on a task of one page."""
@@ -333,15 +335,7 @@ class Council:
         self, request: requests.Deliberate, gate: GateRules | None = None
     ) -> tuple[Brief, list[str]]:
         parts = self._parts
-        brief, warnings = await asyncio.to_thread(
-            brief_for,
-            request,
-            parts.settings,
-            parts.roster,
-            parts.roots,
-            parts.redactor,
-            parts.memory,
-        )
+        brief, warnings = await asyncio.to_thread(_bare_debate, parts, request)
         if request.kind == "review":
             brief, more = await review.review_brief(
                 brief, request, gate or GateRules(), parts.settings, parts.world, parts.journal

@@ -79,7 +79,7 @@ class AcpAdapter:
         return answers.judge(program.name, text, done, reply, Redactor(self.secrets))
 
     def _text(self, prompt: Prompt) -> str:
-        text = f"{prompt.system}\n\n{prompt.text}" if prompt.system else prompt.text
+        text = prompt.with_system
         if self._agent and self._agent.reads and prompt.read:
             text += WHERE.format(prompt.working_directory)
         return inert(storable(text), "@")

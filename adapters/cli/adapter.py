@@ -97,7 +97,7 @@ class CliAdapter:
         return str(found)
 
     def _job(self, prompt: Prompt, scratch: Path, cwd: Path) -> Job:
-        text = storable(f"{prompt.system}\n\n{prompt.text}" if prompt.system else prompt.text)
+        text = storable(prompt.with_system)
         if self._preset and self._preset.sigil:
             text = inert(text, self._preset.sigil)
         values = {

@@ -9,7 +9,6 @@ import json
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from urllib.parse import urljoin
 
 import aiohttp
@@ -20,7 +19,7 @@ from ...models.errors import BadRequest, MootError
 from ...models.secrets import Redactor
 from ..document import Document
 from ..http.address import is_loopback, origin, parse
-from ..http.pool import Pool
+from ..http.pool import Pool, Response
 
 PUBLIC_API = "https://api.github.com"
 WRITE_PAUSE = 1.0
@@ -41,13 +40,6 @@ class GitHubError(MootError):
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
-
-
-@dataclass(frozen=True)
-class Response:
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
 
 
 class Api:

@@ -64,7 +64,7 @@ class Turn:
         """The contribution, what asking again might mend, and the prompt that it answered."""
         prompt = call.prompt
         if self.seat.adapter == EXTERNAL:
-            asked = f"{prompt.system}\n\n{prompt.text}".strip()
+            asked = prompt.with_system.strip()
             text = self._run.await_answer(call.key, self._stage, self.seat.label, asked)
         else:
             may_look = attempt == 1 and has_tools(self._board.brief, self.seat)

@@ -239,7 +239,7 @@ class Run:
             self.activity[asked] = activity
 
         if log.isEnabledFor(logging.DEBUG):
-            text = self._world.redactor.prose(f"{prompt.system}\n\n{prompt.text}".strip())
+            text = self._world.redactor.prose(prompt.with_system.strip())
             log.debug("%s: to %s:\n%s", asked.stage, seat.label, text)
         prompt = prompt.model_copy(
             update={"max_tokens": room, "report": report, "read": self._reader(prompt)}

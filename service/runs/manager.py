@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from ...deliberation.procedures import procedure_of
 from ...deliberation.runtime import backlog
 from ...deliberation.runtime.run import Run
+from ...models.api.keywords import OnProgress
 from ...models.base import plural
 from ...models.errors import BadRequest, StoreBusy, StoreError
 from ...models.journal import keys
@@ -26,7 +27,6 @@ from .state import State, stored_state
 from .waiting import POLL_SECONDS, Onlooker
 
 T = TypeVar("T")
-OnProgress = Callable[[str], Awaitable[None]]
 
 
 class Runs:
