@@ -53,17 +53,17 @@ def contenders(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> list[
 
 
 def listing(contenders: Sequence[Contender]) -> str:
-    lines = (f"{s.id} ({plural(len(s.backers), 'vote')}): {one_line(s.option)}" for s in contenders)
+    lines = (f"{c.id} ({plural(len(c.backers), 'vote')}): {one_line(c.option)}" for c in contenders)
     return material("options", "\n".join(lines))
 
 
 def scores_form(contenders: Sequence[Contender]) -> type[Value]:
     """Each option is a required key, so a reply that leaves one out is asked for again."""
     # Where an option is called S3, a key could name two options, so only ids are taken.
-    by_text = {s.id for s in contenders}.isdisjoint(s.option for s in contenders)
+    by_text = {c.id for c in contenders}.isdisjoint(c.option for c in contenders)
     fields: dict[str, Any] = {
-        s.id: (Score, Field(validation_alias=AliasChoices(s.id, s.option) if by_text else s.id))
-        for s in contenders
+        c.id: (Score, Field(validation_alias=AliasChoices(c.id, c.option) if by_text else c.id))
+        for c in contenders
     }
     return create_model("Scores", __base__=Value, **fields)
 
