@@ -1,4 +1,4 @@
-"""Finds the decision or the project that a caller names, or says why not."""
+"""Finds the decision or the project that a caller names, and shows a decision in an answer."""
 
 import os
 from pathlib import Path
@@ -6,11 +6,13 @@ from typing import Any
 
 from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
-from ...models.base import clip, storable
+from ...models.base import clip, one_line, storable
 from ...models.checkout import split_checkout
 from ...models.decision import Record
 from ...models.errors import BadRequest, unknown
 from ..config.roots import Roots
+
+Json = dict[str, Any]
 
 _SUMMARY = {
     "id",
@@ -61,7 +63,7 @@ def project_named(memory: SqlMemory, roots: Roots, name: str | None) -> str | No
     raise BadRequest(f"{unknown('project', name, known)} Or give its folder's path.")
 
 
-def shown(record: Record, *, detailed: bool) -> dict[str, Any]:
+def shown(record: Record, *, detailed: bool) -> Json:
     decision = record.decision
     fields = decision.model_dump(
         mode="json", include=None if detailed else _SUMMARY, exclude={"page"}
@@ -77,3 +79,7 @@ def shown(record: Record, *, detailed: bool) -> dict[str, Any]:
     if detailed or record.outcomes:
         fields["outcomes"] = [r.model_dump(mode="json", exclude_none=True) for r in record.outcomes]
     return fields
+
+
+def quoted_option(option: str | None) -> str:
+    return f'"{clip(one_line(option or ""), 120)}"'

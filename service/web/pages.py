@@ -24,7 +24,7 @@ from ...models.journal.history import History
 from ...models.plan.work import PlanBrief
 from ...models.protocols import Embedder, Journal
 from ...models.talk import TalkBrief
-from ..decisions import queries
+from ..decisions import evolution, queries
 from ..decisions.lookup import record_named
 from ..runs import accounts
 from ..runs.state import State, stored_state
@@ -172,7 +172,9 @@ def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> 
         # only if the run itself was shown it.
         return served or bool(record and other.id in record.decision.informed_by)
 
-    related = [pair for pair in queries.related(memory, decision_id) if may_show(pair[0].decision)]
+    related = [
+        pair for pair in evolution.related(memory, decision_id) if may_show(pair[0].decision)
+    ]
     ids = [decision_id, *(other.decision.id for other, _ in related)]
     ids += record.decision.informed_by if record else []
     today = standings(memory, ids, may_show)
