@@ -95,7 +95,7 @@ async def test_both_read_each_ending_alike(serve, connect, protocol, ending, str
 @pytest.mark.parametrize("protocol", ["chat", "responses", "anthropic", "gemini"])
 async def test_both_read_the_vendor_of_the_cli_tests_alike(serve, connect, protocol):
     play = getattr(vendor_mock, "google" if protocol == "gemini" else protocol)
-    server = await serve(streaming(protocol, play({"text": TEXT}, "call_1")))
+    server = await serve(streaming(protocol, play({"text": TEXT, "model": "m"}, "call_1")))
     adapter = connect(server.url, protocol=protocol)
     assert await read_by_both(adapter, protocol, server.url, stream=True) == TEXT
 
