@@ -13,10 +13,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ....models.evidence import Missing, Refused
-from ..files import Withheld, lines_of
+from ..files import Withheld
 from ..rules import EXCLUDED, IGNORED, SECRET
 from ..secret_files import is_secret
 from . import unseen
+from .patch_lines import patch_lines
 from .repository import GitFailed
 from .sandbox import Git
 
@@ -26,7 +27,6 @@ INDEX = ""
 _ABSENT = "000000"
 _SUBMODULE = "160000"
 _RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=dirty")
-_HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@(.*)")
 
 
 @dataclass(frozen=True)
@@ -239,7 +239,7 @@ class GitHistory:
         before, after = (data or b"" for data in sides)
         if change.on_disk and b"\r\n" not in before:
             after = self._as_committed(change.new.name, after)
-        lines = self._lines(old, new)
+        lines = patch_lines(self.git, old, new)
         modes = (None if side.mode == _ABSENT else side.mode for side in (change.old, change.new))
         notes = [*unseen.of_modes(*modes), *unseen.of_bytes(before, after), *unseen.of_lines(lines)]
         if not (lines or notes) and before != after:
@@ -253,18 +253,6 @@ class GitHistory:
             return data
         stored = self.git.text("hash-object", "--stdin", f"--path={name}", stdin=data)
         return plain if stored == self.git.text("hash-object", "--stdin", stdin=plain) else data
-
-    def _lines(self, old: str, new: str) -> list[str]:
-        if old == new:
-            return []
-        if not (old and new):
-            sign = "+" if new else "-"
-            return [f"{n} {sign} {line}" for n, line in enumerate(lines_of(old or new), 1)]
-        sides = (self.git.scratch / "old", self.git.scratch / "new")
-        for file, text in zip(sides, (old, new), strict=True):
-            file.write_bytes(text.encode())
-        patch = self.git.text("diff", "--no-index", "--text", *map(str, sides), codes=(0, 1))
-        return list(_numbered(lines_of(patch)))
 
     def texts(self, change: FileChange) -> tuple[str, str]:
         """The file before and after."""
@@ -302,15 +290,3 @@ def _pairs(fields: Iterable[str]) -> list[_Pair]:
         new = next(rest) if status[0] == "R" else old
         pairs.append((status[0], _Side(old, old_mode, old_blob), _Side(new, new_mode, new_blob)))
     return pairs
-
-
-def _numbered(patch: Iterable[str]) -> Iterator[str]:
-    old, new, begun = 0, 0, False
-    for line in patch:
-        sign, text = line[:1], line[1:]
-        if hunk := _HUNK.match(line):
-            old, new, begun = int(hunk[1]), int(hunk[2]), True
-            yield f"@@{hunk[3]}"
-        elif begun and sign != "\\":
-            yield f"{old if sign == '-' else new} {sign} {text}"
-            old, new = old + (sign != "+"), new + (sign != "-")

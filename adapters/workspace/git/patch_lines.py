@@ -1,0 +1,34 @@
+"""The lines by which two texts differ, each with its number. It reads no file of the project."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..files import lines_of
+from .sandbox import Git
+
+_HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@(.*)")
+
+
+def patch_lines(git: Git, old: str, new: str) -> list[str]:
+    if old == new:
+        return []
+    if not (old and new):
+        sign = "+" if new else "-"
+        return [f"{n} {sign} {line}" for n, line in enumerate(lines_of(old or new), 1)]
+    sides = (git.scratch / "old", git.scratch / "new")
+    for file, text in zip(sides, (old, new), strict=True):
+        file.write_bytes(text.encode())
+    patch = git.text("diff", "--no-index", "--text", *map(str, sides), codes=(0, 1))
+    return list(_numbered(lines_of(patch)))
+
+
+def _numbered(patch: Iterable[str]) -> Iterator[str]:
+    old, new, begun = 0, 0, False
+    for line in patch:
+        sign, text = line[:1], line[1:]
+        if hunk := _HUNK.match(line):
+            old, new, begun = int(hunk[1]), int(hunk[2]), True
+            yield f"@@{hunk[3]}"
+        elif begun and sign != "\\":
+            yield f"{old if sign == '-' else new} {sign} {text}"
+            old, new = old + (sign != "+"), new + (sign != "-")
