@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...models.call import Prompt
-from ...models.decision import FOLLOWED_TOKENS
+from ...models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS
 from ...models.evidence import Citation
 from ...models.journal.events import PlanTurn
 from ...models.plan.work import (
@@ -28,7 +28,7 @@ from .prompts import PROPOSAL_BYTES, REMARK_BYTES, SKELETON_BYTES, stage_prompt
 from .stage_replies import MAX_CRITERIA, MAX_FLAWS, PROBLEM_CHARS
 from .turn import again
 
-BYTES_PER_TOKEN = 4
+_REPLY_BYTES_PER_TOKEN = 4
 """A draft is passed on whole, so its length has to be judged from its seat's `max_tokens`."""
 
 
@@ -78,7 +78,7 @@ def _steps(brief: PlanBrief) -> Iterator[tuple[PlanStage, int]]:
 
 
 def _filler(seat: Seat, items: int, limit: int) -> str:
-    return "x" * min(limit, seat.max_tokens * BYTES_PER_TOKEN // max(items, 1))
+    return "x" * min(limit, seat.max_tokens * _REPLY_BYTES_PER_TOKEN // max(items, 1))
 
 
 def _proposals(brief: PlanBrief) -> tuple[Proposal, ...]:
@@ -117,7 +117,7 @@ def _longest(board: Board, stage: PlanStage, seat: Seat) -> Work:
             ids = [p.id for p in board.tabled if p.lab == seat.lab]
             return Work(replies=tuple(Reply(id=i, action="amend", text=remark(1)) for i in ids))
         case "build" | "revise":
-            return Work(text="x" * min(seat.max_tokens * BYTES_PER_TOKEN, 1_000_000))
+            return Work(text="x" * min(seat.max_tokens * _REPLY_BYTES_PER_TOKEN, 1_000_000))
         case "review":
             most = MAX_CRITERIA + MAX_FLAWS
             return Work(objections=(Objection(criterion="", problem=remark(most), fix=""),) * most)
