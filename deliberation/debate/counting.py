@@ -32,18 +32,8 @@ async def count_round(
     joins = tuple(dict.fromkeys(respelled))
 
     known, fresh = [entry.text for entry in slate], list(dict.fromkeys(entry_of.values()))
-    writer = next(iter(writers_of(brief, rounds)), None)
-    by_code = clerk.by_likeness(known, fresh)
-    contested = _still_contested(brief, rounds, votes, known)
-    # The first of a group is the one that the others give way to, so it has the most behind it.
-    support = Counter(by_code.get(wording, wording) for wording in votes.values())
-    heads = sorted((w for w in fresh if w not in by_code), key=lambda wording: -support[wording])
-    rest = [*contested, *heads]
-    others = [wording for wording in known if wording not in contested]
-    if contested and not fresh:
-        others = []  # Nobody holds them now, and the clerk has seen them before.
-    by_clerk = await _by_clerk(run, key, brief, round_, writer, others, rest) if writer else {}
-    proposed = await put_to_seats(run, brief, rounds, votes, _proposals(votes, by_code, by_clerk))
+    proposals = await _propose(run, key, brief, rounds, votes, known, fresh)
+    proposed = await put_to_seats(run, brief, rounds, votes, proposals)
 
     votes = moved(votes, [join for join in proposed if join.answer == "same"])
     return Counted(
@@ -53,6 +43,32 @@ async def count_round(
         proposed=tuple(proposed),
         votes=votes,
     )
+
+
+async def _propose(
+    run: Run,
+    key: str,
+    brief: Brief,
+    rounds: Sequence[Round],
+    votes: Mapping[str, str],
+    known: Sequence[str],
+    fresh: Sequence[str],
+) -> list[ProposedJoin]:
+    """Code proposes what differs only by inflection, and the clerk is asked about the rest."""
+    writer = next(iter(writers_of(brief, rounds)), None)
+    by_code = clerk.by_likeness(known, fresh)
+    contested = _still_contested(brief, rounds, votes, known)
+    # The first of a group is the one that the others give way to, so it has the most behind it.
+    support = Counter(by_code.get(wording, wording) for wording in votes.values())
+    heads = sorted((w for w in fresh if w not in by_code), key=lambda wording: -support[wording])
+    movable = [*contested, *heads]
+    fixed = [wording for wording in known if wording not in contested]
+    if contested and not fresh:
+        fixed = []  # Nobody holds them now, and the clerk has seen them before.
+    by_clerk = (
+        await _by_clerk(run, key, brief, rounds[-1], writer, fixed, movable) if writer else {}
+    )
+    return _proposals(votes, by_code, by_clerk)
 
 
 def _still_contested(
