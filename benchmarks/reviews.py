@@ -25,7 +25,7 @@ from common import data_rows, judge, scripted_panel
 from moot.adapters.embedders.load import load_embedder
 from moot.deliberation.review.merging import bar_of, grouped
 from moot.models.config import Embedding
-from moot.models.review.findings import Mention
+from moot.models.findings import Mention
 from moot.service import Council
 from support.panel import vote
 from support.project import Project

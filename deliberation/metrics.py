@@ -8,10 +8,10 @@ from typing import Any
 
 from ..models.base import total_usd
 from ..models.debate.brief import Brief
-from ..models.debate.rounds import Round, rounds_of
 from ..models.decision import Record
 from ..models.journal.events import Called
 from ..models.journal.history import History
+from ..models.journal.rounds import Round, rounds_of
 from ..models.seat import Seat
 from ..models.wording.compare import alike
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ...models.debate.rounds import Round, last_words
 from ...models.debate.verdict import RaisedCondition
 from ...models.evidence import Citation, Cited
+from ...models.journal.rounds import Round, last_words
 from ...models.wording.compare import canonical
 from ..evidence.citations import in_prose
 from .tally import counted_round

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from ...models.debate.ballot import Join, ProposedJoin, SlateEntry
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
 from ...models.journal import keys
 from ...models.journal.events import Counted
+from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ...models.wording.compare import canonical
 from ..replies.json_reply import Unreadable

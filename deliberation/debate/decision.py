@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ...models.checkout import placed_in
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round, rounds_of
 from ...models.debate.verdict import Summary, Verdict
 from ...models.decision import Case, Decision, SeatStance
 from ...models.journal.events import Concluded, Exported, Recalled, Summarised
 from ...models.journal.history import History
+from ...models.journal.rounds import Round, rounds_of
 from .headline import finding
 from .kinds import kind_of
 from .result import final_verdict

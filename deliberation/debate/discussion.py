@@ -2,10 +2,10 @@
 
 from ...models.api.results import Discussion, Result
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import rounds_of
 from ...models.debate.verdict import RankedOption
 from ...models.journal.events import Ended, Summarised
 from ...models.journal.history import History
+from ...models.journal.rounds import rounds_of
 from .result import result_of
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from ...models.call import Prompt
 from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Condition, SlateEntry
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
 from ...models.debate.verdict import RaisedCondition, Verdict
 from ...models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS
 from ...models.evidence import Cited
 from ...models.journal.events import Counted, DebateTurn
+from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ..evidence.dry_run import LONGEST_LOOKUPS, longest_exchanges
 from ..evidence.prompts import MARKS_BYTES

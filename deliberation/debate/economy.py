@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round, rounds_of
 from ...models.journal import keys
 from ...models.journal.events import Counted, FirstSeatsHeard
+from ...models.journal.rounds import Round, rounds_of
 from ..runtime.calls import Call
 from ..runtime.run import Run
 from .tally import outcome_of

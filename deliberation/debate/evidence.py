@@ -1,7 +1,7 @@
 """What a debate's seats are given, and what they are shown of the last round's look-ups."""
 
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
+from ...models.journal.rounds import Round
 from ..evidence.prompts import attachments, looked_up, offer_of_tools
 from ..prompting.templates import material
 

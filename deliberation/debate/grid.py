@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...models.api.results import Result
-from ...models.debate.rounds import Round
+from ...models.journal.rounds import Round
 from .phrases import reason_words
 
 

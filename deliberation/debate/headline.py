@@ -5,8 +5,8 @@ from typing import assert_never
 
 from ...models.base import clip, one_line, plural, quantity
 from ...models.debate.brief import APPROVE, APPROVE_WITH_CHANGES, Brief
-from ...models.debate.rounds import Round
 from ...models.debate.verdict import Basis, Verdict
+from ...models.journal.rounds import Round
 from .phrases import in_order
 
 _BASIS: dict[Basis, str] = {

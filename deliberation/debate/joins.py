@@ -12,8 +12,8 @@ from collections.abc import Mapping, Sequence
 from ...models.call import Prompt
 from ...models.debate.ballot import JoinAnswer, ProposedJoin
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
 from ...models.journal import keys
+from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ..prompting.templates import excerpt, fill, material, with_bundled
 from ..replies.ballot import read_reply

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round, rounds_of
 from ...models.decision import Advice
 from ...models.journal import keys
 from ...models.journal.events import (
@@ -27,6 +26,7 @@ from ...models.journal.events import (
     Summarised,
 )
 from ...models.journal.history import History
+from ...models.journal.rounds import Round, rounds_of
 from ...models.protocols import Memory
 from ..runtime.calls import Call
 from ..runtime.recall import recall_as

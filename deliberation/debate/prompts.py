@@ -7,7 +7,7 @@ from ...models.base import one_line
 from ...models.call import Prompt
 from ...models.debate.ballot import SlateEntry
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
+from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ..prompting.caching import fixed_length, marked
 from ..prompting.templates import excerpt, fill, material, rotated, with_bundled

@@ -19,7 +19,6 @@ from ...models.api.results import (
 )
 from ...models.base import clip, one_line, plural
 from ...models.debate.brief import Brief, StopRules
-from ...models.debate.rounds import Round, rounds_of, tally
 from ...models.debate.verdict import Verdict
 from ...models.decision import Precedent
 from ...models.evidence import TOOLS
@@ -34,6 +33,7 @@ from ...models.journal.events import (
     Summarised,
 )
 from ...models.journal.history import History
+from ...models.journal.rounds import Round, rounds_of, tally
 from ...models.wording.compare import canonical
 from ..render.outcome import next_step, totals_of, warnings_of
 from .tally import strength_of

@@ -9,9 +9,9 @@ from pydantic import AliasChoices, BeforeValidator, Field, create_model
 
 from ...models.base import Text, Value, one_line, plural
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
 from ...models.debate.verdict import RankedOption, Verdict
 from ...models.journal.events import DebateTurn
+from ...models.journal.rounds import Round
 from ..prompting.templates import material
 from .statements import reason_of
 

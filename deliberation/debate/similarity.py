@@ -5,8 +5,8 @@ from itertools import combinations
 from statistics import fmean
 
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
 from ...models.journal.events import Compared
+from ...models.journal.rounds import Round
 from ...models.protocols import Embedder
 from ...models.wording.compare import conflict, reads_as_english
 from ..runtime.run import Run

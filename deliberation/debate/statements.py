@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from ...models.base import clip, one_line, shares
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
 from ...models.journal.events import DebateTurn
+from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ..evidence.prompts import marks
 from ..prompting.anonymity import anonymise

@@ -14,10 +14,10 @@ from pydantic import BeforeValidator, Field, create_model
 from ...models.base import Text, Value, one_line
 from ...models.call import Prompt
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
 from ...models.debate.verdict import Summary, Verdict
 from ...models.journal import keys
 from ...models.journal.events import Summarised
+from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ...models.wording.compare import canonical
 from ...models.wording.spelling import mentions

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from ...models.api.results import Result
 from ...models.base import clip
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round, rounds_of
 from ...models.debate.verdict import Summary
 from ...models.evidence import Lookup, Project
 from ...models.journal.events import DebateTurn, Ended, Summarised
 from ...models.journal.history import History
+from ...models.journal.rounds import Round, rounds_of
 from ...models.seat import Seat
 from ..prompting.templates import excerpt
 from ..render.cost import cost_section

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round
+from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from .small_model import is_small
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, cast
 
 from ...models.base import one_line, storable
 from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Check, Condition
-from ...models.review.findings import Severity
+from ...models.findings import Severity
 from .figures import read_figure
 from .loose_json import Found
 

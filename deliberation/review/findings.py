@@ -15,9 +15,9 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from ...models.debate.verdict import RaisedCondition
+from ...models.findings import SEVERITIES, STANDINGS, Checked, Group, Mention, Standing
 from ...models.journal.events import PartTurn
 from ...models.review.brief import ReviewBrief
-from ...models.review.findings import SEVERITIES, STANDINGS, Checked, Group, Mention, Standing
 from ...models.review.gate import Coverage, Since
 from ...models.wording.compare import canonical
 

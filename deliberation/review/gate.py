@@ -9,12 +9,12 @@ from collections.abc import Sequence
 
 from ...models.base import clip, one_line, plural
 from ...models.debate.brief import APPROVE, APPROVE_WITH_CHANGES
-from ...models.debate.rounds import Round
 from ...models.debate.verdict import RaisedCondition
 from ...models.evidence import Skipped
+from ...models.findings import SEVERITIES
 from ...models.journal.events import PartTurn
+from ...models.journal.rounds import Round
 from ...models.review.brief import ReviewBrief
-from ...models.review.findings import SEVERITIES
 from ...models.review.gate import Coverage, Gate, GateRules
 from ..debate.tally import counted_round, has_quorum
 

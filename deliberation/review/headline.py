@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ...models.debate.rounds import Round
 from ...models.debate.verdict import Verdict
 from ...models.journal.events import Gated
+from ...models.journal.rounds import Round
 from ...models.review.brief import ReviewBrief
 from ..debate import headline as debate
 from .gate import unread, unread_line

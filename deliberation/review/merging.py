@@ -14,9 +14,9 @@ from itertools import combinations, product
 from statistics import fmean
 
 from ...models.debate.verdict import RaisedCondition
+from ...models.findings import SEVERITIES, Dismissal, Group, Mention, Spot
 from ...models.protocols import Embedder
 from ...models.review.brief import ReviewBrief
-from ...models.review.findings import SEVERITIES, Dismissal, Group, Mention, Spot
 
 SAME_MEANING = 0.48
 SAME_WORDS = 0.2

@@ -13,8 +13,8 @@ summary and every view of a debate serve a review too.
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from ...models.debate.rounds import Round, rounds_of
 from ...models.debate.verdict import StopReason, Verdict
+from ...models.findings import Group
 from ...models.journal import keys
 from ...models.journal.events import (
     Compared,
@@ -32,8 +32,8 @@ from ...models.journal.events import (
     Summarised,
 )
 from ...models.journal.history import History
+from ...models.journal.rounds import Round, rounds_of
 from ...models.review.brief import ReviewBrief
-from ...models.review.findings import Group
 from ..debate.counting import count_round
 from ..debate.procedure import advice_for
 from ..debate.similarity import compare_rounds

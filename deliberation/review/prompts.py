@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from ...models.base import clip, one_line
 from ...models.call import Prompt
+from ...models.findings import Group
 from ...models.journal.events import DebateTurn
 from ...models.review.brief import Part, ReviewBrief
-from ...models.review.findings import Group
 from ...models.seat import Seat
 from ..debate.prompts import turn_prompt
 from ..debate.slate import slate_of

@@ -6,10 +6,10 @@ from ...models.base import clip, one_line
 from ...models.debate.ballot import Ballot, Condition
 from ...models.debate.brief import REVIEW_OPTIONS
 from ...models.evidence import Citation, Cited, Refused
+from ...models.findings import LINE_CHARS, Checked, Code, Group, Mention, Place, Spot
 from ...models.journal.events import DebateTurn, PartTurn
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
-from ...models.review.findings import LINE_CHARS, Checked, Code, Group, Mention, Place, Spot
 from ..debate.slate import slate_of
 from ..debate.turn import take_turn
 from ..evidence.citations import Claim, check_all, in_prose, judge

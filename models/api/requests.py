@@ -27,7 +27,7 @@ from ..debate.ballot import MAX_OPTION_CHARS
 from ..debate.brief import Kind
 from ..decision import TeamOutcome
 from ..errors import BadRequest
-from ..review.findings import Severity
+from ..findings import Severity
 from ..review.gate import GateRule
 from ..validation import explain
 from .flags import Flag

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from ..base import IfGiven, IfSet, Text, Value
-from ..review.findings import Severity
+from ..findings import Severity
 
 MAX_OPTION_CHARS = 500
 

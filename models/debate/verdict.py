@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from ..base import IfGiven, IfSet, Text, Value
 from ..evidence import Citation
-from ..review.findings import Checked, Code, Place, Severity, Standing
+from ..findings import Checked, Code, Place, Severity, Standing
 
 Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum", "open"]
 """`open` is that of a question on which no vote was asked for."""

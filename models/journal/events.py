@@ -12,9 +12,9 @@ from ..debate.brief import Brief
 from ..debate.verdict import RankedOption, StopReason, Summary, Verdict
 from ..decision import Advice, Precedent
 from ..evidence import Citation, Cited, Lookup
+from ..findings import Checked, Group, Mention
 from ..plan.work import PlanBrief, PlanStage, Proposal, Work
 from ..review.brief import ReviewBrief
-from ..review.findings import Checked, Group, Mention
 from ..review.gate import Coverage, Gate, Since
 from ..talk import TalkBrief
 

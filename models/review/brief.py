@@ -6,7 +6,7 @@ from ..base import Text, Value
 from ..debate.brief import Brief
 from ..debate.verdict import RaisedCondition
 from ..evidence import Attachment, ChangedFile, Skipped
-from .findings import Dismissal
+from ..findings import Dismissal
 from .gate import GateRules
 
 Part = tuple[ChangedFile, ...]

@@ -5,7 +5,7 @@ from typing import Literal
 from ..base import Value
 from ..debate.verdict import RaisedCondition
 from ..evidence import Skipped
-from .findings import Severity
+from ..findings import Severity
 
 GateRule = Literal["any", "confirmed"]
 

@@ -10,11 +10,11 @@ from ...models.api.requests import Dismiss
 from ...models.base import clip, one_line
 from ...models.errors import BadRequest, unknown
 from ...models.evidence import Refused
+from ...models.findings import LINE_CHARS, Dismissal, Group
 from ...models.journal.events import FindingsMerged
 from ...models.journal.history import History
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
-from ...models.review.findings import LINE_CHARS, Dismissal, Group
 from ...models.secrets import Redactor
 from ..config.roots import Roots
 

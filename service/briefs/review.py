@@ -13,11 +13,11 @@ from ...models.base import clip, one_line, plural
 from ...models.debate.brief import Brief
 from ...models.errors import BadRequest, DamagedRun
 from ...models.evidence import Attachment, Change, Refused
+from ...models.findings import Dismissal
 from ...models.journal.events import Concluded
 from ...models.journal.history import History
 from ...models.protocols import Journal, Workspace
 from ...models.review.brief import EarlierReview, ReviewBrief
-from ...models.review.findings import Dismissal
 from ...models.review.gate import GateRules
 from ..config.settings import Settings
 from . import dismissals

@@ -21,8 +21,8 @@ from ...models.api.requests import Deliberate
 from ...models.api.results import Estimate
 from ...models.base import dollars, plural, total_usd
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import rounds_of
 from ...models.journal.events import Called, Concluded, Started
+from ...models.journal.rounds import rounds_of
 from ..briefs.admission import admit, seat_warnings
 from ..briefs.estimates import past_samples, usual_calls
 from ..runs.manager import Runs

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from ...models.api.evaluation import DebateScore, Record, Score, SeatScore
-from ...models.debate.rounds import rounds_of
 from ...models.debate.verdict import Strength
 from ...models.journal import keys
 from ...models.journal.events import Called, Concluded
 from ...models.journal.history import History
+from ...models.journal.rounds import rounds_of
 from .recommend import caveat, recommend, vote_is_right
 
 Costs = list[float | None]

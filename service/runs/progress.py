@@ -3,7 +3,6 @@
 from ...deliberation.plan.board import stage_name
 from ...models.base import clip, one_line, plural
 from ...models.call import Activity
-from ...models.debate.rounds import tally
 from ...models.journal import keys
 from ...models.journal.events import (
     Asked,
@@ -16,6 +15,7 @@ from ...models.journal.events import (
     RoundOpened,
     TalkTurn,
 )
+from ...models.journal.rounds import tally
 from ...models.progress import AboutSeat, Asking
 from ...models.talk import SYNTHESIS
 

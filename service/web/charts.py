@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from statistics import fmean
 from typing import Any
 
-from ...models.debate.rounds import Round
 from ...models.debate.verdict import Estimated
 from ...models.journal.events import Compared
+from ...models.journal.rounds import Round
 
 _SHAPES = "●■▲◆★✚"
 """One for each colour. A letter or a number could be taken for part of "Plan B"."""

@@ -14,9 +14,9 @@ from ...deliberation.replies.tool_requests import label
 from ...deliberation.review import result as reviews
 from ...models.api.results import Result
 from ...models.debate.brief import Brief
-from ...models.debate.rounds import Round, rounds_of
 from ...models.evidence import Citation
 from ...models.journal.events import Summarised
+from ...models.journal.rounds import Round, rounds_of
 from ...models.review.brief import ReviewBrief
 from ..runs.state import State
 from .charts import estimate_plot, option_keys, similarity_plot

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ....models.base import clip
 from ....models.debate.ballot import Ballot, SlateEntry
 from ....models.debate.brief import Brief
-from ....models.debate.rounds import Round
+from ....models.journal.rounds import Round
 from ...replies.ballot_fields import Expected, is_vague
 from ..slate import named, offered
 from ..tally import Count, outcome_of

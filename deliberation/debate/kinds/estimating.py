@@ -6,8 +6,8 @@ from typing import Any
 
 from ....models.base import clip, quantity
 from ....models.debate.ballot import Ballot, SlateEntry
-from ....models.debate.rounds import Round
 from ....models.debate.verdict import Estimated
+from ....models.journal.rounds import Round
 from ....models.wording.quantities import unit_named
 from ...replies.ballot_fields import Expected
 from ...replies.figures import read_figure

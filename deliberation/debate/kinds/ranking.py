@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from ....models.debate.ballot import Ballot, SlateEntry
-from ....models.debate.rounds import Round
+from ....models.journal.rounds import Round
 from ...replies.ballot_fields import Expected
 from ..slate import offered
 from ..tally import Count, is_countable

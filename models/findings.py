@@ -2,8 +2,8 @@
 
 from typing import Annotated, Literal
 
-from ..base import IfSet, Text, Value
-from ..evidence import Citation
+from .base import IfSet, Text, Value
+from .evidence import Citation
 
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..debate.ballot import Ballot
+from ..debate.verdict import StopReason
 from ..evidence import Citation, Lookup
-from ..journal.events import (
+from .events import (
     Compared,
     Counted,
     DebateTurn,
@@ -14,9 +16,7 @@ from ..journal.events import (
     RoundClosed,
     RoundOpened,
 )
-from ..journal.history import History
-from .ballot import Ballot
-from .verdict import StopReason
+from .history import History
 
 
 def tally(options: Iterable[str]) -> dict[str, int]:
