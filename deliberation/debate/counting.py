@@ -13,7 +13,7 @@ from ...models.wording.compare import canonical
 from ..replies.json_reply import Unreadable
 from ..runtime.run import Run
 from . import clerk
-from .joins import moved, put_to_seats
+from .joins import after_joins, put_to_seats
 from .kinds import kind_of
 from .slate import extended, gather
 from .writers import writers_of
@@ -35,7 +35,7 @@ async def count_round(
     proposals = await _propose(run, key, brief, rounds, votes, known, fresh)
     proposed = await put_to_seats(run, brief, rounds, votes, proposals)
 
-    votes = moved(votes, [join for join in proposed if join.answer == "same"])
+    votes = after_joins(votes, proposed, len(brief.seats))
     return Counted(
         round=round_.number,
         slate=extended(slate, [wording for wording in fresh if wording in votes.values()]),

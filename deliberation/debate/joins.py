@@ -13,7 +13,7 @@ from ...models.call import Prompt
 from ...models.debate.ballot import JoinAnswer, ProposedJoin
 from ...models.debate.brief import Brief
 from ...models.journal import keys
-from ...models.journal.rounds import Round
+from ...models.journal.rounds import Round, tally
 from ...models.seat import Seat
 from ..prompting.templates import excerpt, fill, material, with_bundled
 from ..replies.ballot import read_reply
@@ -24,9 +24,19 @@ from .prompts import ballot_shape
 from .slate import slate_of, spelled
 from .small_model import is_small
 from .statements import ARGUMENT_BYTES, case_of
+from .tally import outcome_of
 
 
-def moved(votes: Mapping[str, str], joins: Sequence[ProposedJoin]) -> dict[str, str]:
+def after_joins(
+    votes: Mapping[str, str], proposed: Sequence[ProposedJoin], seats: int
+) -> dict[str, str]:
+    """Each vote where its seat moved it, unless that would undo a majority for the same words."""
+    joined = _moved(votes, [join for join in proposed if join.answer == "same"])
+    before, after = (outcome_of(tally(each.values()), seats).winner for each in (votes, joined))
+    return dict(votes) if before and not after else joined
+
+
+def _moved(votes: Mapping[str, str], joins: Sequence[ProposedJoin]) -> dict[str, str]:
     return {**votes, **{join.seat: join.entry for join in joins}}
 
 
@@ -45,7 +55,7 @@ async def put_to_seats(
         for join in (before.counted.proposed if before.counted else ())
         if join.answer == "same"
     }
-    hoped = Counter(moved(votes, proposed).values())
+    hoped = Counter(_moved(votes, proposed).values())
 
     async def answer(join: ProposedJoin) -> JoinAnswer:
         if (join.seat, join.wording, join.entry) in confirmed:

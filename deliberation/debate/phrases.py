@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ...models.api.results import Result
 from ...models.base import plural
-from ...models.debate.ballot import JoinAnswer
+from ...models.debate.ballot import JoinAnswer, ProposedJoin
 from ...models.debate.brief import Brief
 from ...models.debate.verdict import Dissent, Placed, RaisedCondition, StopReason
 from ...models.decision import Precedent
@@ -43,10 +43,16 @@ def join_lines(counted: Counted | None) -> list[str]:
         *(f'"{j.wording}" was counted as "{j.entry}": {_JOINED[j.how]}.' for j in counted.joins),
         *(
             f"{'The clerk' if j.by == 'clerk' else 'Code'} proposed that {j.seat}'s "
-            f'"{j.wording}" is "{j.entry}". {_ANSWERED[j.answer]}'
+            f'"{j.wording}" is "{j.entry}". {_what_came_of(j, counted)}'
             for j in counted.proposed
         ),
     ]
+
+
+def _what_came_of(join: ProposedJoin, counted: Counted) -> str:
+    if join.answer == "same" and counted.votes[join.seat] != join.entry:
+        return "The seat confirmed it, but its vote stays: moving would have split a majority."
+    return _ANSWERED[join.answer]
 
 
 def in_order(ranking: Sequence[Placed]) -> str:

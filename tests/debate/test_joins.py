@@ -50,6 +50,18 @@ async def test_seats_that_wrote_the_same_words_each_answer_for_themselves(panel)
     assert result.voting_result.final_tally == {"Go": 4, "Proceed": 1}
 
 
+@pytest.mark.parametrize("answer", [keeps_its_own, Http(500)])
+async def test_a_join_that_only_some_confirm_does_not_split_their_majority(panel, answer):
+    panel.script(ada=["Queue", "Use a broker"], bo=["Cron", "Use a broker"], cy="Poll")
+    panel.script("clerk", ada=[Say('{"same": []}'), joins("Queue", "Use a broker")])
+    panel.script("confirm", ada=confirms, bo=answer)
+    result = await deliberate(panel.config(), rounds=2)
+    assert len(panel.calls("confirm")) == 2
+    assert result.voting_result.final_tally == {"Use a broker": 2, "Poll": 1}
+    transcript = Path(result.transcript_path).read_text()
+    assert "would have split" in transcript and "is counted so" not in transcript
+
+
 async def test_a_join_that_could_change_nothing_costs_no_call_and_is_not_made(panel):
     panel.script(ada="Queue", bo="Queue", cy="Queue", di="Poll", ed="Check on a timer")
     panel.script("clerk", ada=joins("Poll", "Check on a timer"))
