@@ -12,8 +12,7 @@ from ...models.journal.rounds import Round, rounds_of
 from .headline import finding
 from .kinds import kind_of
 from .result import final_verdict
-from .statements import reason_of
-from .verdict import standing_reason
+from .statements import reason_of, standing_reason
 
 
 def decision_of(history: History) -> Decision | None:

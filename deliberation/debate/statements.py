@@ -44,6 +44,19 @@ def reason_of(turn: DebateTurn) -> str:
     return (turn.ballot and turn.ballot.rationale) or clip(one_line(turn.argument), 300)
 
 
+def standing_reason(rounds: Sequence[Round], seat: str) -> str:
+    """Why a seat cast its last vote: always its latest reason, which may be a new one.
+
+    One that is much shorter than an earlier one may be "as before", so the earlier then follows.
+    """
+    option = rounds[-1].votes[seat]
+    reasons = [reason_of(r.turns[seat]) for r in rounds if r.votes.get(seat) == option]
+    latest, fullest = reasons[-1], max(reasons, key=len)
+    if latest and 2 * len(latest) <= len(fullest):
+        return f"{latest} Earlier: {fullest}"
+    return latest or fullest
+
+
 def _name(brief: Brief, seat: Seat, reader: Seat | None) -> str:
     name = f"Peer {brief.seats.index(seat) + 1}" if brief.anonymize else seat.label
     return f"{name} (you)" if seat == reader else name

@@ -12,7 +12,7 @@ from ...models.wording.compare import canonical
 from .conditions import Pairs, conditions_of, standing_conditions
 from .headline import headline, missing
 from .kinds import kind_of
-from .statements import reason_of
+from .statements import standing_reason
 from .tally import counted_round, strength_of
 
 
@@ -121,14 +121,6 @@ def _dissent(brief: Brief, rounds: Sequence[Round], counted: Round) -> list[Diss
             )
     order = [seat.label for seat in brief.seats]
     return sorted(dissent, key=lambda d: (d.round is not None, order.index(d.participant)))
-
-
-def standing_reason(rounds: Sequence[Round], seat: str) -> str:
-    """Why a seat cast its last vote. A later "as before" is shorter than the reason itself."""
-    option = rounds[-1].votes[seat]
-    reasons = [reason_of(r.turns[seat]) for r in rounds if r.votes.get(seat) == option]
-    fullest = max(reasons, key=len)
-    return reasons[-1] if 2 * len(reasons[-1]) > len(fullest) else fullest
 
 
 def _changes(rounds: Sequence[Round], counted: Round) -> list[VoteChange]:

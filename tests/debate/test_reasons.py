@@ -25,7 +25,21 @@ async def test_a_reason_from_round_1_outlasts_as_before(panel):
     for prompt in (panel.calls("turn", "ada")[2].prompt, panel.calls("summary")[0].prompt):
         assert "banned by the auditors" in prompt and "No broker is allowed." in prompt
         assert prompt.count("My case is for Queue.") == 2  # Once a seat, and not once a round.
-    assert verdict.dissent[0].rationale == "No broker is allowed."
+    assert verdict.dissent[0].rationale == "As before. Earlier: No broker is allowed."
+
+
+@pytest.mark.parametrize(
+    ("latest", "shown"),
+    [
+        ("It is banned.", "It is banned. Earlier: A broker would cost more than we can spend."),
+        ("The auditors forbid any broker.", "The auditors forbid any broker."),
+    ],
+)
+async def test_a_new_reason_is_shown_however_short_it_is(panel, latest, shown):
+    reasons = ("A broker would cost more than we can spend.", latest)
+    panel.script(ada="Queue", bo="Queue", cy=[vote("Poll", rationale=each) for each in reasons])
+    verdict = (await deliberate(panel.config(), rounds=2)).verdict
+    assert verdict.dissent[0].rationale == shown
 
 
 async def test_what_would_change_a_vote_reaches_the_peers_and_the_verdict(panel):
