@@ -17,8 +17,20 @@ def headline(brief: ReviewBrief, rounds: Sequence[Round], verdict: Verdict, gate
     standings = Counter(finding.standing for finding in verdict.conditions if finding.blocking)
     if disputed := standings["disputed"]:
         parts.append(f"The other seats dispute {disputed}.")
-    parts.append(f"The gate {'passes' if gated.gate.passed else 'fails'}.")
+    parts.append(_gate(brief, gated))
     return " ".join(filter(None, parts))
+
+
+def _gate(brief: ReviewBrief, gated: Gated) -> str:
+    """A failure comes with its first cause, since the count beside it may be all approvals."""
+    gate = gated.gate
+    if gate.passed:
+        return "The gate passes."
+    if gate.failing:
+        return f"The gate fails on {', '.join(gate.failing)}."
+    if unread(gated.coverage) and not brief.gate.allow_partial:
+        return "The gate fails on what went unread."
+    return f"The gate fails. {gate.reasons[0]}"
 
 
 def _count(brief: ReviewBrief, rounds: Sequence[Round], verdict: Verdict) -> str:

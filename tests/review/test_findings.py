@@ -27,7 +27,7 @@ async def test_one_bug_at_three_lines_is_one_finding_and_needs_no_check(panel, p
         "The divisor of mean is off by one",
     ]
     assert [citation.line for citation in bug.citations] == [2, 3, 1]
-    assert "1 blocking finding. The gate fails." in result.verdict.headline
+    assert "1 blocking finding. The gate fails on F1." in result.verdict.headline
     assert (result.usage.calls, result.gate.failing) == (4, ["F1"])
     assert "F1, high, corroborated, stats.py:2" in Path(result.transcript_path).read_text()
 
@@ -118,6 +118,7 @@ async def test_a_changed_vote_counts_against_the_gate_even_without_a_quorum(pane
     panel.script(ada=[finds(low), "reject"], bo=["approve", Http(500)], cy=["reject", Http(500)])
     result = await review(panel.config(), project, min_severity="high")
     assert result.gate.reasons == ["1 of 3 seats approve, and more than half must."]
+    assert result.verdict.headline.endswith(f"The gate fails. {result.gate.reasons[0]}")
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,7 @@ async def test_unread_source_fails_the_gate_unless_allowed(panel, project):
     strict = await review(panel.config(), project, diff="HEAD~1..HEAD")
     lenient = await review(panel.config(), project, diff="HEAD~1..HEAD", allow_partial=True)
     assert (strict.gate.passed, lenient.gate.passed) == (False, True)
+    assert strict.verdict.headline.endswith("The gate fails on what went unread.")
     assert lenient.verdict.headline.startswith("1 file went unread: secrets/rotate.go.")
     assert strict.coverage.commit == project.git("rev-parse", "HEAD")
     assert not any(TOKEN in seen.prompt for seen in panel.seen)
