@@ -1,10 +1,11 @@
 """The stored decisions."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import Connection, func, or_, select
 
 from ..models.config import DecisionGraph
 from ..models.decision import (
@@ -22,7 +23,7 @@ from ..models.protocols import Embedder
 from . import graph
 from .advice import render_advice
 from .checkouts import Projects
-from .search.index import Index
+from .search.index import Hit, Index
 from .store.base import Store
 from .store.tables import decisions, edges
 
@@ -60,26 +61,31 @@ class SqlMemory:
                 for rival, score in graph.opponents(db, decision.id)[: graph.CONTRADICTIONS]
             ]
 
-    def link_similar(self, decision_id: str) -> None:
-        """Join a decision to its nearest. The edges are a convenience, so this never fails."""
+    def link_similar(self, *ids: str) -> None:
+        """Join decisions to their nearest. The edges are a convenience, so this never fails."""
         with suppress(StoreError):
-            if (decision := self.get(decision_id)) is None:
-                return
-            hits = self.index.nearest(
-                decision.question,
-                SIMILAR_EDGES + 1,
-                stand_ins=decision.stand_in,
-                projects={*self.kin(decision.checkout), None},
-            )
-            with self.store.writing() as db:
-                joined = {e.source for e in graph.edges_of(db, decision_id) if e.kind == "similar"}
-                found = [
-                    Edge(source=decision_id, kind="similar", target=other, score=score)
-                    for other, score in hits
-                    if score >= self._config.similarity_threshold
-                    and other not in {decision_id, *joined}
-                ]
-                graph.link(db, found[:SIMILAR_EDGES])
+            alike = defaultdict[tuple[bool, str | None], list[Decision]](list)
+            for record in self.records(ids).values():
+                alike[record.decision.stand_in, record.decision.checkout].append(record.decision)
+            for (stand_in, checkout), group in alike.items():
+                hits = self.index.nearest(
+                    [decision.question for decision in group],
+                    SIMILAR_EDGES + 1,
+                    stand_ins=stand_in,
+                    projects={*self.kin(checkout), None},
+                )
+                with self.store.writing() as db:
+                    for decision in group:
+                        self._link_to(db, decision.id, hits[decision.question])
+
+    def _link_to(self, db: Connection, decision_id: str, hits: Iterable[Hit]) -> None:
+        joined = {e.source for e in graph.edges_of(db, decision_id) if e.kind == "similar"}
+        found = [
+            Edge(source=decision_id, kind="similar", target=other, score=score)
+            for other, score in hits
+            if score >= self._config.similarity_threshold and other not in {decision_id, *joined}
+        ]
+        graph.link(db, found[:SIMILAR_EDGES])
 
     def advise(
         self,
@@ -148,9 +154,8 @@ class SqlMemory:
         """The nearest decisions, best first, however far they are."""
         if projects is not None:
             projects = {key for each in projects for key in self.kin(each) or {None}}
-        return self._matches(
-            self.index.nearest(text, limit, stand_ins=stand_ins, projects=projects)
-        )
+        hits = self.index.nearest([text], limit, stand_ins=stand_ins, projects=projects)
+        return self._matches(hits[text])
 
     def contradictions(self, project: str | None) -> list[Edge]:
         """Those between decisions that are both in force: the surest first, then the newest."""

@@ -20,7 +20,7 @@ The store is the only truth. The index holds no text, and can be built again at 
 and stand-ins are filtered before the shortlist, so what may not be found never takes a place on it.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -50,6 +50,8 @@ _ADDED = (
 _COUNT = select(func.count()).select_from(decisions)
 
 Places = NDArray[np.intp]
+_Scored = tuple[str, Places, Floats]
+"""A text, the rows that are worth scoring for it, and their scores."""
 
 
 class Hit(NamedTuple):
@@ -76,11 +78,17 @@ class Index:
         self._held: Embeddings | None = None
 
     def nearest(
-        self, text: str, limit: int, *, stand_ins: bool, projects: Collection[str | None] | None
-    ) -> list[Hit]:
-        """Best first, and of equals the last stored. With no `projects`, of every project.
+        self,
+        texts: Sequence[str],
+        limit: int,
+        *,
+        stand_ins: bool,
+        projects: Collection[str | None] | None,
+    ) -> dict[str, list[Hit]]:
+        """For each text, best first, and of equals the last stored.
 
-        A decision's id, which is its run's, finds that decision alone.
+        With no `projects`, they are of every project. A decision's id, which is its run's, finds
+        that decision alone.
         """
         with self._lock:
             with self._store.reading() as db:
@@ -88,15 +96,15 @@ class Index:
                 self._note_removals(db)
                 among = self._among(stand_ins, projects)
                 if limit <= 0 or not len(among):
-                    return []
-                if (named := self._places.get(text, -1)) in among:
-                    return [Hit(self._ids[named], 1)]
-                words = self._words(db, text)
-            places, scores = self._scores(text, among, words)
-            # Rounded, so that the same question scores 1 and equal ones tie.
-            rounded = scores.astype(np.float64).round(5)
-            top: list[int] = best(rounded, limit).tolist()
-            return [Hit(self._ids[places[at]], float(rounded[at])) for at in top]
+                    return {text: [] for text in texts}
+                found = {t: [Hit(t, 1)] for t in texts if self._places.get(t, -1) in among}
+                words = {text: self._words(db, text) for text in texts if text not in found}
+            for text, places, scores in self._scores(words, among) if words else ():
+                # Rounded, so that the same question scores 1 and equal ones tie.
+                rounded = scores.astype(np.float64).round(5)
+                top: list[int] = best(rounded, limit).tolist()
+                found[text] = [Hit(self._ids[places[at]], float(rounded[at])) for at in top]
+            return found
 
     def embed_more(self) -> tuple[int, int]:
         """Embed one more batch. Returns how many decisions are done, and how many there are."""
@@ -162,20 +170,33 @@ class Index:
             self._held.fill(self._rows["number"], batches)
         return self._held
 
-    def _scores(self, text: str, among: Places, words: Floats) -> tuple[Places, Floats]:
-        """The rows that are worth scoring, in the order given, and their scores."""
+    def _scores(self, words: Mapping[str, Floats], among: Places) -> Iterator[_Scored]:
+        """`words` has the texts, each with how much of its wording each row holds."""
         held = self._embeddings()
-        if held is None or (query := held.embedder.embed([text])) is None:
-            among = among[np.sort(best(words[among], COMPARED))]
-            return among, score(self._compared(text, among), words[among])
-        if len(among) > SHORTLIST:
-            rough = score(held.rough_cosines(query[0]), words)
-            among = among[np.sort(best(rough[among], SHORTLIST))]
-        return among, score(held.cosines(query[0], among.tolist()), words[among])
+        if held is None or (queries := held.embedder.embed(list(words))) is None:
+            yield from self._scores_without_vectors(words, among)
+            return
+        for (text, shared), query in zip(words.items(), queries, strict=True):
+            places = among
+            if len(among) > SHORTLIST:
+                places = _shortlist(among, score(held.rough_cosines(query), shared), SHORTLIST)
+            yield text, places, score(held.cosines(query, places.tolist()), shared[places])
 
-    def _compared(self, text: str, places: Places) -> Floats:
+    def _scores_without_vectors(
+        self, words: Mapping[str, Floats], among: Places
+    ) -> Iterator[_Scored]:
+        """Reading the passages is most of the work, so it is done once for all the texts."""
+        shortlists = [_shortlist(among, shared, COMPARED) for shared in words.values()]
+        places = among[np.isin(among, np.concatenate(shortlists))]
         numbers: list[int] = self._rows["number"][places].tolist()
         stored = stored_passages(self._store, numbers)
         passages = [stored.get(number, [""]) for number in numbers]
-        cosines = self._embedder().compare([text], [each for own in passages for each in own])[0]
-        return np.maximum.reduceat(cosines, starts_of(map(len, passages)))
+        cosines = self._embedder().compare(list(words), [each for own in passages for each in own])
+        nearest = np.maximum.reduceat(cosines, starts_of(map(len, passages)), axis=1)
+        for (text, shared), meaning in zip(words.items(), nearest, strict=True):
+            yield text, places, score(meaning, shared[places])
+
+
+def _shortlist(among: Places, scores: Floats, count: int) -> Places:
+    """So many of these rows, those that score highest, in the order given."""
+    return among[np.sort(best(scores[among], count))]

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,9 @@ from .adr_page import page_of
 
 log = logging.getLogger(__name__)
 
+_LINKED = 25
+"""Decisions linked at a time, which is all that an interruption or a search waits for."""
+
 
 async def embed_all(memory: SqlMemory, report: Callable[[str], Awaitable[None]] | None) -> None:
     """Embed what today's model has not, as after an import or a change of model."""
@@ -33,9 +36,9 @@ async def embed_all(memory: SqlMemory, report: Callable[[str], Awaitable[None]] 
             await report(HowFar.of("Embedding the stored decisions", total, total))
 
 
-async def link_each(memory: SqlMemory, ids: Iterable[str]) -> None:
-    for decision_id in ids:
-        await asyncio.to_thread(memory.link_similar, decision_id)
+async def link_each(memory: SqlMemory, ids: Sequence[str]) -> None:
+    for at in range(0, len(ids), _LINKED):
+        await asyncio.to_thread(memory.link_similar, *ids[at : at + _LINKED])
 
 
 def _allowed(world: World, guard: ReadLimits, root: Path, file: Path) -> bool:

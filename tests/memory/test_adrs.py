@@ -6,7 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moot.adapters.embedders.tfidf import TfidfEmbedder
 from moot.decision_graph.adr.read import read_adr
+from moot.decision_graph.adr.sync import AdrSync
+from moot.decision_graph.memory import SqlMemory
+from moot.decision_graph.transfer.importer import Intake
+from moot.models.config import DecisionGraph
 from moot.service import BadRequest
 from support.needs import rows
 from support.panel import vote
@@ -237,3 +242,22 @@ async def test_an_adr_dir_that_is_a_pipe_is_passed_over(decide, repo):
     project = repo("shop")
     os.mkfifo(project / ".adr-dir")
     assert (await decide("Which?", "A", working_directory=str(project))).status == "complete"
+
+
+def test_records_that_are_linked_together_are_compared_once_for_each_project(memory, repo):
+    class Counting(TfidfEmbedder):
+        def compare(self, left, right):
+            compared.append(list(left))
+            return super().compare(left, right)
+
+    compared, intake = [], Intake(memory.store, str)
+    pages = {"_0001_broker": MADR, "_0002_cookies": NYGARD, "_0003_again": MADR}
+    for name in ("shop", "bank"):
+        AdrSync(intake, str).path(write(repo(name) / "adr", **pages))
+    SqlMemory(memory.store, Counting, DecisionGraph()).link_similar(*intake.added)
+    assert compared == [["Broker for order events", "2. Keep sessions in cookies"]] * 2
+    for broker, cookies, again in (intake.added[:3], intake.added[3:]):
+        assert [(e.source, e.kind, e.target) for e in memory.edges(again)] == [
+            (broker, "similar", again)
+        ]
+        assert not memory.edges(cookies)
