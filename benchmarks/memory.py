@@ -32,8 +32,8 @@ from moot.adapters.embedders.load import load_embedder
 from moot.decision_graph import graph
 from moot.decision_graph.contradictions import subject_of
 from moot.decision_graph.memory import SqlMemory
+from moot.decision_graph.schema import tables
 from moot.decision_graph.search.vectors import key_of
-from moot.decision_graph.store import tables
 from moot.decision_graph.store.sqlite.store import SqliteStore
 from moot.models.config import DecisionGraph, Embedding
 from moot.models.decision import Decision

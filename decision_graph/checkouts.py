@@ -27,7 +27,7 @@ from ..models.base import user_path
 from ..models.checkout import checkout_key, is_folder, split_checkout
 from .origins import digest, origin_of, remote_digest
 from .projects import project_of
-from .store.tables import checkouts, decisions
+from .schema.tables import checkouts, decisions
 
 _row = checkouts.c
 _ALL = select(_row.key, _row.origin)

@@ -25,9 +25,9 @@ from ..models.review.brief import ReviewBrief
 from . import graph
 from .advice import without
 from .checkouts import drop_unused
+from .schema.tables import claims, decisions, entries, runs
 from .store.base import Store
 from .store.journal import read_entries
-from .store.tables import claims, decisions, entries, runs
 
 FORGOTTEN = "(A decision that has since been forgotten.)"
 

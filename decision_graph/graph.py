@@ -43,8 +43,8 @@ from ..models.wording.languages import spaced
 from .checkouts import BY_ORIGIN, Projects, register
 from .contradictions import disagreement, subject_of, subjects_of_rivals
 from .projects import project_of
-from .store.full_text import words_of
-from .store.tables import decisions, edges, marks, outcomes
+from .schema.full_text import words_of
+from .schema.tables import decisions, edges, marks, outcomes
 
 RIVALS = 20
 """A decision is checked against this many of the latest on its subject, and never all."""

@@ -23,9 +23,9 @@ from ..models.protocols import Embedder
 from . import graph
 from .advice import render_advice
 from .checkouts import Projects
+from .schema.tables import decisions, edges
 from .search.index import Hit, Index
 from .store.base import Store
-from .store.tables import decisions, edges
 
 SIMILAR_EDGES = 3
 _SPARE = 30

@@ -8,8 +8,8 @@ from ...models.errors import BadRequest
 from ...models.evidence import ReadLimits, Refused
 from ..workspace.clock import Deadline
 from ..workspace.files import Files
-from ..workspace.git.repository import find_repository
 from ..workspace.git.sandbox import open_git
+from ..workspace.repository import find_repository
 from .pulls import PullRequest
 
 _SECONDS = 60

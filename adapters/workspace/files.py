@@ -34,10 +34,10 @@ from ...models.base import clip
 from ...models.call import Image
 from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
-from .git.repository import Repository, find_repository, local_ignores
 from .media import Unusable, image_of, pdf_text
 from .open_folder import Folder, Kind, open_folder
 from .patterns import Globs
+from .repository import Repository, find_repository, local_ignores
 from .rules import Rules, exclusions, is_plain
 from .secret_files import SECRET_FOLDERS, fold, holds_private_key
 

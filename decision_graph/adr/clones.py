@@ -15,7 +15,7 @@ from ...models.checkout import split_checkout
 from ...models.decision import Decision
 from .. import graph
 from ..checkouts import Projects
-from ..store.tables import decisions
+from ..schema.tables import decisions
 from .locate import AdrLocation
 
 IS_ADR = (decisions.c.id > "adr-", decisions.c.id < "adr.")

@@ -18,7 +18,7 @@ from .. import graph
 from ..checkouts import checkout_of
 from ..forgetting import tombstone
 from ..projects import adr_folders, project_of, repository
-from ..store.tables import decisions, edges, outcomes
+from ..schema.tables import decisions, edges, outcomes
 from ..transfer.importer import Intake, batches
 from .clones import IS_ADR, SOURCE_PATH, SharedRecords
 from .locate import References, day_of, number_of, pages_in, place_of, record_folders

@@ -7,8 +7,8 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import Connection
 
-from ..store.full_text import words_of
-from ..store.tables import VERSION_TABLE
+from ..schema.full_text import words_of
+from ..schema.tables import VERSION_TABLE
 from .backfill import index_older, link_older, part_unspaced_words
 
 # Alembic keeps the migration under way in module globals.

@@ -6,7 +6,7 @@ from ...models.decision import Decision, Edge, Precedent
 from ...models.journal.events import Recalled
 from .. import graph
 from ..origins import origin_of
-from ..store.tables import checkouts, decisions, entries
+from ..schema.tables import checkouts, decisions, entries
 
 
 def link_older(db: Connection) -> None:

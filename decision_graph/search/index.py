@@ -29,8 +29,8 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, bindparam, func, select
 
 from ...models.protocols import Embedder
+from ..schema.tables import decisions
 from ..store.base import Store
-from ..store.tables import decisions
 from .scoring import best, score
 from .signs import Floats
 from .terms import coverage

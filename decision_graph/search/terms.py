@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from ...models.wording.languages import FOREIGN_FILLER, spaced
-from ..store.full_text import words_of
+from ..schema.full_text import words_of
 from .signs import Floats
 
 MOST_TERMS = 32

@@ -17,8 +17,8 @@ from ...models.decision import Decision
 from ...models.errors import StoreError
 from ...models.protocols import Embedder
 from ..graph import reasons_of
+from ..schema.tables import decisions, vectors
 from ..store.base import Store
-from ..store.tables import decisions, vectors
 from .signs import Codes, Floats, rough_cosines, signs_of
 
 BATCH = 50

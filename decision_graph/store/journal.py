@@ -34,7 +34,7 @@ from ...models.journal.events import (
     Started,
     Status,
 )
-from . import tables
+from ..schema import tables
 from .base import Store
 
 _runs, _entries = tables.runs.c, tables.entries.c

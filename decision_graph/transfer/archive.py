@@ -14,9 +14,9 @@ from ...models.decision import Decision, Edge, OutcomeNote, Record
 from ...models.errors import DamagedRun
 from ...models.journal.events import Entry
 from .. import graph
+from ..schema.tables import decisions, edges, marks, runs
 from ..search.vectors import BATCH
 from ..store.journal import read_entries
-from ..store.tables import decisions, edges, marks, runs
 
 VERSION = 1
 

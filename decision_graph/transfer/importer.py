@@ -15,9 +15,9 @@ from ...models.errors import BadRequest
 from ...models.journal.events import Started
 from .. import graph
 from ..checkouts import BY_ORIGIN, Projects
+from ..schema.tables import decisions, runs
 from ..store.base import Store
 from ..store.journal import record_entry
-from ..store.tables import decisions, runs
 from .ai_counsel import read_counsel
 from .archive import VERSION, Line, StoredRun
 

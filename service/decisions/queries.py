@@ -123,7 +123,7 @@ def _contradiction(old: Record, new: Record, edge: Edge) -> Json:
 
 
 def _patterns(memory: SqlMemory, request: QueryDecisions, project: str | None, limit: int) -> Json:
-    from ...decision_graph.search.themes import themes  # scikit-learn takes a second to import.
+    from ...decision_graph.themes import themes  # scikit-learn takes a second to import.
 
     found, total = themes(memory, project, _topic(memory, request, project), limit)
     return {"type": "patterns", "count": len(found), "total_decisions": total, "themes": found}

@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 
 from moot.adapters.embedders.load import load_embedder
-from moot.decision_graph.search import themes, vectors
+from moot.decision_graph import themes
+from moot.decision_graph.search import vectors
 from moot.models.config import Embedding
 from moot.models.debate.verdict import Dissent, RaisedCondition
 from moot.service import BadRequest, Council

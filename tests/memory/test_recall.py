@@ -8,9 +8,9 @@ import pytest
 from sqlalchemy import func, insert, select
 
 from moot.adapters.embedders.load import load_embedder
+from moot.decision_graph.schema import tables
+from moot.decision_graph.schema.full_text import words_of
 from moot.decision_graph.search import vectors
-from moot.decision_graph.store import tables
-from moot.decision_graph.store.full_text import words_of
 from moot.models.config import Embedding
 from moot.models.decision import Case
 from moot.models.progress import HowFar

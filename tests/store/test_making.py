@@ -6,7 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from moot.decision_graph.memory import SqlMemory
-from moot.decision_graph.store import tables
+from moot.decision_graph.schema import tables
 from moot.decision_graph.store.journal import SqlJournal
 from moot.models.config import DecisionGraph
 from support.stored import child

@@ -9,8 +9,8 @@ from sqlalchemy import func, select
 from moot.adapters.embedders.load import load_embedder
 from moot.decision_graph.advice import render_advice
 from moot.decision_graph.memory import SqlMemory
+from moot.decision_graph.schema import tables
 from moot.decision_graph.search import index, terms, vectors
-from moot.decision_graph.store import tables
 from moot.decision_graph.store.sqlite import driver
 from moot.models.config import DecisionGraph, Embedding
 from moot.models.debate.verdict import Dissent, RaisedCondition

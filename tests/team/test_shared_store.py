@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from moot.decision_graph.memory import SqlMemory
+from moot.decision_graph.schema.tables import FORMAT
 from moot.decision_graph.store.journal import SqlJournal
-from moot.decision_graph.store.tables import FORMAT
 from moot.models.config import DecisionGraph
 from moot.models.errors import ClaimLost, ConfigError, StoreError
 from moot.models.journal.events import Warned

@@ -14,11 +14,11 @@ from functools import cached_property
 
 from ....models.evidence import Missing, Refused
 from ..files import Withheld
+from ..git_process import GitFailed
 from ..rules import EXCLUDED, IGNORED, SECRET
 from ..secret_files import is_secret
 from . import unseen
 from .patch_lines import patch_lines
-from .repository import GitFailed
 from .sandbox import Git
 
 RENAME_HISTORY = 1_000

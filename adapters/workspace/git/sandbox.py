@@ -19,7 +19,8 @@ from ....models.base import clip
 from ....models.evidence import Refused
 from ..clock import Deadline
 from ..files import Files, Withheld
-from .repository import GitFailed, Repository, run
+from ..git_process import GitFailed, run
+from ..repository import Repository
 
 _REVISION = re.compile(r"[\w@][\w./@{}~^+#=-]{0,200}")
 """No leading dash, which would be a flag, and no colon, which would name a file."""

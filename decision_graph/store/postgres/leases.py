@@ -20,8 +20,8 @@ from sqlalchemy import Connection, and_, bindparam, delete, exists, or_, select,
 from sqlalchemy.dialects.postgresql import insert
 
 from ....models.errors import ClaimLost, StoreError
+from ...schema.tables import claims, runs, workers
 from ..base import Store
-from ..tables import claims, runs, workers
 from .presence import PRESENT, Presence
 
 MOST_ATTEMPTS = 10

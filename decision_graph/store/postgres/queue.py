@@ -4,8 +4,8 @@ from sqlalchemy import delete, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from ....models.base import Value
+from ...schema.tables import claims, workers
 from ..base import Store
-from ..tables import claims, workers
 from .leases import Leases
 from .presence import PRESENT, Presence
 

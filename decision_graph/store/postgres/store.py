@@ -7,8 +7,8 @@ import psycopg
 from sqlalchemy import Connection, Engine, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
+from ...schema.tables import FORMAT, VERSION_TABLE, metadata
 from ..base import NEWER, Store
-from ..tables import FORMAT, VERSION_TABLE, metadata
 from .driver import OLDEST, SCHEMA, Server, explain
 from .leases import Leases
 from .presence import Presence

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 
 from ....models.base import storable
+from ...schema.tables import VERSION_TABLE
 from ..base import BUSY
-from ..tables import VERSION_TABLE
 
 BUSY_SECONDS = 5
 CHECKED_BYTES = 64_000_000

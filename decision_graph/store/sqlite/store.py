@@ -17,8 +17,8 @@ from filelock import BaseFileLock, FileLock
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import SQLAlchemyError
 
+from ...schema.tables import FORMAT
 from ..base import NEWER, Store
-from ..tables import FORMAT
 from . import driver
 from .claims import FileClaims
 

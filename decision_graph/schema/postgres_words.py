@@ -5,7 +5,7 @@ import unicodedata
 
 from sqlalchemy import Connection
 
-from ....models.base import storable
+from ...models.base import storable
 
 # As `english`, but with no stop words: a query's terms are weighed by how rare they are.
 _CREATE = """

@@ -4,8 +4,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
-from .postgres import text_search as postgres
-from .sqlite import driver as sqlite
+from . import postgres_words, sqlite_words
 
 
 class Words(Protocol):
@@ -19,4 +18,4 @@ class Words(Protocol):
 
 
 def words_of(db: Connection) -> Words:
-    return sqlite if db.dialect.name == "sqlite" else postgres
+    return sqlite_words if db.dialect.name == "sqlite" else postgres_words

@@ -2,20 +2,17 @@
 
 import os
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from threading import Timer
 
-from ....models.evidence import Refused
-from ..clock import Deadline
-from ..rules import Rules
+from ...models.evidence import Refused
+from .clock import Deadline
+from .git_process import GitFailed, run
+from .rules import Rules
 
-MAX_OUTPUT_BYTES = 32_000_000
 _SMALL_FILE_BYTES = 500_000
 _KEPT_SETTINGS = (
     r"^(core\.(repositoryformatversion|filemode|ignorecase|symlinks|precomposeunicode|autocrlf"
@@ -24,10 +21,6 @@ _KEPT_SETTINGS = (
 )
 """All that is taken from git's config. None of these names a program."""
 _USER_VARIABLES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SYSTEMROOT")
-
-
-class GitFailed(Refused):
-    pass
 
 
 @dataclass(frozen=True)
@@ -164,39 +157,3 @@ def _bytes(path: Path) -> bytes:
 
 def _text(path: Path) -> str:
     return os.fsdecode(_bytes(path)).replace("\0", "").strip()
-
-
-def run(
-    argv: Sequence[str],
-    cwd: Path,
-    env: Mapping[str, str],
-    deadline: Deadline,
-    *,
-    stdin: bytes = b"",
-    limit: int = MAX_OUTPUT_BYTES,
-    codes: Sequence[int] = (0,),
-) -> bytes | None:
-    """What git printed, or None if that passed `limit`. Its errors may quote files, so they go."""
-    deadline.check()
-    with tempfile.TemporaryFile() as given:
-        given.write(stdin)
-        given.seek(0)
-        with subprocess.Popen(
-            argv, cwd=cwd, env=env, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as process:
-            timer = Timer(deadline.left, process.kill)
-            timer.start()
-            assert process.stdout
-            output = process.stdout.read(limit + 1)
-            if len(output) > limit:
-                process.kill()
-            code = process.wait()
-            timer.cancel()
-    deadline.check()
-    if len(output) > limit:
-        return None
-    if code not in codes:
-        raise GitFailed(
-            f"git {argv[1]} failed. The history may lack what it needs: moot never fetches."
-        )
-    return output

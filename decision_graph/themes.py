@@ -10,10 +10,10 @@ from sklearn import cluster
 from sklearn.feature_extraction import text as sklearn_text
 from sqlalchemy import select
 
-from ...models.decision import PlanOutcome
-from ..memory import SqlMemory
-from ..store.tables import decisions
-from .terms import FILLER
+from ..models.decision import PlanOutcome
+from .memory import SqlMemory
+from .schema.tables import decisions
+from .search.terms import FILLER
 
 SAMPLE = 2000
 """So many are clustered. The rest join the nearest theme, so that no table is all pairs."""

@@ -1,0 +1,1 @@
+"""What the database holds: its tables and its full-text index."""
