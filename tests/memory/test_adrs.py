@@ -251,7 +251,7 @@ def test_records_that_are_linked_together_are_compared_once_for_each_project(mem
             return super().compare(left, right)
 
     compared, intake = [], Intake(memory.store, str)
-    pages = {"_0001_broker": MADR, "_0002_cookies": NYGARD, "_0003_again": MADR}
+    pages = {"_0001_broker": MADR, "_0002_cookies": NYGARD, "_0004_again": MADR}
     for name in ("shop", "bank"):
         AdrSync(intake, str).path(write(repo(name) / "adr", **pages))
     SqlMemory(memory.store, Counting, DecisionGraph()).link_similar(*intake.added)
