@@ -11,7 +11,7 @@ from .attach import attach, listed
 from .clock import Deadline
 from .coverage import read_change
 from .files import AllowedFolder, Files, lines_of
-from .git.changes import GitHistory
+from .git.changes import GitHistory, Span
 from .git.sandbox import open_git
 from .rules import SECRET
 
@@ -55,14 +55,16 @@ class LocalWorkspace:
         return tools.use(self._files, request, limit)
 
     def versions(self, path: str, commits: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
-        files, found = self._files, False
+        files, found = self._files, set[str | None]()
         path = files.relative(path)
         # The version that seats were shown comes first, since their line numbers are its own.
         for version in dict.fromkeys([files.guard.version, None, *commits]):
             with suppress(Missing):
                 yield path, lines_of(self._read(version, path))
-                found = True
+                found.add(version)
         if found:
+            if commits and commits[-1] not in found:
+                yield from ((path, lines_of(text)) for text in self._before_rename(path, commits))
             return
 
         def ends_so(place: AllowedFolder, name: str) -> bool:
@@ -73,6 +75,15 @@ class LocalWorkspace:
             raise Refused(f"Several files are called {path}.")
         if longer:
             yield from self.versions(longer[0], commits)
+
+    def _before_rename(self, path: str, commits: Sequence[str]) -> list[str]:
+        """Its older side, if the diff renamed it. Seats see that side's lines under `path`."""
+        *newer, old = commits
+        with open_git(self._files, self._deadline) as git:
+            history = GitHistory(git)
+            changes, _ = history.changes(Span(old, newer[0] if newer else None))
+            renamed = [each for each in changes if each.path == path and each.status == "R"]
+            return [history.texts(change)[0] for change in renamed]
 
     def _read(self, version: str | None, path: str) -> str:
         if version is None:

@@ -153,3 +153,24 @@ def test_quotes_as_models_write_them(project, text, marks):
 )
 def test_requests_as_models_write_them(written):
     assert split_requests(f"TOOL_REQUEST: {written}")[0] == split_requests(READ)[0]
+
+
+def test_a_check_that_runs_out_of_time_refutes_nothing(project):
+    project.commit({"src/a.py": "first\n"}).write({"src/a.py": "second\n"})
+    versions = project.workspace().attach((), "uncommitted").versions
+    claims = '[src/a.py:1 "first"] [a.py:1 "second"]'
+    citations = check_all(project.workspace(timeout=1e-9), versions, claims, ())
+    assert [citation.mark for citation in citations] == ["unchecked", "unchecked"]
+
+
+@pytest.mark.parametrize("diff", ["uncommitted", "staged", "HEAD~1..HEAD"])
+def test_a_line_that_a_renamed_file_lost_may_be_quoted_under_its_new_name(project, diff):
+    project.commit({"old.py": f"check(user)\n{CODE}"})
+    project.git("mv", "old.py", "new.py")
+    project.write({"new.py": CODE}).git("add", "--all")
+    if ".." in diff:
+        project.commit()
+    versions = project.workspace().attach((), diff).versions
+    claims = '[new.py:1 "check(user)"] [new.py:1 "check(admin)"]'
+    marks = [citation.mark for citation in check_all(project.workspace(), versions, claims, ())]
+    assert marks == ["verified", "refuted"]
