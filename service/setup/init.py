@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from ...adapters.registry import Adapters
 from ...models.config import DEMO_ROLES
 from ...models.errors import ConfigError
 from ..config.settings import environment, user_config
+from ..config.user_files import read_text
 from .discovery import Found, discover
 from .registration import registrations
 
@@ -39,7 +41,8 @@ async def initialise(path: Path) -> dict[str, Any]:
         await adapters.aclose()
     seats = propose(found)
     notes = _notes(found, seats)
-    if backup := write(path, config_text(found, seats)):
+    text = config_text(found, seats)
+    if backup := write(path, text if seats else _as_placeholder(text)):
         notes.append(f"The old config is now {backup}.")
     variables = dict.fromkeys(name for f in found for name in (f.key, *f.cloud))
     return {
@@ -103,7 +106,7 @@ def _notes(found: Sequence[Found], seats: dict[str, tuple[Found, str | None]]) -
     if not sources:
         notes.append(
             "No model is ready to be seated, so moot will run its demonstration. Install a coding "
-            "CLI, set an API key or start a local server, and run `moot init --force`."
+            "CLI, set an API key or start a local server, and run `moot init` again."
         )
     elif len(sources) == 1:
         notes.append("One model holds all three seats. Add another lab's for a second opinion.")
@@ -112,10 +115,29 @@ def _notes(found: Sequence[Found], seats: dict[str, tuple[Found, str | None]]) -
     return notes
 
 
+def _as_placeholder(text: str) -> str:
+    """Under a first line by which any edit will show."""
+    digest = sha256(text.encode()).hexdigest()[:12]
+    return f"# This seats nobody, so `moot init` replaces it unless you edit it. ({digest})\n{text}"
+
+
+def holds_a_config(path: Path) -> bool:
+    """Whether something is there to lose: anything but an unedited placeholder."""
+    if not path.is_file():
+        return path.exists()
+    try:
+        text = read_text(path)
+    except ConfigError:
+        return True
+    # The first release wrote no first line.
+    return text not in (_as_placeholder(text.partition("\n")[2]), config_text([], {}))
+
+
 def write(path: Path, text: str) -> Path | None:
     """Returns where the file that was there has been moved."""
     names = (path.with_name(f"{path.name}.old{n or ''}") for n in count())
-    backup = next(name for name in names if not name.exists()) if path.is_file() else None
+    worth_keeping = path.is_file() and holds_a_config(path)
+    backup = next(name for name in names if not name.exists()) if worth_keeping else None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if backup:

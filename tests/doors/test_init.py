@@ -1,30 +1,68 @@
-"""`moot init`. It looks for local servers, so it runs where there is only an empty loopback."""
+"""`moot init`. It looks for local servers, and here finds none that the test did not start."""
 
 import json
 import shutil
+import socket
 import subprocess
 import tomllib
+from dataclasses import replace
 
 import pytest
 import yaml
 
+from moot.adapters.http.presets import PRESETS
 from moot.adapters.registry import Adapters
 from moot.models.config import AdapterConfig
 from moot.service.setup.discovery import discover
 from moot.service.setup.registration import registrations
-from support.doors import MOOT
+from support.doors import MOOT, here
 from support.needs import require
+
+LOCAL_SERVERS = [name for name, preset in PRESETS.items() if "//localhost" in preset.base_url]
+
+RELEASED_WITH_NO_SEATS = """\
+# moot's config. Check it with `moot doctor`. Keys stay in the environment, or in a .env beside it.
+
+seats:  # the default panel; a seat may also have a role, a reasoning_effort or a price
+  # claude: {adapter: claude, model: sonnet}
+  # codex: {adapter: codex}
+
+defaults:
+  rounds: 3   # at most; a panel that agrees stops sooner
+  max_usd: 5  # the cap on each run; `none` lifts it
+"""
+
+
+def install(folder, programs):
+    for name in programs:
+        (folder / name).write_text("#!/bin/sh\nexit 1\n")
+        (folder / name).chmod(0o755)
 
 
 @pytest.fixture
-def run(tmp_path, home):
+def run(tmp_path, monkeypatch):
+    """In this process, with every local server's address at a port where nothing listens."""
+
+    def moot(*arguments, programs=(), **keys):
+        install(tmp_path, programs)
+        return here(*arguments, env={"PATH": str(tmp_path), **keys})
+
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"http://localhost:{closed.getsockname()[1]}/v1"
+        for name in LOCAL_SERVERS:
+            monkeypatch.setitem(PRESETS, name, replace(PRESETS[name], base_url=address))
+        yield moot
+
+
+@pytest.fixture
+def run_installed(tmp_path, home):
+    """The installed program, where there is only an empty loopback."""
     unshare = [shutil.which("unshare"), "--map-root-user", "--net"]
     require(unshare[0] and subprocess.call([*unshare, "true"]) == 0, "unshare")
 
     def moot(*arguments, programs=(), **keys):
-        for name in programs:
-            (tmp_path / name).write_text("#!/bin/sh\nexit 1\n")
-            (tmp_path / name).chmod(0o755)
+        install(tmp_path, programs)
         env = {"HOME": str(home), "PATH": str(tmp_path), **keys}
         command = [*unshare, MOOT, *arguments]
         return subprocess.run(
@@ -34,10 +72,10 @@ def run(tmp_path, home):
     return moot
 
 
-def test_it_seats_different_labs_and_writes_no_key(run, home):
+def test_it_seats_different_labs_and_writes_no_key(run_installed, run, home):
     keys = {"ANTHROPIC_API_KEY": "made-up-key-1", "MISTRAL_API_KEY": "made-up-key-2"}
     keys["OPENROUTER_API_KEY"] = "made-up-key-3"
-    done = run("init", "--json", programs=["claude", "codex"], **keys)
+    done = run_installed("init", "--json", programs=["claude", "codex"], **keys)
     answer = json.loads(done.stdout)
     assert answer["seats"] == ["claude", "codex", "mistral"]
     written = (home / ".config/moot/config.yaml").read_text()
@@ -108,11 +146,46 @@ def test_with_nothing_found_the_demonstration_stays(run):
     assert json.loads(run("doctor", "--json").stdout)["demo"]
 
 
+@pytest.mark.parametrize("unready", [[], ["gemini", "opencode"]])
+def test_a_config_that_seats_nobody_gives_way_once_there_is_a_model(run, tmp_path, unready):
+    config = tmp_path / "new" / "config.yaml"
+    for _ in range(2):
+        assert "run `moot init` again" in run("init", "--config", config, programs=unready).stdout
+
+    assert run("init", "--config", config, programs=["codex"]).returncode == 0
+    assert yaml.safe_load(config.read_text())["seats"]["judge"]["adapter"] == "codex"
+    assert list(config.parent.iterdir()) == [config]
+    assert run("init", "--config", config, programs=["claude"]).returncode == 2
+
+
+def test_so_does_the_one_that_the_first_release_wrote(run, tmp_path):
+    (config := tmp_path / "config.yaml").write_text(RELEASED_WITH_NO_SEATS)
+    assert run("init", "--config", config, programs=["codex"]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"max_usd: 5", b"max_usd: 2"),
+        (b"# codex:", b"codex:"),
+        (b"defaults:", b"# Mine.\ndefaults:"),
+        (b"# This seats", b"# Mine. This seats"),
+        (b"defaults:", b"# \xe9\ndefaults:"),
+    ],
+)
+def test_any_edit_to_it_is_kept(run, tmp_path, old, new):
+    run("init", "--config", config := tmp_path / "config.yaml")
+    config.write_bytes(edited := config.read_bytes().replace(old, new))
+    refused = run("init", "--config", config, programs=["codex"])
+    assert refused.returncode == 2 and "--force" in refused.stderr
+    assert config.read_bytes() == edited
+
+
 async def test_a_local_server_is_found_with_a_chat_model(panel, tmp_path):
     panel.script(**{"text-embedding-small": "x", "chat-8b": "x"})
-    here = AdapterConfig(base_url=panel.url)
+    server = AdapterConfig(base_url=panel.url)
     env = {"PATH": str(tmp_path)}
-    adapters = Adapters(dict.fromkeys(["ollama", "lmstudio", "llama-server"], here), env, tmp_path)
+    adapters = Adapters(dict.fromkeys(LOCAL_SERVERS, server), env, tmp_path)
     found = {each.adapter: each.model for each in await discover(adapters, env)}
     await adapters.aclose()
     assert found["lmstudio"] == "chat-8b"

@@ -28,10 +28,10 @@ def init(
 ) -> None:
     """Find the models that you have, and write a config that seats them."""
     from ...setup.convert import convert
-    from ...setup.init import initialise
+    from ...setup.init import holds_a_config, initialise
 
     path = config_path(call.config) or user_config()
-    if path.exists() and not force:
+    if holds_a_config(path) and not force:
         raise BadRequest(
             f"{path} already exists, and was left as it is. Check it with `moot doctor`, "
             "replace it with --force, or name a new file with --config."
