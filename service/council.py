@@ -445,12 +445,12 @@ class Council:
 
     async def transcript(self, run_id: str) -> str:
         """A run's transcript, as Markdown."""
-        state = await self._runs.state(_run_id(run_id))
+        state = await self._runs.today(await self._runs.state(_run_id(run_id)))
         return procedure_of(state.history).transcript(state.history, state.ending)
 
     async def files(self, run_id: str) -> dict[str, str]:
         """The text of each file in a plan's folder, rendered from the journal."""
-        state = await self._runs.state(_run_id(run_id))
+        state = await self._runs.today(await self._runs.state(_run_id(run_id)))
         return procedure_of(state.history).files(state.history, state.ending)
 
     async def html(self, run_id: str) -> str:
@@ -477,7 +477,7 @@ class Council:
     async def _result(
         self, run_id: str, wait: float | None, on_progress: OnProgress | None
     ) -> AnyResult:
-        state = await self._runs.wait(run_id, wait, on_progress)
+        state = await self._runs.today(await self._runs.wait(run_id, wait, on_progress))
         return procedure_of(state.history).result(state.history, state.ending)
 
     def _readmit(self, history: History, request: Capped) -> float | None:

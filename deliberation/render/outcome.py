@@ -21,7 +21,7 @@ def totals_of(history: History) -> Totals:
 
 def warnings_of(history: History, status: Status) -> list[str]:
     warnings = [warned.message for warned in history.standing(Warned)]
-    warnings += contradictions_then(history)
+    warnings += contradiction_warnings(history)
     if status != "running" and history.unconfirmed_usd:
         warnings.append(
             f"Up to {dollars(history.unconfirmed_usd)} more may have been billed, for calls that "
@@ -30,8 +30,8 @@ def warnings_of(history: History, status: Status) -> list[str]:
     return warnings
 
 
-def contradictions_then(history: History) -> list[str]:
-    """What the verdict went against when it was stored."""
+def contradiction_warnings(history: History) -> list[str]:
+    """A journal tells of the day of the verdict. The service brings it up to date for a reader."""
     return [
         f"This goes against the standing decision {earlier.id}, which chose "
         f'"{clip(one_line(earlier.winning_option or ""), 100)}". Say which holds with '

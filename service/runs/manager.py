@@ -15,8 +15,9 @@ from ...models.api.keywords import OnProgress
 from ...models.base import plural
 from ...models.errors import BadRequest, StoreBusy, StoreError
 from ...models.journal import keys
-from ...models.journal.events import Answered, Awaited, Ended, Entry, Started
+from ...models.journal.events import Answered, Awaited, Ended, Entry, Remembered, Started
 from ...models.journal.history import History
+from ..decisions.standing import as_it_stands
 from . import accounts
 from .driver import Driver
 from .folders import clear_folder, retire_answers
@@ -137,6 +138,15 @@ class Runs:
             return driver.state()
         rig = self._rig()
         return await rig.threads.read(stored_state, rig.journal, run_id)
+
+    async def today(self, state: State) -> State:
+        """For a reader: with what its decision goes against now, and not when it was stored."""
+        history, rig = state.history, self._rig()
+        # A run that is still in its driver's hands is up to date, and its store may be failing.
+        if history.latest(Remembered) and history.run_id not in self._drivers:
+            with suppress(StoreError):  # A verdict must not depend on reading the store again.
+                history = await rig.threads.read(as_it_stands, rig.memory, history)
+        return State(history, state.ending)
 
     async def wait(self, run_id: str, seconds: float | None, report: OnProgress | None) -> State:
         """Until the run ends, or for `seconds`. The run goes on if the caller is cancelled."""

@@ -12,7 +12,7 @@ from ...deliberation.plan import result as plans
 from ...deliberation.plan.board import board_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.render.cost import cost_line, costs_by_seat
-from ...deliberation.render.outcome import contradictions_then, next_step, totals_of, warnings_of
+from ...deliberation.render.outcome import contradiction_warnings, next_step, totals_of, warnings_of
 from ...deliberation.talk.procedure import heading
 from ...deliberation.talk.result import turns_of
 from ...models.api.requests import QueryDecisions
@@ -26,12 +26,12 @@ from ...models.protocols import Embedder, Journal
 from ...models.talk import TalkBrief
 from ..decisions import evolution, queries
 from ..decisions.lookup import record_named
+from ..decisions.standing import standings
 from ..runs import accounts
 from ..runs.state import State, stored_state
 from .charts import spend_bars
 from .debates import debate_result, debate_values
 from .render import render
-from .standing import standings
 
 RUNS_A_PAGE = 20
 _DAYS = 30
@@ -143,7 +143,7 @@ def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
             warnings = result.warnings
         case TalkBrief():
             page, own = "talk", {"turns": turns_of(history), "heading": heading}
-    outdated = contradictions_then(history)  # The page says what it goes against today.
+    outdated = contradiction_warnings(history)  # The page says what it goes against today.
     return render(
         page,
         served=served,
