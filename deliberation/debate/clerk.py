@@ -7,12 +7,15 @@ from itertools import combinations
 from ...models.base import Value, one_line
 from ...models.call import Prompt
 from ...models.debate.brief import Brief
+from ...models.journal import keys
+from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ...models.wording.compare import alike, conflict
 from ..prompting.templates import fill, material, with_bundled
 from ..replies.json_reply import Unreadable, read_json
 from ..runtime.calls import Call, prompt_for
 from ..runtime.run import Run
+from .writers import writers_of
 
 
 class Groups(Value):
@@ -30,13 +33,41 @@ def by_likeness(known: Sequence[str], fresh: Sequence[str]) -> dict[str, str]:
     return proposed
 
 
-def is_worth_asking(known: Sequence[str], fresh: Sequence[str]) -> bool:
+async def by_meaning(
+    run: Run,
+    round_key: str,
+    brief: Brief,
+    rounds: Sequence[Round],
+    known: Sequence[str],
+    fresh: Sequence[str],
+    *,
+    warn: bool,
+) -> dict[str, str]:
+    """For fresh wordings that the clerk groups with an earlier one, that one."""
+    clerk = next(iter(writers_of(brief, rounds)), None)
+    if clerk is None or not _is_worth_asking(known, fresh):
+        return {}
+    key, number = keys.clerk(round_key), rounds[-1].number
+    try:
+        groups = await _ask(run, key, f"round {number} clerk", brief, clerk, [*known, *fresh])
+    except Unreadable as problem:
+        if warn:
+            run.warn(
+                key,
+                f"In round {number} the clerk ({clerk.label}) could not compare the seats' "
+                f"wordings, so they were counted apart. {problem}",
+            )
+        return {}
+    return _from_groups(known, fresh, groups)
+
+
+def _is_worth_asking(known: Sequence[str], fresh: Sequence[str]) -> bool:
     """False when code would veto any join that the clerk could propose."""
     pairs = combinations([*known, *fresh], 2)
     return any(b in fresh and not conflict(a, b) for a, b in pairs)
 
 
-def from_groups(
+def _from_groups(
     known: Sequence[str], fresh: Sequence[str], groups: Iterable[Collection[str]]
 ) -> dict[str, str]:
     """For each fresh wording in a group, the group's first, as far as code does not veto it.
@@ -60,7 +91,7 @@ def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
     return prompt_for(clerk, text, form="json", shape=Groups.model_json_schema(), in_role=False)
 
 
-async def ask_clerk(
+async def _ask(
     run: Run, key: str, stage: str, brief: Brief, clerk: Seat, wordings: Iterable[str]
 ) -> list[list[str]]:
     """Raises Unreadable, with the reason, if the clerk gives no groups."""

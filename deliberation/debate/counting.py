@@ -5,24 +5,26 @@ from collections.abc import Mapping, Sequence
 
 from ...models.debate.ballot import Join, ProposedJoin, SlateEntry
 from ...models.debate.brief import Brief
-from ...models.journal import keys
 from ...models.journal.events import Counted
 from ...models.journal.rounds import Round
-from ...models.seat import Seat
 from ...models.wording.compare import canonical
-from ..replies.json_reply import Unreadable
 from ..runtime.run import Run
 from . import clerk
 from .joins import after_joins, put_to_seats
 from .kinds import kind_of
 from .slate import extended, gather
-from .writers import writers_of
 
 
 async def count_round(
-    run: Run, key: str, brief: Brief, rounds: Sequence[Round], slate: Sequence[SlateEntry]
+    run: Run,
+    key: str,
+    brief: Brief,
+    rounds: Sequence[Round],
+    slate: Sequence[SlateEntry],
+    *,
+    warn: bool = True,
 ) -> Counted:
-    """The last of `rounds` is counted. `key` is the round's, or that of its first seats."""
+    """The last of `rounds` is counted. `warn` says whether to tell of a clerk that failed."""
     round_ = rounds[-1]
     written = {seat: ballot.option for seat, ballot in round_.ballots.items()}
     placed = {seat: turn.entry for seat, turn in round_.turns.items() if turn.entry}
@@ -32,8 +34,11 @@ async def count_round(
     joins = tuple(dict.fromkeys(respelled))
 
     known, fresh = [entry.text for entry in slate], list(dict.fromkeys(entry_of.values()))
-    proposals = await _propose(run, key, brief, rounds, votes, known, fresh)
-    proposed = await put_to_seats(run, brief, rounds, votes, proposals)
+    by_code = clerk.by_likeness(known, fresh)
+    contested = _still_contested(brief, rounds, votes, known)
+    fixed, movable = _for_the_clerk(votes, known, fresh, contested, by_code)
+    by_clerk = await clerk.by_meaning(run, key, brief, rounds, fixed, movable, warn=warn)
+    proposed = await put_to_seats(run, brief, rounds, votes, _proposals(votes, by_code, by_clerk))
 
     votes = after_joins(votes, proposed, len(brief.seats))
     return Counted(
@@ -45,30 +50,20 @@ async def count_round(
     )
 
 
-async def _propose(
-    run: Run,
-    key: str,
-    brief: Brief,
-    rounds: Sequence[Round],
+def _for_the_clerk(
     votes: Mapping[str, str],
     known: Sequence[str],
     fresh: Sequence[str],
-) -> list[ProposedJoin]:
-    """Code proposes what differs only by inflection, and the clerk is asked about the rest."""
-    writer = next(iter(writers_of(brief, rounds)), None)
-    by_code = clerk.by_likeness(known, fresh)
-    contested = _still_contested(brief, rounds, votes, known)
+    contested: Sequence[str],
+    by_code: Mapping[str, str],
+) -> tuple[list[str], list[str]]:
+    """The wordings that code has not placed: those that never give way, and those that may."""
+    if not fresh:
+        return [], list(contested)  # The clerk has seen the others before.
     # The first of a group is the one that the others give way to, so it has the most behind it.
     support = Counter(by_code.get(wording, wording) for wording in votes.values())
     heads = sorted((w for w in fresh if w not in by_code), key=lambda wording: -support[wording])
-    movable = [*contested, *heads]
-    fixed = [wording for wording in known if wording not in contested]
-    if contested and not fresh:
-        fixed = []  # Nobody holds them now, and the clerk has seen them before.
-    by_clerk = (
-        await _by_clerk(run, key, brief, rounds[-1], writer, fixed, movable) if writer else {}
-    )
-    return _proposals(votes, by_code, by_clerk)
+    return [wording for wording in known if wording not in contested], [*contested, *heads]
 
 
 def _still_contested(
@@ -96,29 +91,3 @@ def _proposals(
             by = "clerk" if near in by_clerk else "code"
             proposals.append(ProposedJoin(seat=seat, wording=wording, entry=entry, by=by))
     return proposals
-
-
-async def _by_clerk(
-    run: Run,
-    key: str,
-    brief: Brief,
-    round_: Round,
-    seat: Seat,
-    known: Sequence[str],
-    fresh: Sequence[str],
-) -> dict[str, str]:
-    if not clerk.is_worth_asking(known, fresh):
-        return {}
-    key, stage = keys.clerk(key), f"round {round_.number} clerk"
-    try:
-        groups = await clerk.ask_clerk(run, key, stage, brief, seat, [*known, *fresh])
-    except Unreadable as problem:
-        # A count of only some seats stands only if they agree, so there nothing is lost.
-        if len(round_.turns) == len(round_.invited):
-            run.warn(
-                key,
-                f"In round {round_.number} the clerk ({seat.label}) could not compare the seats' "
-                f"wordings, so they were counted apart. {problem}",
-            )
-        return {}
-    return clerk.from_groups(known, fresh, groups)

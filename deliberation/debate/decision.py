@@ -6,7 +6,7 @@ from ...models.checkout import placed_in
 from ...models.debate.brief import Brief
 from ...models.debate.verdict import Summary, Verdict
 from ...models.decision import Case, Decision, SeatStance
-from ...models.journal.events import Concluded, Exported, Recalled, Summarised
+from ...models.journal.events import Concluded, Exported, Summarised
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of
 from .headline import finding
@@ -49,7 +49,7 @@ def decision_of(history: History) -> Decision | None:
         stand_in=brief.stand_in,
         review=brief.kind == "review",
         follows=brief.follows,
-        informed_by=[p.id for event in history.standing(Recalled) for p in event.advice.precedents],
+        informed_by=[precedent.id for precedent in history.precedents],
         strength=verdict.strength,
         cases=cases,
         crux=written.summary.crux,

@@ -7,12 +7,14 @@ have been sent, and no seat argues against half a round.
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
+from ...models.debate.ballot import SlateEntry
 from ...models.debate.brief import Brief
 from ...models.journal import keys
-from ...models.journal.events import Counted, FirstSeatsHeard
+from ...models.journal.events import FirstSeatsHeard
 from ...models.journal.rounds import Round, rounds_of
 from ..runtime.calls import Call
 from ..runtime.run import Run
+from .counting import count_round
 from .tally import outcome_of
 
 
@@ -41,9 +43,9 @@ async def hear_first(
     run: Run,
     brief: Brief,
     earlier: Sequence[Round],
+    slate: Sequence[SlateEntry],
     calls: Sequence[Call],
     hear: Callable[[Sequence[Call]], Awaitable[Round]],
-    count: Callable[[str], Awaitable[Counted]],
 ) -> FirstSeatsHeard:
     """Asks the first seats. If they settle the question, theirs is the round's count."""
     number = len(earlier) + 1
@@ -53,7 +55,9 @@ async def hear_first(
     run.release(rest)
     round_ = await hear([call for call in calls if call not in rest])
     if _may_settle(round_):
-        counted = await count(keys.first_seats(number))
+        # This count stands only if they agree, so a clerk that fails here loses nothing.
+        key = keys.first_seats(number)
+        counted = await count_round(run, key, brief, [*earlier, round_], slate, warn=False)
         if _settles(brief, earlier, replace(round_, counted=counted)):
             spared = tuple(call.seat.label for call in rest)
             return FirstSeatsHeard(round=number, counted=counted, not_asked=spared)

@@ -19,7 +19,6 @@ from ...models.journal.events import (
     DebateTurn,
     Ended,
     FirstSeatsHeard,
-    Recalled,
     Resumed,
     RoundClosed,
     RoundOpened,
@@ -56,8 +55,8 @@ async def debate(run: Run) -> Ended:
 
 
 async def _conclude(run: Run, brief: Brief, rounds: Sequence[Round]) -> Concluded:
-    advised = any(recalled.advice.precedents for recalled in run.history.standing(Recalled))
-    return conclude(brief, rounds, advised, await close_conditions(run, brief, rounds))
+    close = await close_conditions(run, brief, rounds)
+    return conclude(brief, rounds, run.history.precedents, close)
 
 
 async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
@@ -76,8 +75,8 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
         )
         return so_far()[-1]
 
-    async def count(key: str = keys.round_(number)) -> Counted:
-        return await count_round(run, key, brief, so_far(), slate)
+    async def count() -> Counted:
+        return await count_round(run, keys.round_(number), brief, so_far(), slate)
 
     async def compare() -> Compared:
         current, previous = so_far()[-1], last_heard(earlier)
@@ -100,7 +99,7 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
         if seat.label in wanted
     ]
     await run.reserve(calls)
-    hear_first = partial(economy.hear_first, run, brief, earlier, calls, hear, count)
+    hear_first = partial(economy.hear_first, run, brief, earlier, slate, calls, hear)
     first = FirstSeatsHeard(round=number)
     if opened.first:
         first = await run.step(keys.first_seats(number), FirstSeatsHeard, hear_first)

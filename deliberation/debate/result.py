@@ -27,7 +27,6 @@ from ...models.journal.events import (
     Concluded,
     Ended,
     Exported,
-    Recalled,
     Remembered,
     Status,
     Summarised,
@@ -50,7 +49,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
     turns = [turn for round_ in rounds for turn in round_.turns.values()]
     written, exported = history.latest(Summarised), history.latest(Exported)
     remembered = history.latest(Remembered)
-    precedents = [p for recalled in history.standing(Recalled) for p in recalled.advice.precedents]
+    precedents = history.precedents
     counted = rounds[verdict.round - 1].tally if verdict.round else {}
     marks = Counter[str](citation.mark for round_ in rounds for citation in round_.citations)
     return Result(

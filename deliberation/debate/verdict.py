@@ -6,18 +6,21 @@ from typing import Any
 
 from ...models.debate.brief import Brief
 from ...models.debate.verdict import Basis, Dissent, OpenQuestion, Verdict, VoteChange
+from ...models.decision import Precedent
 from ...models.journal.events import Concluded
 from ...models.journal.rounds import Round, last_words
 from ...models.wording.compare import canonical
 from .conditions import Pairs, conditions_of, standing_conditions
 from .headline import headline, missing
 from .kinds import kind_of
+from .kinds.choosing import Choosing
 from .statements import standing_reason
 from .tally import counted_round, strength_of
 
 
-def conclude(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs = ()) -> Concluded:
-    """`advised` says whether any seat was shown earlier decisions."""
+def conclude(
+    brief: Brief, rounds: Sequence[Round], precedents: Sequence[Precedent], close: Pairs = ()
+) -> Concluded:
     seats, last = len(brief.seats), rounds[-1]
     whole = len(last.present) + len(last.not_asked) == seats
     if brief.require_all and not whole:
@@ -25,7 +28,7 @@ def conclude(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs 
         verdict = Verdict(headline=text, seats=seats, stop_reason=last.stop)
         return Concluded(verdict=verdict, status="failed")
 
-    verdict = _verdict(brief, rounds, advised, close)
+    verdict = _verdict(brief, rounds, bool(precedents), close)
     verdict = verdict.model_copy(update={"headline": headline(brief, rounds, verdict)})
     if len({seat for round_ in rounds for seat in round_.answers}) < 2:
         return Concluded(verdict=verdict, status="failed")
@@ -56,28 +59,27 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs)
         "votes": result.votes,
         "round": counted.number,
         "changed": _changes(rounds, counted),
-        "dissent": _dissent(brief, rounds, counted),
+        "dissent": _dissent(kind, rounds, counted),
         "not_asked": list(counted.not_asked),
         "abstained": counted.abstained,
         "revisit_if": _revisit_if(counted, kind.backers(counted, counted)),
-        "overturned": _overturned(brief, blind, counted),
+        "overturned": _overturned(kind, blind, counted, result.winner),
     }
     if result.outcome != "no_quorum":
         found |= kind.details(counted)
     if result.winner:
         from_round = 1 if brief.follows else brief.advice_from_round or 1
-        found |= _trust(brief, blind, counted, advised and from_round <= blind.number)
+        found |= _trust(kind, blind, counted, advised and from_round <= blind.number)
     return verdict.model_copy(update=found)
 
 
-def _trust(brief: Brief, blind: Round, counted: Round, had_precedent: bool) -> dict[str, Any]:
-    kind = kind_of(brief)
+def _trust(kind: Choosing, blind: Round, counted: Round, had_precedent: bool) -> dict[str, Any]:
     chose_it_blind = kind.support(blind, counted)
     won_over = kind.backers(counted, counted) - kind.backers(blind, counted)
     basis: Basis = "precedent" if had_precedent else "blind"
     if won_over or chose_it_blind < kind.support(counted, counted):
         basis = "debate"
-    caveats = _copies(brief, counted)
+    caveats = _copies(kind.brief, counted)
     if had_precedent:
         caveats.append("The seats had an earlier decision in hand, which may have led them.")
     return {"basis": basis, "strength": strength_of(chose_it_blind, kind.seats), "caveats": caveats}
@@ -94,23 +96,20 @@ def _copies(brief: Brief, counted: Round) -> list[str]:
     ]
 
 
-def _overturned(brief: Brief, blind: Round, counted: Round) -> str | None:
-    kind = kind_of(brief)
-    before, after = kind.count(blind).winner, kind.count(counted).winner
+def _overturned(kind: Choosing, blind: Round, counted: Round, winner: str | None) -> str | None:
+    before = kind.count(blind).winner
     # An estimate may move a little and still be the one that the blind majority gave.
-    held = after and (before == after or kind.support(blind, counted) * 2 > kind.seats)
+    held = winner and (before == winner or kind.support(blind, counted) * 2 > kind.seats)
     return None if held else before
 
 
-def _dissent(brief: Brief, rounds: Sequence[Round], counted: Round) -> list[Dissent]:
+def _dissent(kind: Choosing, rounds: Sequence[Round], counted: Round) -> list[Dissent]:
     """A seat that is absent or was not asked is not in the tally, but has not changed its mind."""
-    kind = kind_of(brief)
     voted_last = {seat: r for r in rounds for seat, turn in r.turns.items() if turn.ballot}
+    against = {r.number: r.votes.keys() - kind.backers(r, counted) for r in rounds}
     dissent: list[Dissent] = []
-    for seat in voted_last:
-        candidates = (counted, voted_last[seat])
-        against = (r for r in candidates if seat in r.votes.keys() - kind.backers(r, counted))
-        if round_ := next(against, None):
+    for seat, latest in voted_last.items():
+        if round_ := next((r for r in (counted, latest) if seat in against[r.number]), None):
             dissent.append(
                 Dissent(
                     participant=seat,
@@ -119,7 +118,7 @@ def _dissent(brief: Brief, rounds: Sequence[Round], counted: Round) -> list[Diss
                     round=None if round_ is counted else round_.number,
                 )
             )
-    order = [seat.label for seat in brief.seats]
+    order = [seat.label for seat in kind.brief.seats]
     return sorted(dissent, key=lambda d: (d.round is not None, order.index(d.participant)))
 
 

@@ -14,7 +14,6 @@ from ..render.outcome import next_step, totals_of, warnings_of
 from ..replies.tool_requests import label
 from .board import Board, stage_name
 from .paths import without_folders, without_paths
-from .report import precedents_of
 
 
 def warnings(history: History, board: Board, ending: Ended | None) -> list[str]:
@@ -150,7 +149,7 @@ def _evidence(board: Board) -> list[str]:
 def _precedents(history: History, board: Board) -> str:
     lines = bullets(
         f"{inline(p.id)}: {inline(title_of(without_folders(p.question, board.brief.folders)))}"
-        for p in precedents_of(history)
+        for p in history.precedents
     )
     return lines and f"Earlier decisions, as advice:\n\n{lines}"
 

@@ -5,8 +5,8 @@ from collections import Counter
 from ...models.base import clip, one_line, plural
 from ...models.checkout import placed_in
 from ...models.debate.verdict import RaisedCondition
-from ...models.decision import Decision, Precedent
-from ...models.journal.events import Ended, Exported, PlanTurn, Recalled
+from ...models.decision import Decision
+from ...models.journal.events import Ended, Exported, PlanTurn
 from ...models.journal.history import History
 from ...models.plan.report import (
     CriticVerdict,
@@ -147,10 +147,6 @@ def _row(board: Board, p: Proposal) -> ScoreRow:
     )
 
 
-def precedents_of(history: History) -> list[Precedent]:
-    return [each for recalled in history.standing(Recalled) for each in recalled.advice.precedents]
-
-
 def decision_of(history: History) -> Decision | None:
     """Its open objections are its conditions. An outline decides nothing, and is not kept."""
     board = board_of(history)
@@ -182,5 +178,5 @@ def decision_of(history: History) -> Decision | None:
         stand_in=brief.stand_in,
         working_directory=brief.working_directory,
         follows=brief.follows,
-        informed_by=[precedent.id for precedent in precedents_of(history)],
+        informed_by=[precedent.id for precedent in history.precedents],
     ).model_copy(update=placed_in(brief.memory_project))

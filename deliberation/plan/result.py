@@ -10,7 +10,7 @@ from ..render.markdown import document, fenced, inline, page
 from ..render.outcome import next_step, totals_of
 from .board import board_of
 from .documents import board_page, deliverable_page, handoff_page, warnings
-from .report import finished, precedents_of, report_of
+from .report import finished, report_of
 
 _BOARD = "BOARD.md"
 
@@ -67,7 +67,7 @@ def result_of(history: History, ending: Ended | None) -> PlanResult:
         files=list(files_of(history, ending)),
         transcript_path=exported.path if exported else None,
         decision_id=remembered.decision_id if remembered else None,
-        precedents=precedents_of(history),
+        precedents=history.precedents,
         citations=CitationCounts(**marks) if board.brief.project else None,
         warnings=warnings(history, board, ending),
     )

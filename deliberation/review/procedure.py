@@ -25,7 +25,6 @@ from ...models.journal.events import (
     FindingsMerged,
     Gated,
     PartTurn,
-    Recalled,
     Resumed,
     RoundClosed,
     RoundOpened,
@@ -202,8 +201,7 @@ def _conclude(history: History, groups: Sequence[Group], gated: Gated) -> Conclu
     brief, rounds = history.brief(ReviewBrief), rounds_of(history)
     end = Concluded(verdict=Verdict(headline="", seats=len(brief.seats)), status="complete")
     if rounds:
-        advised = any(recalled.advice.precedents for recalled in history.standing(Recalled))
-        end = conclude(brief, rounds, advised)
+        end = conclude(brief, rounds, history.precedents)
     findings = findings_of(brief, groups, history.standing(PartTurn))
     verdict = end.verdict.model_copy(update={"conditions": findings})
     verdict = verdict.model_copy(update={"headline": headline(brief, rounds, verdict, gated)})

@@ -3,7 +3,19 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from .events import AnyBrief, Asked, Awaited, Called, Ended, Entry, Event, Resumed, Started
+from ..decision import Precedent
+from .events import (
+    AnyBrief,
+    Asked,
+    Awaited,
+    Called,
+    Ended,
+    Entry,
+    Event,
+    Recalled,
+    Resumed,
+    Started,
+)
 
 E = TypeVar("E", bound=Event)
 B = TypeVar("B", bound=AnyBrief)
@@ -64,6 +76,11 @@ class History:
     def awaited(self) -> Awaited | None:
         """The first thing that the run has asked of the outside and not been told."""
         return next((a for a in self.standing(Awaited) if a.answer not in self._steps), None)
+
+    @property
+    def precedents(self) -> list[Precedent]:
+        """The earlier decisions that seats were shown."""
+        return [each for recalled in self.standing(Recalled) for each in recalled.advice.precedents]
 
     @property
     def keys(self) -> list[str]:
