@@ -18,8 +18,8 @@ from support.pulls import AFTER, BEFORE, votes
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 (HOOK,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
-GUIDE = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
-*WORKFLOWS, PRE_COMMIT = re.findall(r"(?ms)^```yml\n(.*?)^```", GUIDE)
+GUIDE = (ROOT / "docs" / "reviews.md").read_text(encoding="utf-8")
+PRE_COMMIT, *WORKFLOWS = re.findall(r"(?ms)^```yml\n(.*?)^```", GUIDE)
 CONFIG = ACTION["inputs"]["config"]["default"]
 # Before the environment is scrubbed: how this machine reaches its package index.
 PIP_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("PIP_")}
