@@ -1,21 +1,18 @@
 """The files and the diff that a caller attaches, with word of all that was left out."""
 
-import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
-from ...models.base import clip, plural, shares
+from ...models.base import plural, shares
 from ...models.call import Image
-from ...models.evidence import Attached, Attachment, Missing, Refused, names_images
+from ...models.evidence import Attached, Attachment, Refused, names_images
 from .clock import Deadline
 from .file_kinds import has_binary_name
 from .files import Files, Withheld
-from .git.changes import GitHistory
-from .git.sandbox import open_git
-from .reading import glob, numbered
-from .rules import is_plain
+from .git.changes import open_history
+from .git.spans import named_span
+from .matching import matching
+from .reading import whole_file
 
 MAX_BYTES = 200_000
 MAX_FILES = 200
@@ -46,9 +43,8 @@ class _Bundle:
             self.withheld[path] = refusal.reason
 
     def add_diff(self, diff: str) -> tuple[str, ...]:
-        with open_git(self.files, self.deadline) as git:
-            history = GitHistory(git)
-            span = history.span_named(diff)
+        with open_history(self.files, self.deadline) as history:
+            span = named_span(history.git, diff)
             changes, outside = history.changes(span)
             for change in changes:
                 name = f"diff of {history.title(change)}"
@@ -98,9 +94,9 @@ class _Bundle:
                 cut.append(name)
             attachments.append(Attachment(name=self.files.clean(name), text=text))
         warnings = [
-            listed("Withheld from the seats", [f"{p} ({why})" for p, why in self.withheld.items()]),
-            listed(f"Cut to keep the attachments within {MAX_BYTES // 1000} kB", cut),
-            listed(f"Not attached, since {MAX_FILES} files is the most", self.surplus),
+            withheld_warning(self.withheld),
+            _listed(f"Cut to keep the attachments within {MAX_BYTES // 1000} kB", cut),
+            _listed(f"Not attached, since {MAX_FILES} files is the most", self.surplus),
             *self.notes,
         ]
         return Attached(
@@ -120,39 +116,10 @@ def attach(files: Files, patterns: Sequence[str], diff: str | None) -> Attached:
     return bundle.finish(versions)
 
 
-def matching(files: Files, given: str, deadline: Deadline) -> tuple[str, list[str], dict[str, str]]:
-    """A file, folder or glob as a path from the root, its files, and why others are withheld."""
-    path = files.relative(_through_root(given, files.root))
-    withheld: dict[str, str] = {}
-    walk = partial(files.walk, deadline=deadline, on_withheld=withheld.__setitem__)
-    found: list[str] | None = None
-    try:
-        # A file or folder of that very name wins, as `[id].tsx` must.
-        with suppress(Missing, *([Withheld] if "*" in path else [])):
-            found = [p.prefix + name for p, name in walk(path) if p.kinds[name] == "file"]
-    except Withheld as refusal:
-        return path, [], {path: refusal.reason}
-    if found is None and set(path) & set("*?["):
-        found = [place.prefix + name for place, name in walk("", wanted=glob([path]))]
-    if not found and not withheld:
-        raise Refused(f"No readable file in {files.root} matches {clip(path, 200)!r}.")
-    return path, found or [], withheld
+def withheld_warning(reasons: Mapping[str, str]) -> str:
+    return _listed("Withheld from the seats", [f"{path} ({why})" for path, why in reasons.items()])
 
 
-def whole_file(files: Files, path: str) -> str:
-    return "\n".join(numbered(path, files.read(path)))
-
-
-def _through_root(given: str, root: Path) -> str:
-    """A caller may know the working directory by another name, as /tmp is on a Mac."""
-    path = Path(given)
-    if path.is_absolute() and is_plain(given):
-        for folder in (*reversed(path.parents), path):
-            if Path(os.path.realpath(folder)) == root:
-                return str(path.relative_to(folder))
-    return given
-
-
-def listed(title: str, names: Sequence[str]) -> str:
+def _listed(title: str, names: Sequence[str]) -> str:
     more = f", and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
     return f"{title}: {', '.join(names[:_NAMED])}{more}." if names else ""

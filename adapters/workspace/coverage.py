@@ -16,13 +16,14 @@ from functools import cached_property, partial
 
 from ...models.base import clip, plural, storable
 from ...models.evidence import Change, ChangedFile, Refused, Skipped
-from .attach import matching, whole_file
 from .clock import Deadline, TooSlow
 from .file_kinds import has_binary_name, is_lock_file, is_sample
 from .files import BINARY, Files, TooLarge, Withheld
-from .git.changes import GitHistory, Span
-from .git.sandbox import Git, open_git
-from .reading import path_glob
+from .git.changes import GitHistory, open_history
+from .git.sandbox import Git
+from .git.spans import Span, branch_of, diff_span, named_span
+from .matching import matching
+from .reading import path_glob, whole_file
 from .rules import EXCLUDED, IGNORED, SECRET, is_plain
 from .secret_files import holds_private_key
 
@@ -41,17 +42,17 @@ def read_change(files: Files, patterns: Sequence[str], diff: str | None) -> Chan
         history = None
         # Files can be reviewed where there is no history.
         with suppress(*([] if diff else [Refused])):
-            history = GitHistory(stack.enter_context(open_git(files, deadline)))
+            history = stack.enter_context(open_history(files, deadline))
         if history is None:
             account = _Account(files, deadline, None, "")
             account.add_files(patterns)
             return account.change()
 
-        span = history.span_named(diff or "uncommitted")
+        span = named_span(history.git, diff or "uncommitted")
         base = "" if span.old == history.git.empty_tree else span.target or span.old
         account = _Account(files, deadline, history, base)
         # Before the files, which may use up the time.
-        found: dict[str, object] = {"branch": storable(history.branch(span))}
+        found: dict[str, object] = {"branch": storable(branch_of(history.git, span))}
         if diff:
             messages = _messages(history.git, span)
             found |= {"commit": span.new or "", "versions": span.versions, "messages": messages}
@@ -215,9 +216,9 @@ def _edited_submodules(history: GitHistory) -> Iterator[str]:
         if os.path.realpath(root) != str(root) or not os.path.lexists(root / ".git"):
             continue
         try:
-            with open_git(Files(root, files.guard, files.clean), history.git.deadline) as git:
-                inner = GitHistory(git)
-                edited = inner.changes(inner.span([]))[0] or any(_edited_submodules(inner))
+            with open_history(Files(root, files.guard, files.clean), history.git.deadline) as inner:
+                changes, _ = inner.changes(diff_span(inner.git, []))
+                edited = changes or any(_edited_submodules(inner))
         except Refused:
             edited = True  # It cannot be shown to be clean.
         if edited:

@@ -45,7 +45,7 @@ BINARY = "binary"
 MAX_DEPTH = 64
 _MAX_PATH_CHARS = 1_000
 _IGNORE_BYTES = 200_000
-_UNREADABLE = {"link": "a symbolic link", "special": "not a regular file"}
+UNREADABLE = {"link": "a symbolic link", "special": "not a regular file"}
 
 
 class Withheld(Refused):
@@ -72,7 +72,7 @@ class AllowedFolder:
     def withholds(self, name: str) -> str | None:
         kind = self.kinds[name]
         reason = self.rules.withholds(self.prefix + name, folder=kind == "folder")
-        return reason or _UNREADABLE.get(kind)
+        return reason or UNREADABLE.get(kind)
 
     def spelt(self, name: str) -> str | None:
         """Only a listed name is ever opened, so no alias that a file system accepts gets by."""

@@ -33,6 +33,10 @@ def numbered(path: str, text: str, first: int = 1, last: int | None = None) -> I
         yield f"{number} {line}"
 
 
+def whole_file(files: Files, path: str) -> str:
+    return "\n".join(numbered(path, files.read(path)))
+
+
 def tree(files: Files, depth: int, most: int) -> tuple[str, list[str]]:
     """Up to `most` entries, the shallowest first, and the secret files that were passed over."""
     shown: list[tuple[str, ...]] = []

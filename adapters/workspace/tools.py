@@ -14,8 +14,7 @@ from ...models.evidence import TOOLS, Missing, ReadLimits, Refused, ToolRequest
 from .clock import Deadline, TooSlow
 from .commands import COMMANDS
 from .files import Files
-from .git.changes import GitHistory
-from .git.sandbox import open_git
+from .git.changes import open_history
 from .patterns import regex
 from .reading import Search, glob, numbered
 from .rules import is_plain
@@ -44,8 +43,8 @@ class ReadFile(Section):
         if (version := files.guard.version) is None:
             return numbered(path, files.read(path), first, last)
         try:
-            with open_git(files, deadline) as git:
-                text, where = GitHistory(git).read(version, path), f"in {_called(version)}"
+            with open_history(files, deadline) as history:
+                text, where = history.read(version, path), f"in {_called(version)}"
         except Missing:
             text, where = files.read(path), f"on disk, and not in {_called(version)}"
         return numbered(f"{path}, {where}", text, first, last)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ...models.evidence import Attached, Change, Missing, ReadLimits, Refused, ToolRequest
 from . import reading, tools
-from .attach import attach, listed
+from .attach import attach, withheld_warning
 from .clock import Deadline
 from .coverage import read_change
 from .files import AllowedFolder, Files, lines_of
-from .git.changes import GitHistory, Span
-from .git.sandbox import open_git
+from .git.changes import open_history
+from .git.spans import Span
 from .rules import SECRET
 
 
@@ -30,7 +30,7 @@ class LocalWorkspace:
 
     def tree(self, depth: int, most: int) -> tuple[str, list[str]]:
         text, secrets = reading.tree(self._files, depth, most)
-        warning = listed("Withheld from the seats", [f"{path} ({SECRET})" for path in secrets])
+        warning = withheld_warning(dict.fromkeys(secrets, SECRET))
         return self._files.clean(text), [self._files.clean(warning)] if warning else []
 
     def attach(self, files: Sequence[str], diff: str | None) -> Attached:
@@ -46,9 +46,9 @@ class LocalWorkspace:
         if commit:
             with (
                 suppress(Missing),
-                open_git(self._files, Deadline(self._files.guard.timeout)) as git,
+                open_history(self._files, Deadline(self._files.guard.timeout)) as history,
             ):
-                return GitHistory(git).read(git.commit(commit), self._files.relative(path))
+                return history.read(history.git.commit(commit), self._files.relative(path))
         return None
 
     def use(self, request: ToolRequest, limit: int) -> str:
@@ -79,8 +79,7 @@ class LocalWorkspace:
     def _before_rename(self, path: str, commits: Sequence[str]) -> list[str]:
         """Its older side, if the diff renamed it. Seats see that side's lines under `path`."""
         *newer, old = commits
-        with open_git(self._files, self._deadline) as git:
-            history = GitHistory(git)
+        with open_history(self._files, self._deadline) as history:
             changes, _ = history.changes(Span(old, newer[0] if newer else None))
             renamed = [each for each in changes if each.path == path and each.status == "R"]
             return [history.texts(change)[0] for change in renamed]
@@ -88,5 +87,5 @@ class LocalWorkspace:
     def _read(self, version: str | None, path: str) -> str:
         if version is None:
             return self._files.read(path)
-        with open_git(self._files, self._deadline) as git:
-            return GitHistory(git).read(version, path)
+        with open_history(self._files, self._deadline) as history:
+            return history.read(version, path)

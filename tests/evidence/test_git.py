@@ -44,6 +44,25 @@ def test_ranges_the_index_and_a_repository_with_no_commit(project):
     assert project.attach(diff=" Staged ")[0] == "diff of d.py (new)\n1 + staged"
 
 
+@pytest.mark.parametrize("hashing", ["sha1", "sha256"])
+def test_a_first_commit_is_compared_with_nothing(project, hashing):
+    project.git("init", f"--object-format={hashing}")
+    assert project.write({"a.py": "first\n"}).run("git diff") == "A a.py (new)\n1 + first"
+    assert project.commit().run("git show").endswith("A a.py (new)\n1 + first")
+
+
+def test_a_log_keeps_each_message_with_its_own_changes(project):
+    project.commit({"a.py": "a\n"}, "Begin\n\nAt length.").commit({"b.py": "b\n"}, "Go on")
+    said = [line for line in project.run("git log --stat").split("\n") if "commit" not in line]
+    assert said == ["  Go on", "A b.py (new)", "  Begin", "  At length.", "A a.py (new)"]
+    assert project.run("git log --grep=nowhere") == "(Nothing found.)"
+
+
+def test_a_failure_names_gits_command_though_a_path_is_a_glob(project):
+    said = project.commit({"a.py": "a\n"}).run("git log -E --grep=( -- *.py")
+    assert said.startswith("Refused: git rev-list failed.")
+
+
 def test_history_can_be_read(project):
     project.commit({"app.py": "one\n", "b.py": "b\n"}, "Begin").commit({"app.py": "two\n"}, "Go on")
     head = project.git("rev-parse", "HEAD")

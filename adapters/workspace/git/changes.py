@@ -5,43 +5,28 @@ is made from those, so a diff can show nothing that `read_file` would refuse.
 """
 
 import os
-import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ....models.evidence import Missing, Refused
-from ..files import Withheld
+from ....models.evidence import Missing
+from ..clock import Deadline
+from ..files import Files, Withheld
 from ..git_process import GitFailed
 from ..rules import EXCLUDED, IGNORED, SECRET
 from ..secret_files import is_secret
 from . import unseen
 from .patch_lines import patch_lines
-from .sandbox import Git
+from .sandbox import Git, open_git
+from .spans import INDEX, Span, diff_span
 
 RENAME_HISTORY = 1_000
 """How many commits are searched for other names that a secret has had."""
-INDEX = ""
 _ABSENT = "000000"
 _SUBMODULE = "160000"
 _RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=dirty")
-
-
-@dataclass(frozen=True)
-class Span:
-    old: str
-    new: str | None
-    """A commit, INDEX, or None for the files as they are, new ones included."""
-    target: str | None = None
-    """For `A...B`, the commit A, which may have moved on since B left it at `old`."""
-    tip: str = "HEAD"
-    """What the newer side was called."""
-
-    @property
-    def versions(self) -> tuple[str, ...]:
-        return (self.old,) if self.new is None else (self.new, self.old)
 
 
 @dataclass(frozen=True)
@@ -71,54 +56,12 @@ class FileChange:
 class GitHistory:
     def __init__(self, git: Git) -> None:
         self.git, self._files = git, git.files
-
-    def span_named(self, diff: str) -> Span:
-        """From a call's `diff` argument."""
-        word = diff.strip().lower()
-        staged = word in ("staged", "--staged", "--cached")
-        return self.span([] if staged or word == "uncommitted" else diff.split(), staged=staged)
-
-    def span(self, revisions: Sequence[str], *, staged: bool = False) -> Span:
-        """As `git diff` reads them, except that none means all uncommitted changes."""
-        commit = self.git.commit
-        if len(revisions) > (1 if staged else 2):
-            raise Refused("Give one revision, two, or a range such as main..HEAD.")
-        if len(revisions) == 2:
-            return Span(commit(revisions[0]), commit(revisions[1]), tip=revisions[1])
-        if revisions and revisions[0].endswith(("^!", "^-")):
-            return replace(self.span_of(commit(revisions[0][:-2])), tip=revisions[0][:-2])
-        old, *rest = re.split(r"(\.\.\.?)", revisions[0] if revisions else "HEAD", maxsplit=1)
-        if not rest:
-            return Span(self._head() if old == "HEAD" else commit(old), INDEX if staged else None)
-        tip = rest[1] or "HEAD"
-        old, new = commit(old or "HEAD"), commit(tip)
-        if rest[0] == "..":
-            return Span(old, new, tip=tip)
-        return Span(self.git.text("merge-base", old, new).strip(), new, target=old, tip=tip)
-
-    def branch(self, span: Span) -> str:
-        """The branch that the newer side is, or else the one checked out if that is the same."""
-        if span.tip != "HEAD":
-            named = self.git.text("rev-parse", "--abbrev-ref", span.tip).strip()
-            if named or span.new != self._head():
-                return named
-        return self.git.text("branch", "--show-current").strip()
-
-    def span_of(self, commit: str) -> Span:
-        """What a commit changed, against its first parent."""
-        # From the commit itself, since a shallow clone's log says that its oldest has no parent.
-        header = self.git.text("cat-file", "commit", commit).partition("\n\n")[0]
-        parents = re.findall(r"^parent (\w+)$", header, re.MULTILINE)
-        return Span(parents[0] if parents else self.git.empty_tree, commit)
-
-    def _head(self) -> str:
-        with suppress(Refused):
-            return self.git.commit("HEAD")
-        return self.git.empty_tree  # Nothing is committed yet.
+        self._compared: dict[tuple[str, str | None], list[_Pair]] = {}
 
     def changes(self, span: Span) -> tuple[list[FileChange], int]:
         """The changes in the working directory, and how many there are outside it."""
-        pairs = self._compare(span)
+        if not (pairs := self._compare(span)):
+            return [], 0
         self._taint(pairs, self._aliases)
         changes: list[FileChange] = []
         outside = 0
@@ -140,9 +83,13 @@ class GitHistory:
         return changes, outside
 
     def _compare(self, span: Span) -> list[_Pair]:
-        sides = ("--cached", span.old) if span.new == INDEX else (span.old, span.new)
-        git = self._with_new_files if span.new is None else self.git
-        return _pairs(git.fields("diff", *_RAW, "-M", *filter(None, sides), "--"))
+        """Kept, since the search for aliases wants the uncommitted changes too."""
+        if (ends := (span.old, span.new)) not in self._compared:
+            sides = ("--cached", span.old) if span.new == INDEX else ends
+            git = self._with_new_files if span.new is None and self._untracked else self.git
+            fields = git.fields("diff", *_RAW, "-M", *filter(None, sides), "--")
+            self._compared[ends] = _pairs(fields)
+        return self._compared[ends]
 
     @cached_property
     def _untracked(self) -> set[str]:
@@ -164,8 +111,10 @@ class GitHistory:
         return git
 
     def withholds(self, path: str) -> str | None:
+        if reason := self._files.withholds(path):
+            return reason
         renamed = self.git.repository.prefix + path in self._aliases
-        return self._files.withholds(path) or ("a withheld file, renamed" if renamed else None)
+        return "a withheld file, renamed" if renamed else None
 
     @property
     def _aliases(self) -> set[str]:
@@ -181,7 +130,7 @@ class GitHistory:
             fields = self.git.fields(*renames, "-M", stdin=commits)
         except GitFailed:  # A partial clone lacks the old texts, but knows which were equal.
             fields = self.git.fields(*renames, "-M100%", stdin=commits)
-        return self._taint(_pairs(fields) + self._compare(self.span([])), set())
+        return self._taint(_pairs(fields) + self._compare(diff_span(self.git, [])), set())
 
     def _taint(self, changed: Sequence[_Pair], tainted: set[str]) -> set[str]:
         pairs = [{old.name, new.name} for status, old, new in changed if status == "R"]
@@ -279,6 +228,12 @@ class GitHistory:
         if change.status == "R" and not change.withheld:
             return f"{change.path} (renamed from {self.git.inside(change.old.name)})"
         return change.path + {"A": " (new)", "D": " (deleted)"}.get(change.status, "")
+
+
+@contextmanager
+def open_history(files: Files, deadline: Deadline) -> Generator[GitHistory]:
+    with open_git(files, deadline) as git:
+        yield GitHistory(git)
 
 
 def _pairs(fields: Iterable[str]) -> list[_Pair]:

@@ -15,6 +15,7 @@ from ..files import Withheld
 from ..flags import Flags
 from ..patterns import regex
 from .changes import FileChange, GitHistory
+from .spans import commit_span
 
 _CHANGED_LINE = re.compile(r"^\d+ [+-] (.*)", re.MULTILINE)
 
@@ -46,7 +47,7 @@ class Pickaxe:
     ) -> Iterator[tuple[str, list[str]]]:
         """Each commit of git's answer that has a readable match, with the files that hold it."""
         for commit, paths in _readable(history, proposed).items():
-            changes, _ = history.changes(history.span_of(commit))
+            changes, _ = history.changes(commit_span(history.git, commit))
             found = [c.path for c in changes if c.path in paths and self._finds(history, c)]
             if found:
                 yield commit, found

@@ -5,20 +5,21 @@ helpers). So git is given a scratch git folder, with copies of the refs and the 
 config but a few plain settings. Whatever it writes, it writes there.
 """
 
+import hashlib
 import os
 import re
 import shutil
 import tempfile
 from collections.abc import Generator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ....models.base import clip
 from ....models.evidence import Refused
 from ..clock import Deadline
-from ..files import Files, Withheld
+from ..files import UNREADABLE, Files, Withheld
 from ..git_process import GitFailed, run
 from ..repository import Repository
 
@@ -34,6 +35,10 @@ class Git:
     scratch: Path
     deadline: Deadline
     index: str = "index"
+    globs: bool = False
+    """Whether a `*` in a path is a wildcard."""
+    _commits: dict[str, str] = field(default_factory=dict[str, str])
+    """By revision. The refs are copies, so none moves."""
 
     def output(self, *args: str, **options: Any) -> bytes | None:
         env = {
@@ -43,7 +48,7 @@ class Git:
             "GIT_OBJECT_DIRECTORY": str(self.repository.common_dir / "objects"),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_ATTR_NOSYSTEM": "1",
-            "GIT_LITERAL_PATHSPECS": "1",
+            "GIT_LITERAL_PATHSPECS": "0" if self.globs else "1",
             "GIT_NO_REPLACE_OBJECTS": "1",
             "HOME": str(self.scratch),
             "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),
@@ -62,18 +67,21 @@ class Git:
 
     def commit(self, revision: str) -> str:
         """Only a commit will do: the id of a blob or a tree would reach a file without its name."""
-        try:
-            if _REVISION.fullmatch(revision):
-                return self.text("rev-parse", "--verify", f"{revision}^{{commit}}").strip()
-        except GitFailed:
-            pass
-        raise Refused(
-            f"{clip(revision, 80)!r} is not a commit here. Give a branch, a tag, or a commit's id."
-        )
+        if revision not in self._commits and _REVISION.fullmatch(revision):
+            with suppress(GitFailed):
+                found = self.text("rev-parse", "--verify", f"{revision}^{{commit}}")
+                self._commits[revision] = found.strip()
+        if revision not in self._commits:
+            fix = "Give a branch, a tag, or a commit's id."
+            raise Refused(f"{clip(revision, 80)!r} is not a commit here. {fix}")
+        return self._commits[revision]
 
     @property
     def empty_tree(self) -> str:
-        return self.text("hash-object", "-t", "tree", "--stdin").strip()
+        """Its id, which every repository knows without storing it."""
+        named = self.repository.settings.get("extensions.objectformat")
+        digest = hashlib.sha256 if named == "sha256" else hashlib.sha1
+        return digest(b"tree 0\0", usedforsecurity=False).hexdigest()
 
     def inside(self, name: str) -> str | None:
         """One of git's paths, as a path from the working directory."""
@@ -83,7 +91,7 @@ class Git:
     def blob(self, path: str, mode: str, blob_id: str) -> bytes | None:
         """The caller has checked `path`, and screens what it gets."""
         if mode not in _REGULAR:
-            raise Withheld(path, "a symbolic link" if mode == "120000" else "not a regular file")
+            raise Withheld(path, UNREADABLE["link" if mode == "120000" else "special"])
         return self.output("cat-file", "blob", blob_id, limit=self.files.guard.max_file_bytes)
 
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import islice
+from typing import NamedTuple
 
 from ....models.base import plural
 from ....models.errors import unknown
@@ -12,9 +14,10 @@ from ..clock import Deadline
 from ..files import Files, Withheld, lines_of
 from ..flags import Flags, read_flags
 from ..reading import numbered
-from .changes import GitHistory, Span
+from .changes import GitHistory, open_history
 from .pickaxe import Pickaxe
-from .sandbox import Git, open_git
+from .sandbox import Git
+from .spans import Span, commit_span, diff_span
 
 _MAX_COMMITS = 100
 _NAMES = ("--stat", "--name-only", "--name-status")
@@ -40,8 +43,8 @@ def git(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str]:
         raise Refused(unknown("git command", name, _COMMANDS))
     command, allowed = _COMMANDS[name]
     flags = read_flags(f"git {name}", rest, allowed)
-    with open_git(files, deadline) as opened:
-        yield from command(GitHistory(opened), flags)
+    with open_history(files, deadline) as history:
+        yield from command(history, flags)
 
 
 def _operands(history: GitHistory, flags: Flags) -> tuple[list[str], list[str]]:
@@ -91,31 +94,34 @@ def _changes(history: GitHistory, span: Span, paths: Sequence[str], names: bool)
 def _status(history: GitHistory, flags: Flags) -> Iterator[str]:
     paths = [history.git.files.relative(path) for path in (*flags.words, *flags.paths)]
     yield f"On branch {history.git.text('branch', '--show-current').strip() or '(none)'}"
-    yield from _changes(history, history.span([]), paths, names=True)
+    yield from _changes(history, diff_span(history.git, []), paths, names=True)
 
 
 def _diff(history: GitHistory, flags: Flags) -> Iterator[str]:
     revisions, paths = _operands(history, flags)
-    span = history.span(revisions, staged=flags.has("--cached", "--staged"))
+    span = diff_span(history.git, revisions, staged=flags.has("--cached", "--staged"))
     return _changes(history, span, paths, flags.has(*_NAMES))
 
 
 def _log(history: GitHistory, flags: Flags) -> Iterator[str]:
     revisions, paths = _operands(history, flags)
-    git = history.git
+    git = replace(history.git, globs=any("*" in path for path in paths))
     count = min(flags.number("-n", "--max-count", otherwise=20), _MAX_COMMITS)
     selection = _selection(git, flags, revisions, paths)
-    globbing = ["--no-literal-pathspecs"] * any("*" in path for path in paths)
     if pickaxe := Pickaxe.of(flags, ignore_case=flags.has(*_ANY_CASE)):
         # git is given no count, since matches in withheld files would use it up.
-        proposed = git.fields(*globbing, "log", *pickaxe.options, *selection)
-        commits = islice(pickaxe.confirmed(history, proposed), count)
+        proposed = git.fields("log", *pickaxe.options, *selection)
+        # One at a time, so that those found before the time runs out are shown.
+        found = islice(pickaxe.confirmed(history, proposed), count)
+        commits = ((_described(git, [id_], flags)[0], shown) for id_, shown in found)
     else:
-        listed = git.text(*globbing, "rev-list", f"-{count}", *selection).split()
-        commits = ((commit, paths) for commit in listed)
+        listed = git.text("rev-list", f"-{count}", *selection).split()
+        commits = ((commit, paths) for commit in _described(git, listed, flags))
     changes = flags.has(*_NAMES, "-p", "--patch")
     for commit, shown in reversed(list(commits)) if flags.has("--reverse") else commits:
-        yield from _commit(history, commit, shown, flags, changes=changes)
+        yield from commit.lines
+        if changes:
+            yield from _changes(history, commit_span(git, commit.id), shown, flags.has(*_NAMES))
 
 
 def _selection(git: Git, flags: Flags, revisions: Sequence[str], paths: Sequence[str]) -> list[str]:
@@ -144,17 +150,26 @@ def _show(history: GitHistory, flags: Flags) -> Iterator[str]:
         prefix = git.repository.prefix
         if prefix and git.text("rev-list", "-1", commit, "--", prefix).strip() != commit:
             raise Refused(f"{word} changes nothing in the working directory.")
-        yield from _commit(history, commit, paths, flags, changes=not flags.has("-s"))
+        yield from _described(git, [commit], flags)[0].lines
+        if not flags.has("-s"):
+            yield from _changes(history, commit_span(git, commit), paths, flags.has(*_NAMES))
 
 
-def _commit(
-    history: GitHistory, commit: str, paths: Sequence[str], flags: Flags, *, changes: bool
-) -> Iterator[str]:
+class _Commit(NamedTuple):
+    id: str
+    lines: list[str]
+    """Its date, author and message."""
+
+
+def _described(git: Git, ids: Sequence[str], flags: Flags) -> list[_Commit]:
+    if not ids:
+        return []  # git would describe HEAD.
     form = "%h %s" if flags.has("--oneline") else "commit %h, %as, %an%n%w(0,2,2)%B"
-    lines = lines_of(history.git.text("log", "-1", f"--format={form}", commit, "--"))
-    yield from filter(str.strip, lines)
-    if changes:
-        yield from _changes(history, history.span_of(commit), paths, flags.has(*_NAMES))
+    texts = git.fields("log", "--no-walk=unsorted", "-z", f"--format={form}", *ids, "--")
+    return [
+        _Commit(id_, list(filter(str.strip, lines_of(text))))
+        for id_, text in zip(ids, texts, strict=True)
+    ]
 
 
 def _blame(history: GitHistory, flags: Flags) -> Iterator[str]:
