@@ -1,5 +1,6 @@
 """The repository's file of findings that are wrong or accepted: reading it, and adding to it."""
 
+import posixpath
 from pathlib import Path
 
 import yaml
@@ -7,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ...models.api.answers import Dismissed
 from ...models.api.requests import Dismiss
-from ...models.base import clip, one_line
+from ...models.base import clip
 from ...models.errors import BadRequest, unknown
 from ...models.evidence import Refused
 from ...models.findings import LINE_CHARS, Dismissal, Group
@@ -17,6 +18,7 @@ from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.secrets import Redactor
 from ..config.roots import Roots
+from ..config.user_files import parse_yaml, read_text
 
 FILE = ".moot-dismissed.yaml"
 _OPENING = (
@@ -25,12 +27,9 @@ _OPENING = (
 
 
 def parsed(text: str, name: str) -> list[Dismissal]:
+    entries: object = parse_yaml(text, name, BadRequest, all_text=True) or []
     try:
-        # Every value is text, even a line of code that reads `true` or `1.10`.
-        entries: object = yaml.load(text, yaml.BaseLoader) or []
         return TypeAdapter(list[Dismissal]).validate_python(entries)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise BadRequest(f"{name} is not valid YAML: {one_line(str(error))}") from None
     except ValidationError as error:
         first = error.errors()[0]
         where = " ".join(f"entry {at + 1}" if isinstance(at, int) else at for at in first["loc"])
@@ -40,14 +39,52 @@ def parsed(text: str, name: str) -> list[Dismissal]:
         ) from None
 
 
-def holds(dismissal: Dismissal, workspace: Workspace, digest: str) -> bool:
+def in_force(text: str, workspace: Workspace, digest: str) -> tuple[list[Dismissal], list[str]]:
+    """The entries of the base's file that hold, and warnings of those that never could.
+
+    They are warnings because a refusal would also stop the review of the change that mends them.
+    """
+    name = f"{FILE} in the base"
+    holding: list[Dismissal] = []
+    warnings: list[str] = []
+    for number, entry in enumerate(map(_tidied, parsed(text, name)), 1):
+        if lack := _lack(entry):
+            warnings.append(f"{name}: entry {number} dismisses nothing, since it has no {lack}.")
+        elif _holds(entry, workspace, digest):
+            holding.append(entry)
+    return holding, warnings
+
+
+def _tidied(entry: Dismissal) -> Dismissal:
+    """A person pastes a line with its indentation, and a path as their shell shows it."""
+    code = {
+        posixpath.normpath(path.replace("\\", "/")): tuple(map(_as_compared, lines))
+        for path, lines in entry.code.items()
+        if lines
+    }
+    return entry.model_copy(update={"code": code})
+
+
+def _as_compared(line: str) -> str:
+    return clip(line, LINE_CHARS).strip()
+
+
+def _lack(entry: Dismissal) -> str | None:
+    if not entry.finding.strip():
+        return "`finding`"
+    if not entry.reason.strip():
+        return "`reason`"
+    return None if entry.code or entry.change else "lines under `code`, and no `change`"
+
+
+def _holds(dismissal: Dismissal, workspace: Workspace, digest: str) -> bool:
     """Whether the lines that it cites are still in their files, wherever they have moved."""
     if not dismissal.code:
         return dismissal.change == digest
     try:
         for path, cited in dismissal.code.items():
             _, lines = next(workspace.versions(path, ()), ("", list[str]()))
-            if not {*cited} <= {clip(line, LINE_CHARS).strip() for line in lines}:
+            if not {*cited} <= {*map(_as_compared, lines)}:
                 return False
     except Refused:
         return False
@@ -86,7 +123,7 @@ def _append(path: Path, entry: Dismissal) -> None:
     if path.is_symlink():
         raise BadRequest(f"{path} is a link, which moot does not follow. Make it a plain file.")
     try:
-        before = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+        before = read_text(path, refusal=BadRequest) if path.exists() else ""
         if entry in (known := parsed(before, str(path))):
             return
         written = yaml.safe_dump(
@@ -99,8 +136,6 @@ def _append(path: Path, entry: Dismissal) -> None:
             )
         with path.open("a", encoding="utf-8") as file:
             file.write(added)
-    except UnicodeDecodeError:
-        raise BadRequest(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise BadRequest(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -106,13 +106,13 @@ def _with_change(
             if rules[0].text != text:
                 warnings.append(f"{name} is over 16 kB, so seats were sent its start and its end.")
     digest = sha256("\n".join(file.text for file in change.files).encode()).hexdigest()[:16]
-    recorded = dismissals.parsed(from_base(dismissals.FILE), f"{dismissals.FILE} in the base")
-    live = tuple(each for each in recorded if dismissals.holds(each, workspace, digest))
+    live, unusable = dismissals.in_force(from_base(dismissals.FILE), workspace, digest)
+    warnings += unusable
     background = (*rules, *_lists(change, live))
     brief = brief.model_copy(update={"background": background})
     advised = brief.advice_from_round is not None or brief.follows
     room = room_for_change(brief, settings.config.decision_graph.advice_bytes if advised else 0)
-    read = {"unsent": change.skipped, "commit": change.commit, "dismissals": live}
+    read = {"unsent": change.skipped, "commit": change.commit, "dismissals": tuple(live)}
     parts = in_parts(change.files, room)
     return brief.model_copy(update={**read, "parts": parts, "digest": digest}), warnings
 

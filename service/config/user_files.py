@@ -3,13 +3,17 @@
 import json
 from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
+from pydantic import BaseModel, ValidationError
 
 from ...models.errors import ConfigError, MootError
+from ...models.validation import explain
 
 MAX_FILE_BYTES = 1_000_000
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def read_text(
@@ -26,7 +30,15 @@ def read_text(
         raise refusal(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-class _Loader(yaml.SafeLoader):
+def validated(kind: type[M], data: object, path: Path) -> M:
+    """`data` was read from `path`."""
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        raise ConfigError(f"{path}: {explain(error, kind, 'key')}") from None
+
+
+class _EachKeyOnce(yaml.constructor.BaseConstructor):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         """YAML keeps the last of two equal keys, which would drop a seat without a word."""
         seen: set[str] = set()
@@ -38,18 +50,33 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+class _Loader(_EachKeyOnce, yaml.SafeLoader):
+    pass
+
+
+class _TextLoader(_EachKeyOnce, yaml.BaseLoader):
+    pass
+
+
 def read_yaml(path: Path) -> Any:
+    return parse_yaml(read_text(path), str(path))
+
+
+def parse_yaml(
+    text: str, name: str, refusal: type[MootError] = ConfigError, *, all_text: bool = False
+) -> Any:
+    """With `all_text`, even a value that reads `true` or `1.10` stays as it was typed."""
     try:
-        return yaml.load(read_text(path), _Loader)
+        return yaml.load(text, _TextLoader if all_text else _Loader)
     except yaml.MarkedYAMLError as error:
         # Not str(error): it quotes the line, which may hold a key.
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(
-            f"{path}{line}: this is not valid YAML ({error.problem}). "
+        raise refusal(
+            f"{name}{line}: this is not valid YAML ({error.problem}). "
             "Check the indentation (spaces, not tabs), colons and quotes."
         ) from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise ConfigError(f"{path}: this is not valid YAML ({error}).") from None
+        raise refusal(f"{name}: this is not valid YAML ({error}).") from None
 
 
 def read_json(path: Path) -> Any:
