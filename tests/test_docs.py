@@ -96,4 +96,4 @@ def test_links_lead_to_a_file_and_a_heading(page):
 def test_the_contents_list_every_page():
     contents = ROOT / "docs" / "README.md"
     pages = {page.name for page in contents.parent.glob("*.md") if page != contents}
-    assert set(links(contents)) == pages
+    assert {link for link in links(contents) if "#" not in link} == pages
