@@ -50,6 +50,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def paragraphs(*texts: str) -> str:
+    """Those that are not empty, with a blank line between them."""
+    return "\n\n".join(filter(None, texts))
+
+
 def slug(name: str) -> str:
     """A name as a tool's: `GPT 4o` gives `gpt_4o`."""
     return "_".join(re.findall("[a-z0-9]+", name.lower()))

@@ -161,3 +161,7 @@ class Cited(Citation):
 
     conditions: tuple[int, ...] = ()
     """The places, among the ballot's conditions, of those that make it."""
+
+    def alone(self) -> Citation:
+        """For use away from its ballot, where those places mean nothing."""
+        return Citation(**self.model_dump(exclude={"conditions"}))

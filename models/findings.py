@@ -80,6 +80,10 @@ class Group(Value):
         return list(dict.fromkeys(mention.seat for mention in self.mentions if mention.blind))
 
     @property
+    def blocks(self) -> bool:
+        return any(mention.blocking for mention in self.mentions)
+
+    @property
     def spots(self) -> list[Spot]:
         return [spot for mention in self.mentions for spot in mention.spots]
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...models.debate.verdict import RaisedCondition
-from ...models.evidence import Citation, Cited
+from ...models.evidence import Cited
 from ...models.journal.rounds import Round, last_words
 from ...models.wording.compare import canonical
 from ..evidence.citations import in_prose
@@ -95,5 +95,5 @@ def _merged(group: list[Raised]) -> RaisedCondition:
         # Two faults can share a line, so no seat's words are dropped.
         also=list(wordings.values()),
         round=head.round if all(raised.round for raised in group) else None,
-        citations=[Citation(**c.model_dump(exclude={"conditions"})) for c in citations.values()],
+        citations=[citation.alone() for citation in citations.values()],
     )

@@ -6,7 +6,7 @@ from ...models.checkout import placed_in
 from ...models.debate.brief import Brief
 from ...models.debate.verdict import Summary, Verdict
 from ...models.decision import Case, Decision, SeatStance
-from ...models.journal.events import Concluded, Exported, Summarised
+from ...models.journal.events import Concluded, Summarised
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of
 from .headline import finding
@@ -17,17 +17,13 @@ from .statements import reason_of, standing_reason
 
 def decision_of(history: History) -> Decision | None:
     """None for a run that failed or did not finish. Its id is the run's, so a resume updates it."""
-    brief, end, written = (
-        history.brief(Brief),
-        history.latest(Concluded),
-        history.latest(Summarised),
-    )
+    brief = history.brief(Brief)
+    end, written = history.latest(Concluded), history.latest(Summarised)
     if not (brief.remember and end and written and end.verdict.outcome):
         return None
     verdict, rounds = final_verdict(history, end), rounds_of(history)
     counted = rounds[(verdict.round or len(rounds)) - 1]
     cases = _cases(brief, rounds, counted)
-    exported = history.latest(Exported)
     decision = Decision(
         id=history.run_id,
         run_id=history.run_id,
@@ -45,7 +41,7 @@ def decision_of(history: History) -> Decision | None:
         conditions=verdict.conditions,
         dissent=verdict.dissent,
         working_directory=brief.working_directory,
-        transcript_path=exported.path if exported else None,
+        transcript_path=history.transcript_path,
         stand_in=brief.stand_in,
         review=brief.kind == "review",
         follows=brief.follows,

@@ -6,7 +6,6 @@ from ...models.call import Prompt
 from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Condition, SlateEntry
 from ...models.debate.brief import Brief
 from ...models.debate.verdict import RaisedCondition, Verdict
-from ...models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS
 from ...models.evidence import Cited
 from ...models.journal.events import Counted, DebateTurn
 from ...models.journal.rounds import Round
@@ -16,11 +15,12 @@ from ..evidence.prompts import MARKS_BYTES
 from ..prompting.templates import rotated
 from ..runtime.budget import worst_case
 from ..runtime.pricing import Asks
+from ..runtime.recall import earlier_decisions, longest_followed
 from .clerk import clerk_prompt
 from .joins import confirmation_prompt
 from .kinds import kind_of
 from .lookups import has_tools
-from .prompts import ballot_prompt, earlier_decisions, turn_prompt
+from .prompts import ballot_prompt, turn_prompt
 from .slate import slate_of
 from .small_model import is_small
 from .statements import ARGUMENT_BYTES, BALLOT_BYTES
@@ -56,9 +56,8 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Iterator[tuple[str, Asks]]
 
 
 def longest_advice(brief: Brief, number: int, advice_bytes: int) -> str:
-    follows = "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS) if brief.follows else ""
-    advised = brief.advice_from_round is not None and number >= brief.advice_from_round
-    return earlier_decisions(brief, follows, "x" * advice_bytes if advised else "")
+    similar = "x" * advice_bytes if brief.advises_in(number) else ""
+    return earlier_decisions(brief.templates, longest_followed(brief, advice_bytes), similar)
 
 
 def turn_stages(

@@ -1,5 +1,6 @@
 """What a debate's seats are given, and what they are shown of the last round's look-ups."""
 
+from ...models.base import paragraphs
 from ...models.debate.brief import Brief
 from ...models.journal.rounds import Round
 from ..evidence.prompts import attachments, looked_up, offer_of_tools
@@ -13,7 +14,7 @@ def given(brief: Brief) -> str:
         parts += [*attachments(project), offer_of_tools(brief.templates["tools"], project)]
     if brief.kind == "review":
         parts.append(brief.templates["review"])
-    return "\n\n".join(filter(None, parts))
+    return paragraphs(*parts)
 
 
 def found(brief: Brief, previous: Round | None) -> str:

@@ -14,7 +14,8 @@ from ...models.base import quantity
 from ...models.debate.verdict import Clash, Dissent, RaisedCondition, Summary, Verdict
 from ...models.decision import Decision
 from ...models.evidence import Citation
-from .phrases import citation_line, dissent_round, reason_words
+from ..evidence.prompts import citation_line
+from .phrases import dissent_round, reason_words
 
 
 class Detail(NamedTuple):

@@ -9,9 +9,7 @@ from ...models.debate.ballot import JoinAnswer, ProposedJoin
 from ...models.debate.brief import Brief
 from ...models.debate.verdict import Dissent, Placed, RaisedCondition, StopReason
 from ...models.decision import Precedent
-from ...models.evidence import Citation
 from ...models.journal.events import Counted
-from ..evidence.prompts import cited
 
 STOPS: dict[StopReason, str] = {
     "agreed": "the panel agreed",
@@ -83,10 +81,6 @@ def peer_names(brief: Brief) -> dict[str, str]:
 
 def reason_words(reason: str) -> str:
     return reason.replace("_", " ")
-
-
-def citation_line(citation: Citation) -> str:
-    return f"{cited(citation)}: {citation.finding}"
 
 
 def dissent_round(said: Dissent | RaisedCondition) -> str:

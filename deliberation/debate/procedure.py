@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...models.debate.brief import Brief
-from ...models.decision import Advice
 from ...models.journal import keys
 from ...models.journal.events import (
     Compared,
@@ -26,13 +25,12 @@ from ...models.journal.events import (
 )
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of
-from ...models.protocols import Memory
 from ..runtime.calls import Call
-from ..runtime.recall import recall_as
+from ..runtime.recall import earlier_decisions, recall_followed, recall_similar
 from ..runtime.run import Run
 from . import economy
 from .counting import count_round
-from .prompts import earlier_decisions, last_heard, turn_prompt
+from .prompts import last_heard, turn_prompt
 from .similarity import close_conditions, compare_rounds
 from .slate import slate_of
 from .small_model import is_small
@@ -128,20 +126,9 @@ async def advice_for(run: Run, brief: Brief, number: int) -> str:
     """What the seats are told of earlier decisions: the one that is followed, then similar ones."""
     if all(map(is_small, brief.seats)):
         return ""  # Nobody would be shown it, so the result must not say that they were.
-    followed = brief.follows or ""
-    besides = (followed, run.id)  # A resumed run may already have left a decision.
-
-    def similar(memory: Memory) -> Advice:
-        return memory.advise(
-            brief.question, stand_in=brief.stand_in, project=brief.memory_project, besides=besides
-        )
-
-    told: dict[str, str] = {}
-    if followed:
-        told["follows"] = await recall_as(run, keys.FOLLOWS, lambda memory: memory.recall(followed))
-    if brief.advice_from_round is not None and number >= brief.advice_from_round:
-        told["advice"] = await recall_as(run, keys.ADVICE, similar)
-    return earlier_decisions(brief, **told)
+    followed = await recall_followed(run, brief)
+    similar = await recall_similar(run, brief, brief.question) if brief.advises_in(number) else ""
+    return earlier_decisions(brief.templates, followed, similar)
 
 
 def reopening(history: History) -> Resumed:

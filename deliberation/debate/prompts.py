@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...models.base import one_line
+from ...models.base import one_line, paragraphs
 from ...models.call import Prompt
 from ...models.debate.ballot import SlateEntry
 from ...models.debate.brief import Brief
@@ -51,7 +51,7 @@ def turn_prompt(
     changing = {
         "advice": advice,
         "round": 2 if second_task else len(earlier) + 1,
-        "peers": second_task or "\n\n".join(filter(None, (found(brief, previous), peers))),
+        "peers": second_task or paragraphs(found(brief, previous), peers),
         "slate": "" if brief.options else listing,
     }
     vote = {"vote": _vote_form(brief)}
@@ -71,15 +71,6 @@ def turn_prompt(
 
 def last_heard(rounds: Sequence[Round]) -> Round | None:
     return next((round_ for round_ in reversed(rounds) if round_.answers), None)
-
-
-def earlier_decisions(brief: Brief, follows: str = "", advice: str = "") -> str:
-    templates = brief.templates
-    parts = (
-        follows and fill(templates["follows"], decision=material("earlier decision", follows)),
-        advice and fill(templates["advice"], advice=material("earlier decisions", advice)),
-    )
-    return "\n\n".join(part for part in parts if part)
 
 
 def ballot_prompt(

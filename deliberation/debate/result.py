@@ -26,7 +26,6 @@ from ...models.journal.events import (
     Compared,
     Concluded,
     Ended,
-    Exported,
     Remembered,
     Status,
     Summarised,
@@ -34,22 +33,21 @@ from ...models.journal.events import (
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of, tally
 from ...models.wording.compare import canonical
-from ..render.outcome import next_step, totals_of, warnings_of
+from ..render.outcome import next_step, status_of, totals_of, warnings_of, why_unfinished
 from .tally import strength_of
 
 
 def result_of(history: History, ending: Ended | None) -> Result:
     """`ending` is None while the run is going."""
-    status = ending.status if ending else "running"
+    status = status_of(ending)
     brief, rounds = history.brief(Brief), rounds_of(history)
     # A run that was cut short after its count still names no winner: it is not on record yet.
     end = history.latest(Concluded) if status in ("complete", "partial", "failed") else None
     progress = None if end else _progress(history, rounds, status)
     verdict = final_verdict(history, end) if end else _no_verdict(history, rounds, status)
     turns = [turn for round_ in rounds for turn in round_.turns.values()]
-    written, exported = history.latest(Summarised), history.latest(Exported)
-    remembered = history.latest(Remembered)
-    precedents = history.precedents
+    cast = [CastVote(round=t.round, participant=t.seat, vote=t.ballot) for t in turns if t.ballot]
+    written, remembered = history.latest(Summarised), history.latest(Remembered)
     counted = rounds[verdict.round - 1].tally if verdict.round else {}
     marks = Counter[str](citation.mark for round_ in rounds for citation in round_.citations)
     return Result(
@@ -72,26 +70,18 @@ def result_of(history: History, ending: Ended | None) -> Result:
         mode=brief.mode,
         rounds_completed=sum(round_.counted is not None for round_ in rounds),
         participants=[seat.label for seat in brief.seats],
-        transcript_path=exported.path if exported else None,
+        transcript_path=history.transcript_path,
         decision_id=remembered.decision_id if remembered else None,
         voting_result=VotingResult(
             final_tally=progress.tally if progress else counted,
             consensus_reached=verdict.option is not None,
             winning_option=verdict.option,
-            votes_by_round=[
-                CastVote(round=t.round, participant=t.seat, vote=t.ballot)
-                for t in turns
-                if t.ballot and not t.ballot.abstain
-            ],
-            abstentions=[
-                CastVote(round=t.round, participant=t.seat, vote=t.ballot)
-                for t in turns
-                if t.ballot and t.ballot.abstain
-            ],
+            votes_by_round=[each for each in cast if not each.vote.abstain],
+            abstentions=[each for each in cast if each.vote.abstain],
         ),
         convergence_info=_convergence(rounds, verdict, brief.rules),
-        graph_context_summary=_context_summary(precedents),
-        precedents=precedents,
+        graph_context_summary=_context_summary(history.precedents),
+        precedents=history.precedents,
         contradicts=list(remembered.contradicts) if remembered else [],
         tool_executions=_tool_executions(rounds) if brief.project else None,
         citations=CitationCounts(**marks) if brief.project else None,
@@ -149,12 +139,11 @@ def _progress(history: History, rounds: Sequence[Round], status: Status) -> Prog
 
 
 def _no_verdict(history: History, rounds: Sequence[Round], status: Status) -> Verdict:
-    state = {"running": "is still going", "stopped": "was stopped by its cap", "failed": "failed"}
     where = f" in round {len(rounds)}" if rounds else ""
     reopened = history.ever(Concluded)[-1:] if history.latest(Concluded) is None else []
     before = "".join(f" Before it was resumed: {end.verdict.headline}" for end in reopened)
     return Verdict(
-        headline=f"No verdict: the run {state.get(status, f'was {status}')}{where}.{before}",
+        headline=f"No verdict: {why_unfinished(status)}{where}.{before}",
         seats=len(history.brief(Brief).seats),
         blind_tally=rounds[0].tally if rounds else {},
     )

@@ -11,10 +11,10 @@ from ...models.journal.events import DebateTurn, Ended, Summarised
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of
 from ...models.seat import Seat
-from ..prompting.templates import excerpt
+from ..evidence.prompts import citation_line
 from ..render.cost import cost_section
 from ..render.markdown import bullets, inline, page, quoted, section, table, verbatim
-from ..render.opening import CONTEXT_BYTES, context_paragraph, title
+from ..render.opening import attachment_paragraph, context_paragraph, run_line, title, warning_list
 from ..replies.tool_requests import label
 from .grid import Cell, vote_grid
 from .notes import (
@@ -26,7 +26,7 @@ from .notes import (
     summary_notes,
     verdict_notes,
 )
-from .phrases import citation_line, ending_line, evidence_line, how_decided, join_lines, peer_names
+from .phrases import ending_line, evidence_line, how_decided, join_lines, peer_names
 from .result import result_of
 
 
@@ -62,13 +62,12 @@ def transcript_of(
 
 
 def _verdict(history: History, result: Result) -> str:
-    facts = f"Run `{result.run_id}`, {history.entries[0].at:%Y-%m-%d %H:%M} UTC: {result.status}."
     return section(
         "Verdict",
         f"**{inline(result.verdict.headline)}**",
-        f"{facts} {ending_line(result)}".rstrip(),
+        f"{run_line(history, result.status)} {ending_line(result)}".rstrip(),
         inline(result.message or ""),
-        bullets(f"**Warning:** {inline(warning)}" for warning in result.warnings),
+        warning_list(result.warnings),
     )
 
 
@@ -168,10 +167,7 @@ def _asked(brief: Brief, result: Result) -> str:
 def _project(project: Project) -> list[str]:
     return [
         project.tree and f"File tree:\n\n{verbatim(project.tree)}",
-        *(
-            f"Attached: {inline(one.name)}\n\n{verbatim(excerpt(one.text, CONTEXT_BYTES))}"
-            for one in project.attached.attachments
-        ),
+        *map(attachment_paragraph, project.attached.attachments),
         *(f"Attached: {inline(image.name)} (an image)" for image in project.attached.images),
     ]
 

@@ -79,10 +79,14 @@ def _shortened(block: str, limit: int) -> str:
 def marks(citations: Sequence[Citation]) -> str:
     """For peers. The refuted come first, since they are the ones that must not be cut."""
     ordered = sorted(citations, key=lambda citation: citation.mark != "refuted")
-    lines = "\n".join(f"Citation {cited(citation)}: {citation.finding}" for citation in ordered)
+    lines = "\n".join(f"Citation {citation_line(citation)}" for citation in ordered)
     return lines.encode()[:MARKS_BYTES].decode(errors="ignore")
 
 
 def cited(citation: Citation) -> str:
     quote = f' "{clip(one_line(citation.quote), 80)}"' if citation.quote else ""
     return f"[{citation.place}{quote}]"
+
+
+def citation_line(citation: Citation) -> str:
+    return f"{cited(citation)}: {citation.finding}"

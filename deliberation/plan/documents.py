@@ -7,10 +7,11 @@ from ...models.journal.events import Ended, PlanTurn
 from ...models.journal.history import History
 from ...models.plan.report import Report
 from ...models.plan.work import AcceptanceTest, Objection, Proposal, Work
-from ..evidence.prompts import cited
-from ..render.cost import cost_line, costs_table
+from ..evidence.prompts import citation_line, cited
+from ..render.cost import cost_section
 from ..render.markdown import bullets, document, fenced, inline, page, quoted, section, table
-from ..render.outcome import next_step, totals_of, warnings_of
+from ..render.opening import run_line, warning_list
+from ..render.outcome import next_step, status_of, warnings_of
 from ..replies.tool_requests import label
 from .board import Board, stage_name
 from .paths import without_folders, without_paths
@@ -23,7 +24,7 @@ def warnings(history: History, board: Board, ending: Ended | None) -> list[str]:
         for turn in board.turns
         if turn.flaw
     ]
-    return [*warnings_of(history, ending.status if ending else "running"), *flaws, *_refuted(board)]
+    return [*warnings_of(history, status_of(ending)), *flaws, *_refuted(board)]
 
 
 def _refuted(board: Board) -> list[str]:
@@ -32,8 +33,7 @@ def _refuted(board: Board) -> list[str]:
 
 def board_page(history: History, board: Board, report: Report, ending: Ended | None) -> str:
     """What a reviewer needs comes first; the argument follows."""
-    brief, status = board.brief, ending.status if ending else "running"
-    facts = f"Run `{history.run_id}`, {history.entries[0].at:%Y-%m-%d %H:%M} UTC: {status}."
+    brief = board.brief
     dropouts = (f"**{inline(d.lab)}**, {d.stage}: {inline(d.reason)}" for d in report.dropouts)
     skeleton, draft = board.work("skeleton").text, board.draft.text
     return page(
@@ -41,14 +41,14 @@ def board_page(history: History, board: Board, report: Report, ending: Ended | N
         section(
             "Result",
             f"**{inline(report.headline)}**",
-            f"{facts} Chain: {inline(brief.chain)}.",
+            f"{run_line(history, status_of(ending))} Chain: {inline(brief.chain)}.",
             inline(without_paths(next_step(history.run_id, ending) or "", brief.folders)),
             _warnings(history, board, ending),
         ),
         section("Open objections", _objections(board.objections)),
         section("Dropouts", bullets(dropouts)),
         section("Scoreboard", *_scoreboard(report)),
-        section("Cost", inline(cost_line(totals_of(history))), costs_table(history)),
+        cost_section(history),
         section("Task", quoted(brief.task), _precedents(history, board)),
         _questions(board),
         section("Criteria", _criteria(board)),
@@ -66,7 +66,7 @@ def deliverable_page(board: Board, report: Report) -> str:
     return page(
         f"**{inline(report.headline)}** Run `{report.runId}`; BOARD.md has the argument.",
         demo,
-        bullets(f"**Warning:** {inline(line)}" for line in _refuted(board)),
+        warning_list(_refuted(board)),
         _objections(board.objections),
         "---",
         document(board.draft.text),
@@ -99,10 +99,8 @@ def title_of(task: str) -> str:
 
 
 def _warnings(history: History, board: Board, ending: Ended | None) -> str:
-    return bullets(
-        f"**Warning:** {inline(without_paths(warning, board.brief.folders))}"
-        for warning in warnings(history, board, ending)
-    )
+    folders = board.brief.folders
+    return warning_list(without_paths(each, folders) for each in warnings(history, board, ending))
 
 
 def _objections(objections: Sequence[tuple[str, Objection]]) -> str:
@@ -137,8 +135,7 @@ def _evidence(board: Board) -> list[str]:
         f"{label(lookup.request)}{' (refused)' if lookup.refused else ''}"
         for lookup in board.lookups
     )
-    citations = (f"{cited(citation)}: {citation.finding}" for citation in board.citations)
-    lists = {"Looked up": asked, "Cited": citations}
+    lists = {"Looked up": asked, "Cited": map(citation_line, board.citations)}
     folders = board.brief.folders
     return [
         section(title, bullets(inline(without_folders(line, folders)) for line in lines), level=3)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ...models.call import Prompt
-from ...models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS
 from ...models.evidence import Citation
 from ...models.journal.events import PlanTurn
 from ...models.plan.work import (
@@ -22,6 +21,7 @@ from ...models.seat import Seat
 from ..evidence.dry_run import LONGEST_LOOKUPS, longest_exchanges
 from ..evidence.prompts import MARKS_BYTES, SAID_BYTES
 from ..runtime.pricing import Asks
+from ..runtime.recall import longest_followed
 from .board import Board, stage_name
 from .evidence import has_tools
 from .prompts import PROPOSAL_BYTES, REMARK_BYTES, SKELETON_BYTES, stage_prompt
@@ -34,8 +34,7 @@ _REPLY_BYTES_PER_TOKEN = 4
 
 def plan_stages(brief: PlanBrief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
     board = Board(brief, advice="x" * advice_bytes * brief.use_memory, lookups=LONGEST_LOOKUPS)
-    if brief.follows:
-        board.follows = "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS)
+    board.follows = longest_followed(brief, advice_bytes)
     # Every text that is passed on has these marks, since it holds their quote.
     citations = (Citation(path="x" * MARKS_BYTES, line=1, quote="x"),) if brief.project else ()
     spares: list[Asks] = []

@@ -2,13 +2,11 @@
 
 from functools import partial
 
-from ...models.decision import Advice
 from ...models.journal import keys
 from ...models.journal.events import Awaited, Ended, PlanTurn, ProposalsNumbered, Resumed, Reviewed
 from ...models.journal.history import History
 from ...models.plan.work import EXTERNAL, PANEL_STAGES, PlanBrief, PlanStage, Proposal
-from ...models.protocols import Memory
-from ..runtime.recall import recall_as
+from ..runtime.recall import recall_followed, recall_similar
 from ..runtime.run import Run
 from .board import Board, board_of
 from .paths import without_folders
@@ -43,18 +41,10 @@ async def plan(run: Run) -> Ended:
 
 
 async def _recall(run: Run, board: Board) -> None:
-    brief, followed = board.brief, board.brief.follows or ""
-
-    def similar(memory: Memory) -> Advice:
-        return memory.advise(
-            brief.task, stand_in=brief.stand_in, project=brief.memory_project, besides=[followed]
-        )
-
-    if followed:
-        told = await recall_as(run, keys.FOLLOWS, lambda memory: memory.recall(followed))
-        board.follows = without_folders(told, brief.folders)
+    brief = board.brief
+    board.follows = without_folders(await recall_followed(run, brief), brief.folders)
     if brief.use_memory:
-        board.advice = without_folders(await recall_as(run, keys.ADVICE, similar), brief.folders)
+        board.advice = without_folders(await recall_similar(run, brief, brief.task), brief.folders)
 
 
 async def _review(run: Run, board: Board) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from ...models.base import paragraphs
 from ...models.call import Prompt
 from ...models.plan.work import PANEL_STAGES, PlanBrief, PlanStage, Proposal
 from ...models.seat import Seat
@@ -10,6 +11,7 @@ from ..prompting.anonymity import anonymise
 from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material, placeholders, rotated
 from ..runtime.calls import prompt_for
+from ..runtime.recall import earlier_decisions
 from .board import Board
 from .evidence import found, has_tools, marks_on, project_parts
 from .stage_replies import MAX_CRITERIA, SHAPES
@@ -33,7 +35,7 @@ def stage_prompt(board: Board, stage: PlanStage, seat: Seat) -> Prompt:
         working_directory=brief.working_directory,
         images=brief.project.attached.images if brief.project else (),
     )
-    start = _paragraphs(_task(board), *project_parts(brief, seat))
+    start = paragraphs(_task(board), *project_parts(brief, seat))
     if prompt.text.startswith(start) and _starts_alike_elsewhere(brief, stage, seat):
         prompt = marked(prompt, len(start))
     # A seat that is held to the stage's JSON could not ask for a file.
@@ -68,14 +70,9 @@ def _value(board: Board, stage: PlanStage, seat: Seat, name: str) -> object:
     turn = brief.cast[stage].index(seat) if stage in PANEL_STAGES else 0
     match name:
         case "task":
-            return _paragraphs(_task(board), *project_parts(brief, seat), found(board, stage))
+            return paragraphs(_task(board), *project_parts(brief, seat), found(board, stage))
         case "advice":
-            follows = material("earlier decision", board.follows)
-            advice = material("earlier decisions", board.advice)
-            return _paragraphs(
-                follows and fill(templates["follows"], decision=follows),
-                advice and fill(templates["advice"], advice=advice),
-            )
+            return earlier_decisions(templates, board.follows, board.advice)
         case "most":
             return {"questions": brief.max_questions, "proposals": brief.parts}.get(
                 stage, MAX_CRITERIA
@@ -105,10 +102,6 @@ def _value(board: Board, stage: PlanStage, seat: Seat, name: str) -> object:
         case _:
             tools = material("available tools", "\n".join(brief.tools))
             return tools and fill(templates["tools"], tools=tools)
-
-
-def _paragraphs(*texts: str) -> str:
-    return "\n\n".join(filter(None, texts))
 
 
 def _cited(board: Board, name: str, text: str) -> str:

@@ -6,7 +6,7 @@ from ...models.base import clip, one_line, plural
 from ...models.checkout import placed_in
 from ...models.debate.verdict import RaisedCondition
 from ...models.decision import Decision
-from ...models.journal.events import Ended, Exported, PlanTurn
+from ...models.journal.events import Ended, PlanTurn
 from ...models.journal.history import History
 from ...models.plan.report import (
     CriticVerdict,
@@ -21,11 +21,10 @@ from ...models.plan.report import (
     Tokens,
 )
 from ...models.plan.work import Proposal
-from ..render.outcome import totals_of
+from ..render.outcome import status_of, totals_of, why_unfinished
 from .board import Board, board_of, stage_name
 
 _GIST_CHARS = 1_500
-_UNFINISHED = {"running": "is still going", "stopped": "was stopped by its cap", "failed": "failed"}
 
 
 def finished(ending: Ended | None) -> bool:
@@ -77,9 +76,8 @@ def report_of(history: History, board: Board, ending: Ended | None) -> Report:
 
 
 def headline(board: Board, ending: Ended | None) -> str:
-    status = ending.status if ending else "running"
     if not finished(ending):
-        finding = f"No plan yet: the run {_UNFINISHED.get(status, f'was {status}')}."
+        finding = f"No plan yet: {why_unfinished(status_of(ending))}."
     elif board.brief.outline_only:
         finding = "An outline only: nothing was proposed or reviewed."
     else:
@@ -150,7 +148,7 @@ def _row(board: Board, p: Proposal) -> ScoreRow:
 def decision_of(history: History) -> Decision | None:
     """Its open objections are its conditions. An outline decides nothing, and is not kept."""
     board = board_of(history)
-    brief, exported = board.brief, history.latest(Exported)
+    brief = board.brief
     if not (brief.remember and board.reviewed):
         return None
     ending = Ended(status="partial" if board.missing else "complete")
@@ -174,7 +172,7 @@ def decision_of(history: History) -> Decision | None:
             )
             for lab, o in board.objections
         ],
-        transcript_path=exported.path if exported else None,
+        transcript_path=history.transcript_path,
         stand_in=brief.stand_in,
         working_directory=brief.working_directory,
         follows=brief.follows,

@@ -4,10 +4,10 @@ from collections import Counter
 from pathlib import PurePath
 
 from ...models.api.results import Budget, CitationCounts, PlanResult
-from ...models.journal.events import Asked, Awaited, Ended, Exported, Remembered
+from ...models.journal.events import Asked, Awaited, Ended, Remembered
 from ...models.journal.history import History
 from ..render.markdown import document, fenced, inline, page
-from ..render.outcome import next_step, totals_of
+from ..render.outcome import next_step, status_of, totals_of
 from .board import board_of
 from .documents import board_page, deliverable_page, handoff_page, warnings
 from .report import finished, report_of
@@ -47,14 +47,14 @@ def transcript_of(history: History, ending: Ended | None) -> str:
 
 def result_of(history: History, ending: Ended | None) -> PlanResult:
     board, usage, cap = board_of(history), totals_of(history), history.max_usd
-    exported, remembered = history.latest(Exported), history.latest(Remembered)
+    transcript, remembered = history.transcript_path, history.latest(Remembered)
     reached = [e.event for e in history.entries if isinstance(e.event, Asked | Awaited)]
     last = history.awaited or next(reversed(reached), None)
     marks = Counter(citation.mark for citation in board.citations)
     return PlanResult(
         **dict(report_of(history, board, ending)),
         run_id=history.run_id,
-        status=ending.status if ending else "running",
+        status=status_of(ending),
         message=next_step(history.run_id, ending),
         stage=last.stage if last else None,
         outline=board.work("skeleton").text or None if board.brief.outline_only else None,
@@ -63,9 +63,9 @@ def result_of(history: History, ending: Ended | None) -> PlanResult:
             left_usd=None if cap is None else round(max(cap - history.committed_usd, 0), 6),
         ),
         usage=usage,
-        folder=str(PurePath(exported.path).parent) if exported else None,
+        folder=str(PurePath(transcript).parent) if transcript else None,
         files=list(files_of(history, ending)),
-        transcript_path=exported.path if exported else None,
+        transcript_path=transcript,
         decision_id=remembered.decision_id if remembered else None,
         precedents=history.precedents,
         citations=CitationCounts(**marks) if board.brief.project else None,

@@ -11,14 +11,14 @@ _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 _FENCE = re.compile(r"<(?=\s{0,9}/?\s{0,9}material)", re.IGNORECASE)
 
 
-def with_bundled(recorded: dict[str, str], folder: str = "prompts") -> Mapping[str, str]:
+def with_bundled(recorded: dict[str, str]) -> Mapping[str, str]:
     """A run's templates. One that was added after the run began is the bundled one."""
-    return ChainMap(recorded, _bundled(folder))
+    return ChainMap(recorded, _bundled())
 
 
 @cache
-def _bundled(folder: str) -> dict[str, str]:
-    files = (Path(__file__).parents[1] / folder).glob("*.md")
+def _bundled() -> dict[str, str]:
+    files = (Path(__file__).parents[1] / "prompts").glob("*.md")
     return {file.stem: file.read_text(encoding="utf-8").strip() for file in files}
 
 

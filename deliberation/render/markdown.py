@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from markdown_it import MarkdownIt
 
-from ...models.base import one_line, printable
+from ...models.base import one_line, paragraphs, printable
 
 _PARSER = MarkdownIt("commonmark")
 _ACTIVE = {"heading_open", "html_block", "html_inline", "image"}
@@ -75,13 +75,12 @@ def bullets(items: Iterable[str]) -> str:
 
 
 def page(*sections: str) -> str:
-    return "\n\n".join(part for part in sections if part) + "\n"
+    return paragraphs(*sections) + "\n"
 
 
-def section(title: str, *paragraphs: str, level: int = 2) -> str:
+def section(title: str, *parts: str, level: int = 2) -> str:
     """Empty if it has nothing to say."""
-    body = [paragraph for paragraph in paragraphs if paragraph]
-    return "\n\n".join([f"{'#' * level} {title}", *body]) if body else ""
+    return paragraphs(f"{'#' * level} {title}", *parts) if any(parts) else ""
 
 
 def _quote(lines: Iterable[str]) -> str:

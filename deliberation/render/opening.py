@@ -1,18 +1,34 @@
-"""How every transcript shows what was asked."""
+"""How every transcript opens: which run it is, its warnings, and what was asked."""
+
+from collections.abc import Iterable
 
 from ...models.base import clip, one_line
+from ...models.evidence import Attachment
+from ...models.journal.events import Status
+from ...models.journal.history import History
 from ..prompting.templates import excerpt
-from .markdown import inline, quoted
+from .markdown import bullets, inline, quoted, verbatim
 
 _TITLE_CHARS = 150
-
-
-CONTEXT_BYTES = 4_000
+_SHOWN_BYTES = 4_000
 
 
 def title(question: str) -> str:
     return f"# {inline(clip(one_line(question), _TITLE_CHARS))}"
 
 
+def run_line(history: History, status: Status) -> str:
+    return f"Run `{history.run_id}`, {history.entries[0].at:%Y-%m-%d %H:%M} UTC: {status}."
+
+
+def warning_list(warnings: Iterable[str]) -> str:
+    return bullets(f"**Warning:** {inline(warning)}" for warning in warnings)
+
+
 def context_paragraph(context: str) -> str:
-    return context and f"Context:\n\n{quoted(excerpt(context, CONTEXT_BYTES))}"
+    return context and f"Context:\n\n{quoted(excerpt(context, _SHOWN_BYTES))}"
+
+
+def attachment_paragraph(attachment: Attachment) -> str:
+    shown = verbatim(excerpt(attachment.text, _SHOWN_BYTES))
+    return f"Attached: {inline(attachment.name)}\n\n{shown}"

@@ -5,6 +5,16 @@ from ...models.base import clip, dollars, one_line, total_usd
 from ...models.journal.events import Called, Ended, Remembered, Status, Warned
 from ...models.journal.history import History
 
+_UNFINISHED = {"running": "is still going", "stopped": "was stopped by its cap", "failed": "failed"}
+
+
+def status_of(ending: Ended | None) -> Status:
+    return ending.status if ending else "running"
+
+
+def why_unfinished(status: Status) -> str:
+    return f"the run {_UNFINISHED.get(status, f'was {status}')}"
+
 
 def totals_of(history: History) -> Totals:
     calls = history.ever(Called)

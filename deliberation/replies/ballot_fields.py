@@ -70,27 +70,25 @@ def bare(word: str) -> Bare | None:
     return None if word.lower() in ("null", "none", "nan") else Bare(word)
 
 
-def fields_of(value: object) -> dict[str, object]:
+def _fields_of(value: object) -> dict[str, object]:
     fields = cast("dict[str, object]", value) if isinstance(value, dict) else {}
     return {re.sub(r"[\W_]", "", key).lower(): item for key, item in fields.items()}
 
 
 def has_choice(found: Found) -> bool:
-    return not _CHOICES.isdisjoint(fields_of(found.fields))
+    return not _CHOICES.isdisjoint(_fields_of(found.fields))
 
 
 def is_template(found: Found, expected: Expected) -> bool:
     """Whether it is one of the examples that the prompt gives."""
-    fields = fields_of(found.fields)
+    fields = _fields_of(found.fields)
     written = _written_choice(fields, expected) or fields.get("questions")
-    first = _text(
-        next(iter(cast("list[object]", written)), "") if isinstance(written, list) else written
-    )
+    first = _text(next(iter(_items(written)), ""))
     return not expected.offers(first) and _is_placeholder(first)
 
 
 def to_ballot(found: Found, expected: Expected) -> Ballot | None:
-    fields = fields_of(found.fields)
+    fields = _fields_of(found.fields)
     choice = _choice(fields, expected, closed=found.closed)
     return choice and choice.model_copy(
         update={
@@ -106,7 +104,7 @@ def to_ballot(found: Found, expected: Expected) -> Ballot | None:
 
 
 def conditions_in(found: Found) -> tuple[Condition, ...]:
-    return tuple(_conditions(fields_of(found.fields).get("conditions")))
+    return tuple(_conditions(_fields_of(found.fields).get("conditions")))
 
 
 def _choice(fields: dict[str, object], expected: Expected, *, closed: bool) -> Ballot | None:
@@ -155,7 +153,7 @@ def _in_words(written: object, fields: dict[str, object], expected: Expected) ->
 def _ranking(written: object) -> tuple[str, ...]:
     if isinstance(written, list):
         items = cast("list[object]", written)
-        return tuple(one_line(_text(fields_of(item).get("option", item))) for item in items)
+        return tuple(one_line(_text(_fields_of(item).get("option", item))) for item in items)
     return tuple(one_line(item) for item in _text(written).split(" > "))
 
 
@@ -165,11 +163,16 @@ def _number(written: object) -> float | None:
 
 
 def _texts(value: object) -> tuple[str, ...]:
-    items = cast("list[object]", value) if isinstance(value, list) else [value]
     worded = (
-        fields_of(item).get("text") or fields_of(item).get("question", item) for item in items
+        _fields_of(item).get("text") or _fields_of(item).get("question", item)
+        for item in _items(value)
     )
     return tuple(t for t in map(_filled, worded) if t.lower().rstrip(".") not in _NO_CONDITION)
+
+
+def _items(value: object) -> list[object]:
+    """Seats also give a list of one without its brackets."""
+    return cast("list[object]", value) if isinstance(value, list) else [value]
 
 
 def _text(value: object) -> str:
@@ -202,7 +205,7 @@ def _confidence(text: str) -> float | None:
 
 def _conditions(value: object, blocking: bool = False) -> Iterator[Condition]:
     """In whatever shape they come. To lose one, or its force, would overstate an approval."""
-    fields = fields_of(value)
+    fields = _fields_of(value)
     worded = fields.get("text") or fields.get("condition") or fields.get("description")
     if isinstance(value, list):
         for item in cast("list[object]", value):
@@ -244,8 +247,8 @@ def _with_citation(text: str, fields: dict[str, object]) -> str:
 
 def _checks(value: object) -> Iterator[Check]:
     """One that says neither yes nor no has checked nothing."""
-    for item in cast("list[object]", value) if isinstance(value, list) else [value]:
-        fields = fields_of(item)
+    for item in _items(value):
+        fields = _fields_of(item)
         name, upheld = _filled(fields.get("id")), _TRUTH.get(_text(fields.get("upheld")).lower())
         if name and upheld is not None:
             reason = _with_citation(_filled(fields.get("reason")), fields)

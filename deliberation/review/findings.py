@@ -23,8 +23,7 @@ from ...models.wording.compare import canonical
 
 
 def needs_check(group: Group) -> bool:
-    blocks = any(mention.blocking for mention in group.mentions)
-    return blocks and len(group.found_by) == 1 and not group.dismissed
+    return group.blocks and len(group.found_by) == 1 and not group.dismissed
 
 
 def findings_of(

@@ -11,7 +11,7 @@ from ...models.seat import Seat
 from ..debate.prompts import turn_prompt
 from ..debate.slate import slate_of
 from ..debate.statements import reason_of
-from ..evidence.prompts import cited
+from ..evidence.prompts import citation_line
 from ..prompting.templates import fill, material, with_bundled
 from .findings import needs_check
 
@@ -115,8 +115,8 @@ def _within(limit: int, texts: Sequence[str]) -> str:
 
 def _in_brief(group: Group, seat: Seat) -> str:
     head = group.mentions[0]
-    blocks = any(mention.blocking for mention in group.mentions)
-    notes = ["yours"] * (seat.label in group.found_by) + ["blocking"] * blocks + [head.severity]
+    yours = seat.label in group.found_by
+    notes = ["yours"] * yours + ["blocking"] * group.blocks + [head.severity]
     return f"{group.id} ({', '.join(notes)}): {clip(one_line(head.text), _FINDING_CHARS)}"
 
 
@@ -129,6 +129,6 @@ def _details(group: Group) -> Iterator[str]:
     if head.failure:
         yield f"Failure: {clip(one_line(head.failure), _FINDING_CHARS)}"
     for citation in head.citations[:5]:
-        yield f"Citation {cited(citation)}: {citation.finding}"
+        yield f"Citation {citation_line(citation)}"
     for spot in head.spots[:1]:
         yield from (f"{number} {line}" for number, line in spot.code.numbered())

@@ -8,9 +8,8 @@ from ...models.review.brief import ReviewBrief
 from ...models.review.gate import Coverage, Gate, Since
 from ..debate import result as debate
 from ..debate import transcript
-from ..prompting.templates import excerpt
-from ..render.markdown import bullets, inline, section, verbatim
-from ..render.opening import CONTEXT_BYTES
+from ..render.markdown import bullets, inline, section
+from ..render.opening import attachment_paragraph
 
 
 def result_of(history: History, ending: Ended | None) -> Result:
@@ -26,10 +25,8 @@ def result_of(history: History, ending: Ended | None) -> Result:
 def transcript_of(history: History, ending: Ended | None) -> str:
     brief, notes = history.brief(ReviewBrief), review_notes(result_of(history, ending))
     sections = [section(title, bullets(map(inline, lines))) for title, lines in notes]
-    attached = [
-        f"Attached: {inline(one.name)}\n\n{verbatim(excerpt(one.text, CONTEXT_BYTES))}"
-        for one in (*brief.background, *(file for part in brief.parts for file in part))
-    ]
+    shown = (*brief.background, *(file for part in brief.parts for file in part))
+    attached = [attachment_paragraph(each) for each in shown]
     return transcript.transcript_of(history, ending, sections, attached)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...models.base import clip, one_line
+from ...models.base import clip, one_line, paragraphs
 from ...models.debate.ballot import Ballot, Condition
 from ...models.debate.brief import REVIEW_OPTIONS
 from ...models.evidence import Citation, Cited, Refused
@@ -60,7 +60,7 @@ async def take_part_turn(
 def _made_by(index: int | None, citations: Sequence[Cited]) -> list[Citation]:
     """The citations of the condition at `index`, or with None of any condition."""
     return [
-        Citation(**each.model_dump(exclude={"conditions"}))
+        each.alone()
         for each in citations
         if index in each.conditions or (index is None and each.conditions)
     ]
@@ -154,4 +154,4 @@ def _argument(each: PartTurn, groups: Sequence[Group]) -> str:
         for check in each.checks
         if check.id in texts
     )
-    return "\n\n".join(filter(None, (each.turn.argument, *checks)))
+    return paragraphs(each.turn.argument, *checks)

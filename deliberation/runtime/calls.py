@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
+from ...models.base import paragraphs
 from ...models.call import CallFailed, Completion, Fault, Form, Image, Prompt
 from ...models.protocols import Adapter
 from ...models.seat import Seat
@@ -31,11 +32,10 @@ def prompt_for(
     images: tuple[Image, ...] = (),
 ) -> Prompt:
     """Clerical work is done out of role, so that a skeptic's summary is not a skeptical one."""
-    system = (seat.system, seat.role_text if in_role else "")
     return Prompt(
         text=text,
         images=images,
-        system="\n\n".join(part for part in system if part),
+        system=paragraphs(seat.system, seat.role_text if in_role else ""),
         model=seat.model,
         max_tokens=seat.max_tokens,
         temperature=seat.temperature,

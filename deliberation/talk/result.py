@@ -3,13 +3,13 @@
 from ...models.api.results import Answer, Talk, TokenBudget, Tokens, Turn
 from ...models.base import slug
 from ...models.call import Usage
-from ...models.journal.events import Ended, Exported, TalkTurn
+from ...models.journal.events import Ended, TalkTurn
 from ...models.journal.history import History
 from ...models.talk import SYNTHESIS, TalkBrief
 from ..render.cost import cost_section
-from ..render.markdown import bullets, inline, page, quoted, section
-from ..render.opening import context_paragraph, title
-from ..render.outcome import next_step, totals_of, warnings_of
+from ..render.markdown import inline, page, quoted, section
+from ..render.opening import context_paragraph, run_line, title, warning_list
+from ..render.outcome import next_step, status_of, totals_of, warnings_of
 from .procedure import heading, over_budget, tokens_used
 
 
@@ -44,8 +44,7 @@ def turns_of(history: History) -> list[TalkTurn]:
 
 
 def _talk(history: History, ending: Ended | None) -> Talk:
-    brief, said = history.brief(TalkBrief), turns_of(history)
-    status, exported = ending.status if ending else "running", history.latest(Exported)
+    brief, said, status = history.brief(TalkBrief), turns_of(history), status_of(ending)
     spoken = [turn for turn in said if turn.text]
     cut = [f"{heading(turn)} was cut short. {turn.fault.message}" for turn in spoken if turn.fault]
     return Talk(
@@ -59,7 +58,7 @@ def _talk(history: History, ending: Ended | None) -> Talk:
         ),
         usage=totals_of(history),
         warnings=warnings_of(history, status) + cut + _uncounted(brief, spoken),
-        transcript_path=exported.path if exported else None,
+        transcript_path=history.transcript_path,
         answers=[turn.text for turn in spoken],
     )
 
@@ -109,9 +108,9 @@ def transcript_of(history: History, ending: Ended | None) -> str:
     brief, talk = history.brief(TalkBrief), _talk(history, ending)
     sections = [
         title(brief.prompt),
-        f"Run `{talk.run_id}`, {history.entries[0].at:%Y-%m-%d %H:%M} UTC: {talk.status}.",
+        run_line(history, talk.status),
         inline(talk.message or ""),
-        bullets(f"**Warning:** {inline(warning)}" for warning in talk.warnings),
+        warning_list(talk.warnings),
         section("What was asked", quoted(brief.prompt), context_paragraph(brief.context)),
         *(_section(turn) for turn in turns_of(history)),
         cost_section(history),

@@ -67,6 +67,9 @@ class Brief(Value):
         """Every seat that the run may call."""
         return [seat for seat in (*self.seats, self.synthesizer) if seat]
 
+    def advises_in(self, round_number: int) -> bool:
+        return self.advice_from_round is not None and round_number >= self.advice_from_round
+
     @property
     def stand_in(self) -> bool:
         return any(seat.stand_in for seat in self.seats)

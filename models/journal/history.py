@@ -12,6 +12,7 @@ from .events import (
     Ended,
     Entry,
     Event,
+    Exported,
     Recalled,
     Resumed,
     Started,
@@ -81,6 +82,11 @@ class History:
     def precedents(self) -> list[Precedent]:
         """The earlier decisions that seats were shown."""
         return [each for recalled in self.standing(Recalled) for each in recalled.advice.precedents]
+
+    @property
+    def transcript_path(self) -> str | None:
+        exported = self.latest(Exported)
+        return exported.path if exported else None
 
     @property
     def keys(self) -> list[str]:

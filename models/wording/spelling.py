@@ -3,13 +3,9 @@
 import re
 
 from .compare import alike, canonical
-from .tokens import tidy
+from .tokens import tidy, word_table
 
-_PRODUCTS = {
-    name: row.split()[0]
-    for row in ("postgresql postgres", "mongodb mongo", "kubernetes k8s", "go golang")
-    for name in row.split()
-}
+_PRODUCTS = word_table("postgresql postgres, mongodb mongo, kubernetes k8s, go golang")
 _CODE = re.compile(r"[_/\\@$]|\w[.:]+\w|\w\(|^-|^[a-z]+[A-Z]")
 """What marks a word as an identifier, a path or a flag."""
 

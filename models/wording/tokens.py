@@ -29,13 +29,13 @@ _TOKEN = re.compile(
 _SHORT = re.compile("[^aeiou]+[aeiouy][^aeiouwxy]")
 
 
-def _table(rows: str) -> dict[str, str]:
+def word_table(rows: str) -> dict[str, str]:
     """Map every word of a row to the row's first."""
     return {word: row.split()[0] for row in rows.split(",") for word in row.split()}
 
 
 # No rule tells Postgres/PostgreSQL from Java/JavaScript, so short forms are listed.
-_SHORT_FORMS = _table(
+_SHORT_FORMS = word_table(
     """postgresql postgres pg, mongodb mongo, kubernetes k8s, javascript js, typescript ts,
     python py, go golang, database db dbs, configuration config configs, repository repo repos,
     application app apps, documentation docs, environment env, production prod, development dev,
@@ -45,7 +45,7 @@ _SHORT_FORMS = _table(
     aren't mustn't"""
 )
 # These only look like another word with an ending.
-_UNINFLECTED = _table(
+_UNINFLECTED = word_table(
     """windows rails news ldaps imaps rediss pandas teams sales canvas hardly lately nearly
     shortly barely early only apply reply supply less unless always redis"""
 )
@@ -86,8 +86,10 @@ def _is_article(tokens: list[str], at: int) -> bool:
     return at == 0 or (tokens[at] == "a" and tokens[at - 1].lower() not in _BEFORE_A_NAME)
 
 
-_BEFORE_A_NAME = _table("option plan choice approach variant proposal design alternative answer")
-_AFTER_A_NAME = _table(
+_BEFORE_A_NAME = word_table(
+    "option plan choice approach variant proposal design alternative answer"
+)
+_AFTER_A_NAME = word_table(
     """and or but over to then before after with without instead rather not is for from first
     only now later because vs versus than if in on as"""
 )
