@@ -13,6 +13,7 @@ import yaml
 from markdown_it import MarkdownIt
 from typer.main import get_command
 
+from moot.adapters.http.presets import PRESETS
 from moot.models.config import Config
 from moot.service.cli.main import app
 from support.places import ROOT
@@ -63,6 +64,37 @@ def test_every_command_and_flag_in_an_example_exists():
         name, *words = shlex.split(re.split(r" (?:\|\|?|&&|>) ", call)[0], comments=True)
         known = {flag for p in commands[name].params for flag in (*p.opts, *p.secondary_opts)}
         assert {word.split("=")[0] for word in words if word.startswith("--")} <= known, call
+
+
+def table(page, first_heading):
+    """The rows of the page's table that has this first heading, as lists of cells."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    rows = re.search(rf"^\| {first_heading} \|.*\n.*\n((?:\|.*\n)+)", text, re.MULTILINE)[1]
+    return [row.strip("| ").split(" | ") for row in rows.splitlines()]
+
+
+def names(cell):
+    return re.findall(r"`(.*?)`", cell)
+
+
+def test_every_vendor_is_listed_with_its_protocol_and_keys():
+    listed = {names(row[0])[0]: row for row in table("adapters.md", "Preset")}
+    assert set(listed) == set(PRESETS)
+    for name, (_, _, protocols, keys) in listed.items():
+        assert names(protocols)[0] == PRESETS[name].protocol
+        assert tuple(names(keys)) == PRESETS[name].key_variables
+
+
+def test_the_vendors_output_room_is_as_documented():
+    *vendors, others = table("adapters.md", "Presets")
+    rooms = {name: row[1:] for row in vendors for name in names(row[0])}
+    for name, preset in PRESETS.items():
+        assert rooms.get(name, others[1:]) == [f"{preset.room.usual:,}", f"{preset.room.floor:,}"]
+
+
+def test_every_prompt_template_is_listed():
+    listed = {name for row in table("config.md", "Template") for name in names(" ".join(row))}
+    assert {path.stem for path in (ROOT / "deliberation" / "prompts").glob("*.md")} <= listed
 
 
 @cache
