@@ -11,8 +11,8 @@ from .debate import procedure as debate
 from .debate.decision import decision_of
 from .debate.discussion import debate_result
 from .debate.transcript import transcript_of
+from .plan import decision as plan_decision
 from .plan import procedure as plan
-from .plan import report
 from .plan import result as plan_result
 from .review import procedure as review
 from .review import result as review_result
@@ -62,7 +62,7 @@ _PROCEDURES = {
         plan.reopening,
         plan_result.result_of,
         plan_result.transcript_of,
-        report.decision_of,
+        plan_decision.decision_of,
         plan_result.files_of,
         plan.check,
     ),

@@ -1,14 +1,14 @@
 """A review's findings: as a seat words one, as code merges them, and as other seats check them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from .base import IfSet, Text, Value
 from .evidence import Citation
 
 Severity = Literal["high", "medium", "low"]
-SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
-Standing = Literal["corroborated", "confirmed", "lone", "disputed", "dismissed"]
-STANDINGS: tuple[Standing, ...] = ("corroborated", "confirmed", "lone", "disputed", "dismissed")
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+FindingStanding = Literal["corroborated", "confirmed", "lone", "disputed", "dismissed"]
+STANDINGS: tuple[FindingStanding, ...] = get_args(FindingStanding)
 """Both are in the order in which findings are listed."""
 
 

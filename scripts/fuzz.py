@@ -19,7 +19,8 @@ with atheris.instrument_imports(include=["moot"]):
     from moot.adapters.cli.presets import PRESETS
     from moot.adapters.cli.process import Exit
     from moot.decision_graph.adr.read import read_adr
-    from moot.deliberation.evidence.citations import escape_citations, judge, split_claims
+    from moot.deliberation.evidence.citations import judge
+    from moot.deliberation.evidence.claims import escape_citations, split_claims
     from moot.deliberation.replies.ballot import read_reply
     from moot.deliberation.replies.tool_requests import label, split_requests
     from moot.models.call import CallFailed, Prompt

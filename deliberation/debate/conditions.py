@@ -7,7 +7,7 @@ from ...models.debate.verdict import RaisedCondition
 from ...models.evidence import Cited
 from ...models.journal.rounds import Round, last_words
 from ...models.wording.compare import canonical
-from ..evidence.citations import in_prose
+from ..evidence.claims import in_prose
 from .tally import counted_round
 
 Pairs = Collection[frozenset[str]]

@@ -9,7 +9,7 @@ from ...models.debate.brief import Brief
 from ...models.journal import keys
 from ...models.journal.events import Called, Looked
 from ...models.seat import Seat
-from ..evidence.citations import escape_citations
+from ..evidence.claims import escape_citations
 from ..evidence.lookups import look
 from ..evidence.prompts import EXCHANGES, with_results
 from ..replies.ballot import Reading, read_reply

@@ -30,8 +30,8 @@ from ..runtime.recall import earlier_decisions, recall_followed, recall_similar
 from ..runtime.run import Run
 from . import economy
 from .counting import count_round
-from .prompts import last_heard, turn_prompt
-from .similarity import close_conditions, compare_rounds
+from .prompts import turn_prompt
+from .similarity import close_conditions, compare_round
 from .slate import slate_of
 from .small_model import is_small
 from .stop import still_invited, stop_reason
@@ -76,10 +76,6 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
     async def count() -> Counted:
         return await count_round(run, keys.round_(number), brief, so_far(), slate)
 
-    async def compare() -> Compared:
-        current, previous = so_far()[-1], last_heard(earlier)
-        return await run.with_embedder(lambda embedder: compare_rounds(embedder, current, previous))
-
     def close() -> RoundClosed:
         return RoundClosed(round=number, stop=stop_reason(brief, so_far()))
 
@@ -107,7 +103,7 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
         await run.reserve(calls)
         await hear(calls)
         await run.step(keys.count(number), Counted, count)
-    await run.step(keys.comparison(number), Compared, compare)
+    await run.step(keys.comparison(number), Compared, lambda: compare_round(run, so_far()))
     run.decide(keys.closing(number), RoundClosed, close)
     return so_far()[-1]
 

@@ -7,7 +7,7 @@ from ...models.base import one_line, paragraphs
 from ...models.call import Prompt
 from ...models.debate.ballot import SlateEntry
 from ...models.debate.brief import Brief
-from ...models.journal.rounds import Round
+from ...models.journal.rounds import Round, last_heard
 from ...models.seat import Seat
 from ..prompting.caching import fixed_length, marked
 from ..prompting.templates import excerpt, fill, material, rotated, with_bundled
@@ -67,10 +67,6 @@ def turn_prompt(
         return prompt
     # Each pass of a review has a ballot of its own.
     return marked(prompt, fixed_length(template, fixed if brief.kind == "review" else fixed | vote))
-
-
-def last_heard(rounds: Sequence[Round]) -> Round | None:
-    return next((round_ for round_ in reversed(rounds) if round_.answers), None)
 
 
 def ballot_prompt(

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from ...models.debate.brief import Brief
 from ...models.journal.events import Compared
-from ...models.journal.rounds import Round
+from ...models.journal.rounds import Round, last_heard
 from ...models.protocols import Embedder
 from ...models.wording.compare import conflict, reads_as_english
 from ..runtime.run import Run
@@ -17,7 +17,14 @@ SAME_CONDITION = 0.75
 """The least cosine at which two seats' conditions are listed together."""
 
 
-def compare_rounds(embedder: Embedder, current: Round, previous: Round | None) -> Compared:
+async def compare_round(run: Run, rounds: Sequence[Round]) -> Compared:
+    """The last of `rounds`: its seats with each other, and each with what it said before."""
+    *earlier, current = rounds
+    previous = last_heard(earlier)
+    return await run.with_embedder(lambda embedder: _compared(embedder, current, previous))
+
+
+def _compared(embedder: Embedder, current: Round, previous: Round | None) -> Compared:
     now = {seat: case_of(turn) for seat, turn in current.answers.items()}
     answers = previous.answers if previous else {}
     before = {seat: case_of(answers[seat]) for seat in now if seat in answers}

@@ -41,7 +41,7 @@ _TITLE_CHARS = 120
 Points = Annotated[list[Text], BeforeValidator(listed)]
 
 
-class Draft(Value):
+class SummaryForm(Value):
     consensus: Annotated[Text, Field(min_length=1)]
     title: Text | None = None
     crux: Text | None = None
@@ -54,15 +54,15 @@ class Draft(Value):
     clashes: list[repeats.NumberedClash] = []
 
 
-class RankedDraft(Draft):
+class RankedSummaryForm(SummaryForm):
     scores: Value
     """A `scores.Score` under the id of each option."""
 
 
-def _form(contenders: Sequence[scores.Contender]) -> type[Draft]:
+def _form(contenders: Sequence[scores.Contender]) -> type[SummaryForm]:
     if not contenders:
-        return Draft
-    return create_model("Ranked", __base__=RankedDraft, scores=scores.scores_form(contenders))
+        return SummaryForm
+    return create_model("Ranked", __base__=RankedSummaryForm, scores=scores.scores_form(contenders))
 
 
 async def summarise(
@@ -74,7 +74,7 @@ async def summarise(
             prompt = summary_prompt(brief, seat, rounds, verdict)
             call = Call(keys.summary_by(place), "the summary", seat, prompt)
             if draft := await _write(run, call, _form(contenders)):
-                given = dict(draft.scores) if isinstance(draft, RankedDraft) else {}
+                given = dict(draft.scores) if isinstance(draft, RankedSummaryForm) else {}
                 return Summarised(
                     summary=_adopt(_checked(run, brief, rounds, verdict, draft), seat, verdict),
                     ranking=scores.scored(contenders, given),
@@ -87,7 +87,7 @@ async def summarise(
     return Summarised(summary=mechanical(verdict), ranking=scores.by_votes(contenders, verdict))
 
 
-async def _write(run: Run, call: Call, form: type[Draft]) -> Draft | None:
+async def _write(run: Run, call: Call, form: type[SummaryForm]) -> SummaryForm | None:
     """None if the seat cannot be reached. Raises Unreadable if it answers, but badly."""
     seat, prompt, problem = call.seat, call.prompt, ""
     for attempt in range(TRIES):
@@ -142,8 +142,8 @@ def _has_points_to_sort(brief: Brief, verdict: Verdict) -> bool:
 
 
 def _checked(
-    run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: Draft
-) -> Draft:
+    run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: SummaryForm
+) -> SummaryForm:
     """The draft, less a conclusion that speaks of another option and not of the winner."""
     if verdict.option is None or verdict.estimate or verdict.ranking:
         return draft
@@ -171,7 +171,7 @@ def _names(text: str, option: str, least: int = 4) -> bool:
     return len(key) >= least and (mentions(text, key) or (" " not in key and any(starts)))
 
 
-def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
+def _adopt(draft: SummaryForm, seat: Seat, verdict: Verdict) -> Summary:
     written = draft.model_dump(include=set(Summary.model_fields), exclude_none=True)
     written["consensus"] = f"{finding(verdict)} {draft.consensus}".strip()
     title = one_line(draft.title or "").rstrip(".")
@@ -180,7 +180,7 @@ def _adopt(draft: Draft, seat: Seat, verdict: Verdict) -> Summary:
 
 
 def _annotated(
-    brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: Draft
+    brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: SummaryForm
 ) -> Verdict | None:
     """The verdict with the draft's word on what repeats or clashes, or None if it had none."""
     if not (_has_points_to_sort(brief, verdict) and (draft.same or draft.clashes)):

@@ -12,7 +12,7 @@ from .board import Board, board_of
 from .paths import without_folders
 from .prompts import questions_prompt
 from .stage_replies import read
-from .turn import Turn, turn_key
+from .turn import StageTurn, turn_key
 
 
 async def plan(run: Run) -> Ended:
@@ -83,7 +83,7 @@ async def _hold(run: Run, board: Board, stage: PlanStage, number: int = 0) -> No
     """One stage, if the chain has it."""
     seats = board.invited(stage)
     for group in [seats] if stage in PANEL_STAGES else [[seat] for seat in seats]:
-        turns = [Turn(run, board, stage, number, seat) for seat in group]
+        turns = [StageTurn(run, board, stage, number, seat) for seat in group]
         await run.reserve([turn.call for turn in turns if turn.seat.adapter != EXTERNAL])
         taken = await run.together(run.step(turn.key, PlanTurn, turn.take) for turn in turns)
         board.turns += taken

@@ -14,7 +14,8 @@ from ..runtime.calls import prompt_for
 from ..runtime.recall import earlier_decisions
 from .board import Board
 from .evidence import found, has_tools, marks_on, project_parts
-from .stage_replies import MAX_CRITERIA, SHAPES
+from .forms import SHAPES
+from .stage_replies import MAX_CRITERIA
 
 PROPOSAL_BYTES = 5_000
 """The most that is passed on of one proposal. A draft is always passed on whole."""

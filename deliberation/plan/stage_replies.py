@@ -1,21 +1,17 @@
-"""Reads and checks a seat's reply in each stage."""
+"""Checks a seat's reply in each stage against the board, and makes it the seat's work."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import Annotated, Any, TypeVar, cast
+from typing import TypeVar
 
-from pydantic import AliasChoices, BeforeValidator, Field, WithJsonSchema
-
-from ...models.base import Text, Value, clip, one_line
+from ...models.base import clip, one_line
 from ...models.plan.work import (
     AcceptanceTest,
-    Action,
     LedgerLine,
     Objection,
     Part,
     PlanStage,
     Post,
-    PostStance,
     Question,
     Reply,
     Work,
@@ -24,6 +20,18 @@ from ..replies.json_reply import Unreadable, read_json
 from ..replies.thinking import without_thinking
 from .available_tools import strangers
 from .board import Board
+from .forms import (
+    NOTHING,
+    ChecksForm,
+    CriteriaForm,
+    FlawForm,
+    HandoffForm,
+    PostsForm,
+    ProposalsForm,
+    QuestionsForm,
+    RepliesForm,
+    read_listing,
+)
 from .paths import without_folders
 
 MAX_CRITERIA = 12
@@ -33,7 +41,6 @@ DESIGN_FLAW = "Design flaw"
 PROBLEM_CHARS = 600
 
 T = TypeVar("T")
-V = TypeVar("V", bound=Value)
 
 _LEDGER_HEADING = re.compile(r"^[#* ]+.{0,20}ledger\W*$", re.I | re.M)
 _LEDGER_LINE = re.compile(r"^[ \t>|*_`+\d.)\[-]{0,12}(P\d+)(?![^\W_])(.*)$", re.I | re.M)
@@ -43,16 +50,6 @@ _FATES = (
     re.compile(rf"{_FATE}(?=[ *_`]{{0,9}}(?:[:|(),.;\u2013\u2014]|- |$))", re.I),
     re.compile(_FATE, re.I),
 )
-_NOTHING = ("", "-", "none", "null", "n/a")
-_VERBS = {
-    "support": r"support(s|ed)?|agrees?",
-    "object": r"object(s|ed|ion)?|opposes?|disagrees?",
-    "merge": r"merge[sd]?",
-    "keep": r"keeps?|kept",
-    "amend": r"amend(s|ed|ment)?",
-    "withdraw": r"withdraw(s|n|al)?",
-}
-_BARE_LIST = re.compile(r"(?:```\w*\s*)?(\[.*\])(?:\s*```)?", re.DOTALL)
 
 
 class Flawed(Unreadable):
@@ -61,141 +58,6 @@ class Flawed(Unreadable):
     def __init__(self, problems: Sequence[str], work: Work) -> None:
         super().__init__(clip("; ".join(problems), PROBLEM_CHARS))
         self.work = work
-
-
-def _prose(value: object) -> object:
-    """Models give a list of steps, or a number, where text was asked for."""
-    if isinstance(value, dict):
-        value = list(cast(dict[str, Any], value).values())
-    if isinstance(value, list):
-        return "\n".join(str(_prose(item)) for item in cast(list[Any], value))
-    return "" if value is None else str(value).strip()
-
-
-def _met(value: object) -> bool | None:
-    """Short of a plain yes, a grade is an objection. One that says nothing is no grade."""
-    word = one_line(str(_prose(value))).casefold().strip("*. ")
-    if word in ("true", "1", "yes", "met", "pass", "passed"):
-        return True
-    return None if word in (*_NOTHING, "unknown", "not applicable") else False
-
-
-def _verb(value: object) -> object:
-    word = str(value).strip().casefold()
-    return next((verb for verb, forms in _VERBS.items() if re.fullmatch(forms, word)), word)
-
-
-def _other_id(value: object) -> object:
-    return "" if str(_prose(value)).casefold() in _NOTHING else _prose(value)
-
-
-Prose = Annotated[Text, BeforeValidator(_prose)]
-OtherId = Annotated[Text, BeforeValidator(_other_id)]
-Needed = Annotated[Text, Field(min_length=1), BeforeValidator(_prose)]
-
-
-class _Question(Value):
-    question: Needed
-    why: Prose = ""
-    default: Needed
-
-
-class _Questions(Value):
-    questions: list[_Question]
-
-
-class _Criteria(Value):
-    criteria: list[Needed] = Field(min_length=1)
-
-
-class _Part(Value):
-    title: Needed
-    serves: Prose = ""
-    what: Needed
-    why: Prose = ""
-    how: Prose = ""
-    acceptance_test: Needed
-
-
-class _Proposals(Value):
-    proposals: list[_Part] = Field(min_length=1)
-
-
-class _Post(Value):
-    on: Needed
-    stance: Annotated[PostStance, BeforeValidator(_verb)]
-    text: Prose = ""
-    merge_with: OtherId = ""
-
-
-class _Posts(Value):
-    posts: list[_Post]
-
-
-class _Reply(Value):
-    id: Needed
-    action: Annotated[Action, BeforeValidator(_verb)]
-    text: Prose = ""
-    replaced_by: OtherId = ""
-
-
-class _Replies(Value):
-    replies: list[_Reply]
-
-
-class _Check(Value):
-    criterion: Needed = Field(validation_alias=AliasChoices("criterion", "id"))
-    # A seat is asked for true or false, but one odd grade must not void its other objections.
-    met: Annotated[bool | None, BeforeValidator(_met), WithJsonSchema({"type": "boolean"})]
-    problem: Prose = ""
-    fix: Prose = ""
-
-
-class _Flaw(Value):
-    problem: Prose = Field(validation_alias=AliasChoices("problem", "flaw"))
-    fix: Prose = ""
-
-
-def _flaws(value: object) -> object:
-    """Models give a flaw as a bare sentence, or one alone, or a word for "none"."""
-    given = cast(list[Any], value) if isinstance(value, list) else [value]
-    return [_flaw(one) for one in given if one]
-
-
-def _flaw(value: object) -> object:
-    return cast(object, value) if isinstance(value, dict) else {"problem": value}
-
-
-class _Checks(Value):
-    checks: list[_Check]
-    # Described, since a user's own template may not speak of it.
-    flaws: Annotated[list[_Flaw], BeforeValidator(_flaws)] = Field(
-        default=[], description="What would make the plan fail, outside the criteria. Often empty."
-    )
-
-
-class _Test(Value):
-    check: Needed
-    tool: Prose = ""
-    command: Prose = ""
-
-
-class _Handoff(Value):
-    summary: Needed
-    steps: list[Needed] = Field(min_length=1)
-    tests: list[_Test] = Field(min_length=1)
-
-
-SHAPES: dict[PlanStage, type[Value]] = {
-    "questions": _Questions,
-    "criteria": _Criteria,
-    "proposals": _Proposals,
-    "debate": _Posts,
-    "replies": _Replies,
-    "review": _Checks,
-    "handoff": _Handoff,
-}
-"""The stages that ask for JSON. The others ask for Markdown."""
 
 
 def read(board: Board, stage: PlanStage, lab: str, text: str) -> Work:
@@ -208,12 +70,14 @@ def read(board: Board, stage: PlanStage, lab: str, text: str) -> Work:
 
 
 def _questions(board: Board, lab: str, text: str, problems: list[str]) -> Work:
-    asked = _at_most(_listing(text, _Questions).questions, board.brief.max_questions, problems)
+    asked = _at_most(
+        read_listing(text, QuestionsForm).questions, board.brief.max_questions, problems
+    )
     return Work(questions=tuple(Question(**question.model_dump()) for question in asked))
 
 
 def _criteria(board: Board, lab: str, text: str, problems: list[str]) -> Work:
-    distinct = list(dict.fromkeys(map(one_line, _listing(text, _Criteria).criteria)))
+    distinct = list(dict.fromkeys(map(one_line, read_listing(text, CriteriaForm).criteria)))
     return Work(criteria=tuple(_at_most(distinct, MAX_CRITERIA, problems)))
 
 
@@ -222,7 +86,7 @@ def _skeleton(board: Board, lab: str, text: str, problems: list[str]) -> Work:
 
 
 def _proposals(board: Board, lab: str, text: str, problems: list[str]) -> Work:
-    parts = _at_most(_listing(text, _Proposals).proposals, board.brief.parts, problems)
+    parts = _at_most(read_listing(text, ProposalsForm).proposals, board.brief.parts, problems)
     return Work(parts=tuple(Part(**part.model_dump()) for part in parts))
 
 
@@ -230,7 +94,7 @@ def _posts(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     every = [proposal.id for proposal in board.tabled]
     others = [proposal.id for proposal in board.tabled if proposal.lab != lab]
     posts: dict[str, Post] = {}
-    for post in _listing(text, _Posts).posts:
+    for post in read_listing(text, PostsForm).posts:
         on = _id(post.on, others)
         partner = _id(post.merge_with, every) if post.stance == "merge" else None
         if on is None or on in posts:
@@ -248,7 +112,7 @@ def _replies(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     every = [proposal.id for proposal in board.tabled]
     own = [proposal.id for proposal in board.tabled if proposal.lab == lab]
     replies: dict[str, Reply] = {}
-    for reply in _listing(text, _Replies).replies:
+    for reply in read_listing(text, RepliesForm).replies:
         id_ = _id(reply.id, own)
         named = reply.replaced_by if reply.action == "withdraw" else ""
         heir = _id(named, set(every) - {id_})
@@ -286,7 +150,7 @@ def _review(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     by_text = {criterion.casefold(): id_ for id_, criterion in criteria.items()}
     graded: set[str | None] = set()
     objections: dict[str, Objection] = {}
-    review = _listing(text, _Checks)
+    review = read_listing(text, ChecksForm)
     for check in review.checks:
         id_ = by_text.get(check.criterion.casefold()) or _id(check.criterion, criteria)
         if check.met is not None:
@@ -304,8 +168,8 @@ def _review(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     return Work(objections=tuple(raised))
 
 
-def _design_flaws(flaws: list[_Flaw], problems: list[str]) -> list[Objection]:
-    found = [flaw for flaw in flaws if flaw.problem.casefold().rstrip(".") not in _NOTHING]
+def _design_flaws(flaws: list[FlawForm], problems: list[str]) -> list[Objection]:
+    found = [flaw for flaw in flaws if flaw.problem.casefold().rstrip(".") not in NOTHING]
     return [
         Objection(criterion=DESIGN_FLAW, problem=flaw.problem, fix=flaw.fix)
         for flaw in _at_most(found, MAX_FLAWS, problems)
@@ -313,7 +177,7 @@ def _design_flaws(flaws: list[_Flaw], problems: list[str]) -> list[Objection]:
 
 
 def _handoff(board: Board, lab: str, text: str, problems: list[str]) -> Work:
-    handoff, tools = read_json(text, _Handoff), board.brief.tools
+    handoff, tools = read_json(text, HandoffForm), board.brief.tools
     tests = [AcceptanceTest(**test.model_dump()) for test in handoff.tests]
     if tools and (foreign := [name for test in tests for name in strangers(test, tools)]):
         tests = [test for test in tests if not strangers(test, tools)]
@@ -338,13 +202,6 @@ _READERS: dict[PlanStage, Callable[[Board, str, str, list[str]], Work]] = {
     "revise": _draft,
     "handoff": _handoff,
 }
-
-
-def _listing(text: str, kind: type[V]) -> V:
-    """A shape that holds one list, which models also send bare."""
-    if bare := _BARE_LIST.fullmatch(without_thinking(text).strip()):
-        text = f'{{"{next(iter(kind.model_fields))}": {bare[1]}}}'
-    return read_json(text, kind)
 
 
 def _page(text: str) -> str:

@@ -9,7 +9,7 @@ from ...models.journal import keys
 from ...models.journal.events import Called, Looked, PlanTurn
 from ...models.plan.work import EXTERNAL, PlanBrief, PlanStage, Work
 from ...models.seat import Seat
-from ..evidence.citations import escaped_for_json
+from ..evidence.claims import escaped_for_json
 from ..evidence.lookups import look
 from ..evidence.prompts import EXCHANGES, with_results
 from ..replies.json_reply import Unreadable
@@ -18,9 +18,10 @@ from ..runtime.calls import Call
 from ..runtime.run import Run
 from .board import Board, stage_name
 from .evidence import checked_citations, has_tools
+from .forms import SHAPES
 from .paths import without_paths
 from .prompts import in_form, stage_prompt
-from .stage_replies import SHAPES, Flawed, read
+from .stage_replies import Flawed, read
 
 
 def turn_key(brief: PlanBrief, stage: PlanStage, number: int, seat: str) -> str:
@@ -32,7 +33,7 @@ def again(prompt: Prompt, problem: str) -> Prompt:
     return prompt.model_copy(update={"text": text})
 
 
-class Turn:
+class StageTurn:
     def __init__(self, run: Run, board: Board, stage: PlanStage, number: int, seat: Seat) -> None:
         self._run, self._board, self.seat = run, board, seat
         self._stage: PlanStage = stage

@@ -18,7 +18,7 @@ from ...models.base import Value, storable
 from ...models.debate.ballot import Ballot, Condition
 from .ballot_fields import Expected, bare, conditions_in, has_choice, is_template, to_ballot
 from .echo import Echo, outside_material, without_material
-from .loose_json import Found, read_object
+from .loose_json import LooseObject, read_object
 from .quotation import has_words, is_in_passing, is_quoted
 from .thinking import without_thinking
 
@@ -61,7 +61,7 @@ class Reading(Value):
 class _Vote:
     start: int
     marker: str
-    found: Found | None
+    found: LooseObject | None
     """None when the marker has no object after it."""
 
     @property
@@ -118,7 +118,7 @@ def _clean(text: str) -> str:
     return storable(text).replace("\r\n", "\n").replace("\ufeff", "")
 
 
-def _object_alone(text: str) -> Found | None:
+def _object_alone(text: str) -> LooseObject | None:
     """The object of a reply that is nothing else, as when the ballot alone was asked for."""
     if opening := _ALONE.match(text):
         found = read_object(text, opening.end(), min(len(text), MAX_VOTE_CHARS), bare)
@@ -157,7 +157,7 @@ def _find_votes(text: str) -> list[_Vote]:
     return votes
 
 
-def _read_vote(text: str, start: int, limit: int) -> Found:
+def _read_vote(text: str, start: int, limit: int) -> LooseObject:
     found = read_object(text, start, limit, bare)
     if found.closed:
         return found
@@ -165,7 +165,7 @@ def _read_vote(text: str, start: int, limit: int) -> Found:
     paragraph_end = text.find("\n\n", start, found.end)
     line_end = text.find("\n", max(found.end - 1, start), limit)
     end = next(at for at in (paragraph_end, line_end, limit) if at >= 0)
-    return Found(found.fields, end, closed=False)
+    return LooseObject(found.fields, end, closed=False)
 
 
 def _starts_line(text: str, at: int) -> bool:

@@ -9,7 +9,7 @@ from ...models.base import one_line, storable
 from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Check, Condition
 from ...models.findings import Severity
 from .figures import read_figure
-from .loose_json import Found
+from .loose_json import LooseObject
 
 _PLACEHOLDER = re.compile(
     r"[<\[{( ]*(?:(?:your|the|my|insert|chosen|preferred|final)[ _])*"
@@ -75,11 +75,11 @@ def _fields_of(value: object) -> dict[str, object]:
     return {re.sub(r"[\W_]", "", key).lower(): item for key, item in fields.items()}
 
 
-def has_choice(found: Found) -> bool:
+def has_choice(found: LooseObject) -> bool:
     return not _CHOICES.isdisjoint(_fields_of(found.fields))
 
 
-def is_template(found: Found, expected: Expected) -> bool:
+def is_template(found: LooseObject, expected: Expected) -> bool:
     """Whether it is one of the examples that the prompt gives."""
     fields = _fields_of(found.fields)
     written = _written_choice(fields, expected) or fields.get("questions")
@@ -87,7 +87,7 @@ def is_template(found: Found, expected: Expected) -> bool:
     return not expected.offers(first) and _is_placeholder(first)
 
 
-def to_ballot(found: Found, expected: Expected) -> Ballot | None:
+def to_ballot(found: LooseObject, expected: Expected) -> Ballot | None:
     fields = _fields_of(found.fields)
     choice = _choice(fields, expected, closed=found.closed)
     return choice and choice.model_copy(
@@ -103,7 +103,7 @@ def to_ballot(found: Found, expected: Expected) -> Ballot | None:
     )
 
 
-def conditions_in(found: Found) -> tuple[Condition, ...]:
+def conditions_in(found: LooseObject) -> tuple[Condition, ...]:
     return tuple(_conditions(_fields_of(found.fields).get("conditions")))
 
 

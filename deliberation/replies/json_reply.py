@@ -8,7 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from ...models.base import clip, storable
-from .loose_json import Found, read_object
+from .loose_json import LooseObject, read_object
 from .thinking import without_thinking
 
 MAX_REPLY_CHARS = 200_000
@@ -52,7 +52,7 @@ def read_json(text: str, kind: type[M]) -> M:
     raise Unreadable(reasons[0] if reasons else "the reply holds no JSON object")
 
 
-def _objects(text: str) -> Iterator[Found]:
+def _objects(text: str) -> Iterator[LooseObject]:
     at = 0
     while opening := _OPENING.search(text, at):
         found = read_object(text, opening.start(), len(text), literal)

@@ -39,17 +39,17 @@ _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt\']')
 
 
 @dataclass(frozen=True)
-class Found:
+class LooseObject:
     fields: dict[str, object]
     end: int
     closed: bool
 
 
-def read_object(text: str, start: int, limit: int, bare: Callable[[str], object]) -> Found:
+def read_object(text: str, start: int, limit: int, bare: Callable[[str], object]) -> LooseObject:
     """Read the object at `start`, up to `limit`. `bare` gives an unquoted word its value."""
     reader = _Reader(text, start + text.startswith("{", start), limit, bare)
     fields = reader.fields(depth=0)
-    return Found(fields, reader.at, closed=not reader.broken)
+    return LooseObject(fields, reader.at, closed=not reader.broken)
 
 
 @dataclass

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from ...models.debate.verdict import RaisedCondition
-from ...models.findings import SEVERITIES, STANDINGS, Checked, Group, Mention, Standing
+from ...models.findings import SEVERITIES, STANDINGS, Checked, FindingStanding, Group, Mention
 from ...models.journal.events import PartTurn
 from ...models.review.brief import ReviewBrief
 from ...models.review.gate import Coverage, Since
@@ -96,7 +96,7 @@ def _is_reasoned(check: Checked) -> bool:
 
 def _standing(
     group: Group, held: Sequence[Mention], checks: Sequence[Checked], others_dispute: bool
-) -> Standing:
+) -> FindingStanding:
     if group.dismissed:
         return "dismissed"
     if len({mention.seat for mention in held if mention.blind}) > 1:

@@ -35,7 +35,7 @@ from ...models.journal.rounds import Round, rounds_of
 from ...models.review.brief import ReviewBrief
 from ..debate.counting import count_round
 from ..debate.procedure import advice_for
-from ..debate.similarity import compare_rounds
+from ..debate.similarity import compare_round
 from ..debate.slate import slate_of
 from ..debate.stop import stop_reason
 from ..debate.summary import summarise
@@ -127,10 +127,6 @@ async def _hold(
         slate = slate_of(brief.options)
         return await count_round(run, keys.round_(number), brief, so_far(), slate)
 
-    async def compare() -> Compared:
-        current, previous = so_far()[-1], so_far()[0] if number == CHECK else None
-        return await run.with_embedder(lambda embedder: compare_rounds(embedder, current, previous))
-
     async def merged() -> FindingsMerged:
         turns = [each for each in history.standing(PartTurn) if each.turn.round == number]
         turns.sort(key=lambda each: (each.part, invited.index(each.turn.seat)))
@@ -139,7 +135,7 @@ async def _hold(
         return FindingsMerged(round=number, groups=found)
 
     await run.step(keys.count(number), Counted, count)
-    await run.step(keys.comparison(number), Compared, compare)
+    await run.step(keys.comparison(number), Compared, lambda: compare_round(run, so_far()))
     after = (await run.step(keys.merging(number), FindingsMerged, merged)).groups
     run.decide(
         keys.closing(number),

@@ -12,7 +12,8 @@ from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ..debate.slate import slate_of
 from ..debate.turn import take_turn
-from ..evidence.citations import Claim, check_all, in_prose, judge
+from ..evidence.citations import check_all, judge
+from ..evidence.claims import Claim, in_prose
 from ..replies.ballot import merged
 from ..runtime.calls import Call
 from ..runtime.run import Run

@@ -50,29 +50,29 @@ def _image_tokens(seat: Seat, image: Image) -> int:
 
 
 @dataclass(frozen=True)
-class Cost:
+class CallCost:
     usd: float | None
     unpriced: bool = False
     usage: Usage | None = None
     """What the provider said, if it can be believed."""
 
 
-def cost_of(seat: Seat, reply: Completion | None, fault: Fault | None) -> Cost:
+def cost_of(seat: Seat, reply: Completion | None, fault: Fault | None) -> CallCost:
     told = reply.usage if reply else None
     usage = told if told and reply and _can_be_true(told, reply.text, fault) else None
     # A gateway charges nothing for a call that the maker bills to the user's own key.
     if told and told.charged_usd is not None and 0 < told.charged_usd < math.inf:
-        return Cost(told.charged_usd, usage=usage)
+        return CallCost(told.charged_usd, usage=usage)
     if seat.tariff is None:
-        return Cost(None, unpriced=True, usage=usage)
+        return CallCost(None, unpriced=True, usage=usage)
     if seat.tariff == FREE:
-        return Cost(0, usage=usage)
+        return CallCost(0, usage=usage)
     if usage:
-        return Cost(seat.tariff.at(usage.input_tokens).cost(usage), usage=usage)
+        return CallCost(seat.tariff.at(usage.input_tokens).cost(usage), usage=usage)
     if reply:
-        return Cost(None, unpriced=True)
+        return CallCost(None, unpriced=True)
     # A provider goes on generating, and billing, after moot has stopped waiting.
-    return Cost(None) if fault and fault.reason == "timeout" else Cost(0)
+    return CallCost(None) if fault and fault.reason == "timeout" else CallCost(0)
 
 
 def _can_be_true(usage: Usage, text: str, fault: Fault | None) -> bool:

@@ -1,22 +1,14 @@
 """The talk procedure: speakers answer, round by round, and nobody votes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from ...models.call import Fault, Prompt, Usage
+from ...models.call import Fault, Usage
 from ...models.journal import keys
 from ...models.journal.events import Called, Ended, Resumed, TalkTurn
 from ...models.journal.history import History
 from ...models.talk import SYNTHESIS, TalkBrief
-from ..prompting.caching import fixed_length, marked
-from ..prompting.templates import excerpt, fill, material
-from ..replies.thinking import without_thinking
-from ..runtime.calls import Call, prompt_for
-from ..runtime.pricing import Asks
 from ..runtime.run import Run
-
-TURN_BYTES = 50_000
-HEARD_BYTES = 400_000
-"""The most that is passed on of one turn, and of all turns together."""
+from .prompts import call_for
 
 _NOTHING_SAID = Fault(reason="empty", message="No speaker answered, so it was not asked.")
 
@@ -44,7 +36,7 @@ async def _hold_round(
         return [_unasked(run, brief, number, place, None) for place in places]
     if brief.mode == "parallel":
         asked = (p for p in places if not _excuse(run.history, number, p, earlier))
-        await run.reserve([_call(brief, number, place, earlier) for place in asked])
+        await run.reserve([call_for(brief, number, place, earlier) for place in asked])
         return await run.together(_turn(run, brief, number, place, earlier) for place in places)
     turns: list[TalkTurn] = []
     for place in places:
@@ -57,7 +49,7 @@ async def _turn(
 ) -> TalkTurn:
     if fault := _excuse(run.history, number, place, heard):
         return _unasked(run, brief, number, place, fault)
-    call = _call(brief, number, place, heard)
+    call = call_for(brief, number, place, heard)
 
     async def speak() -> TalkTurn:
         called = await run.ask_for_text(call)
@@ -92,41 +84,6 @@ def _excuse(history: History, number: int, place: int, heard: Sequence[TalkTurn]
         return None
     last = next((turn.fault for turn in reversed(heard) if turn.place == place), None)
     return last if last and last.permanent else None
-
-
-def _call(brief: TalkBrief, number: int, place: int, heard: Sequence[TalkTurn]) -> Call:
-    stage = "the synthesis" if number == SYNTHESIS else f"round {number}"
-    spoken = [turn for turn in heard if turn.text]
-    key = keys.speaker(number, place)
-    if number == SYNTHESIS:
-        key = keys.synthesis(key, len(spoken))
-    seat, prompt = brief.speaker(number, place).seat, _prompt(brief, number, place, spoken)
-    return Call(key, "the answer" if brief.alone else stage, seat, prompt, usable_in_part=True)
-
-
-def _prompt(brief: TalkBrief, number: int, place: int, heard: Sequence[TalkTurn]) -> Prompt:
-    speaker, templates = brief.speaker(number, place), brief.templates
-    share = min(TURN_BYTES, HEARD_BYTES // max(len(heard), 1))
-    turns = (material(heading(t), excerpt(without_thinking(t.text).strip(), share)) for t in heard)
-    template = templates["ask" if brief.alone else "synthesis" if number == SYNTHESIS else "talk"]
-    fixed = {
-        "prompt": brief.prompt,
-        "context": material("context", brief.context),
-        "speaker": speaker.selector,
-        "rounds": brief.rounds,
-    }
-    changing = {
-        "heard": "\n".join(turn for turn in turns if turn),
-        "round": number,
-        "last": templates["last_round"] if number == brief.rounds else "",
-    }
-    prompt = prompt_for(speaker.seat, fill(template, **fixed, **changing))
-    speaks_again = brief.rounds > 1 and number != SYNTHESIS
-    return marked(prompt, fixed_length(template, fixed)) if speaks_again else prompt
-
-
-def heading(turn: TalkTurn) -> str:
-    return f"{turn.selector}, {'synthesis' if turn.round == SYNTHESIS else f'round {turn.round}'}"
 
 
 def tokens_used(said: Sequence[TalkTurn]) -> int:
@@ -165,21 +122,3 @@ def reopening(history: History) -> Resumed:
         reopened_round=min((turn.round for turn in failed if turn.round), default=None),
         superseded=keys.all_within(history.keys, *again),
     )
-
-
-def talk_stages(brief: TalkBrief) -> Iterator[tuple[str, Asks]]:
-    """For a dry run: every call, as if each turn were as long as any that is passed on."""
-    longest, said = "x" * TURN_BYTES, list[TalkTurn]()
-    turns = dict.fromkeys(range(1, brief.rounds + 1), brief.speakers)
-    if brief.synthesizer:
-        turns[SYNTHESIS] = (brief.synthesizer,)
-    for number, speakers in turns.items():
-        before, calls = list(said), list[Call]()
-        for place, speaker in enumerate(speakers):
-            calls.append(_call(brief, number, place, before if brief.mode == "parallel" else said))
-            said.append(
-                TalkTurn(round=number, place=place, selector=speaker.selector, text=longest)
-            )
-        asks = [(call.seat, call.prompt) for call in calls]
-        yield calls[0].stage, asks
-        yield f"{calls[0].stage}, again if empty", asks

@@ -10,7 +10,8 @@ from ..render.cost import cost_section
 from ..render.markdown import inline, page, quoted, section
 from ..render.opening import context_paragraph, run_line, title, warning_list
 from ..render.outcome import next_step, status_of, totals_of, warnings_of
-from .procedure import heading, over_budget, tokens_used
+from .procedure import over_budget, tokens_used
+from .prompts import heading
 
 
 def result_of(history: History, ending: Ended | None) -> Talk | Answer:

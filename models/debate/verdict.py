@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from ..base import IfGiven, IfSet, Text, Value
 from ..evidence import Citation
-from ..findings import Checked, Code, Place, Severity, Standing
+from ..findings import Checked, Code, FindingStanding, Place, Severity
 
 Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum", "open"]
 """`open` is that of a question on which no vote was asked for."""
@@ -43,7 +43,7 @@ class RaisedCondition(Value):
     # The rest is set only for the findings of a review.
     id: Annotated[str, IfSet] = ""
     severity: Annotated[Severity | None, IfGiven] = None
-    standing: Annotated[Standing | None, IfGiven] = None
+    standing: Annotated[FindingStanding | None, IfGiven] = None
     found_by: Annotated[list[str] | None, IfGiven] = None
     """The seats that raised it blind."""
     failure: Annotated[str, IfSet] = ""

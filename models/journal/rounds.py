@@ -1,7 +1,7 @@
 """A debate's events, gathered by round."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ..debate.ballot import Ballot
@@ -116,3 +116,8 @@ def last_words(rounds: Iterable[Round]) -> dict[str, Round]:
         for seat, turn in round_.turns.items()
         if turn.ballot or turn.conditions
     }
+
+
+def last_heard(rounds: Sequence[Round]) -> Round | None:
+    """The last round in which anyone answered."""
+    return next((round_ for round_ in reversed(rounds) if round_.answers), None)

@@ -10,7 +10,7 @@ from ...deliberation.review.dry_run import review_stages
 from ...deliberation.runtime.calls import prompt_for
 from ...deliberation.runtime.likely import Sample, likely_cost, samples_of
 from ...deliberation.runtime.pricing import Asks, estimate
-from ...deliberation.talk.procedure import talk_stages
+from ...deliberation.talk.dry_run import talk_stages
 from ...models.api.answers import ChainRow
 from ...models.api.requests import Capped, Plan
 from ...models.api.results import Estimate

@@ -13,7 +13,7 @@ from ...deliberation.plan.board import board_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.render.cost import cost_line, costs_by_seat
 from ...deliberation.render.outcome import contradiction_warnings, next_step, totals_of, warnings_of
-from ...deliberation.talk.procedure import heading
+from ...deliberation.talk.prompts import heading
 from ...deliberation.talk.result import turns_of
 from ...models.api.requests import QueryDecisions
 from ...models.base import plural

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.deliberation.evidence.citations import check_all, escape_citations, split_claims
+from moot.deliberation.evidence.citations import check_all
+from moot.deliberation.evidence.claims import escape_citations, split_claims
 from moot.deliberation.replies.ballot import read_reply
 from moot.deliberation.replies.tool_requests import UNREADABLE, split_requests
 from support.project import TOKEN, request

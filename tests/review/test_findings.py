@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from moot.deliberation.evidence.citations import in_prose
+from moot.deliberation.evidence.claims import in_prose
 from support.panel import Http, Say, cast, vote
 from support.reviews import AT_BUG, BUG, CHANGES, checks, finding, finds, prompts, review
 
