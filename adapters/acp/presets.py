@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dotenv import dotenv_values
-
 from ...models.call import Prompt
 from ..cli.dialect import option
+from ..cli.environment import with_dotenv
 from ..document import Document
 
 
@@ -81,8 +80,7 @@ def _qwen(prompt: Prompt, env: Mapping[str, str], scratch: Path) -> Start:
     # It loads the nearest .env above its folder, and anyone can put one in /tmp.
     # This one ends the search, so its own goes by the environment.
     (scratch / ".env").touch()
-    users = dotenv_values(Path(env.get("QWEN_HOME") or Path.home() / ".qwen") / ".env")
-    given = {name: value for name, value in users.items() if value} | dict(env)
+    given = with_dotenv(env, Path(env.get("QWEN_HOME") or Path.home() / ".qwen") / ".env")
     if prompt.model and "OPENAI_API_KEY" in given:
         given["OPENAI_MODEL"] = prompt.model  # Without this, it takes the key for no login.
     return Start(

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from dotenv import dotenv_values
+
 SEAT_MARKER = "MOOT_SEAT"
 """Tells a moot that a seat has started not to start seats in its turn."""
 
@@ -27,6 +29,12 @@ def build(env: Mapping[str, str], named: Iterable[str]) -> dict[str, str]:
     folders = dict.fromkeys(env.get("PATH", os.defpath).split(os.pathsep))
     path = os.pathsep.join(folder for folder in folders if Path(folder).is_absolute())
     return kept | {"PATH": path, "NO_COLOR": "1", SEAT_MARKER: "1"}
+
+
+def with_dotenv(env: Mapping[str, str], file: Path) -> dict[str, str]:
+    """With what a program's own .env adds. A `${NAME}` there must not draw on moot's variables."""
+    values = dotenv_values(file, interpolate=False)
+    return {name: value for name, value in values.items() if value} | dict(env)
 
 
 def secrets(env: Mapping[str, str], named: Iterable[str]) -> list[str]:

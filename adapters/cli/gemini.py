@@ -5,12 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from dotenv import dotenv_values
-
 from ...models.base import one_line
 from ...models.call import CallFailed, Usage
 from ..document import Document
 from .dialect import CliReply, Job, Launch, objects, option
+from .environment import with_dotenv
 from .process import Exit
 
 # Plan mode is not read-only without a terminal: the model may leave it. A policy is.
@@ -42,7 +41,6 @@ def launch(job: Job) -> Launch:
     # This one ends the search, so its own goes by the environment, where no tool can read it.
     (own / ".env").touch()
     users = Path(job.env.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / ".env"
-    env = {name: value for name, value in dotenv_values(users, interpolate=False).items() if value}
     return Launch(
         args=[
             *("-o", "json", "--approval-mode", "default", "-e", "none"),
@@ -52,8 +50,7 @@ def launch(job: Job) -> Launch:
             *job.args,
         ],
         stdin=job.text + (WHERE if project else ""),
-        env=env
-        | dict(job.env)
+        env=with_dotenv(job.env, users)
         | {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"},
         cwd=job.scratch,
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from moot.adapters.acp.presets import AGENTS
 from moot.adapters.registry import Adapters
 from moot.models.call import CallFailed, Prompt
 from moot.models.config import AdapterConfig
@@ -113,3 +114,12 @@ def test_an_agents_name_with_a_command_line_of_its_own_is_a_plain_program(tmp_pa
     entry = AdapterConfig(command="opencode", args=["run", "{prompt}"])
     adapter = Adapters({"opencode": entry}, {}, tmp_path).get("opencode")
     assert type(adapter).__name__ == "CliAdapter"
+
+
+def test_an_agents_own_dotenv_cannot_name_a_variable_of_moots(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("OTHER_API_KEY", "not passed on")
+    (home / ".qwen").mkdir()
+    (home / ".qwen/.env").write_text("QUOTED=${OTHER_API_KEY}\nBOTH=the file's\nBLANK=\n")
+    (tmp_path / "empty").mkdir()
+    start = AGENTS["qwen"].start(Prompt(text="Which?"), {"BOTH": "the config's"}, tmp_path)
+    assert start.env == {"QUOTED": "${OTHER_API_KEY}", "BOTH": "the config's"}
