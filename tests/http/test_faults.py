@@ -4,11 +4,13 @@ import asyncio
 import socket
 import time
 from email.utils import formatdate
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
 from aiohttp import web
 
+from moot.adapters.http import exchange
 from moot.adapters.http.adapter import WIRES
 from moot.models.call import MAX_REPLY_BYTES
 from moot.models.secrets import Redactor
@@ -112,11 +114,15 @@ async def test_a_rate_limit_inside_a_success_is_retried_within_bounds(
         ({}, [{"retryDelay": "0.7s"}]),
     ],
 )
-async def test_a_retry_waits_as_long_as_it_was_told(serve, connect, headers, details):
+async def test_a_retry_waits_as_long_as_it_was_told(serve, connect, monkeypatch, headers, details):
+    async def sleep(seconds):
+        waits.append((pytest.approx(seconds), len(server.seen)))
+
+    waits = []
+    monkeypatch.setattr(exchange, "asyncio", SimpleNamespace(sleep=sleep))
     server = await serve((429, error("Wait.", details=details), headers), chat_reply())
-    began = time.monotonic()
     await connect(server.url).ask()
-    assert time.monotonic() - began >= 0.69
+    assert (waits, len(server.seen)) == ([(0.7, 1)], 2)
 
 
 @pytest.mark.parametrize(
