@@ -19,12 +19,27 @@ _RATES = {
 _SURCHARGES = ("requests_kcount", "output_reasoning_mtok")
 # OpenRouter's prefixes for the makers whose list prices it passes on. The library uses them too.
 _RESOLD = ("openai", "anthropic", "google", "x-ai")
+# An alias means the newest of its family, which only Claude Code knows. The cap uses these.
+CLAUDE_ALIASES = {
+    "haiku": "claude-haiku-4-5",
+    "sonnet": "claude-sonnet-4-6",
+    "opus": "claude-opus-4-6",
+    "fable": "claude-fable-5",
+}
 _RELAYED = re.compile(r":(\S+-)?cloud$", re.IGNORECASE)
 
 
 def is_relayed(model: str | None) -> bool:
     """Whether a local server passes this model's calls on to Ollama's cloud, which is not free."""
     return bool(_RELAYED.search((model or "").strip()))
+
+
+def priced_as(provider: str | None, model: str | None) -> str | None:
+    """The name in Anthropic's price list for an alias, or for a cloud's id of a model."""
+    if provider != "anthropic" or not model:
+        return model
+    name = re.sub(r"^(\w+\.)?anthropic\.|(-v\d+(:\d+)?|@\d+)?(\[1m\])?$", "", model.lower())
+    return CLAUDE_ALIASES.get(name, name)
 
 
 def tariff(provider: str | None, model: str) -> Tariff | None:

@@ -1,29 +1,29 @@
 """An agent that speaks the Agent Client Protocol, as a seat. Each call starts it afresh."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
 from ...models.base import storable
-from ...models.call import CallFailed, Completion, Fault, Prompt
+from ...models.call import CallFailed, Completion, Prompt
 from ...models.config import AdapterConfig
 from ...models.seat import Traits
 from ...models.secrets import Redactor
 from ..cli import answers, arguments, process
 from ..cli.dialect import inert
-from ..cli.program import Program, checked, program_name
+from ..cli.program import Program, ProgramAdapter, checked, program_name
 from .presets import AGENTS, Agent, Start
 
 WHERE = "\n\n(The project is in {}. Give a tool the full path of a file.)"
 
 
-class AcpAdapter:
+class AcpAdapter(ProgramAdapter):
     def __init__(
         self, name: str, config: AdapterConfig, env: Mapping[str, str], base: Path | None = None
     ) -> None:
-        self._name, self._config, self._env = name, config, env
-        self._agent = agent = preset_of(name, config, env)
+        self._config, self._env = config, env
+        self._agent = agent = _preset(name, config, env)
         self._args = [*(config.args or []), *config.extra_args]
         command = config.command or (agent.command if agent else "")
         passed = [*(agent.env if agent else ()), *config.pass_env]
@@ -40,19 +40,6 @@ class AcpAdapter:
             takes_images=agent is not None,
             default_reasoning_effort=self._config.default_reasoning_effort,
             timeout=self._config.timeout,
-        )
-
-    @property
-    def secrets(self) -> Sequence[str]:
-        return self.program.secrets
-
-    def problem(self) -> Fault | None:
-        return self.program.problem()
-
-    async def list_models(self) -> list[str]:
-        raise CallFailed(
-            "unavailable",
-            f"Adapter {self._name} cannot list its models. Name them under `model_registry`.",
         )
 
     async def complete(self, prompt: Prompt) -> Completion:
@@ -87,7 +74,7 @@ class AcpAdapter:
     def _filled(self, prompt: Prompt, folder: Path) -> list[str]:
         if "prompt" in arguments.placeholders(self._args):
             fix = "Take {prompt} out of `args`: an agent gets it by the protocol."
-            raise CallFailed("error", f"Adapter {self._name}: {fix}", lasting=True)
+            raise CallFailed("error", f"Adapter {self.program.adapter}: {fix}", lasting=True)
         values = {
             "model": prompt.model,
             "reasoning_effort": prompt.reasoning_effort,
@@ -96,7 +83,7 @@ class AcpAdapter:
         return arguments.fill(self._args, values, self._env, self.program.base)
 
 
-def preset_of(name: str, config: AdapterConfig, env: Mapping[str, str]) -> Agent | None:
+def _preset(name: str, config: AdapterConfig, env: Mapping[str, str]) -> Agent | None:
     """An entry with `args` of its own has none. A wrapper goes by its adapter's name."""
     if config.args is not None:
         return None

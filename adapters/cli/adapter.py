@@ -1,28 +1,28 @@
 """Any command-line program as a seat."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from ...models.base import storable
-from ...models.call import CallFailed, Completion, Fault, Prompt
+from ...models.call import Completion, Prompt
 from ...models.config import AdapterConfig
 from ...models.seat import Traits
 from ...models.secrets import Redactor
 from . import answers, arguments, llamacpp, process
 from .dialect import CliReply, Job, Launch, inert
 from .presets import PRESETS, Preset
-from .program import Program, checked, program_name
+from .program import Program, ProgramAdapter, checked, program_name
 
 LLAMA_CHAT = "llama-cli"
 """It is for people: it prints a banner, obeys `/exit`, and exits 0 when the prompt is too long."""
 
 
-class CliAdapter:
+class CliAdapter(ProgramAdapter):
     def __init__(
         self, name: str, config: AdapterConfig, env: Mapping[str, str], base: Path | None = None
     ) -> None:
-        self._name, self._config, self._env = name, config, env
+        self._config, self._env = config, env
         self._preset = preset = _preset(name, config, env)
         self._local = preset is not None and preset.local
         # The preset, unless the user's own command line stands in place of moot's.
@@ -63,20 +63,10 @@ class CliAdapter:
             timeout=self._config.timeout,
         )
 
-    @property
-    def secrets(self) -> Sequence[str]:
-        return self.program.secrets
-
-    def problem(self) -> Fault | None:
-        return self.program.problem()
-
     async def list_models(self) -> list[str]:
         if self._local:
             return sorted(llamacpp.models(self._env))
-        raise CallFailed(
-            "unavailable",
-            f"Adapter {self._name} cannot list its models. Name them under `model_registry`.",
-        )
+        return await super().list_models()
 
     async def complete(self, prompt: Prompt) -> Completion:
         program, prompt = self._path(), checked(prompt)

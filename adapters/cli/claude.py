@@ -1,7 +1,6 @@
 """Claude Code."""
 
 import json
-import re
 
 from ..http import anthropic
 from .dialect import CliReply, Job, Launch, joined, last, objects, option
@@ -14,21 +13,6 @@ READ_ONLY = [
     *("--setting-sources", "user"),
     *("--permission-mode", "dontAsk"),
 ]
-# An alias means the newest of its family, which only the CLI knows. The cap uses these prices.
-ALIASES = {
-    "haiku": "claude-haiku-4-5",
-    "sonnet": "claude-sonnet-4-6",
-    "opus": "claude-opus-4-6",
-    "fable": "claude-fable-5",
-}
-
-
-def priced_as(provider: str | None, model: str | None) -> str | None:
-    """The name in Anthropic's price list for an alias, or for a cloud's id of a model."""
-    if provider != "anthropic" or not model:
-        return model
-    name = re.sub(r"^(\w+\.)?anthropic\.|(-v\d+(:\d+)?|@\d+)?(\[1m\])?$", "", model.lower())
-    return ALIASES.get(name, name)
 
 
 def launch(job: Job) -> Launch:
@@ -48,11 +32,7 @@ def launch(job: Job) -> Launch:
 
 
 def _with_images(job: Job) -> str:
-    sources = [
-        {"type": "base64", "media_type": image.media_type, "data": image.data}
-        for image in job.prompt.images
-    ]
-    images = [{"type": "image", "source": source} for source in sources]
+    images = anthropic.image_blocks(job.prompt)
     message = {"role": "user", "content": [*images, {"type": "text", "text": job.text}]}
     return json.dumps({"type": "user", "message": message}) + "\n"
 

@@ -26,7 +26,7 @@ class Program:
         extra_path: Sequence[str] = (),
     ) -> None:
         """`passed` names the variables that it gets, and `base` is the config file's folder."""
-        self._adapter, self._command, self._args = adapter, command.strip(), args
+        self.adapter, self._command, self._args = adapter, command.strip(), args
         self._moots_env, self.base = env, base and base.absolute()
         self.secrets = environment.secrets(env, [*passed, *variables(" ".join(args))])
         # A desktop host's PATH is short, and a script's interpreter is often beside the script.
@@ -36,13 +36,6 @@ class Program:
             str(user_path(expand(self._command, env)).parent),
         ]
         self.env = environment.build({**env, "PATH": os.pathsep.join(folders)}, passed)
-
-    def problem(self) -> Fault | None:
-        try:
-            self.path()
-        except CallFailed as failure:
-            return failure.fault
-        return None
 
     def path(self) -> Path:
         """The full path of the program. Where moot or the seat happens to run plays no part."""
@@ -85,7 +78,29 @@ class Program:
         return Path(found)
 
     def _unavailable(self, why: str) -> CallFailed:
-        return CallFailed("unavailable", f"Adapter {self._adapter}: {why}.", lasting=True)
+        return CallFailed("unavailable", f"Adapter {self.adapter}: {why}.", lasting=True)
+
+
+class ProgramAdapter:
+    """What is the same in every adapter that starts a program, however it then talks to it."""
+
+    program: Program
+
+    @property
+    def secrets(self) -> Sequence[str]:
+        return self.program.secrets
+
+    def problem(self) -> Fault | None:
+        try:
+            self.program.path()
+        except CallFailed as failure:
+            return failure.fault
+        return None
+
+    async def list_models(self) -> list[str]:
+        fix = "Name them under `model_registry`."
+        name = self.program.adapter
+        raise CallFailed("unavailable", f"Adapter {name} cannot list its models. {fix}")
 
 
 def program_name(command: str | None, env: Mapping[str, str]) -> str:

@@ -19,7 +19,8 @@ from ...models.errors import BadRequest, MootError
 from ...models.secrets import Redactor
 from ..document import Document
 from ..http.address import is_loopback, origin, parse
-from ..http.pool import Pool, Response
+from ..http.pool import Response
+from ..http.proxies import proxy_for
 
 PUBLIC_API = "https://api.github.com"
 WRITE_PAUSE = 1.0
@@ -52,7 +53,7 @@ class Api:
         self._token = env.get("GITHUB_TOKEN", "").strip() or env.get("GH_TOKEN", "").strip()
         if not re.fullmatch(r"[!-~]*", self._token):
             raise BadRequest("GITHUB_TOKEN holds a space or a character that no token has.")
-        self._session, self._proxy_for = session, Pool(env).proxy_for
+        self._session, self._env = session, env
         self._next_write = 0.0
 
     @property
@@ -113,7 +114,7 @@ class Api:
                 url,
                 headers=headers,
                 data=body,
-                proxy=self._proxy_for(url),
+                proxy=proxy_for(url, self._env),
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=_TIMEOUT),
             ) as response:

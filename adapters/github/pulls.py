@@ -6,10 +6,11 @@ token's own account wrote, so that nobody can plant one to silence a finding.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..document import Document
+from ..workspace.git.patch_lines import HEADING, walk_patch
 from .api import Api, GitHubError
 
 MAX_BODY_CHARS = 60_000
@@ -17,7 +18,6 @@ MAX_BODY_CHARS = 60_000
 _MOST_INLINE = 30
 _SUMMARY = "<!-- moot:summary -->"
 _FINDING = re.compile(r"<!-- moot:finding (\w+) -->")
-_HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 
 
@@ -131,22 +131,8 @@ def _side(remark: Remark, patch: str) -> str | None:
     # The start alone is compared, since a long line of a finding's code is cut.
     start = remark.code.strip().removesuffix("…")[:40]
     sides = {
-        side
-        for side, number, text in _lines(patch)
-        if number == remark.line and text.strip().startswith(start)
+        "LEFT" if sign == "-" else "RIGHT"
+        for sign, number, text in walk_patch(patch)
+        if sign != HEADING and number == remark.line and text.strip().startswith(start)
     }
     return max(sides, default=None)  # RIGHT, if both fit.
-
-
-def _lines(patch: str) -> Iterator[tuple[str, int, str]]:
-    """Each line that takes a comment: its side, its number on that side, and its text."""
-    old = new = 0
-    for line in patch.split("\n"):
-        if hunk := _HUNK.match(line):
-            old, new = int(hunk[1]), int(hunk[2])
-        elif line.startswith("-"):
-            yield "LEFT", old, line[1:]
-            old += 1
-        elif line.startswith(("+", " ")):
-            yield "RIGHT", new, line[1:]
-            old, new = old + line.startswith(" "), new + 1

@@ -29,15 +29,18 @@ def headers(key: str) -> dict[str, str]:
     return {"x-api-key": key, "anthropic-version": API_VERSION}
 
 
-def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
-    images: list[Body] = [
+def image_blocks(prompt: Prompt) -> list[Body]:
+    return [
         {
             "type": "image",
             "source": {"type": "base64", "media_type": image.media_type, "data": image.data},
         }
         for image in prompt.images
     ]
-    content = caching.content(prompt, images, "text", caching.ANTHROPIC_MARK)
+
+
+def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
+    content = caching.content(prompt, image_blocks(prompt), "text", caching.ANTHROPIC_MARK)
     # This version of the API refuses any request that has a temperature.
     return "/messages", {
         "model": prompt.model,

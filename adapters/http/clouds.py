@@ -66,7 +66,7 @@ class Cloud(ABC):
         if not needs_login:
             return None
         if name := self._unset_for_login():
-            return f"{name} is not set. Set it in the environment or in the .env beside the config."
+            return f"{not_set(name)}."
         if not _installed(self.library):
             return f"A login without a key needs {self.library}: install moot's {self.extra} extra."
         return None
@@ -182,6 +182,11 @@ class Vertex(Cloud):
 
 CLOUDS: dict[str, type[Cloud]] = {"bedrock": Bedrock, "vertex": Vertex}
 """By the name of the preset."""
+
+
+def not_set(variable: str) -> str:
+    """Without its full stop, since another way out may follow."""
+    return f"{variable} is not set. Set it in the environment or in the .env beside the config"
 
 
 def _without(body: Body, field: str) -> Body:

@@ -10,7 +10,7 @@ from ...models.call import Fault, Reason
 from ...models.config import AdapterConfig, WireProtocol
 from ...models.variables import expand, unset, variables
 from .address import api_root, is_loopback, ollama_host, origin, parse
-from .clouds import CLOUDS
+from .clouds import CLOUDS, not_set
 from .presets import PRESETS, Preset
 from .wire import Body
 
@@ -177,11 +177,8 @@ class Endpoint:
         texts |= {f"headers.{header}": text for header, text in self._config.headers.items()}
         for field, text in texts.items():
             if missing := unset(text, self._env):
-                return _lasting(
-                    "unavailable",
-                    f"{missing[0]} is not set. Set it in the environment or in the .env beside "
-                    f"the config, or change {self.setting}.{field}.",
-                )
+                message = f"{not_set(missing[0])}, or change {self.setting}.{field}."
+                return _lasting("unavailable", message)
         return None
 
     def _bad_address(self) -> Fault | None:
@@ -205,11 +202,8 @@ class Endpoint:
                     "or its value holds a line break.",
                 )
         if self._at_home and not (self.free or self.key or self.login or self._credentials()):
-            return _lasting(
-                "auth",
-                f"{' or '.join(self._preset.key_variables)} is not set. Set it in the environment "
-                f"or in the .env beside the config, or set {self.setting}.api_key.",
-            )
+            names = " or ".join(self._preset.key_variables)
+            return _lasting("auth", f"{not_set(names)}, or set {self.setting}.api_key.")
         return None
 
     def _credentials(self) -> list[str]:

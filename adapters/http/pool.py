@@ -9,17 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import (
-    getproxies,
-    proxy_bypass,
-    proxy_bypass_environment,  # type: ignore[attr-defined]
-)
 
 import aiohttp
 import truststore
 
 from ...models.call import CallFailed
-from .address import is_loopback, origin, parse
+from .address import origin
+from .proxies import proxy_for
 from .receiver import Receiver
 
 CONNECT_SECONDS = 30
@@ -62,7 +58,7 @@ class Pool:
         self, url: str, headers: Mapping[str, str], body: bytes | None, to: Receiver, idle: float
     ) -> Response:
         """POST the body, or GET without one, and pass on the reply. Errors have keys left in."""
-        proxy = self.proxy_for(url)
+        proxy = proxy_for(url, self._env)
         server = origin(urlsplit(url))
         if proxy:
             server += f" through the proxy {origin(urlsplit(proxy))}"
@@ -98,32 +94,6 @@ class Pool:
         except (aiohttp.ClientError, OSError) as error:
             # Only the kind of error is shown, as its text may hold the whole URL.
             raise Broken(f"The connection to {server} broke ({type(error).__name__}).") from None
-
-    def proxy_for(self, url: str) -> str | None:
-        # aiohttp's own `trust_env` would miss the user's .env, and would send logins from .netrc.
-        target = urlsplit(url)
-        name, proxy = self._variable(f"{target.scheme}_proxy", "all_proxy")
-        _, exempt = self._variable("no_proxy")
-        if is_loopback(target) or proxy_bypass_environment(target.netloc, {"no": exempt}):
-            return None
-        if not proxy:
-            # macOS and Windows keep these in their own settings.
-            name, proxy = "The system's proxy setting", getproxies().get(target.scheme)
-            if not proxy or proxy_bypass(target.netloc):
-                return None
-        proxy = proxy if "://" in proxy else f"http://{proxy}"
-        if not parse(proxy):
-            message = f"{name} must name an http:// or https:// proxy. SOCKS is not supported."
-            raise CallFailed("unavailable", message, lasting=True)
-        return proxy
-
-    def _variable(self, *names: str) -> tuple[str, str]:
-        """The name and value of the first that is set, in either letter case."""
-        for name in names:
-            for spelling in (name, name.upper()):
-                if value := self._env.get(spelling, "").strip():
-                    return spelling, value
-        return "", ""
 
     @cached_property
     def _certificates(self) -> ssl.SSLContext:

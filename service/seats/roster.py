@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from ...adapters import prices
-from ...adapters.cli.claude import priced_as
 from ...adapters.registry import Adapters
 from ...models.api.requests import Participant
 from ...models.base import clip, slug, user_path
@@ -139,7 +138,7 @@ class Roster:
         for twin in self.entries.values():
             if twin.price and (twin.adapter, twin.model) == (entry.adapter, model):
                 return self._tariff(twin, traits, model)
-        model = priced_as(traits.provider, model)
+        model = prices.priced_as(traits.provider, model)
         return prices.tariff(traits.provider, model) if traits.provider and model else None
 
     def recommended(self, adapter: str) -> str | None:

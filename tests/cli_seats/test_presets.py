@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moot.adapters import prices
-from moot.adapters.cli import claude, codex
+from moot.adapters.cli import codex
 from moot.adapters.cli.dialect import Job, inert, restored
 from moot.adapters.cli.presets import PRESETS
 from moot.adapters.cli.process import Exit
@@ -163,10 +163,10 @@ def test_a_key_or_a_cloud_switch_brings_what_goes_with_it(fake):
 
 
 @pytest.mark.parametrize(
-    "model", [*claude.ALIASES, "sonnet[1m]", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"]
+    "model", [*prices.CLAUDE_ALIASES, "sonnet[1m]", "us.anthropic.claude-sonnet-4-5-20250929-v1:0"]
 )
 def test_an_alias_or_a_clouds_id_has_a_price(model):
-    assert prices.tariff("anthropic", claude.priced_as("anthropic", model))
+    assert prices.tariff("anthropic", prices.priced_as("anthropic", model))
 
 
 def test_codex_keeps_the_windows_sandbox_that_its_user_set_up(tmp_path):

@@ -7,8 +7,8 @@ import pytest
 import trustme
 from aiohttp import web
 
-from moot.adapters.http import pool
-from moot.adapters.http.pool import Pool
+from moot.adapters.http import proxies
+from moot.adapters.http.proxies import proxy_for
 from moot.models.call import CallFailed
 from support.http_server import chat_reply
 
@@ -109,22 +109,22 @@ async def test_a_proxy_that_refuses_a_tunnel_is_named_without_its_password(serve
     ],
 )
 def test_the_usual_variables_choose_the_proxy(url, env, proxy):
-    assert Pool(env).proxy_for(url) == proxy
+    assert proxy_for(url, env) == proxy
 
 
 def test_the_systems_proxy_applies_where_no_variable_names_one(monkeypatch):
-    monkeypatch.setattr(pool, "getproxies", lambda: {"https": "http://system.invalid"})
-    monkeypatch.setattr(pool, "proxy_bypass", lambda host: host == "intranet.invalid")
+    monkeypatch.setattr(proxies, "getproxies", lambda: {"https": "http://system.invalid"})
+    monkeypatch.setattr(proxies, "proxy_bypass", lambda host: host == "intranet.invalid")
 
-    assert Pool({}).proxy_for("https://a.invalid") == "http://system.invalid"
-    assert Pool({}).proxy_for("https://intranet.invalid") is None
-    assert Pool({"NO_PROXY": "*"}).proxy_for("https://a.invalid") is None
-    assert Pool({"HTTPS_PROXY": "p.invalid"}).proxy_for("https://a.invalid") == "http://p.invalid"
+    assert proxy_for("https://a.invalid", {}) == "http://system.invalid"
+    assert proxy_for("https://intranet.invalid", {}) is None
+    assert proxy_for("https://a.invalid", {"NO_PROXY": "*"}) is None
+    assert proxy_for("https://a.invalid", {"HTTPS_PROXY": "p.invalid"}) == "http://p.invalid"
 
 
 def test_a_socks_proxy_is_refused_and_not_bypassed():
     with pytest.raises(CallFailed, match="ALL_PROXY must name an http"):
-        Pool({"ALL_PROXY": "socks5://p.invalid"}).proxy_for("https://a.invalid")
+        proxy_for("https://a.invalid", {"ALL_PROXY": "socks5://p.invalid"})
 
 
 @pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"])

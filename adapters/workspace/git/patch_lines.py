@@ -1,11 +1,12 @@
 """The lines by which two texts differ, each with its number. It reads no file of the project."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ..files import lines_of
 from .sandbox import Git
 
+HEADING = "@@"
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@(.*)")
 
 
@@ -19,16 +20,20 @@ def patch_lines(git: Git, old: str, new: str) -> list[str]:
     for file, text in zip(sides, (old, new), strict=True):
         file.write_bytes(text.encode())
     patch = git.text("diff", "--no-index", "--text", *map(str, sides), codes=(0, 1))
-    return list(_numbered(lines_of(patch)))
+    return [
+        f"@@{text}" if sign == HEADING else f"{number} {sign} {text}"
+        for sign, number, text in walk_patch(patch)
+    ]
 
 
-def _numbered(patch: Iterable[str]) -> Iterator[str]:
+def walk_patch(patch: str) -> Iterator[tuple[str, int, str]]:
+    """Each line's sign, number and text. Only a removed line has its number in the old file."""
     old, new, begun = 0, 0, False
-    for line in patch:
+    for line in lines_of(patch):
         sign, text = line[:1], line[1:]
         if hunk := _HUNK.match(line):
             old, new, begun = int(hunk[1]), int(hunk[2]), True
-            yield f"@@{hunk[3]}"
-        elif begun and sign != "\\":
-            yield f"{old if sign == '-' else new} {sign} {text}"
+            yield HEADING, new, hunk[3]
+        elif begun and sign in ("-", "+", " "):
+            yield sign, old if sign == "-" else new, text
             old, new = old + (sign != "+"), new + (sign != "-")
