@@ -73,6 +73,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Every day": [
         debates.deliberate,
         review.review,
+        review.dismiss,
         decisions.search,
         decisions.outcome,
         runs.show,
@@ -82,7 +83,6 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Other ways to ask": [debates.ask, debates.quorum, debates.discuss, plans.plan, plans.chains],
     "Runs and money": [runs.runs, runs.resume, runs.cancel, runs.spend, seats.stats],
     "Memory": [
-        review.dismiss,
         decisions.contradictions,
         decisions.evolution,
         decisions.patterns,
