@@ -1,7 +1,6 @@
-"""All that is particular to SQLite: its file, its settings, its locking, FTS5 and its errors."""
+"""All that is particular to SQLite: its file, its settings, its locking and its errors."""
 
 import errno
-import json
 import os
 import sqlite3
 from contextlib import closing, suppress
@@ -11,7 +10,6 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 
-from ....models.base import storable
 from ...schema.tables import VERSION_TABLE
 from ..base import BUSY
 
@@ -129,32 +127,6 @@ def engine(path: Path) -> Engine:
 def begin(connection: Connection, *, write: bool) -> None:
     # A writer queues for the lock first. One that read first would be refused without waiting.
     connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-
-
-def create_words(db: Connection) -> None:
-    """The full-text index. A row's id is its decision's number."""
-    db.exec_driver_sql(
-        "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, tokenize = 'porter unicode61')"
-    )
-    db.exec_driver_sql(
-        "CREATE TRIGGER IF NOT EXISTS words_follow AFTER DELETE ON decisions "
-        "BEGIN DELETE FROM words WHERE rowid = old.number; END"
-    )
-
-
-def index_words(db: Connection, number: int, text: str) -> None:
-    adding = "INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)"
-    db.exec_driver_sql(adding, (number, storable(text)))
-
-
-def numbers_with(db: Connection, term: str, limit: int) -> list[int] | None:
-    """The term is quoted, so it is never search syntax."""
-    phrase = '"' + storable(term).replace('"', '""') + '"'
-    found = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
-    # One row, because thousands would take longer to fetch than to find.
-    listing = f"SELECT count(*), json_group_array(rowid) FROM ({found})"
-    count, numbers = db.exec_driver_sql(listing, (phrase, limit)).one()
-    return json.loads(numbers) if count < limit else None
 
 
 def scrub(path: Path) -> bool:
