@@ -68,6 +68,8 @@ def without_names(text: str, names: Iterable[str], instead: str) -> str:
     # A seat called "a" or "b" cannot be told from a word, and gives nothing away.
     known = sorted({name for name in names if len(name) > 2}, key=lambda name: (-len(name), name))
     anyone = "|".join([*map(re.escape, known), _WELL_KNOWN])
+    if not re.search(rf"{_STARTS}(?:{anyone}){_ENDS}", text, re.IGNORECASE):
+        return text  # Most texts name nobody, and each place would be a pass over them.
     places = [(before, anyone, after) for before, after in _OF_ONESELF]
     if seats := "|".join(map(_as_others_write_it, known)):
         places += [(before, seats, after) for before, after in _OF_A_SEAT]

@@ -13,7 +13,7 @@ from ...models.seat import Seat
 from ...models.wording.compare import alike, conflict
 from ..prompting.templates import fill, material, with_bundled
 from ..replies.json_reply import Unreadable, read_json
-from ..runtime.calls import Call, prompt_for
+from ..runtime.calls import Call, prompt_for, shape_of
 from ..runtime.run import Run
 from .writers import writers_of
 
@@ -88,7 +88,7 @@ def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
     lines = "\n".join(f"{n}. {one_line(wording)}" for n, wording in enumerate(wordings, 1))
     template = with_bundled(brief.templates)["clerk"]
     text = fill(template, question=brief.question, wordings=material("wordings", lines))
-    return prompt_for(clerk, text, form="json", shape=Groups.model_json_schema(), in_role=False)
+    return prompt_for(clerk, text, form="json", shape=shape_of(Groups), in_role=False)
 
 
 async def _ask(

@@ -24,7 +24,7 @@ from ...models.wording.spelling import mentions
 from ..prompting.templates import excerpt, fill, material, with_bundled
 from ..replies.json_reply import Unreadable, read_json
 from ..runtime.budget import CapReached
-from ..runtime.calls import Call, prompt_for
+from ..runtime.calls import Call, prompt_for, shape_of
 from ..runtime.run import Run
 from . import repeats, scores
 from .headline import finding, headline, trust
@@ -133,7 +133,7 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
         parts.append(fill(templates["repeats"], points=points))
     if contenders := scores.contenders(brief, rounds, verdict):
         parts.append(fill(templates["ranking"], options=scores.listing(contenders)))
-    shape = _form(contenders).model_json_schema()
+    shape = shape_of(_form(contenders))
     return prompt_for(seat, "\n\n".join(parts), form="json", shape=shape, in_role=False)
 
 

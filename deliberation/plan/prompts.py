@@ -10,7 +10,7 @@ from ...models.seat import Seat
 from ..prompting.anonymity import anonymise
 from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material, placeholders, rotated
-from ..runtime.calls import prompt_for
+from ..runtime.calls import prompt_for, shape_of
 from ..runtime.recall import earlier_decisions
 from .board import Board
 from .evidence import found, has_tools, marks_on, project_parts
@@ -58,7 +58,7 @@ def _starts_alike_elsewhere(brief: PlanBrief, stage: PlanStage, seat: Seat) -> b
 def in_form(prompt: Prompt, stage: PlanStage) -> Prompt:
     if (kind := SHAPES.get(stage)) is None:
         return prompt
-    return prompt.model_copy(update={"form": "json", "shape": kind.model_json_schema()})
+    return prompt.model_copy(update={"form": "json", "shape": shape_of(kind)})
 
 
 def questions_prompt(board: Board) -> str:

@@ -2,7 +2,10 @@
 
 import asyncio
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
+
+from pydantic import BaseModel
 
 from ...models.base import paragraphs
 from ...models.call import CallFailed, Completion, Fault, Form, Image, Prompt
@@ -46,6 +49,12 @@ def prompt_for(
         form=form,
         shape=shape,
     )
+
+
+@lru_cache(maxsize=32)
+def shape_of(form: type[BaseModel]) -> dict[str, Any]:
+    """Cached, because pydantic works a schema out anew each time, and a dry run asks often."""
+    return form.model_json_schema()
 
 
 async def attempt(
