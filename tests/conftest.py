@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from support.new_stores import quick_new_stores
 from support.panel import Panel
 from support.postgres import running
 from support.sealed import Sealed
@@ -50,7 +51,7 @@ def _scrubbed(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("HF_HUB_CACHE", MODEL_CACHE)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
-        with warm_starts():
+        with warm_starts(), quick_new_stores():
             yield
 
 

@@ -22,6 +22,10 @@ PRELOADED = (
     "moot.adapters.embedders.tfidf",
     "moot.adapters.http.adapter",
     "moot.decision_graph.migrations",
+    # FastMCP and its server import these once they have started.
+    "key_value.aio.adapters.pydantic",
+    "key_value.aio.stores.memory",
+    "anyio._backends._asyncio",
 )
 STREAMS = (0, 1, 2)
 

@@ -1,0 +1,46 @@
+"""Makes a test's empty SQLite store without paying for Alembic each time.
+
+Most tests begin with an empty store, and Alembic takes far longer to work out the statements than
+SQLite takes to run them. So the first store is made by the migrations, and the statements that they
+sent are sent again for each later one. A store that holds anything is always migrated, and with
+MOOT_TEST_COLD set, as in `.ci/run`, every store is.
+"""
+
+import os
+from contextlib import nullcontext
+from functools import cache
+from unittest.mock import patch
+
+from sqlalchemy import create_engine, event
+
+from moot.decision_graph import migrations
+from moot.decision_graph.migrations import upgrade
+
+
+def quick_new_stores():
+    if os.environ.get("MOOT_TEST_COLD"):
+        return nullcontext()
+    return patch.object(migrations, "upgrade", _upgrade)
+
+
+def _upgrade(db):
+    if db.dialect.name != "sqlite" or db.exec_driver_sql("SELECT 1 FROM sqlite_master").first():
+        upgrade(db)
+        return
+    for statement, parameters in _statements():
+        db.connection.driver_connection.execute(statement, parameters).fetchall()
+
+
+@cache
+def _statements():
+    sent = []
+    engine = create_engine("sqlite://")
+
+    @event.listens_for(engine, "before_cursor_execute", named=True)
+    def record(statement, parameters, **_):
+        sent.append((statement, parameters))
+
+    with engine.begin() as db:
+        upgrade(db)
+    engine.dispose()
+    return sent
