@@ -17,6 +17,8 @@ _STRENGTHS = {
     "weak": "weak (no majority chose it blind)",
 }
 
+_Shorten = Callable[[str], str]
+
 
 def render_advice(matches: Sequence[Match], token_budget: int) -> Advice:
     """As many of the matches as fit, in their order, each as fully as the budget allows."""
@@ -58,30 +60,6 @@ def _describe(record: Record, width: int, listed: int) -> str:
         f"{side}: {brief(vote.option)}" + (f" ({reason(vote.rationale)})" if vote.rationale else "")
         for vote in decision.dissent
     ]
-    if decision.is_plan:
-        review = "passed" if decision.outcome == "plan_passed" else "DID NOT PASS"
-        verdict = f"a plan, which {review} its review: {reason(decision.consensus)}"
-    elif decision.outcome == "open":
-        verdict = (
-            f"none, since it was an open question. Common ground: {reason(decision.consensus)}"
-        )
-    elif decision.ranking:
-        order = "; ".join(f"{each.place}. {each.option}" for each in decision.ranking)
-        verdict = f"a ranking: {brief(order)}"
-    elif decision.estimate:
-        low, middle, high = (
-            quantity(number, decision.estimate.unit)
-            for number in (decision.estimate.low, decision.estimate.median, decision.estimate.high)
-        )
-        verdict = f"an estimate of {brief(middle)}, the median of {brief(f'{low} to {high}')}"
-    elif decision.winning_option:
-        verdict = f"{brief(decision.winning_option)} ({_vote(decision)})"
-    elif decision.source == "adr":
-        verdict = "see its reasons (the team's own record)"
-    else:
-        verdict = f"UNDECIDED ({_vote(decision)})"
-        if leader := _leader(decision):
-            verdict += f"; leading without a majority: {brief(leader)}"
     marked = record.standing not in ("standing", "undecided")
     # Where an imported choice has no reasons of its own, the record's text is all it can teach.
     explained = decision.source != "panel" and decision.consensus and listed and not _why(decision)
@@ -94,7 +72,7 @@ def _describe(record: Record, width: int, listed: int) -> str:
     return "\n".join(
         [
             f"Question ({decision.timestamp:%Y-%m-%d}): {brief(decision.question)}",
-            f"Verdict: {verdict}",
+            f"Verdict: {_verdict(decision, brief, reason)}",
             *([f"Strength: {_STRENGTHS[decision.strength]}"] if decision.strength else []),
             *([f"Status: {brief(record.standing.upper())}"] if marked else []),
             *([f"Reasons: {reason(decision.consensus)}"] if explained else []),
@@ -106,7 +84,28 @@ def _describe(record: Record, width: int, listed: int) -> str:
     )
 
 
-def _reasons(decision: Decision, reason: Callable[[str], str]) -> list[str]:
+def _verdict(decision: Decision, brief: _Shorten, reason: _Shorten) -> str:
+    if decision.is_plan:
+        review = "passed" if decision.outcome == "plan_passed" else "DID NOT PASS"
+        return f"a plan, which {review} its review: {reason(decision.consensus)}"
+    if decision.outcome == "open":
+        return f"none, since it was an open question. Common ground: {reason(decision.consensus)}"
+    if decision.ranking:
+        order = "; ".join(f"{each.place}. {each.option}" for each in decision.ranking)
+        return f"a ranking: {brief(order)}"
+    if estimate := decision.estimate:
+        numbers = (estimate.low, estimate.median, estimate.high)
+        low, middle, high = (quantity(number, estimate.unit) for number in numbers)
+        return f"an estimate of {brief(middle)}, the median of {brief(f'{low} to {high}')}"
+    if decision.winning_option:
+        return f"{brief(decision.winning_option)} ({_vote(decision)})"
+    if decision.source == "adr":
+        return "see its reasons (the team's own record)"
+    undecided, leader = f"UNDECIDED ({_vote(decision)})", _leader(decision)
+    return f"{undecided}; leading without a majority: {brief(leader)}" if leader else undecided
+
+
+def _reasons(decision: Decision, reason: _Shorten) -> list[str]:
     """Why the panel chose as it did, what it asked, what it turned down, and what would move it."""
     lines = [f"Why: {reason(why)}"] if (why := _why(decision)) else []
     lines += [f"The panel asked: {reason(question.text)}" for question in decision.questions]
@@ -114,7 +113,7 @@ def _reasons(decision: Decision, reason: Callable[[str], str]) -> list[str]:
         lines += _weighed(decision, reason)
     elif decision.winning_option and not (decision.estimate or decision.ranking):
         dissenting = {vote.option for vote in decision.dissent}
-        argued = {case.option: " ".join(case.reasons) for case in decision.cases}
+        argued = _argued(decision)
         rejected = [
             f"{option} (argued: {argued[option]})"
             if argued.get(option) and option not in dissenting
@@ -128,12 +127,17 @@ def _reasons(decision: Decision, reason: Callable[[str], str]) -> list[str]:
     return lines
 
 
+def _argued(decision: Decision) -> dict[str, str]:
+    """What was said for each option."""
+    return {case.option: " ".join(case.reasons) for case in decision.cases}
+
+
 def _why(decision: Decision) -> str:
     chosen = (case for case in decision.cases if case.option == decision.winning_option)
     return " ".join(reason for case in chosen for reason in case.reasons)
 
 
-def _weighed(decision: Decision, reason: Callable[[str], str]) -> list[str]:
+def _weighed(decision: Decision, reason: _Shorten) -> list[str]:
     """A record's other options, each with the start of what it says of it.
 
     A record may word its choice as it likes. Unless that is plainly one of its options, none of
@@ -141,7 +145,7 @@ def _weighed(decision: Decision, reason: Callable[[str], str]) -> list[str]:
     """
     choice = decision.winning_option or ""
     others = [option for option in decision.options if not (choice and alike(option, choice))]
-    said = {case.option: " ".join(case.reasons) for case in decision.cases}
+    said = _argued(decision)
     room = DETAIL[0][0] // max(len(others), 1) - len(" (); ")
     told = [
         f"{option} ({clip(said[option], room - len(option))})"

@@ -58,7 +58,7 @@ def erasing(
     killed there, the store still says which files hold a copy, and forgetting again finds them.
     """
     with store.writing() as db:
-        record = graph.records(db, [target]).get(target)
+        record = graph.record_of(db, target)
         run_id = (record and record.decision.run_id) or target
         is_run = db.scalar(select(runs.c.id).where(runs.c.id == run_id)) is not None
         if not (record or is_run or graph.marked(db, tombstone(target))):
@@ -157,7 +157,7 @@ def _less(event: Event, target: str) -> Event:
 
 
 def _unlink(db: Connection, later_id: str, target: str) -> None:
-    for record in graph.records(db, [later_id]).values():
+    if record := graph.record_of(db, later_id):
         later = record.decision
         body = later.model_dump(mode="json") | {
             "follows": None if later.follows == target else later.follows,

@@ -49,6 +49,7 @@ from .schema.tables import decisions, edges, marks, outcomes
 RIVALS = 20
 """A decision is checked against this many of the latest on its subject, and never all."""
 CONTRADICTIONS = 5
+SIMILAR_EDGES = 3
 _WORDS_CHARS = 20_000
 _row, _edge = decisions.c, edges.c
 
@@ -79,6 +80,10 @@ def records(db: Connection, ids: Sequence[str]) -> dict[str, Record]:
         for each in ids
         if each in bodies
     }
+
+
+def record_of(db: Connection, decision_id: str) -> Record | None:
+    return records(db, [decision_id]).get(decision_id)
 
 
 def edges_of(db: Connection, decision_id: str) -> list[Edge]:

@@ -27,7 +27,6 @@ from .schema.tables import decisions, edges
 from .search.index import Hit, Index
 from .store.base import Store
 
-SIMILAR_EDGES = 3
 _SPARE = 30
 """Further matches to fetch for advice, in case the nearest lead to one successor, or to none."""
 _STATS = "statistics"
@@ -70,7 +69,7 @@ class SqlMemory:
             for (stand_in, checkout), group in alike.items():
                 hits = self.index.nearest(
                     [decision.question for decision in group],
-                    SIMILAR_EDGES + 1,
+                    graph.SIMILAR_EDGES + 1,
                     stand_ins=stand_in,
                     projects={*self.kin(checkout), None},
                 )
@@ -85,7 +84,7 @@ class SqlMemory:
             for other, score in hits
             if score >= self._config.similarity_threshold and other not in {decision_id, *joined}
         ]
-        graph.link(db, found[:SIMILAR_EDGES])
+        graph.link(db, found[: graph.SIMILAR_EDGES])
 
     def advise(
         self,
@@ -175,7 +174,7 @@ class SqlMemory:
 
     def record_outcome(self, decision_id: str, report: OutcomeNote) -> None:
         with self.store.writing() as db:
-            for record in graph.records(db, [decision_id]).values():
+            if record := graph.record_of(db, decision_id):
                 # A report of the same moment is an earlier form of this one.
                 others = [each for each in record.outcomes if each.at != report.at]
                 before = record.model_copy(update={"outcomes": others})

@@ -19,7 +19,8 @@ from ..checkouts import checkout_of
 from ..forgetting import tombstone
 from ..projects import adr_folders, project_of, repository
 from ..schema.tables import decisions, edges, outcomes
-from ..transfer.importer import Intake, batches
+from ..transfer.batches import batches
+from ..transfer.importer import Intake
 from .clones import IS_ADR, SOURCE_PATH, SharedRecords
 from .locate import References, day_of, number_of, pages_in, place_of, record_folders
 from .read import Adr, read_adr
@@ -168,7 +169,7 @@ class AdrSync:
 
     def _put(self, db: Connection, adr: Adr, decision: Decision, unasked: bool) -> None:
         intake, names = self.intake, filter(None, [adr.written_for, decision.id])
-        if known := graph.records(db, [decision.id]).get(decision.id):
+        if known := graph.record_of(db, decision.id):
             kept: dict[str, object] = {"timestamp": adr.date or known.decision.timestamp}
             if not intake.project and known.decision.source_path == decision.source_path:
                 kept |= placed_in(known.decision.checkout)
@@ -226,10 +227,8 @@ def _by_decision(read: dict[Path, Adr]) -> list[list[Path]]:
 
 def _origin(db: Connection, adr: Adr, kin: Collection[str]) -> Record | None:
     """The decision of which moot wrote this, unless the file is now in another project."""
-    for record in graph.records(db, [adr.written_for] if adr.written_for else []).values():
-        if not kin or record.decision.checkout in (*kin, None):
-            return record
-    return None
+    record = graph.record_of(db, adr.written_for) if adr.written_for else None
+    return record if record and (not kin or record.decision.checkout in (*kin, None)) else None
 
 
 def _replaces(new: str, old: str) -> Edge:

@@ -15,7 +15,7 @@ from ...models.debate.verdict import Dissent, Outcome
 from ...models.decision import Decision, Edge, SeatStance
 from ...models.errors import BadRequest
 from ...models.wording.compare import alike
-from ..memory import SIMILAR_EDGES
+from ..graph import SIMILAR_EDGES
 
 Row = dict[str, Any]
 

@@ -15,8 +15,8 @@ from ...models.errors import DamagedRun
 from ...models.journal.events import Entry
 from .. import graph
 from ..schema.tables import decisions, edges, marks, runs
-from ..search.vectors import BATCH
 from ..store.journal import read_entries
+from .batches import batches
 
 VERSION = 1
 
@@ -48,8 +48,8 @@ def all_records(db: Connection, project: Collection[str]) -> Iterator[Record]:
     """In the order in which they were stored."""
     query = select(decisions.c.id).order_by(decisions.c.number)
     ids = db.scalars(query.where(decisions.c.project.in_(project)) if project else query).all()
-    for start in range(0, len(ids), BATCH):
-        yield from graph.records(db, ids[start : start + BATCH]).values()
+    for batch in batches(ids):
+        yield from graph.records(db, batch).values()
 
 
 def all_edges(db: Connection, project: Collection[str]) -> Iterator[Edge]:

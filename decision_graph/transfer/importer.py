@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import ValidationError
 from sqlalchemy import Connection, func, select
@@ -20,11 +18,7 @@ from ..store.base import Store
 from ..store.journal import record_entry
 from .ai_counsel import read_counsel
 from .archive import VERSION, Line, StoredRun
-
-T = TypeVar("T")
-
-_BATCH = 100
-"""Records in one write, which a debate's journal may be waiting for."""
+from .batches import batches
 
 
 @dataclass
@@ -109,7 +103,7 @@ class Intake:
     def _put_new(
         self, db: Connection, decision: Decision, reports: list[OutcomeNote], up_to: int | None
     ) -> None:
-        if known := graph.records(db, [decision.id]).get(decision.id):
+        if known := graph.record_of(db, decision.id):
             self._add_to(db, known, reports)
             return
         place = placed_in(self.project or decision.checkout)
@@ -143,9 +137,3 @@ class Intake:
 def _whole(run: StoredRun) -> bool:
     in_order = [entry.seq for entry in run.entries] == list(range(len(run.entries)))
     return bool(run.entries) and in_order and isinstance(run.entries[0].event, Started)
-
-
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
-    rest = iter(items)
-    while batch := list(islice(rest, _BATCH)):
-        yield batch
