@@ -1,8 +1,10 @@
 import pytest
 
+from moot.adapters.embedders.load import load_embedder
 from moot.decision_graph.memory import SqlMemory
-from moot.models.config import DecisionGraph
+from moot.models.config import DecisionGraph, Embedding
 from moot.service import Council
+from support.needs import require
 from support.stored import store_at
 
 
@@ -20,6 +22,23 @@ def config(panel, graph):
 
 @pytest.fixture
 async def council(config):
+    async with Council(config) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    """The default model. A test that needs it is skipped if it cannot be had."""
+    loaded = load_embedder(Embedding())
+    require(loaded.notice is None, "the embedding model")
+    return loaded
+
+
+@pytest.fixture(params=["tfidf", "onnx"])
+async def searcher(request, panel, graph):
+    if request.param == "onnx":
+        request.getfixturevalue("embedder")
+    config = panel.config(embedding={"backend": request.param}, decision_graph=graph)
     async with Council(config) as opened:
         yield opened
 

@@ -5,26 +5,15 @@ from datetime import timedelta
 
 import pytest
 
-from moot.adapters.embedders.load import load_embedder
 from moot.decision_graph import themes
 from moot.decision_graph.search import vectors
-from moot.models.config import Embedding
 from moot.models.debate.verdict import Dissent, RaisedCondition
 from moot.service import BadRequest, Council
 from support.doors import call, refusal, served
-from support.needs import require
 from support.panel import Http
 from support.stored import NOON, decision, sqlite_only
 
 SPLIT = {"outcome": "majority", "dissent": [Dissent(participant="a", option="B", rationale="")]}
-
-
-@pytest.fixture(params=["tfidf", "onnx"])
-async def searcher(request, panel, graph):
-    embedding = {"backend": request.param}
-    require(load_embedder(Embedding(**embedding)).notice is None, "the embedding model")
-    async with Council(panel.config(embedding=embedding, decision_graph=graph)) as council:
-        yield council
 
 
 def ids(answer):
@@ -45,8 +34,8 @@ async def test_a_rare_identifier_is_found_and_search_syntax_stays_text(searcher,
         assert ids(await searcher.search(text)) == []
 
 
+@pytest.mark.usefixtures("embedder")
 async def test_a_new_model_embeds_the_store_with_progress(panel, graph, memory, monkeypatch):
-    require(load_embedder(Embedding()).notice is None, "the embedding model")
     monkeypatch.setattr(vectors, "BATCH", 2)
     for number in range(4):
         memory.remember(decision(str(number)))

@@ -7,11 +7,9 @@ from importlib.util import find_spec
 import pytest
 from sqlalchemy import func, insert, select
 
-from moot.adapters.embedders.load import load_embedder
 from moot.decision_graph.schema import tables
 from moot.decision_graph.schema.full_text import words_of
 from moot.decision_graph.search import vectors
-from moot.models.config import Embedding
 from moot.models.decision import Case
 from moot.models.progress import HowFar
 from moot.service import Council
@@ -28,13 +26,6 @@ MULTILINGUAL = {
 
 def council_with(panel, graph, **embedding):
     return Council(panel.config(embedding=embedding, decision_graph=graph))
-
-
-@pytest.fixture(params=["tfidf", "onnx"])
-async def searcher(request, panel, graph):
-    require(load_embedder(Embedding(backend=request.param)).notice is None, "the embedding model")
-    async with council_with(panel, graph, backend=request.param) as council:
-        yield council
 
 
 async def ids(council, text):
@@ -103,15 +94,13 @@ async def test_an_id_finds_its_decision_and_near_misses_have_theirs(council, dec
 
 
 async def test_an_older_store_is_indexed_again_and_can_be_interrupted(
-    panel, graph, memory, monkeypatch
+    panel, graph, memory, monkeypatch, embedder
 ):
     from alembic import command
 
     from moot.decision_graph import migrations
     from moot.decision_graph.migrations.versions import v0004_passages
 
-    embedder = load_embedder(Embedding())
-    require(embedder.notice is None, "the embedding model")
     for number in range(5):
         memory.remember(decision(str(number), QUEUES if number == 0 else "Which?"))
     with memory.store.writing() as db:

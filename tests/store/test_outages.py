@@ -39,6 +39,12 @@ def config(panel, where, gate, monkeypatch):
 
 
 @pytest.fixture
+def brisk(monkeypatch):
+    """Shortens the second that a well store is given to answer."""
+    monkeypatch.setattr(backlog, "_PROMPT_SECONDS", 0.1)
+
+
+@pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(backlog, "PATIENCE_SECONDS", 0.3)
 
@@ -107,14 +113,14 @@ async def test_a_run_begun_under_a_lock_has_an_id_and_buys_nothing_yet(config, p
     await assert_whole(config, panel, run_id)
 
 
-async def test_shutting_down_waits_to_write_the_answers(config, panel, where, gate):
+async def test_shutting_down_waits_to_write_the_answers(config, panel, where, gate, brisk):
     async with Council(config) as council:
         run_id = await in_round_one(council, panel)
         with locked(where):
             gate.set()
             await answered(council, run_id)
             closing = asyncio.create_task(council.aclose())
-            assert not (await asyncio.wait([closing], timeout=1.2))[0]
+            assert not (await asyncio.wait([closing], timeout=0.3))[0]
         await closing
     async with Council(config) as council:
         assert (await accounts(council))[:2] == (["interrupted"], 2)
@@ -125,7 +131,7 @@ async def test_shutting_down_waits_to_write_the_answers(config, panel, where, ga
 
 @sqlite_only
 async def test_shutting_down_gives_up_on_a_lock_with_the_calls_on_record(
-    config, panel, where, gate, monkeypatch
+    config, panel, where, gate, monkeypatch, brisk
 ):
     monkeypatch.setattr(backlog, "CLOSING_SECONDS", 0)
     async with Council(config) as council:
