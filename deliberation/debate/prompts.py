@@ -9,11 +9,11 @@ from ...models.debate.ballot import SlateEntry
 from ...models.debate.brief import Brief
 from ...models.journal.rounds import Round, last_heard
 from ...models.seat import Seat
+from ..evidence.prompts import attachments, looked_up, offer_of_tools
 from ..prompting.caching import fixed_length, marked
 from ..prompting.templates import excerpt, fill, material, rotated, with_bundled
 from ..runtime.calls import prompt_for
 from . import small_model
-from .evidence import found, given
 from .kinds import kind_of
 from .statements import ARGUMENT_BYTES, case_of, statements
 
@@ -44,14 +44,14 @@ def turn_prompt(
     template = templates["open_turn" if is_open else "turn"]
     fixed = {
         "question": brief.question,
-        "context": given(brief),
+        "context": _given(brief),
         "options": listing if brief.options else "",
         "rounds": brief.rules.rounds,
     }
     changing = {
         "advice": advice,
         "round": 2 if second_task else len(earlier) + 1,
-        "peers": second_task or paragraphs(found(brief, previous), peers),
+        "peers": second_task or paragraphs(_found(brief, previous), peers),
         "slate": "" if brief.options else listing,
     }
     vote = {"vote": _vote_form(brief)}
@@ -67,6 +67,26 @@ def turn_prompt(
         return prompt
     # Each pass of a review has a ballot of its own.
     return marked(prompt, fixed_length(template, fixed if brief.kind == "review" else fixed | vote))
+
+
+def _given(brief: Brief) -> str:
+    """The context, and for a debate about a project all that goes with it."""
+    parts = [material("context", brief.context)]
+    if project := brief.project:
+        parts += [*attachments(project), offer_of_tools(brief.templates["tools"], project)]
+    if brief.kind == "review":
+        parts.append(brief.templates["review"])
+    return paragraphs(*parts)
+
+
+def _found(brief: Brief, previous: Round | None) -> str:
+    """The file tree at first. Then what the last round looked up, each result once."""
+    if brief.project is None:
+        return ""
+    if previous is None:
+        return material("file tree", brief.project.tree)
+    lookups = [lookup for seat in previous.invited for lookup in previous.lookups.get(seat, ())]
+    return looked_up(brief.templates["found"], lookups)
 
 
 def ballot_prompt(

@@ -18,12 +18,6 @@ class NumberedClash(Value):
     why: Text = ""
 
 
-def has_points_to_sort(verdict: Verdict) -> bool:
-    return any(
-        len(each) > 1 for each in (verdict.conditions, verdict.questions, verdict.revisit_if)
-    )
-
-
 def numbered(verdict: Verdict) -> str:
     lines = [
         *(f"({'blocking ' * c.blocking}condition) {c.text}" for c in verdict.conditions),

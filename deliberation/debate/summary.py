@@ -138,7 +138,8 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
 
 
 def _has_points_to_sort(brief: Brief, verdict: Verdict) -> bool:
-    return repeats.has_points_to_sort(verdict) and brief.kind != "review"
+    lists = (verdict.conditions, verdict.questions, verdict.revisit_if)
+    return brief.kind != "review" and any(len(each) > 1 for each in lists)
 
 
 def _checked(
