@@ -16,6 +16,8 @@ from support.places import ROOT
 from support.project import Project
 from support.pulls import AFTER, BEFORE, votes
 
+pytestmark = pytest.mark.outside  # Bash, git's hooks, pip or a checker drives each of them.
+
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 (HOOK,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
 GUIDE = (ROOT / "docs" / "reviews.md").read_text(encoding="utf-8")
@@ -104,14 +106,12 @@ def copy_of_moot(folder):
     return folder
 
 
-@pytest.mark.outside
 def test_the_action_installs_moot(runner, tmp_path):
     done = runner({"GITHUB_ACTION_PATH": str(copy_of_moot(tmp_path / "action")), **PIP_SETTINGS})
     assert done.returncode == 1 and "::error file=stats.py" in done.stdout, done.stderr
     assert (tmp_path / "temp/moot-venv/bin/moot").exists()
 
 
-@pytest.mark.outside
 def test_actionlint_accepts_the_workflows(project, checkers):
     """Given the Action as a local one, it checks action.yml and the recipes' inputs too."""
     project.write({"moot/action.yml": (ROOT / "action.yml").read_text(encoding="utf-8")})
@@ -153,7 +153,6 @@ def test_a_plain_hook_reviews_what_commit_all_adds(project, panel, config, on_pa
     assert_hook_gates_commits(project, panel, config)
 
 
-@pytest.mark.outside
 def test_pre_commit_runs_the_hook(project, panel, config, checkers, on_path, tmp_path):
     hooks = Project(tmp_path / "hooks")
     hooks.commit({".pre-commit-hooks.yaml": (ROOT / ".pre-commit-hooks.yaml").read_text()})

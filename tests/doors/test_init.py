@@ -55,27 +55,10 @@ def run(tmp_path, monkeypatch):
         yield moot
 
 
-@pytest.fixture
-def run_installed(tmp_path, home):
-    """The installed program, where there is only an empty loopback."""
-    unshare = [shutil.which("unshare"), "--map-root-user", "--net"]
-    require(unshare[0] and subprocess.call([*unshare, "true"]) == 0, "unshare")
-
-    def moot(*arguments, programs=(), **keys):
-        install(tmp_path, programs)
-        env = {"HOME": str(home), "PATH": str(tmp_path), **keys}
-        command = [*unshare, MOOT, *arguments]
-        return subprocess.run(
-            command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
-        )
-
-    return moot
-
-
-def test_it_seats_different_labs_and_writes_no_key(run_installed, run, home):
+def test_it_seats_different_labs_and_writes_no_key(run, home):
     keys = {"ANTHROPIC_API_KEY": "made-up-key-1", "MISTRAL_API_KEY": "made-up-key-2"}
     keys["OPENROUTER_API_KEY"] = "made-up-key-3"
-    done = run_installed("init", "--json", programs=["claude", "codex"], **keys)
+    done = run("init", "--json", programs=["claude", "codex"], **keys)
     answer = json.loads(done.stdout)
     assert answer["seats"] == ["claude", "codex", "mistral"]
     written = (home / ".config/moot/config.yaml").read_text()
@@ -85,12 +68,26 @@ def test_it_seats_different_labs_and_writes_no_key(run_installed, run, home):
     lines = answer["registration"]
     assert list(lines) == ["Claude Code", "Codex", "Gemini CLI", "VS Code", "opencode"]
     entry = tomllib.loads(lines["Codex"])["mcp_servers"]["moot"]
-    assert (entry["command"], entry["args"], set(entry["env_vars"])) == (MOOT, ["serve"], set(keys))
+    assert (entry["args"], set(entry["env_vars"])) == (["serve"], set(keys))
     assert "-e 'MISTRAL_API_KEY=$MISTRAL_API_KEY'" in lines["Gemini CLI"]
 
     doctor = run("doctor", "--json", **keys)
     assert doctor.returncode == 0
     assert [seat["name"] for seat in json.loads(doctor.stdout)["seats"]] == answer["seats"]
+
+
+@pytest.mark.outside
+def test_the_installed_program_registers_its_own_path(tmp_path, home):
+    """It asks at the local servers' real addresses, so it runs with only an empty loopback."""
+    unshare = [shutil.which("unshare"), "--map-root-user", "--net"]
+    require(unshare[0] and subprocess.call([*unshare, "true"]) == 0, "unshare")
+    install(tmp_path, ["claude", "codex"])
+    env = {"HOME": str(home), "PATH": str(tmp_path)}
+
+    answer = json.loads(subprocess.check_output([*unshare, MOOT, "init", "--json"], env=env))
+
+    assert answer["seats"] == ["claude", "codex"]
+    assert tomllib.loads(answer["registration"]["Codex"])["mcp_servers"]["moot"]["command"] == MOOT
 
 
 def test_it_overwrites_nothing_unasked(run, tmp_path):

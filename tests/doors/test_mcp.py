@@ -1,4 +1,4 @@
-"""The installed server, driven over stdio by a real client."""
+"""The server, driven by a real client: over stdio, or in this process where no pipe matters."""
 
 import asyncio
 import json
@@ -12,7 +12,7 @@ import pytest
 from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 
-from support.doors import QUESTION, call, mcp, refusal
+from support.doors import QUESTION, call, mcp, refusal, served
 from support.panel import Http, vote
 from support.places import ROOT
 
@@ -64,7 +64,7 @@ async def test_six_runs_at_once_do_not_mix(panel):
         return vote(f"Plan {number}", f"On topic{number}.", delay=(6 - int(number)) / 30)
 
     panel.script(ada=reply, bo=reply, cy=reply)
-    async with mcp(panel.config()) as client:
+    async with served(panel.config(), None) as client:
         results = await asyncio.gather(
             *(
                 call(client, "deliberate", question=f"topic{n}?", min_rounds=2, use_memory=False)
@@ -80,11 +80,11 @@ async def test_six_runs_at_once_do_not_mix(panel):
 
 async def test_the_tool_list_is_small_flat_and_does_not_grow(panel):
     panel.script(ada="x", bo="x")
-    async with mcp(panel.config()) as client:
+    async with served(panel.config(), None) as client:
         few = await listed(client)
     panel.script(**{f"seat{n}": "x" for n in range(30)})
     registry = {"local": [{"id": f"model{n}"} for n in range(200)]}
-    async with mcp(panel.config(model_registry=registry)) as client:
+    async with served(panel.config(model_registry=registry), None) as client:
         assert await listed(client) == few
     assert size(few) < 12_000
     assert not re.search(r'\$ref|"null"', json.dumps(few))
@@ -100,7 +100,7 @@ async def test_a_huge_result_keeps_the_outcome_the_blockers_and_the_dissenters(p
         **{f"seat{n}": seat(n) for n in range(28)},
         **{f"down{n}": Http(500, "no " * 200) for n in range(4)},
     )
-    async with mcp(panel.config()) as client:
+    async with served(panel.config(), None) as client:
         result = await call(client, "deliberate", question=QUESTION, rounds=2)
         found = await call(client, "query_decisions", query_text=QUESTION, format="detailed")
     assert size(result) <= 8000 and size(found) <= 8000 and found["count"] == 1
@@ -120,7 +120,7 @@ async def test_models_session_defaults_and_the_registry(panel):
     ]
     config = panel.config(seats={}, model_registry={"local": registry})
     pair = {"question": QUESTION, "participants": [{"cli": "local"}, "local:judge"]}
-    async with mcp(config) as client:
+    async with served(config, None) as client:
         models = await call(client, "list_models", live=True)
         assert [model["id"] for model in models["models"]["local"]] == ["small", "large"]
         assert models["recommended_defaults"] == {"local": "large"}
