@@ -3,8 +3,8 @@
 A method validates its arguments with their model in models/api, which is the only time that they
 are validated, whichever door they came through. It then picks out of `Parts` what the work needs.
 
-A method that pays for models joins its request with the config into a brief, and hands that to
-`_hold`, which prices it for a dry run, and otherwise admits it, starts it and waits.
+A method that pays for models joins its request with the config into a brief (briefing.py), and
+hands that to `_hold`, which prices it for a dry run, and otherwise admits it, starts it and waits.
 
 The overloads are for editors. They say how an argument decides the type of the result.
 """
@@ -27,13 +27,10 @@ from ..models.errors import BadRequest
 from ..models.journal.events import AnyBrief
 from ..models.journal.history import History
 from ..models.plan.work import PlanBrief
-from ..models.review.gate import GateRules
+from . import briefing
 from .briefs import dismissals, review, talk, tasks
 from .briefs.admission import admit, readmit
-from .briefs.debate import brief_for
-from .briefs.estimates import estimate_of, past_samples, priced_chain
-from .briefs.plan import plan_brief
-from .briefs.project import with_project
+from .briefs.estimates import estimate_of, past_samples, priced_chains
 from .config.reload import Live
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
@@ -52,13 +49,6 @@ _CANCEL_SECONDS = 10
 
 def _run_id(given: str) -> str:
     return parse(requests.AboutRun, {"run_id": given}).run_id
-
-
-def _bare_debate(parts: Parts, request: requests.Deliberate) -> tuple[Brief, list[str]]:
-    """Before its project is read."""
-    return brief_for(
-        request, parts.settings, parts.roster, parts.roots, parts.redactor, parts.memory
-    )
 
 
 class Council:
@@ -117,7 +107,7 @@ class Council:
     ) -> Result | Estimate:
         """Hold a debate. After `wait` seconds, return it as `running` and let it go on."""
         request = parse(requests.Deliberate, {"question": question, **arguments})
-        brief, warnings = await self._debate_brief(request)
+        brief, warnings = await briefing.debate(self._parts, request)
         return await self._hold(Result, request, brief, warnings, wait, on_progress)
 
     async def start(
@@ -131,7 +121,7 @@ class Council:
         given = {"question": question, "dry_run": dry_run, **arguments}
         if (request := parse(requests.Deliberate, given)).dry_run:
             raise BadRequest("For a dry run, call Council.estimate.")
-        return await self._start(request, *await self._debate_brief(request))
+        return await self._start(request, *await briefing.debate(self._parts, request))
 
     async def estimate(
         self, question: str, *, dry_run: bool = True, **arguments: Unpack[keywords.Deliberate]
@@ -139,7 +129,7 @@ class Council:
         """Price the worst case of a debate, stage by stage, and call nobody."""
         given = {"question": question, "dry_run": dry_run, **arguments}
         request = parse(requests.Deliberate, given)
-        return await self._estimate(request, *await self._debate_brief(request))
+        return await self._estimate(request, *await briefing.debate(self._parts, request))
 
     @overload
     async def review(
@@ -163,7 +153,7 @@ class Council:
     ) -> Result | Estimate:
         """Review a diff or files. The result has a `gate`, and its findings are its conditions."""
         request = parse(requests.Review, {"question": question, **arguments})
-        brief, warnings = await self._debate_brief(*review.as_debate(request))
+        brief, warnings = await briefing.debate(self._parts, *review.as_debate(request))
         return await self._hold(Result, request, brief, warnings, wait, on_progress)
 
     async def dismiss(self, run_id: str, finding: str, *, reason: str = "") -> answers.Dismissed:
@@ -241,7 +231,7 @@ class Council:
         """Hold a debate, and rank its options."""
         request = parse(panel_requests.Discuss, {"topic": topic, **arguments})
         debate, skipped = talk.as_debate(request, self._parts.roster)
-        brief, warnings = await self._debate_brief(debate)
+        brief, warnings = await briefing.debate(self._parts, debate)
         brief = brief.model_copy(update={"ranked": True, "skipped": skipped})
         return await self._hold(Discussion, request, brief, warnings, wait, on_progress)
 
@@ -267,7 +257,7 @@ class Council:
     ) -> PlanResult | Estimate:
         """Make a plan for a task file, or a name from `write_task`. `wait` is as in a debate."""
         request = parse(requests.Plan, {"task": str(task), **arguments})
-        brief, warnings = await self._plan_brief(request)
+        brief, warnings = await briefing.plan(self._parts, request)
         return await self._hold(PlanResult, request, brief, warnings, wait, on_progress)
 
     async def start_plan(
@@ -281,7 +271,7 @@ class Council:
         request = parse(requests.Plan, {"task": str(task), "dry_run": dry_run, **arguments})
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate_plan.")
-        return await self._start(request, *await self._plan_brief(request))
+        return await self._start(request, *await briefing.plan(self._parts, request))
 
     async def estimate_plan(
         self,
@@ -293,7 +283,7 @@ class Council:
         """Price the worst case of a chain, stage by stage, and call nobody."""
         given = {"task": task and str(task), "dry_run": dry_run, **arguments}
         request = parse(requests.Plan, given)
-        return await self._estimate(request, *await self._plan_brief(request))
+        return await self._estimate(request, *await briefing.plan(self._parts, request))
 
     @overload
     async def evaluate(
@@ -318,46 +308,18 @@ class Council:
     ) -> Evaluation | Estimate:
         """Measure the seats on cases with known answers. Answers on record are not bought again."""
         request, parts = parse(Evaluate, {"file": str(file), **arguments}), self._parts
-        return await evaluate(request, partial(_bare_debate, parts), parts.rig, self._runs, on_case)
+        brief_for = partial(briefing.bare_debate, parts)
+        return await evaluate(request, brief_for, parts.rig, self._runs, on_case)
 
     async def chains(self) -> answers.ChainList:
         """The planning chains, each priced on a task of one page."""
-        settings, adapters = self._parts.settings, self._parts.adapters
-        names = sorted(settings.texts.chains)
-        return {"chains": [priced_chain(n, self._bare_plan, settings, adapters) for n in names]}
+        parts = self._parts
+        return priced_chains(partial(briefing.bare_plan, parts), parts.settings, parts.adapters)
 
     async def write_task(self, name: str, text: str) -> answers.SavedTask:
         """Save a task under a name that `plan` accepts."""
         request = parse(requests.WriteTask, {"name": name, "text": text})
         return tasks.write_task(request, self._parts.settings)
-
-    async def _debate_brief(
-        self, request: requests.Deliberate, gate: GateRules | None = None
-    ) -> tuple[Brief, list[str]]:
-        parts = self._parts
-        brief, warnings = await asyncio.to_thread(_bare_debate, parts, request)
-        if request.kind == "review":
-            brief, more = await review.review_brief(
-                brief, request, gate or GateRules(), parts.settings, parts.world, parts.journal
-            )
-        else:
-            brief, more = await with_project(
-                brief, request.files, request.diff, parts.settings, parts.world
-            )
-        return brief, warnings + more
-
-    async def _plan_brief(self, request: requests.Plan) -> tuple[PlanBrief, list[str]]:
-        parts = self._parts
-        brief, warnings = await asyncio.to_thread(self._bare_plan, request)
-        brief, more = await with_project(brief, request.files, None, parts.settings, parts.world)
-        return brief, warnings + more
-
-    def _bare_plan(self, request: requests.Plan) -> tuple[PlanBrief, list[str]]:
-        """Before its project is read."""
-        parts = self._parts
-        return plan_brief(
-            request, parts.settings, parts.roster, parts.roots, parts.redactor, parts.memory
-        )
 
     async def _hold(
         self,
@@ -404,7 +366,7 @@ class Council:
         """Go on with a run, reusing every recorded answer. It keeps its cap unless given one."""
         request = parse(requests.Resume, {"run_id": run_id, **arguments})
         state = await self._runs.state(request.run_id)
-        if state.ending and state.ending.status != "complete":
+        if state.status not in ("running", "complete"):
             if isinstance(brief := state.history.started.brief, Brief | PlanBrief):
                 self._parts.roots.check_project(brief.working_directory)
             cap = self._readmit(state.history, request)

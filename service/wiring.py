@@ -68,7 +68,7 @@ class Parts:
         """What `earlier` has opened or loaded is used again, unless its own settings changed."""
         config = settings.config
         self.settings = settings
-        self.transcripts_dir = settings.transcripts_dir
+        _ = settings.transcripts_dir  # It raises for an unset variable, before a run is paid for.
         self._kept: _Kept = earlier._kept if earlier else _Kept()
         if (place := settings.database_url or settings.db_path) not in self._kept.stores:
             self._kept.stores[place] = _store_of(settings)

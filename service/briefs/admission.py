@@ -35,10 +35,8 @@ def admit(
     adapters: Adapters,
 ) -> tuple[Started, list[str]]:
     """A run's first event and its warnings, or a refusal."""
-    if isinstance(brief, PlanBrief) and (problem := unreachable(brief, adapters)):
-        raise BadRequest(problem)
-    if problem := unseen_images(brief, adapters):
-        raise BadRequest(problem)
+    if found := obstacles(brief, adapters):
+        raise BadRequest(found[0])
     defaults = settings.config.defaults
     cap = request.cap(defaults.max_usd)
     if not (allowed := request.accepts_unpriced(defaults.allow_unpriced)):
@@ -55,7 +53,13 @@ def admit(
     return started, [*seat_warnings(brief.called, settings, adapters), *warnings]
 
 
-def unseen_images(brief: AnyBrief, adapters: Adapters) -> str | None:
+def obstacles(brief: AnyBrief, adapters: Adapters) -> list[str]:
+    """What a run is refused for, and a dry run warns of."""
+    unreached = unreachable(brief, adapters) if isinstance(brief, PlanBrief) else None
+    return [found for found in (unreached, _unseen_images(brief, adapters)) if found]
+
+
+def _unseen_images(brief: AnyBrief, adapters: Adapters) -> str | None:
     """A seat that cannot see an image would answer another question than the one asked."""
     project = None if isinstance(brief, TalkBrief) else brief.project
     if isinstance(brief, TalkBrief) or not (project and project.attached.images):

@@ -170,7 +170,8 @@ def _rounds(request: Deliberate, config: Config, demo: bool) -> tuple[int, list[
     else:
         most, why = DEMO_ROUNDS if demo else wanted, f"The demonstration has {DEMO_ROUNDS} rounds"
     overruled = max(request.rounds or 1, least) > most
-    return min(wanted, most), [f"{why}, so the rounds asked for were not held."] * overruled
+    warnings = [f"{why}, so the rounds asked for were not held."] if overruled else []
+    return min(wanted, most), warnings
 
 
 def _rules(request: Deliberate, config: Config, rounds: int) -> StopRules:

@@ -11,20 +11,22 @@ from ...deliberation.runtime.calls import prompt_for
 from ...deliberation.runtime.likely import Sample, likely_cost, samples_of
 from ...deliberation.runtime.pricing import Asks, estimate
 from ...deliberation.talk.dry_run import talk_stages
-from ...models.api.answers import ChainRow
+from ...models.api.answers import ChainList, ChainRow
 from ...models.api.requests import Capped, Plan
 from ...models.api.results import Estimate
 from ...models.debate.brief import Brief
-from ...models.errors import DamagedRun, MootError, StoreError
+from ...models.errors import MootError, StoreError
 from ...models.journal.events import AnyBrief
-from ...models.journal.history import History
 from ...models.plan.work import EXTERNAL, PANEL_STAGES, PlanBrief
 from ...models.protocols import Journal
 from ...models.review.brief import ReviewBrief
 from ...models.talk import TalkBrief
 from ..config.settings import Settings
-from .admission import seat_warnings, unseen_images
+from ..histories import readable_history
+from .admission import obstacles, seat_warnings
 from .plan import unreachable
+
+BriefOf = Callable[[Plan], tuple[PlanBrief, list[str]]]
 
 _RUNS_LISTED, _RUNS_READ = 200, 30
 _USUAL_ROUNDS = 2
@@ -38,15 +40,11 @@ def estimate_of(
     adapters: Adapters,
     samples: Sequence[Sample] = (),
 ) -> Estimate:
-    refusals = (
-        unreachable(brief, adapters) if isinstance(brief, PlanBrief) else None,
-        unseen_images(brief, adapters),
-    )
     return estimate(
         _stages(brief, settings.config.decision_graph.advice_bytes),
         likely_cost(usual_calls(brief), samples),
         request.cap(settings.config.defaults.max_usd),
-        [*filter(None, refusals), *seat_warnings(brief.called, settings, adapters), *warnings],
+        [*obstacles(brief, adapters), *seat_warnings(brief.called, settings, adapters), *warnings],
     )
 
 
@@ -92,10 +90,9 @@ def past_samples(journal: Journal, brief: AnyBrief) -> list[Sample]:
     with suppress(StoreError):  # A dry run needs no store.
         finished = [row for row in journal.runs(_RUNS_LISTED) if row.status == "complete"]
         for row in finished[:_RUNS_READ]:
-            with suppress(DamagedRun):
-                history = History(row.run_id, journal.read(row.run_id))
-                if history.entries and _sort_of(past := history.started.brief) == _sort_of(brief):
-                    samples += samples_of(history, usual_calls(past))
+            history = readable_history(journal, row.run_id)
+            if history and _sort_of(past := history.started.brief) == _sort_of(brief):
+                samples += samples_of(history, usual_calls(past))
     return samples
 
 
@@ -104,12 +101,12 @@ def _sort_of(brief: AnyBrief) -> tuple[str, bool]:
     return brief.procedure, not isinstance(brief, TalkBrief) and brief.project is not None
 
 
-def priced_chain(
-    name: str,
-    brief_of: Callable[[Plan], tuple[PlanBrief, list[str]]],
-    settings: Settings,
-    adapters: Adapters,
-) -> ChainRow:
+def priced_chains(brief_of: BriefOf, settings: Settings, adapters: Adapters) -> ChainList:
+    names = sorted(settings.texts.chains)
+    return {"chains": [_priced(name, brief_of, settings, adapters) for name in names]}
+
+
+def _priced(name: str, brief_of: BriefOf, settings: Settings, adapters: Adapters) -> ChainRow:
     """A chain's fault is part of its row, so that it does not hide the other chains."""
     row = ChainRow(name=name, description="", calls=None, worst_case_usd=None, problem=None)
     try:

@@ -11,15 +11,15 @@ from ...deliberation.runtime.run import World
 from ...models.api.requests import Deliberate, Review
 from ...models.base import clip, one_line, plural
 from ...models.debate.brief import Brief
-from ...models.errors import BadRequest, DamagedRun
+from ...models.errors import BadRequest
 from ...models.evidence import Attachment, Change, Refused
 from ...models.findings import Dismissal
 from ...models.journal.events import Concluded
-from ...models.journal.history import History
 from ...models.protocols import Journal, Workspace
 from ...models.review.brief import EarlierReview, ReviewBrief
 from ...models.review.gate import GateRules
 from ..config.settings import Settings
+from ..histories import readable_history
 from . import dismissals
 from .project import read_change
 
@@ -141,14 +141,13 @@ def _earlier_review(journal: Journal, subject: str, brief: Brief) -> EarlierRevi
         alike = row.title == brief.question or (usual and row.title.endswith(_USUAL_QUESTION))
         if not (alike and row.status in ("complete", "partial")):
             continue
-        try:
-            history = History(row.run_id, journal.read(row.run_id))
-        except DamagedRun:
+        if (history := readable_history(journal, row.run_id)) is None:
             continue
         old, end = history.started.brief, history.latest(Concluded)
-        same = isinstance(old, ReviewBrief) and (old.subject, old.stand_in) == (
-            subject,
-            brief.stand_in,
+        same = (
+            isinstance(old, ReviewBrief)
+            and old.subject == subject
+            and old.stand_in == brief.stand_in
         )
         if same and end and end.verdict.round:
             return EarlierReview(run_id=row.run_id, findings=tuple(end.verdict.conditions))

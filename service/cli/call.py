@@ -17,7 +17,7 @@ from ...models.base import Value
 from ...models.errors import BadRequest
 from ..config.settings import Settings, load_settings
 from ..logs import start_logging
-from ..signals import on_signal
+from ..signals import cancel_on_sigterm, on_signal
 from .views.live import showing_progress
 from .views.results import show_answer
 from .views.screen import say_progress
@@ -108,8 +108,7 @@ def _with_council(config: Path | None, use: Callable[["Council"], Awaitable[T]])
     from ..council import Council
 
     async def session() -> T:
-        if task := asyncio.current_task():
-            on_signal(signal.SIGTERM, task.cancel)
+        cancel_on_sigterm()
         async with Council(settings := settings_of(config)) as council:
             try:
                 return await use(council)

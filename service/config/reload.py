@@ -37,10 +37,9 @@ class Live:
         settings = load_settings(self._settings.path)
         for name, chain in self._settings.texts.chains.items():
             # A chain that never worked has no last good form, and is refused when it is used.
-            if isinstance(fault := settings.texts.chains.get(name), str) and isinstance(
-                chain, Chain
-            ):
-                raise ConfigError(fault)
+            edited = settings.texts.chains.get(name)
+            if isinstance(chain, Chain) and isinstance(edited, str):
+                raise ConfigError(edited)
         for check in self.checks:
             check(settings)
         return settings

@@ -6,16 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from ...deliberation.prompting import templates as bundle
 from ...deliberation.prompting.templates import fill, placeholders
 from ...models.base import clip, slug
 from ...models.config import Section
 from ...models.errors import REFUSALS, BadRequest, ConfigError, MootError, unknown
 from ...models.plan.chain import Chain
-from ...models.validation import explain
-from .user_files import read_json, read_text, read_yaml
+from .user_files import read_json, read_text, read_yaml, validated
 
 _BUNDLED = Path(bundle.__file__).parents[1]
 _OVERRIDES = "texts.yaml"
@@ -128,9 +125,7 @@ def _chain(path: Path) -> Chain | str:
         data = read_json(path) if path.suffix.lower() == ".json" else read_yaml(path)
         if data is None:
             return f"{path} is empty. Write in it, or remove it."
-        return Chain.model_validate(data)
-    except ValidationError as error:
-        return f"{path}: {explain(error, Chain, 'key')}"
+        return validated(Chain, data, path)
     except ConfigError as error:
         return str(error)
 
@@ -146,10 +141,7 @@ def _templates(base: Path, folder: str) -> dict[str, str]:
 
 
 def _overrides(path: Path) -> Overrides:
-    try:
-        given = Overrides.model_validate(read_yaml(path) if path.is_file() else {})
-    except ValidationError as error:
-        raise ConfigError(f"{path}: {explain(error, Overrides, 'key')}") from None
+    given = validated(Overrides, read_yaml(path) if path.is_file() else {}, path)
     _check_names(f"{path}: refusals", "refusal", given.refusals, REFUSALS)
     _check_placeholders(f"{path}: instructions", given.instructions, ["default"])
     for section, texts in (("tools", given.tools), ("arguments", given.arguments)):

@@ -27,6 +27,8 @@ _COLUMNS = (
     "participants",
     "stand_in",
 )
+_FORMULA = re.compile(r"\s*[=+@\uff1d\uff0b\uff20\uff0d-]|[\t\r]")
+"""A spreadsheet would run a cell that begins so."""
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
@@ -63,10 +65,7 @@ def _markdown(records: Iterable[Record], _: Iterable[Edge]) -> Iterator[str]:
 
 def _csv(records: Iterable[Record], _: Iterable[Edge]) -> Iterator[str]:
     def line(cells: Iterable[str]) -> str:
-        # A spreadsheet would run a cell that begins like a formula.
-        inert = (
-            "'" * bool(re.match(r"\s*[=+@\uff1d\uff0b\uff20\uff0d-]|[\t\r]", c)) + c for c in cells
-        )
+        inert = (f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
         csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerow(inert)
         return text.getvalue()
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from ...decision_graph.adr.sync import AdrSync
 from ...decision_graph.memory import SqlMemory
 from ...decision_graph.transfer.importer import Intake
 from ...deliberation.runtime.run import Run, World
+from ...models.api.keywords import OnProgress
 from ...models.base import clip
 from ...models.debate.brief import Brief
 from ...models.errors import BadRequest, StoreError
@@ -25,7 +26,7 @@ _LINKED = 25
 """Decisions linked at a time, which is all that an interruption or a search waits for."""
 
 
-async def embed_all(memory: SqlMemory, report: Callable[[str], Awaitable[None]] | None) -> None:
+async def embed_all(memory: SqlMemory, report: OnProgress | None) -> None:
     """Embed what today's model has not, as after an import or a change of model."""
     done, total = await asyncio.to_thread(memory.index.embed_more)
     while done < total:

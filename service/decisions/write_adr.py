@@ -5,7 +5,6 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -17,10 +16,10 @@ from ...decision_graph.memory import SqlMemory
 from ...decision_graph.projects import adr_folders, project_of, repository
 from ...models.checkout import split_checkout
 from ...models.decision import Decision, Record
-from ...models.errors import BadRequest, DamagedRun
-from ...models.journal.history import History
+from ...models.errors import BadRequest
 from ...models.protocols import Journal
 from ..config.roots import Roots
+from ..histories import readable_history
 from .adr_page import NO_BACKGROUND, Background, adr_title, background_of, page_of
 
 _SLUG_CHARS = 70
@@ -45,10 +44,9 @@ def write_adr(record: Record, memory: SqlMemory, journal: Journal, roots: Roots)
 
 
 def _background(record: Record, journal: Journal) -> Background:
-    with suppress(DamagedRun):
-        if (run_id := record.decision.run_id) and (entries := journal.read(run_id)):
-            return background_of(History(run_id, entries))
-    return NO_BACKGROUND
+    run_id = record.decision.run_id
+    history = readable_history(journal, run_id) if run_id else None
+    return background_of(history) if history else NO_BACKGROUND
 
 
 def _slug(title: str) -> str:

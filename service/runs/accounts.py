@@ -62,7 +62,7 @@ def _row(state: State) -> RunRow:
         run_id=history.run_id,
         title=history.started.title,
         started_at=history.entries[0].at,
-        status=state.ending.status if state.ending else "running",
+        status=state.status,
     )
 
 

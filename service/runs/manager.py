@@ -96,8 +96,7 @@ class Runs:
         await self._launch(run_id, answer_and_go_on(self._rig()))
 
     async def _claim(self, run_id: str, rig: Rig) -> History | None:
-        ending = (await self.state(run_id)).ending
-        if ending is None or ending.status == "complete":
+        if (await self.state(run_id)).status in ("running", "complete"):
             return None
         if run_id in self._drivers:
             raise BadRequest(f"Run {run_id} is not stored yet, so it cannot be resumed for now.")
@@ -141,9 +140,10 @@ class Runs:
 
     async def today(self, state: State) -> State:
         """For a reader: with what its decision goes against now, and not when it was stored."""
-        history, rig = state.history, self._rig()
+        history = state.history
         # A run that is still in its driver's hands is up to date, and its store may be failing.
         if history.latest(Remembered) and history.run_id not in self._drivers:
+            rig = self._rig()
             with suppress(StoreError):  # A verdict must not depend on reading the store again.
                 history = await rig.threads.read(as_it_stands, rig.memory, history)
         return State(history, state.ending)

@@ -13,10 +13,9 @@ from .state import State
 
 
 def awaited_by(state: State) -> Awaited:
-    status = state.ending.status if state.ending else "running"
-    if status != "paused" or state.history.awaited is None:
+    if state.status != "paused" or state.history.awaited is None:
         raise BadRequest(
-            f"Run {state.history.run_id} waits for no answer: it is {status}. See run_status."
+            f"Run {state.history.run_id} waits for no answer: it is {state.status}. See run_status."
         )
     return state.history.awaited
 
@@ -45,6 +44,6 @@ def written_answer(
     state: State, redactor: Redactor, settings: Settings
 ) -> tuple[Awaited, str] | None:
     """From answers.md, if the run is paused and its folder has one."""
-    paused = state.ending and state.ending.status == "paused" and state.history.awaited
+    paused = state.status == "paused" and state.history.awaited
     file = answers_file(state.history.run_id, settings) if paused else None
     return checked(state, read_text(file), None, redactor) if file else None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...models.base import clip
 from ...models.errors import BadRequest
-from ...models.journal.events import Ended
+from ...models.journal.events import Ended, Status
 from ...models.journal.history import History
 from ...models.protocols import Journal
 
@@ -16,6 +16,10 @@ class State:
     history: History
     ending: Ended | None
     """None while some process is driving the run."""
+
+    @property
+    def status(self) -> Status:
+        return self.ending.status if self.ending else "running"
 
     @property
     def orphaned(self) -> bool:

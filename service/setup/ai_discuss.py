@@ -10,7 +10,8 @@ from ...models.base import slug, user_path
 from ...models.config import Defaults, Word
 from ...models.errors import unknown
 from ..config.settings import saved_variables
-from .draft import Draft, Foreign, present, read_foreign
+from ..config.user_files import read_json, validated
+from .draft import Draft, Foreign, present
 
 _VARIABLE = re.compile(r"(?:\$\{?)?([A-Za-z_]\w*)\}?")
 _MOST_RETRIES = 10
@@ -46,7 +47,7 @@ class File(Foreign):
 
 
 def read_ai_discuss(path: Path, draft: Draft) -> None:
-    file, saved = read_foreign(path, File), saved_variables(path.parent)
+    file, saved = validated(File, read_json(path), path), saved_variables(path.parent)
     draft.leave_unknown("", file)
     if (retries := file.apiRetries) and retries > _MOST_RETRIES:
         draft.left.append(

@@ -4,18 +4,15 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict
 
 from ...adapters.http.address import api_root, parse
 from ...models.base import clip, slug
 from ...models.config import Section
 from ...models.errors import ConfigError
-from ...models.validation import explain
 from ..config.tool_names import MOOT_TOOLS
-from ..config.user_files import read_json
 
 
 class Foreign(Section):
@@ -23,16 +20,6 @@ class Foreign(Section):
 
     model_config = ConfigDict(extra="allow")
     ignored = ("$schema",)
-
-
-F = TypeVar("F", bound=Foreign)
-
-
-def read_foreign(path: Path, kind: type[F]) -> F:
-    try:
-        return kind.model_validate(read_json(path))
-    except ValidationError as error:
-        raise ConfigError(f"{path}: {explain(error, kind, 'key')}") from None
 
 
 @dataclass

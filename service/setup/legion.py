@@ -10,8 +10,8 @@ from ...models.base import slug
 from ...models.config import Folded, Word
 from ...models.errors import ConfigError
 from ..config.settings import overridden_defaults, saved_variables
-from ..config.user_files import read_text
-from .draft import Draft, Foreign, read_foreign
+from ..config.user_files import read_json, read_text, validated
+from .draft import Draft, Foreign
 
 _SHARED = "legion"
 _CARRIED = {"DEFAULT_BASE_URL", "DEFAULT_API_KEY", "MAX_ROUNDS", "TOKEN_BUDGET", "DYNAMIC_ROLES"}
@@ -62,7 +62,7 @@ def _listed(folder: Path, suffix: str) -> list[Path]:
 
 
 def _seat(path: Path, saved: dict[str, str], draft: Draft) -> None:
-    model, where = read_foreign(path, Model), f"models/{path.name}: "
+    model, where = validated(Model, read_json(path), path), f"models/{path.name}: "
     draft.leave_unknown(where, model)
     draft.left += [
         f"{where}moot cannot omit {name}." for name in model.omitParams if name not in OMITTABLE

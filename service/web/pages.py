@@ -71,7 +71,7 @@ def _gist(state: State) -> Gist:
             kind, headline = "Plan", plans.result_of(history, ending).headline
         case TalkBrief():
             kind, headline = "Question" if brief.alone else "Talk", _talk_headline(history)
-    return Gist(kind, headline, history, ending.status if ending else "running")
+    return Gist(kind, headline, history, state.status)
 
 
 def _talk_headline(history: History) -> str:
@@ -133,7 +133,7 @@ def decision_page(memory: SqlMemory, decision_id: str) -> str:
 def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
     history, ending, gist = state.history, state.ending, _gist(state)
     brief = history.started.brief
-    warnings = warnings_of(history, ending.status if ending else "running")
+    warnings = warnings_of(history, state.status)
     match brief:
         case Brief():
             page, own = "debate", debate_values(state, brief)

@@ -174,9 +174,8 @@ def _tame(token: Token) -> None:
         case "link_open":
             token.attrs |= {"rel": "noopener noreferrer nofollow", "title": token.attrs["href"]}
         case "list_item_open" if token.info:
-            token.attrSet(
-                "value", token.info
-            )  # Others cite a step by the number that it was given.
+            # Others cite a step by the number that it was given.
+            token.attrSet("value", token.info)
         case "fence":
             token.info = ""  # It would become a class name.
         case _:

@@ -3,18 +3,17 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from ...decision_graph.memory import SqlMemory
 from ...models.base import storable
 from ...models.errors import BadRequest, MootError
-from ...models.protocols import Embedder, Journal
 from ..decisions.indexing import embed_all
 from ..runs.state import stored_state
+from ..wiring import Parts
 from . import pages
 from .guard import signed_in
 from .render import render
@@ -25,20 +24,9 @@ MAX_QUERY_CHARS = 2_000
 _LAST_PAGE = 5_000
 
 
-class Sources(Protocol):
-    """All that the viewer reads."""
-
-    @property
-    def journal(self) -> Journal: ...
-    @property
-    def memory(self) -> SqlMemory: ...
-    @property
-    def embedder(self) -> Callable[[], Embedder]: ...
-
-
 class Viewer:
-    def __init__(self, sources: Callable[[], Sources]) -> None:
-        self._sources = sources
+    def __init__(self, parts: Callable[[], Parts]) -> None:
+        self._parts = parts
         # Its own, so that no page waits behind the runs' work. Few, so that none starves the runs.
         self._threads = ThreadPoolExecutor(2)
         self.routes = [
@@ -51,10 +39,10 @@ class Viewer:
         if text := storable(request.query_params.get("q", "")).strip():
             if len(text) > MAX_QUERY_CHARS:
                 return problem(400, f"A search has at most {MAX_QUERY_CHARS:,} characters.")
-            await embed_all(self._sources().memory, None)
+            await embed_all(self._parts().memory, None)
             return HTMLResponse(
                 await self._aside(
-                    lambda sources: pages.search_page(sources.memory, sources.embedder, text)
+                    lambda parts: pages.search_page(parts.memory, parts.embedder, text)
                 )
             )
         page = request.query_params.get("page", "1")
@@ -62,8 +50,8 @@ class Viewer:
             return problem(400, f"page must be a number from 1 to {_LAST_PAGE}.")
         return HTMLResponse(
             await self._aside(
-                lambda sources: pages.front_page(
-                    sources.journal, sources.memory, int(page), signed_in=signed_in(request)
+                lambda parts: pages.front_page(
+                    parts.journal, parts.memory, int(page), signed_in=signed_in(request)
                 )
             )
         )
@@ -71,33 +59,31 @@ class Viewer:
     async def _run(self, request: Request) -> Response:
         run_id = storable(request.path_params["id"])
 
-        def answer(sources: Sources) -> Response:
-            state = stored_state(sources.journal, run_id)
+        def answer(parts: Parts) -> Response:
+            state = stored_state(parts.journal, run_id)
             if state.ending:
-                return HTMLResponse(pages.run_page(sources.memory, state))
+                return HTMLResponse(pages.run_page(parts.memory, state))
             # While it runs, the page is asked for again and again, and changes only with this.
             headers = {"ETag": f'"{len(state.history.entries)}"'}
             if request.headers.get("if-none-match") == headers["ETag"]:
                 return Response(status_code=304, headers=headers)
-            return HTMLResponse(pages.run_page(sources.memory, state), headers=headers)
+            return HTMLResponse(pages.run_page(parts.memory, state), headers=headers)
 
         return await self._aside(answer)
 
     async def _decision(self, request: Request) -> Response:
         name = storable(request.path_params["id"])
 
-        def answer(sources: Sources) -> Response:
-            decision = sources.memory.get(name)
-            if decision and decision.run_id and sources.journal.read(decision.run_id):
+        def answer(parts: Parts) -> Response:
+            decision = parts.memory.get(name)
+            if decision and decision.run_id and parts.journal.read(decision.run_id):
                 return RedirectResponse(f"/runs/{decision.run_id}")
-            return HTMLResponse(pages.decision_page(sources.memory, name))
+            return HTMLResponse(pages.decision_page(parts.memory, name))
 
         return await self._aside(answer)
 
-    async def _aside(self, work: Callable[[Sources], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(
-            self._threads, work, self._sources()
-        )
+    async def _aside(self, work: Callable[[Parts], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work, self._parts())
 
 
 def problem(status: int, message: str) -> Response:

@@ -1,7 +1,6 @@
 """`moot worker`."""
 
 import asyncio
-import signal
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +9,7 @@ import typer
 
 from ....models.errors import ConfigError
 from ...config.settings import Settings, needing_team
-from ...signals import on_signal
+from ...signals import cancel_on_sigterm
 from ..call import ConfigFile, settings_of
 from ..views.screen import say
 
@@ -45,6 +44,5 @@ async def _work(settings: Settings, runs: int, folders: list[Path]) -> None:
     with needing_team():
         from ...team.worker import work
 
-    if task := asyncio.current_task():
-        on_signal(signal.SIGTERM, task.cancel)
+    cancel_on_sigterm()
     await work(settings, runs, folders, lambda line: say(line, stderr=True))

@@ -1,9 +1,9 @@
 """What every format says of a review, in plain words."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from ....deliberation.debate.notes import Detail, conditions_note
 from ....models.api.results import Result
 from ....models.debate.verdict import RaisedCondition
 from ....models.evidence import Skipped
@@ -63,22 +63,12 @@ def _is_withdrawn(finding: RaisedCondition) -> bool:
     return bool(finding.withdrawn_by) and set(finding.raised_by) <= set(finding.withdrawn_by)
 
 
-def details(finding: RaisedCondition) -> Iterator[tuple[str, str]]:
-    """All that was said of it besides its text, each under a heading."""
-    said = [
-        ("Failure", finding.failure),
-        ("Fix", finding.fix),
-        ("Found by", ", ".join(finding.found_by or ())),
-        *(("Also worded", wording) for wording in finding.also),
-        *(
-            (f"{'Upheld' if check.upheld else 'Disputed'} by {check.seat}", check.reason or "-")
-            for check in finding.checks
-        ),
-        ("Withdrawn by", ", ".join(finding.withdrawn_by)),
-        ("Dismissed", finding.dismissed),
-    ]
-    return ((heading, text) for heading, text in said if text)
+def details(finding: RaisedCondition) -> list[Detail]:
+    """What every view shows beneath it, and who found it."""
+    (row,) = conditions_note([finding], review=True).rows
+    finders = [Detail("Found by", ", ".join(finding.found_by))] if finding.found_by else []
+    return [*row.details, *finders]
 
 
 def in_full(finding: RaisedCondition) -> str:
-    return "\n".join([finding.text, *(f"{heading}: {text}" for heading, text in details(finding))])
+    return "\n".join([finding.text, *map(str, details(finding))])

@@ -41,10 +41,8 @@ def show_evolution(answer: answers.Evolution) -> None:
         say(f"{row['timestamp'][:10]}  {_title(row['question'])}", "bold")
         say(f"  {row['change']}")
         _show_outcomes(row)
-        say(
-            f"  {row['standing']}{', a demonstration' * ('stand_in' in row)}, id {row['id']}\n",
-            "dim",
-        )
+        demonstration = ", a demonstration" if "stand_in" in row else ""
+        say(f"  {row['standing']}{demonstration}, id {row['id']}\n", "dim")
     if diagnostics := answer.get("diagnostics"):
         say(diagnostics["message"])
 

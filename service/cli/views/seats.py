@@ -65,7 +65,8 @@ def show_stats(answer: answers.Quality) -> None:
     since = f" since {answer['since']}" if answer["since"] else ""
     say(f"From {plural(answer['runs'], 'run')}{since}.", "bold")
     seats = {
-        f"{name}{' [stand-in]' * ('stand_in' in r)}": r for name, r in answer["models"].items()
+        f"{name} [stand-in]" if "stand_in" in row else name: row
+        for name, row in answer["models"].items()
     }
     if not seats:
         return
@@ -94,7 +95,7 @@ def show_stats(answer: answers.Quality) -> None:
         "Agreed blind",
         (
             f"{' and '.join(pair['seats'])}: {_rate(pair['agreed_blind'])}"
-            + ", nearly one voice" * pair["one_voice"]
+            + (", nearly one voice" if pair["one_voice"] else "")
             for pair in answer["pairs"]
         ),
     )

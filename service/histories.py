@@ -1,0 +1,14 @@
+"""Reads a past run, where one that is gone or damaged can be done without."""
+
+from ..models.errors import DamagedRun
+from ..models.journal.history import History
+from ..models.protocols import Journal
+
+
+def readable_history(journal: Journal, run_id: str) -> History | None:
+    """It blocks."""
+    try:
+        entries = journal.read(run_id)
+    except DamagedRun:
+        return None
+    return History(run_id, entries) if entries else None
