@@ -14,7 +14,7 @@ from ...models.base import clip
 from ...models.call import Fault
 from ...models.config import Defaults
 from ...models.errors import MootError
-from ...models.seat import Seat, Traits
+from ...models.seat import FREE, Seat, Traits
 from ..config.settings import Settings
 from .roster import Roster
 from .unpriced import refuse_unpriced
@@ -53,6 +53,8 @@ async def _examine(
     try:
         seat = roster.seat(name)
         row |= seat.model_dump(include={"adapter", "model", "role", "billing"})
+        if seat.billing == "free" and seat.tariff not in (None, FREE):
+            row["billing"] = "metered"  # Its runs are charged at the config's price.
         row["warnings"] = [
             *adapters.warnings(seat.adapter),
             *retirement(seat, adapters.get(seat.adapter).traits, date.today()),

@@ -9,6 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from moot.models.api.results import Result
+from moot.models.findings import Checked
 from moot.service.cli.formats import markdown
 from moot.service.cli.formats.notes import Review
 from moot.service.cli.formats.sarif import sarif
@@ -112,6 +113,14 @@ def test_sarif_gives_each_result_a_level_and_a_location(project, config, panel):
         True,
         False,
     ]
+
+
+def test_a_finder_who_gives_way_has_withdrawn_and_not_disputed(result):
+    check = Checked(id="F1", seat="ada", upheld=False, reason="I misread it")
+    given_up = with_findings(result, {"checks": [check], "withdrawn_by": ["ada"]})
+    for text in (markdown.page(given_up), sarif(given_up)):
+        assert "Withdrawn by ada: I misread it" in text and "Disputed" not in text
+        assert "Found by: ada, bo" in text
 
 
 @pytest.mark.outside

@@ -53,3 +53,12 @@ def test_a_pipe_in_a_windows_code_page_gets_the_whole_verdict(panel):
     )
     assert done.returncode == 0, done.stderr
     assert "A → B" in done.stdout.decode()
+
+
+async def test_a_seat_with_a_price_is_not_called_free(tmp_path):
+    (config := tmp_path / "config.yaml").write_text(
+        "seats: {ada: {adapter: mock}, bo: {adapter: mock, price: {input: 1, output: 2}}}"
+    )
+    async with Council(config) as council:
+        seats = (await council.doctor())["seats"]
+    assert [seat["billing"] for seat in seats] == ["free", "metered"]
