@@ -74,7 +74,7 @@ def _agent(adapters: Adapters, name: str) -> Found | None:
 
 def _installed(adapters: Adapters, name: str) -> Found | None:
     program = adapters.program(name)
-    if program is None or program.problem():
+    if program is None or adapters.get(name).problem():
         return None
     path = program.path()
     folder = _interpreters_folder(path, program.env["PATH"])
