@@ -3,7 +3,7 @@
 A method validates its arguments with their model in models/api, which is the only time that they
 are validated, whichever door they came through. It then picks out of `Parts` what the work needs.
 
-A method that pays for models joins its request with the config into a brief (briefing.py), and
+A method that pays for models joins its request with the config into a brief (`Briefing`), and
 hands that to `_hold`, which prices it for a dry run, and otherwise admits it, starts it and waits.
 
 The overloads are for editors. They say how an argument decides the type of the result.
@@ -11,7 +11,6 @@ The overloads are for editors. They say how an argument decides the type of the 
 
 import asyncio
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TextIO, TypeVar, Unpack, cast, overload
 
@@ -27,7 +26,6 @@ from ..models.errors import BadRequest
 from ..models.journal.events import AnyBrief
 from ..models.journal.history import History
 from ..models.plan.work import PlanBrief
-from . import briefing
 from .briefs import dismissals, review, talk, tasks
 from .briefs.admission import admit, readmit
 from .briefs.estimates import estimate_of, past_samples, priced_chains
@@ -107,7 +105,7 @@ class Council:
     ) -> Result | Estimate:
         """Hold a debate. After `wait` seconds, return it as `running` and let it go on."""
         request = parse(requests.Deliberate, {"question": question, **arguments})
-        brief, warnings = await briefing.debate(self._parts, request)
+        brief, warnings = await self._parts.briefing.debate(request)
         return await self._hold(Result, request, brief, warnings, wait, on_progress)
 
     async def start(
@@ -121,7 +119,7 @@ class Council:
         given = {"question": question, "dry_run": dry_run, **arguments}
         if (request := parse(requests.Deliberate, given)).dry_run:
             raise BadRequest("For a dry run, call Council.estimate.")
-        return await self._start(request, *await briefing.debate(self._parts, request))
+        return await self._start(request, *await self._parts.briefing.debate(request))
 
     async def estimate(
         self, question: str, *, dry_run: bool = True, **arguments: Unpack[keywords.Deliberate]
@@ -129,7 +127,7 @@ class Council:
         """Price the worst case of a debate, stage by stage, and call nobody."""
         given = {"question": question, "dry_run": dry_run, **arguments}
         request = parse(requests.Deliberate, given)
-        return await self._estimate(request, *await briefing.debate(self._parts, request))
+        return await self._estimate(request, *await self._parts.briefing.debate(request))
 
     @overload
     async def review(
@@ -153,7 +151,7 @@ class Council:
     ) -> Result | Estimate:
         """Review a diff or files. The result has a `gate`, and its findings are its conditions."""
         request = parse(requests.Review, {"question": question, **arguments})
-        brief, warnings = await briefing.debate(self._parts, *review.as_debate(request))
+        brief, warnings = await self._parts.briefing.debate(*review.as_debate(request))
         return await self._hold(Result, request, brief, warnings, wait, on_progress)
 
     async def dismiss(self, run_id: str, finding: str, *, reason: str = "") -> answers.Dismissed:
@@ -231,7 +229,7 @@ class Council:
         """Hold a debate, and rank its options."""
         request = parse(panel_requests.Discuss, {"topic": topic, **arguments})
         debate, skipped = talk.as_debate(request, self._parts.roster)
-        brief, warnings = await briefing.debate(self._parts, debate)
+        brief, warnings = await self._parts.briefing.debate(debate)
         brief = brief.model_copy(update={"ranked": True, "skipped": skipped})
         return await self._hold(Discussion, request, brief, warnings, wait, on_progress)
 
@@ -257,7 +255,7 @@ class Council:
     ) -> PlanResult | Estimate:
         """Make a plan for a task file, or a name from `write_task`. `wait` is as in a debate."""
         request = parse(requests.Plan, {"task": str(task), **arguments})
-        brief, warnings = await briefing.plan(self._parts, request)
+        brief, warnings = await self._parts.briefing.plan(request)
         return await self._hold(PlanResult, request, brief, warnings, wait, on_progress)
 
     async def start_plan(
@@ -271,7 +269,7 @@ class Council:
         request = parse(requests.Plan, {"task": str(task), "dry_run": dry_run, **arguments})
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate_plan.")
-        return await self._start(request, *await briefing.plan(self._parts, request))
+        return await self._start(request, *await self._parts.briefing.plan(request))
 
     async def estimate_plan(
         self,
@@ -283,7 +281,7 @@ class Council:
         """Price the worst case of a chain, stage by stage, and call nobody."""
         given = {"task": task and str(task), "dry_run": dry_run, **arguments}
         request = parse(requests.Plan, given)
-        return await self._estimate(request, *await briefing.plan(self._parts, request))
+        return await self._estimate(request, *await self._parts.briefing.plan(request))
 
     @overload
     async def evaluate(
@@ -308,13 +306,12 @@ class Council:
     ) -> Evaluation | Estimate:
         """Measure the seats on cases with known answers. Answers on record are not bought again."""
         request, parts = parse(Evaluate, {"file": str(file), **arguments}), self._parts
-        brief_for = partial(briefing.bare_debate, parts)
-        return await evaluate(request, brief_for, parts.rig, self._runs, on_case)
+        return await evaluate(request, parts.briefing.bare_debate, parts.rig, self._runs, on_case)
 
     async def chains(self) -> answers.ChainList:
         """The planning chains, each priced on a task of one page."""
         parts = self._parts
-        return priced_chains(partial(briefing.bare_plan, parts), parts.settings, parts.adapters)
+        return priced_chains(parts.briefing.bare_plan, parts.settings, parts.adapters)
 
     async def write_task(self, name: str, text: str) -> answers.SavedTask:
         """Save a task under a name that `plan` accepts."""

@@ -20,6 +20,7 @@ from ..deliberation.runtime.turnstile import Turnstile
 from ..models.config import Embedding
 from ..models.evidence import ReadLimits
 from ..models.protocols import Embedder, Journal, Workspace
+from .briefs.briefing import Briefing
 from .config.reload import Live
 from .config.roots import ANYWHERE, Roots
 from .config.settings import Settings, needing_team
@@ -101,6 +102,10 @@ class Parts:
             self._kept.turnstile,
         )
         self.rig = Rig(settings, self.journal, self.queue, self.world, self.adapters, self.memory)
+
+    @property
+    def briefing(self) -> Briefing:
+        return Briefing(self.rig, self.roster, self.roots)
 
     def workspace(self, root: str, guard: ReadLimits) -> Workspace:
         return LocalWorkspace(root, guard, self.redactor.prose)
