@@ -72,7 +72,8 @@ def total_usd(costs: Iterable[float | None], digits: int = 8) -> float | None:
 
 
 def quantity(number: float, unit: str | None = None) -> str:
-    return f"{number:,.12g} {unit or ''}".strip()
+    grouping = "," if abs(number) >= 10_000 else ""  # Four digits may be a year.
+    return f"{number:{grouping}.12g} {unit or ''}".strip()
 
 
 def dollars(usd: float) -> str:

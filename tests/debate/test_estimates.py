@@ -53,6 +53,12 @@ async def test_the_caller_can_say_how_near_is_near(panel):
     assert "to within 1." in verdict.headline
 
 
+@pytest.mark.parametrize(("value", "shown"), [(2030, "2030"), (12500, "12,500")])
+async def test_a_year_is_shown_with_no_comma(panel, value, shown):
+    panel.script(ada=cast(value=value), bo=cast(value=value))
+    assert (await deliberate(panel.config(), "When?", kind="estimate")).verdict.option == shown
+
+
 async def test_seats_far_apart_give_a_median_and_no_winner(panel):
     panel.script(ada=cast(value=1), bo=cast(value=10), cy=cast(value=100))
     verdict = (await deliberate(panel.config(), HOW_LONG, rounds=1, **IN_DAYS)).verdict
@@ -89,7 +95,7 @@ async def test_an_estimate_goes_through_every_door_and_the_cap(panel):
     panel.script(ada=cast(value="$2.5k"), bo=cast(value=2400))
     config = panel.config(seat={"price": {"input": 1, "output": 1}})
     printed = moot("deliberate", "Cost?", "--kind", "estimate", "--unit", "USD", "--config", config)
-    assert "the median is 2,450 USD" in printed.stdout
+    assert "the median is 2450 USD" in printed.stdout
     async with served(config) as client:
         asked = {"question": "Cost?", "kind": "estimate", "unit": "USD"}
         assert (await call(client, "deliberate", dry_run=True, **asked))["worst_case_usd"] > 0
