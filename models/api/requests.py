@@ -110,7 +110,9 @@ class Capped(Section):
 class Spending(Capped):
     """The arguments of every call that pays for models."""
 
-    dry_run: bool = Field(default=False, description="Price the worst case, and call nobody.")
+    dry_run: bool = Field(
+        default=False, description="Give the likely cost and the worst case. Call nobody."
+    )
 
 
 class Deliberate(Spending):

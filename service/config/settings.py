@@ -19,7 +19,7 @@ from ...models.validation import explain
 from ...models.variables import expand, unset
 from .texts import Texts, load_texts
 from .tool_names import check_seat_names
-from .user_files import read_text, read_yaml
+from .user_files import read_text, read_yaml, validated
 
 _OVERRIDES = {
     "MAX_ROUNDS": "max_rounds",
@@ -121,10 +121,7 @@ def saved_variables(folder: Path) -> dict[str, str]:
 
 
 def _read_config(path: Path) -> Config:
-    try:
-        config = Config.model_validate(read_yaml(path))
-    except ValidationError as error:
-        raise ConfigError(f"{path}: {explain(error, Config, 'key')}") from None
+    config = validated(Config, read_yaml(path), path)
     check_seat_names(config, path)
     return config
 

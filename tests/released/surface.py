@@ -38,7 +38,8 @@ def _keeps(fact, was, now):
 def _internal(name):
     """By name alone, so that its module may move."""
     modules = (module for path, module in list(sys.modules.items()) if path.startswith("moot."))
-    return next(vars(module)[name] for module in modules if name in vars(module))
+    found = (vars(module)[name] for module in modules if name in vars(module))
+    return next(each for each in found if getattr(each, "__module__", "moot.").startswith("moot."))
 
 
 def _branches(node, named):
