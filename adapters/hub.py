@@ -20,14 +20,14 @@ def silence_telemetry() -> None:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
-def fetch(repo: str, patterns: Sequence[str]) -> Path:
+def fetch(repo: str, patterns: Sequence[str], revision: str | None = None) -> Path:
     """The folder that holds the files of `repo` that match `patterns`, or DownloadError.
 
     It blocks. Files already in the cache cost no request, and no stored token is ever sent.
     """
     silence_telemetry()
     try:
-        return _cached(repo, patterns) or _download(repo, patterns)
+        return _cached(repo, patterns, revision) or _download(repo, patterns, revision)
     # The hub's client lets errors of its HTTP and storage libraries through, with no common base.
     except Exception as error:
         cause = clip(one_line(str(error)), 200) or type(error).__name__
@@ -37,35 +37,39 @@ def fetch(repo: str, patterns: Sequence[str]) -> Path:
         ) from error
 
 
-def _cached(repo: str, patterns: Sequence[str]) -> Path | None:
+def _cached(repo: str, patterns: Sequence[str], revision: str | None) -> Path | None:
     import huggingface_hub as hub
     from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
 
     try:
-        folder = _snapshot(repo, patterns, offline=True)
+        folder = _snapshot(repo, patterns, revision, offline=True)
         if not all(any(folder.glob(pattern)) for pattern in patterns):
             # Only the repository's listing tells a file that it lacks from one never downloaded.
-            hub.get_cached_repo_tree(repo)
+            hub.get_cached_repo_tree(repo, revision=revision)
     except (LocalEntryNotFoundError, CachedRepoTreeNotFoundError):
         return None
     return folder
 
 
-def _download(repo: str, patterns: Sequence[str]) -> Path:
+def _download(repo: str, patterns: Sequence[str], revision: str | None) -> Path:
     import huggingface_hub as hub
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     disable_progress_bars()  # They would draw over moot's own progress.
     # The download's own first request has no timeout, and would hang on a silent network.
     hub.model_info(repo, timeout=REACH_SECONDS, token=False)
-    return _snapshot(repo, patterns, offline=False)
+    return _snapshot(repo, patterns, revision, offline=False)
 
 
-def _snapshot(repo: str, patterns: Sequence[str], *, offline: bool) -> Path:
+def _snapshot(repo: str, patterns: Sequence[str], revision: str | None, *, offline: bool) -> Path:
     import huggingface_hub as hub
 
     return Path(
         hub.snapshot_download(  # pyright: ignore[reportUnknownMemberType]
-            repo, allow_patterns=list(patterns), local_files_only=offline, token=False
+            repo,
+            revision=revision,
+            allow_patterns=list(patterns),
+            local_files_only=offline,
+            token=False,
         )
     )

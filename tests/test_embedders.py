@@ -13,6 +13,7 @@ from threading import Thread
 import numpy as np
 import pytest
 
+from moot.adapters.embedded.adapter import MODEL, REVISIONS
 from moot.adapters.embedders.load import load_embedder
 from moot.adapters.embedders.text import MAX_CHARS
 from moot.adapters.hub import fetch
@@ -150,6 +151,26 @@ def test_a_missing_model_falls_back_and_no_token_or_telemetry_is_sent(empty_hub,
     (headers,) = requests
     assert "Authorization" not in headers
     assert "agent/" not in headers["User-Agent"]
+
+
+def test_the_demonstrations_weights_are_asked_for_by_their_commit(tmp_path):
+    asked = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(404 if "/tree/" in self.path else 200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"id": MODEL, "sha": "0" * 40}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_CACHE": tmp_path}
+        command = [sys.executable, "-m", "moot.adapters.embedded.model_process", MODEL]
+        said = subprocess.check_output(command, env=os.environ | hub, timeout=120)
+        server.shutdown()
+    assert f"/tree/{REVISIONS[MODEL]}" in asked[-1]
+    assert "Cannot download" in json.loads(said)["error"]
 
 
 def test_a_network_that_never_answers_falls_back(tmp_path):

@@ -13,6 +13,8 @@ from ...models.call import CallFailed, Completion, Fault, Prompt, Usage
 from ...models.seat import Traits
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+REVISIONS = {MODEL: "a10cc1512eabd3dde888204e902eca88bddb4951"}
+"""The demonstration's prompts and answers were checked on these weights, so it keeps to them."""
 MAX_PROMPT_CHARS = 8_000
 _MAX_TOKENS = 90
 """At the speed of two cores, a longer answer would only make the demonstration drag."""

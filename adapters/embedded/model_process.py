@@ -8,6 +8,7 @@ from typing import Any, TextIO, cast
 
 from ...models.errors import MootError
 from ..hub import fetch
+from .adapter import REVISIONS
 
 _FILES = ("config.json", "generation_config.json", "tokenizer*.json", "model*.safetensors*")
 
@@ -41,7 +42,9 @@ def _send(replies: TextIO, reply: dict[str, Any]) -> None:
 def _load(model: str) -> Any:
     from mistralrs import ModelDType, Runner, Which
 
-    folder = Path(model) if Path(model).is_absolute() else fetch(model, _FILES)
+    folder = (
+        Path(model) if Path(model).is_absolute() else fetch(model, _FILES, REVISIONS.get(model))
+    )
     # Its type stubs declare Which as an enum, which it is not.
     which = cast(Any, Which).Plain(model_id=str(folder), dtype=ModelDType.F32)
     return Runner(which=which, in_situ_quant="Q8_0", token_source="none")
