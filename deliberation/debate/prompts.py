@@ -115,9 +115,11 @@ def _listing(brief: Brief, seat: Seat, slate: Sequence[SlateEntry]) -> str:
     if not slate:
         return ""
     templates, entries = with_bundled(brief.templates), rotated(slate, brief.seats.index(seat))
-    lines = "\n".join(f"{entry.id}: {one_line(entry.text)}" for entry in entries)
     if brief.options:
+        # With no ids: seats that see them write "S3 wins", which the caller cannot read.
+        lines = "\n".join(f"- {one_line(entry.text)}" for entry in entries)
         return fill(templates[kind_of(brief).options_template], options=lines)
+    lines = "\n".join(f"{entry.id}: {one_line(entry.text)}" for entry in entries)
     return fill(templates["slate"], options=material("options so far", lines))
 
 

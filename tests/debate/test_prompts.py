@@ -49,10 +49,11 @@ async def test_later_rounds_show_each_argument_once_in_an_order_that_rotates(pan
     assert len({order[0] for order in orders}) == 3
 
 
-async def test_options_rotate_by_reader_and_keep_their_ids(panel):
+async def test_options_rotate_by_reader_and_have_no_ids_that_the_caller_never_sees(panel):
     await deliberate(split_panel(panel), options=["x", "y", "z"], rounds=1)
-    listings = [re.findall(r"^S\d: .*", call.prompt, re.M) for call in panel.calls("turn")]
-    assert {listing[0] for listing in listings} == {"S1: x", "S2: y", "S3: z"}
+    listings = [re.findall(r"^- .*", call.prompt, re.M) for call in panel.calls("turn")]
+    assert {listing[0] for listing in listings} == {"- x", "- y", "- z"}
+    assert not any("S1" in call.prompt for call in panel.calls("turn"))
     assert len({frozenset(listing) for listing in listings}) == 1
 
 
