@@ -17,12 +17,12 @@ def headline(brief: ReviewBrief, rounds: Sequence[Round], verdict: Verdict, gate
     standings = Counter(finding.standing for finding in verdict.conditions if finding.blocking)
     if disputed := standings["disputed"]:
         parts.append(f"The other seats dispute {disputed}.")
-    parts.append(_gate(brief, gated))
+    # A failure leads, since the count beside it may be all approvals.
+    parts.insert(len(parts) if gated.gate.passed else 1, _gate(brief, gated))
     return " ".join(filter(None, parts))
 
 
 def _gate(brief: ReviewBrief, gated: Gated) -> str:
-    """A failure comes with its first cause, since the count beside it may be all approvals."""
     gate = gated.gate
     if gate.passed:
         return "The gate passes."

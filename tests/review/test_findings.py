@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from moot.deliberation.evidence.claims import in_prose
+from support.doors import here
 from support.panel import Http, Say, cast, vote
 from support.reviews import AT_BUG, BUG, CHANGES, checks, finding, finds, prompts, review
 
@@ -27,7 +28,7 @@ async def test_one_bug_at_three_lines_is_one_finding_and_needs_no_check(panel, p
         "The divisor of mean is off by one",
     ]
     assert [citation.line for citation in bug.citations] == [2, 3, 1]
-    assert "1 blocking finding. The gate fails on F1." in result.verdict.headline
+    assert result.verdict.headline.startswith('The gate fails on F1. Unanimous for "approve with')
     assert (result.usage.calls, result.gate.failing) == (4, ["F1"])
     assert "F1, high, corroborated, stats.py:2" in Path(result.transcript_path).read_text()
 
@@ -118,7 +119,7 @@ async def test_a_changed_vote_counts_against_the_gate_even_without_a_quorum(pane
     panel.script(ada=[finds(low), "reject"], bo=["approve", Http(500)], cy=["reject", Http(500)])
     result = await review(panel.config(), project, min_severity="high")
     assert result.gate.reasons == ["1 of 3 seats approve, and more than half must."]
-    assert result.verdict.headline.endswith(f"The gate fails. {result.gate.reasons[0]}")
+    assert result.verdict.headline.startswith(f"The gate fails. {result.gate.reasons[0]}")
 
 
 @pytest.mark.parametrize(
@@ -168,3 +169,12 @@ async def test_a_condition_that_says_there_is_none_is_none(panel, project, text,
 )
 def test_a_sentence_keeps_the_places_that_it_needs(written, shown):
     assert in_prose(written) == shown
+
+
+def test_the_terminal_shortens_other_seats_words_and_the_transcript_keeps_them(panel, project):
+    long = "The divisor is off by one. " * 9 + "The end."
+    first = finding(severity="high", failure="mean([4]) raises.", fix="Drop the - 1.")
+    panel.script(ada=finds(first), bo=finds(finding(f"{long} {AT_BUG}", False)))
+    shown = here("review", "--dir", project.root, "--config", panel.config()).stdout
+    assert "Also: The divisor" in shown and "The end." not in shown
+    assert "The end." in Path(shown.partition("Transcript: ")[2].split()[0]).read_text()

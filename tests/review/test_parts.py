@@ -62,7 +62,9 @@ async def test_a_missed_part_fails_the_gate_and_is_all_that_a_resume_buys(panel,
         panel.seen.clear()
         second = await council.resume(first.run_id)
     assert (first.status, first.gate.passed) == ("partial", False)
-    assert first.verdict.headline.startswith("1 file went unread: big.py. 1 of 2 seats voted")
+    assert first.verdict.headline.startswith(
+        "1 file went unread: big.py. The gate fails on what went unread. 1 of 2 seats voted"
+    )
     assert [seen.model for seen in panel.calls("turn")] == ["bo"]
     assert (second.status, second.gate.passed, second.coverage.skipped) == ("complete", True, [])
 
@@ -104,7 +106,7 @@ async def test_unread_source_fails_the_gate_unless_allowed(panel, project):
     strict = await review(panel.config(), project, diff="HEAD~1..HEAD")
     lenient = await review(panel.config(), project, diff="HEAD~1..HEAD", allow_partial=True)
     assert (strict.gate.passed, lenient.gate.passed) == (False, True)
-    assert strict.verdict.headline.endswith("The gate fails on what went unread.")
+    assert "The gate fails on what went unread. Unanimous" in strict.verdict.headline
     assert lenient.verdict.headline.startswith("1 file went unread: secrets/rotate.go.")
     assert strict.coverage.commit == project.git("rev-parse", "HEAD")
     assert not any(TOKEN in seen.prompt for seen in panel.seen)
