@@ -1,10 +1,8 @@
 """Who voted for what in each round, as the terminal, the transcript and the viewer show it."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...models.api.results import Result
-from ...models.journal.rounds import Round
 from .phrases import reason_words
 
 
@@ -15,16 +13,15 @@ class Cell(NamedTuple):
     """Why there is no vote."""
 
 
-def vote_grid(result: Result, rounds: Sequence[Round] = ()) -> dict[str, list[Cell]]:
-    """By seat. With `rounds`, a vote is worded as it was counted, and not as it was cast."""
-    voting, counted = result.voting_result, {each.number: each.votes for each in rounds}
+def vote_grid(result: Result) -> dict[str, list[Cell]]:
+    """By seat. A vote is worded as it was counted, and not as it was cast."""
+    voting = result.voting_result
     turns = {
         (a.participant, a.round): Cell(a.round, gap=f"absent: {reason_words(a.reason)}")
         for a in result.absent
     }
     for cast in voting.votes_by_round:
-        vote = counted.get(cast.round, {}).get(cast.participant, cast.vote.option)
-        turns[cast.participant, cast.round] = Cell(cast.round, vote)
+        turns[cast.participant, cast.round] = Cell(cast.round, cast.counted_as or cast.vote.option)
     for cast in voting.abstentions:
         turns[cast.participant, cast.round] = Cell(cast.round, gap="abstained")
     opened = result.progress.round if result.progress else result.rounds_completed

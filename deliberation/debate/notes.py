@@ -5,6 +5,7 @@ another says. A row holds no markup. It keeps a model's words apart from moot's 
 decides only how they look and how they are escaped.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -104,16 +105,15 @@ def conditions_note(conditions: Iterable[RaisedCondition], *, review: bool) -> N
 
 
 def absences_note(absent: Iterable[Absence]) -> Note:
-    """A seat that was absent for one reason in several rounds has one row."""
-    rounds: dict[tuple[str, str, str], list[str]] = {}
-    for a in absent:
-        rounds.setdefault((a.participant, reason_words(a.reason), a.message), []).append(
-            str(a.round)
-        )
-    rows = [
-        Row(message, seat, f"in {'rounds' if own[1:] else 'round'} {', '.join(own)} ({reason}):")
-        for (seat, reason, message), own in rounds.items()
-    ]
+    """One row serves for all the rounds, and all the seats, that one fault kept away."""
+    rounds = defaultdict[tuple[str, str, str], list[str]](list)
+    for absence in absent:
+        rounds[absence.participant, absence.reason, absence.message].append(str(absence.round))
+    seats = defaultdict[tuple[str, str], list[str]](list)
+    for (seat, reason, message), own in rounds.items():
+        when = f"in {'rounds' if own[1:] else 'round'} {', '.join(own)}"
+        seats[f"{when} ({reason_words(reason)}):", message].append(seat)
+    rows = [Row(message, ", ".join(sorted(own)), lead) for (lead, message), own in seats.items()]
     return Note("Absences", rows)
 
 

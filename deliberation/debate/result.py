@@ -1,7 +1,7 @@
 """Renders a debate's journal as the result that callers get."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from ...models.api.results import (
@@ -46,7 +46,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
     progress = None if end else _progress(history, rounds, status)
     verdict = final_verdict(history, end) if end else _no_verdict(history, rounds, status)
     turns = [turn for round_ in rounds for turn in round_.turns.values()]
-    cast = [CastVote(round=t.round, participant=t.seat, vote=t.ballot) for t in turns if t.ballot]
+    cast = [vote for round_ in rounds for vote in _cast_votes(round_)]
     written, remembered = history.latest(Summarised), history.latest(Remembered)
     counted = rounds[verdict.round - 1].tally if verdict.round else {}
     marks = Counter[str](citation.mark for round_ in rounds for citation in round_.citations)
@@ -91,6 +91,14 @@ def result_of(history: History, ending: Ended | None) -> Result:
             if t.answered
         ],
     )
+
+
+def _cast_votes(round_: Round) -> Iterator[CastVote]:
+    for seat, turn in round_.turns.items():
+        if ballot := turn.ballot:
+            counted = round_.votes.get(seat)
+            reworded = counted if counted != ballot.option else None
+            yield CastVote(round=turn.round, participant=seat, vote=ballot, counted_as=reworded)
 
 
 def final_verdict(history: History, end: Concluded) -> Verdict:

@@ -26,7 +26,14 @@ from .notes import (
     summary_notes,
     verdict_notes,
 )
-from .phrases import ending_line, evidence_line, how_decided, join_lines, peer_names
+from .phrases import (
+    ending_line,
+    evidence_line,
+    how_decided,
+    join_lines,
+    option_ids_line,
+    peer_names,
+)
 from .result import result_of
 
 
@@ -54,7 +61,7 @@ def transcript_of(
         cost_section(history),
         _summary(result.summary) if result.summary else "",
         _ranking(history) if result.summary else "",
-        _asked(brief, result),
+        _asked(brief, rounds, result),
         *given,
         *(_round(round_) for round_ in rounds),
     ]
@@ -74,7 +81,7 @@ def _verdict(history: History, result: Result) -> str:
 def _votes(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
     counted = result.verdict.round
     head = [f"Round {r.number}{' (counted)' * (r.number == counted)}" for r in rounds]
-    grid = vote_grid(result, rounds)
+    grid = vote_grid(result)
     rows = [[_seat(seat), *map(_cell, grid[seat.label][: len(rounds)])] for seat in brief.seats]
     return table(["Seat", *head], rows)
 
@@ -146,7 +153,7 @@ def _ranking(history: History) -> str:
     return section("Ranking", table(head, rows) if rows else "")
 
 
-def _asked(brief: Brief, result: Result) -> str:
+def _asked(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
     advice = bullets(
         f"`{p.id}`: {inline(clip(p.question, 200))} ({inline(how_decided(p))})"
         for p in result.precedents
@@ -159,6 +166,7 @@ def _asked(brief: Brief, result: Result) -> str:
         options and f"Options:\n\n{options}",
         context_paragraph(brief.context),
         peers and inline(f"In what the seats wrote, {peers}."),
+        inline(option_ids_line(rounds)),
         advice and f"Earlier decisions, as advice:\n\n{advice}",
         *(_project(brief.project) if brief.project else ()),
     )

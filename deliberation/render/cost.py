@@ -17,6 +17,8 @@ def price(usd: float | None, *, more: bool = False) -> str:
 
 def cost_line(usage: Totals) -> str:
     tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    if usage.calls and not usage.input_tokens + usage.output_tokens:
+        tokens = "no tokens reported"
     cost = price(usage.usd, more=bool(usage.unpriced))
     unpriced = f" (unpriced: {', '.join(usage.unpriced)})" if usage.unpriced else ""
     return f"{plural(usage.calls, 'call')}, {tokens}. Cost: {cost}{unpriced}."

@@ -34,6 +34,8 @@ class CastVote(Value):
     round: int
     participant: str
     vote: Ballot
+    counted_as: Annotated[str | None, IfGiven] = None
+    """The option that it was counted for, if that is not the seat's own wording."""
 
 
 class VotingResult(Value):

@@ -106,7 +106,8 @@ def _notes(found: Sequence[Found], seats: dict[str, tuple[Found, str | None]]) -
     if not sources:
         notes.append(
             "No model is ready to be seated, so moot will run its demonstration. Install a coding "
-            "CLI, set an API key or start a local server, and run `moot init` again."
+            "CLI, set an API key or start a local server, and run `moot init` again. To seat a "
+            'program of your own, see "Any other program" in docs/adapters.md.'
         )
     elif len(sources) == 1:
         notes.append("One model holds all three seats. Add another lab's for a second opinion.")

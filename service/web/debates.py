@@ -48,7 +48,7 @@ def debate_values(state: State, brief: Brief) -> dict[str, Any]:
             *(file for part in parts for file in part),
         ],
         "rounds": rounds,
-        "grid": vote_grid(result, rounds),
+        "grid": vote_grid(result),
         "peers": peer_names(brief),
         "keys": option_keys(rounds),
         "plot": similarity_plot(rounds, brief.rules.similarity),

@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 
 from moot.service import Council
-from support.doors import deliberate
+from support.doors import QUESTION, deliberate, here
 from support.panel import SUMMARY, Http, Say, vote
 
 KEY = "k3y-0123456789abcdef"
@@ -143,3 +143,11 @@ async def test_an_unreadable_summary_is_asked_for_once_more(panel):
     assert (await deliberate(config)).summary.consensus.endswith(SUMMARY["consensus"])
     assert (await deliberate(config)).summary.degraded
     assert [call.model for call in panel.calls("summary")] == ["ada"] * 4
+
+
+def test_seats_that_fail_alike_share_one_line(panel):
+    panel.script(ada=Http(401, "Bad key."), bo=Http(401, "Bad key."), cy=Http(404, "No model."))
+    shown = here("deliberate", QUESTION, "--config", panel.config()).stdout
+    assert shown.count("Bad key.") == shown.count("No model.") == 1
+    assert "ada, bo in round 1 (auth)" in shown
+    assert "no tokens reported" in shown and "0 tokens" not in shown

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moot.deliberation.debate import slate as slates
+from moot.deliberation.debate.grid import vote_grid
 from support.doors import deliberate
 from support.needs import rows
 from support.panel import Http, Say, confirms, joins, vote
@@ -77,6 +78,10 @@ async def test_later_rounds_list_the_slate_and_take_its_ids(panel):
     result = await deliberate(panel.config())
     assert "S1: Queue" in panel.calls("turn")[-1].prompt
     assert result.voting_result.final_tally == {"Queue": 3}
+    votes = result.voting_result.votes_by_round
+    assert [cast.counted_as for cast in votes] == [None] * 3 + ["Queue"] * 3
+    assert [cell.vote for cell in vote_grid(result)["bo"]] == ["Queue", "Queue"]
+    assert 'On the slate, S1 is "Queue".' in Path(result.transcript_path).read_text()
 
 
 async def test_a_match_of_text_wins_over_an_id(panel):

@@ -63,3 +63,11 @@ def test_the_command_leads_with_it_and_names_a_cap_that_lets_the_run_start(panel
     shown = here("deliberate", QUESTION, "--dry-run", "--max-usd=0.05", "--config", config).stdout
     assert "Likely cost: $0.20, at a guess." in shown
     assert "A cap of $0.08 lets it start." in " ".join(shown.split())
+
+
+def test_with_no_price_the_command_promises_no_cap(panel):
+    panel.script(ada="x", bo="x")
+    config = panel.config(adapter={"base_url": "https://models.invalid/v1"})
+    shown = here("deliberate", QUESTION, "--dry-run", "--config", config).stdout
+    assert "Nobody was called." in shown and "not counted or capped" in shown
+    assert "a cap of" not in shown and "Likely cost" not in shown

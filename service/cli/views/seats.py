@@ -14,7 +14,9 @@ def show_setup(answer: dict[str, Any]) -> None:
     listing("The panel", answer["seats"])
     listing("Not carried over", answer.get("not_carried", []), "yellow")
     listing("Note", answer["notes"], "yellow")
-    say("\nCheck it with `moot doctor --live`. Then register moot with your client:")
+    if answer["seats"]:
+        say("\nCheck it with `moot doctor --live`.")
+    say("\nTo register moot with your client:")
     for client, line in answer["registration"].items():
         say(f"\n{client}", "bold")
         say(line)

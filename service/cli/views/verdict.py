@@ -115,6 +115,15 @@ def show_estimate(estimate: Estimate) -> None:
         ["Stage", "Calls", "At worst"],
         ([stage.name, stage.calls, price(stage.worst_case_usd)] for stage in estimate.stages),
     )
+    if estimate.worst_case_usd is None:
+        say(f"\nAt worst {plural(estimate.calls, 'call')}. Nobody was called.", "bold")
+    else:
+        _prices(estimate)
+    listing("No price is known, so these are not counted or capped", estimate.unpriced, "yellow")
+    listing("Warnings", estimate.warnings, "yellow")
+
+
+def _prices(estimate: Estimate) -> None:
     cap = "no cap" if estimate.max_usd is None else f"a cap of {dollars(estimate.max_usd)}"
     total = f"{plural(estimate.calls, 'call')} and {price(estimate.worst_case_usd)}"
     runs = estimate.likely_from_runs
@@ -123,5 +132,3 @@ def show_estimate(estimate: Estimate) -> None:
     say(f"At worst {total}, under {cap}. Nobody was called.")
     if estimate.max_usd is not None and (estimate.worst_case_usd or 0) > estimate.max_usd:
         say("The run would stop before it passed the cap.")
-    listing("Not included, because no price is known", estimate.unpriced, "yellow")
-    listing("Warnings", estimate.warnings, "yellow")
