@@ -8,8 +8,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ...adapters.http.presets import PRESETS as HTTP_PRESETS
 from ...adapters.registry import Adapters
-from ...models.config import DEMO_ROLES
+from ...models.config import DEMO_ROLES, AdapterConfig
 from ...models.errors import ConfigError
 from ..config.settings import environment, user_config
 from ..config.user_files import read_text
@@ -34,7 +35,9 @@ defaults:
 
 async def initialise(path: Path) -> dict[str, Any]:
     env = environment(path.parent)
-    adapters = Adapters({}, env, path.parent)
+    # A local server that refuses is not running, so it is asked only once.
+    once = dict.fromkeys(HTTP_PRESETS, AdapterConfig(max_retries=0))
+    adapters = Adapters(once, env, path.parent)
     try:
         found = await discover(adapters, env)
     finally:
