@@ -37,6 +37,12 @@ def pytest_itemcollected(item):
         item.add_marker("outside")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a worker often waits for a timeout or for another process."""
+    return min(os.cpu_count() + 1, 8)
+
+
 def pytest_collection_finish():
     # What has been imported stays to the end, and each full collection would walk all of it.
     gc.freeze()

@@ -4,7 +4,6 @@ import re
 import runpy
 import shlex
 import subprocess
-import sys
 from functools import cache
 from itertools import pairwise
 
@@ -17,6 +16,7 @@ from moot.adapters.http.presets import PRESETS
 from moot.models.config import Config
 from moot.service.cli.main import app
 from support.places import ROOT
+from support.starts import python_command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -52,7 +52,7 @@ def test_every_config_example_is_valid():
 
 @pytest.mark.parametrize("code", blocks("python", [ROOT / "docs" / "python.md"]))
 def test_the_python_examples_run(code, tmp_path):
-    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0
+    assert subprocess.run(python_command(code), cwd=tmp_path).returncode == 0
 
 
 def test_every_command_and_flag_in_an_example_exists():

@@ -123,6 +123,8 @@ async def test_a_tools_arguments_are_validated_once(panel, monkeypatch):
 
 def test_the_doors_open_without_the_engine():
     doors = "moot.service.mcp.server, moot.service.cli.main"
-    engine = "{'moot.service.council', 'moot.service.wiring', 'sqlalchemy', 'numpy'}"
+    engine = {"moot.service.council", "moot.service.wiring", "sqlalchemy", "numpy"}
+    engine.add("moot.deliberation.plan.procedure")
+    assert all(map(find_spec, engine))
     code = f"import sys, {doors}; print(*{engine} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

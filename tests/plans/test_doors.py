@@ -232,9 +232,3 @@ async def test_the_toolset_is_small_and_refuses_bad_calls(panel):
         run = await call(client, "start_run", task="search", chain="plan-debate")
         assert len(json.dumps(run, separators=(",", ":"))) <= LIMIT and run["omitted"]
         assert [critic["signedOff"] for critic in run["signoff"]] == [False] * 5
-
-
-def test_listing_tools_and_commands_loads_no_planning():
-    doors = "moot.service.mcp.server, moot.service.cli.main"
-    code = f"import sys, {doors}; print([m for m in sys.modules if '.planning' in m])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

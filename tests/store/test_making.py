@@ -40,7 +40,7 @@ def test_four_processes_share_a_store_from_its_creation(store, where):
         input()
     """
     with ExitStack() as stack:
-        processes = [stack.enter_context(child(where, code, name)) for name in "abcd"]
+        processes = [stack.enter_context(child(where, code, name, warm=True)) for name in "abcd"]
         assert [process.stdout.readline() for process in processes] == ["ready\n"] * 4
         for process in processes:
             print(file=process.stdin, flush=True)

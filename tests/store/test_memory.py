@@ -124,7 +124,7 @@ def test_another_processs_decision_is_found_at_once(store, where):
         from moot.models.config import DecisionGraph
         SqlMemory(store, None, DecisionGraph()).remember(decision("theirs"))
     """
-    with child(where, code) as process:
+    with child(where, code, warm=True) as process:
         output(process)
     assert found(memory, DATABASE) == ["theirs", "logo"]
 

@@ -246,7 +246,7 @@ async def test_a_store_that_is_removed_in_mid_run_gives_way_to_a_new_one(
         gate.set()
         assert (await council.status(run_id, wait=60)).decision_id == run_id
         assert (await accounts(bystander))[0] == ["complete"]
-        with child(where, "print(journal.runs(9)[0].status)") as process:
+        with child(where, "print(journal.runs(9)[0].status)", warm=True) as process:
             assert output(process) == "complete"
     await assert_whole(config, panel, run_id)
 

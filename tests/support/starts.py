@@ -18,9 +18,16 @@ _listeners = []
 
 def moot_command():
     """A fork does not inherit a namespace or a limit, so a test that sets one starts `MOOT`."""
-    if not _listeners:
-        return [MOOT]
-    return [sys.executable, "-I", "-S", warm.__file__, _listeners[-1](), MOOT]
+    return [*_stand_in(), MOOT] if _listeners else [MOOT]
+
+
+def python_command(code):
+    """`python -c`, for code that does not care what has been imported."""
+    return [*(_stand_in() if _listeners else [sys.executable]), "-c", code]
+
+
+def _stand_in():
+    return [sys.executable, "-I", "-S", warm.__file__, _listeners[-1]()]
 
 
 @contextmanager

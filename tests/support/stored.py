@@ -15,6 +15,8 @@ from moot.models.debate.brief import Brief, StopRules
 from moot.models.decision import Decision
 from moot.models.journal.events import Entry, Started
 
+from .starts import python_command
+
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
 PRELUDE = """
@@ -66,10 +68,11 @@ def decision(id, question="Which database suits the billing service?", **fields)
 
 
 @contextmanager
-def child(where, code, *args):
+def child(where, code, *args, warm=False):
     """A Python process that runs `code` with its own `store` and `journal` on `where`."""
+    code = PRELUDE + textwrap.dedent(code)
     with subprocess.Popen(
-        [sys.executable, "-c", PRELUDE + textwrap.dedent(code), where, *args],
+        [*(python_command(code) if warm else [sys.executable, "-c", code]), where, *args],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

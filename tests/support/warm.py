@@ -1,4 +1,4 @@
-"""Runs the `moot` command without paying for its imports each time.
+"""Runs the `moot` command, or `python -c`, without paying for the imports each time.
 
 A start spends up to five seconds on imports, and the tests make about a hundred. So one process
 imports everything, and forks for each command. What a test starts is a small stand-in, which hands
@@ -56,6 +56,7 @@ def serve(listener):
 
     for name in PRELOADED:
         import_module(name)
+    _build_validators(import_module("moot.models.base").Value)
     gc.freeze()
     watchers = []
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
@@ -68,6 +69,13 @@ def serve(listener):
     for watcher in watchers:
         os.waitpid(watcher, os.WNOHANG)  # So that `time` counts what the forks used.
     os._exit(0)
+
+
+def _build_validators(model):
+    """moot builds each on its first use, which would be in every fork."""
+    for each in model.__subclasses__():
+        each.model_rebuild()
+        _build_validators(each)
 
 
 def watch(fork, line):
@@ -106,7 +114,11 @@ def run_command(line):
     os.environ.clear()
     os.environ.update(env)
     sys.argv = arguments
-    sys.modules["moot.service.cli.main"].main()
+    if arguments[0] == "-c":
+        sys.path[:0] = filter(None, env.get("PYTHONPATH", "").split(os.pathsep))
+        exec(sys.argv.pop(1), {"__name__": "__main__"})
+    else:
+        sys.modules["moot.service.cli.main"].main()
 
 
 if __name__ == "__main__":
