@@ -1,7 +1,7 @@
 """What grows with the job, and whether anything leaks.
 
     python benchmarks/growth.py sizes    a usual debate, then ten times its seats, rounds or replies
-    python benchmarks/growth.py leaks    a thousand debates in one process
+    python benchmarks/growth.py leaks    a thousand debates in a process whose caches are full
 
 Time is this process's on the processor, which includes the scripted panel's small share.
 """
@@ -80,8 +80,8 @@ async def leaks(panel):
     panel.script(ada="x", bo="x")
     config = panel.config(adapters={"program": program}, embedding={"backend": "onnx"})
     async with Council(config) as council:
-        for number in range(1100):
-            if number == 100:  # Caches and pools have filled by now.
+        for number in range(2100):
+            if number == 1100:  # By now the caches are full. Some hold 1,024 questions.
                 before = holdings()
             await council.deliberate(f"Plan {number}?", participants=["ada", "bo", "program"])
             panel.seen.clear()

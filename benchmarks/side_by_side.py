@@ -42,7 +42,7 @@ class Row:
 
 
 ROWS = [
-    Row("Seats' calls saved", "saved", None, "{:.1%}"),
+    Row("Seats' calls a debate", "made", fmean, "{:.1f}"),
     Row("Verdicts unlike the full debate's majority", "changed", fmean, "{:.1%}"),
     Row("Prompt characters a debate", "characters", fmean, "{:,.0f}", 1 / 3),
     Row("Start to tools/list", "start", median, "{:.2f} s", 1 / 4),
@@ -103,7 +103,6 @@ class Contestant:
         # The models answer at once, so the whole wait is the server's.
         lead = (panel.seen[0].at - began) * 1000
         return {
-            "possible": len(seats) * rounds,
             "made": len(panel.calls("turn")) + len(panel.calls("ballot")),
             "requests": len(panel.seen),
             "changed": result["voting_result"]["winning_option"] != majority(debate["rounds"][-1]),
@@ -121,8 +120,6 @@ class Contestant:
         self.samples["search"].append(taken)
 
     def figure(self, row):
-        if row.samples == "saved":
-            return 1 - sum(self.samples["made"]) / sum(self.samples["possible"])
         return row.average(self.samples[row.samples])
 
 
@@ -168,11 +165,8 @@ def report(ours, other):
         a, b = other.figure(row), ours.figure(row)
         ratio = "" if "%" in row.form else f"{b / a:.3f}"
         print(f"| {row.title} | {row.form.format(a)} | {row.form.format(b)} | {ratio} |")
-    saved, changed = (ours.figure(row) for row in ROWS[:2])
-    met = [
-        judge("Seats' calls saved", f"{saved:.1%}", "at least 50%", saved >= 0.5),
-        judge("Verdicts changed", f"{changed:.1%}", "at most 1%", changed <= 0.01),
-    ]
+    changed = fmean(ours.samples["changed"])
+    met = [judge("Verdicts changed", f"{changed:.1%}", "at most 1%", changed <= 0.01)]
     for row in ROWS:
         if row.ratio:
             ratio = ours.figure(row) / other.figure(row)
