@@ -45,9 +45,13 @@ def in_force(text: str, workspace: Workspace, digest: str) -> tuple[list[Dismiss
     They are warnings because a refusal would also stop the review of the change that mends them.
     """
     name = f"{FILE} in the base"
+    try:
+        entries = parsed(text, name)
+    except BadRequest as error:
+        return [], [f"{error} Until it is mended, the file dismisses nothing."]
     holding: list[Dismissal] = []
     warnings: list[str] = []
-    for number, entry in enumerate(map(_tidied, parsed(text, name)), 1):
+    for number, entry in enumerate(map(_tidied, entries), 1):
         if lack := _lack(entry):
             warnings.append(f"{name}: entry {number} dismisses nothing, since it has no {lack}.")
         elif _holds(entry, workspace, digest):
@@ -56,13 +60,18 @@ def in_force(text: str, workspace: Workspace, digest: str) -> tuple[list[Dismiss
 
 
 def _tidied(entry: Dismissal) -> Dismissal:
-    """A person pastes a line with its indentation, and a path as their shell shows it."""
+    """A person pastes lines with their indentation, and a path as their shell shows it."""
     code = {
-        posixpath.normpath(path.replace("\\", "/")): tuple(map(_as_compared, lines))
-        for path, lines in entry.code.items()
-        if lines
+        posixpath.normpath(path.replace("\\", "/")): lines
+        for path, pasted in entry.code.items()
+        if (lines := _lines_in(pasted))
     }
     return entry.model_copy(update={"code": code})
+
+
+def _lines_in(pasted: tuple[str, ...]) -> tuple[str, ...]:
+    lines = "\n".join(pasted).split("\n")
+    return tuple(_as_compared(line) for line in lines if line.strip())
 
 
 def _as_compared(line: str) -> str:

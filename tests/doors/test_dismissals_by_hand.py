@@ -1,8 +1,9 @@
 """.moot-dismissed.yaml as a person types it, and not as `moot dismiss` writes it."""
 
+import re
+
 import pytest
 
-from moot.models.errors import BadRequest
 from support.project import Project
 from support.reviews import AFTER, BEFORE, finding, finds, review
 
@@ -34,10 +35,11 @@ def reviewed(panel, tmp_path):
     [
         (LINE, f'"    {LINE}"'),
         (LINE, f"|\n        {LINE}"),
+        (LINE, f"|\n        {AFTER.splitlines()[1].strip()}\n\n          {LINE}"),
         ("src/", "./src/"),
         ("src/", "src\\"),
     ],
-    ids=["indented", "a block", "from the dot", "from Windows"],
+    ids=["indented", "a block", "a block of lines", "from the dot", "from Windows"],
 )
 async def test_a_pasted_line_or_path_still_dismisses(reviewed, old, new):
     result = await reviewed(ENTRY.replace(old, new))
@@ -63,10 +65,12 @@ async def test_an_entry_that_could_never_hold_is_named(reviewed, old, new, lack)
     ("text", "cause"),
     [
         (ENTRY + ENTRY.replace("- finding", "  finding"), "line 6: .*key finding appears twice"),
+        (ENTRY.replace("  reason", "  why"), "entry 1 reason"),
         (ENTRY.replace("  code", "\tcode"), "line 3: .*spaces, not tabs"),
     ],
-    ids=["a missing dash", "a tab"],
+    ids=["a missing dash", "no reason", "a tab"],
 )
-async def test_broken_yaml_is_refused_with_its_line(reviewed, text, cause):
-    with pytest.raises(BadRequest, match=cause):
-        await reviewed(text)
+async def test_an_unreadable_file_dismisses_nothing_and_stops_no_review(reviewed, text, cause):
+    result = await reviewed(text)
+    assert re.search(f"{cause}.*the file dismisses nothing", " ".join(result.warnings))
+    assert result.gate.failing == ["F1"]
