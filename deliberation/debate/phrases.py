@@ -10,8 +10,6 @@ from ...models.debate.brief import Brief
 from ...models.debate.verdict import Dissent, Placed, RaisedCondition, StopReason
 from ...models.decision import Precedent
 from ...models.journal.events import Counted
-from ...models.journal.rounds import Round
-from ...models.wording.spelling import mentions
 
 STOPS: dict[StopReason, str] = {
     "agreed": "the panel agreed",
@@ -79,14 +77,6 @@ def peer_names(brief: Brief) -> dict[str, str]:
     """What the seats call each other in their arguments, by seat."""
     named = enumerate(brief.seats if brief.anonymize else (), 1)
     return {seat.label: f"Peer {number}" for number, seat in named}
-
-
-def option_ids_line(rounds: Sequence[Round]) -> str:
-    """Seats see the slate's ids, and some use them in their arguments."""
-    said = " ".join(turn.reply for round_ in rounds for turn in round_.turns.values())
-    slate = dict.fromkeys(entry for r in rounds if r.counted for entry in r.counted.slate)
-    used = [f'{e.id} is "{e.text}"' for e in slate if mentions(said, e.id, exactly=True)]
-    return f"On the slate, {', '.join(used)}." if used else ""
 
 
 def reason_words(reason: str) -> str:

@@ -115,11 +115,12 @@ def _listing(brief: Brief, seat: Seat, slate: Sequence[SlateEntry]) -> str:
     if not slate:
         return ""
     templates, entries = with_bundled(brief.templates), rotated(slate, brief.seats.index(seat))
+    kind = kind_of(brief)
+    lines = "\n".join(
+        f"{entry.id + ':' if kind.shows_ids else '-'} {one_line(entry.text)}" for entry in entries
+    )
     if brief.options:
-        # With no ids: seats that see them write "S3 wins", which the caller cannot read.
-        lines = "\n".join(f"- {one_line(entry.text)}" for entry in entries)
-        return fill(templates[kind_of(brief).options_template], options=lines)
-    lines = "\n".join(f"{entry.id}: {one_line(entry.text)}" for entry in entries)
+        return fill(templates[kind.options_template], options=lines)
     return fill(templates["slate"], options=material("options so far", lines))
 
 

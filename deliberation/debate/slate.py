@@ -31,7 +31,9 @@ def slate_of(options: Sequence[str]) -> tuple[SlateEntry, ...]:
     return extended((), options)
 
 
-def offered(slate: Sequence[SlateEntry], wording: str, topic: str) -> SlateEntry | None:
+def offered(
+    slate: Sequence[SlateEntry], wording: str, topic: str, *, ids_shown: bool
+) -> SlateEntry | None:
     """The one option of the caller's that a ballot names. The closest kind of match wins."""
 
     def by_text(text: str) -> SlateEntry | None:
@@ -40,7 +42,7 @@ def offered(slate: Sequence[SlateEntry], wording: str, topic: str) -> SlateEntry
                 return found[0] if len(found) == 1 else None
         return None
 
-    return by_text(wording) or _by_id(slate, wording, topic, by_text)
+    return by_text(wording) or _by_id(slate if ids_shown else (), wording, topic, by_text)
 
 
 def _same_text(option: str, wording: str) -> bool:
@@ -71,11 +73,14 @@ def _by_id(
             # An id with words that fit no entry may be an amendment, so it names nothing.
             if text := found.groupdict().get("text"):
                 return by_text(text)
-            # Where the debate speaks of Amazon's S3, or of severity S1, that is no id.
-            if mentions(" ".join([topic, *(entry.text for entry in slate)]), found["id"]):
-                return None
-            return next((entry for entry in slate if entry.id == found["id"].upper()), None)
+            return next((e for e in plain_ids(slate, topic) if e.id == found["id"].upper()), None)
     return None
+
+
+def plain_ids(slate: Sequence[SlateEntry], topic: str) -> list[SlateEntry]:
+    """The entries whose id can mean nothing else. A debate may speak of Amazon's S3."""
+    spoken = " ".join([topic, *(entry.text for entry in slate)])
+    return [entry for entry in slate if not mentions(spoken, entry.id)]
 
 
 def gather(fresh: Sequence[str], question: str) -> dict[str, str]:

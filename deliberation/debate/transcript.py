@@ -11,12 +11,14 @@ from ...models.journal.events import DebateTurn, Ended, Summarised
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of
 from ...models.seat import Seat
+from ...models.wording.spelling import mentions
 from ..evidence.prompts import citation_line
 from ..render.cost import cost_section
 from ..render.markdown import bullets, inline, page, quoted, section, table, verbatim
 from ..render.opening import attachment_paragraph, context_paragraph, run_line, title, warning_list
 from ..replies.tool_requests import label
 from .grid import Cell, vote_grid
+from .kinds import kind_of
 from .notes import (
     Note,
     Row,
@@ -31,10 +33,10 @@ from .phrases import (
     evidence_line,
     how_decided,
     join_lines,
-    option_ids_line,
     peer_names,
 )
 from .result import result_of
+from .slate import plain_ids
 
 
 def transcript_of(
@@ -166,10 +168,22 @@ def _asked(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
         options and f"Options:\n\n{options}",
         context_paragraph(brief.context),
         peers and inline(f"In what the seats wrote, {peers}."),
-        inline(option_ids_line(rounds)),
+        inline(_ids_used(brief, rounds)),
         advice and f"Earlier decisions, as advice:\n\n{advice}",
         *(_project(brief.project) if brief.project else ()),
     )
+
+
+def _ids_used(brief: Brief, rounds: Sequence[Round]) -> str:
+    """What the ids stand for that seats were shown, and used in their arguments."""
+    counts = [round_.counted for round_ in rounds if round_.counted]
+    if not (counts and kind_of(brief).shows_ids):
+        return ""
+    shown_in = rounds if brief.options else rounds[1:]
+    said = " ".join(turn.reply for round_ in shown_in for turn in round_.turns.values())
+    entries = plain_ids(counts[-1].slate, f"{brief.question} {brief.context}")
+    used = [f'{e.id} is "{e.text}"' for e in entries if mentions(said, e.id, exactly=True)]
+    return f"On the slate, {', '.join(used)}." if used else ""
 
 
 def _project(project: Project) -> list[str]:

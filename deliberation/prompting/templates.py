@@ -16,6 +16,11 @@ def with_bundled(recorded: dict[str, str]) -> Mapping[str, str]:
     return ChainMap(recorded, _bundled())
 
 
+def is_bundled(recorded: dict[str, str], name: str) -> bool:
+    """False for a user's own template, and for an older one that a resumed run has kept."""
+    return with_bundled(recorded)[name] == _bundled()[name]
+
+
 @cache
 def _bundled() -> dict[str, str]:
     files = (Path(__file__).parents[1] / "prompts").glob("*.md")

@@ -44,7 +44,7 @@ async def test_a_debate_goes_on_while_the_order_moves(panel):
 
 
 async def test_equal_orders_stop_at_once_and_reach_every_view_and_the_next_panel(panel):
-    panel.script(ada=order("UTES"), bo=cast(ranking=["undo", "S3", "**Export**", "Search."]))
+    panel.script(ada=order("UTES"), bo=cast(ranking=["undo", "themes", "**Export**", "Search."]))
     async with Council(panel.config()) as council:
         result = await council.deliberate("What next?", kind="rank", options=OPTIONS)
         transcript = await council.transcript(result.run_id)

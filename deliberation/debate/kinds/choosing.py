@@ -7,6 +7,7 @@ from ....models.base import clip
 from ....models.debate.ballot import Ballot, SlateEntry
 from ....models.debate.brief import Brief
 from ....models.journal.rounds import Round
+from ...prompting.templates import is_bundled
 from ...replies.ballot_fields import Expected, is_vague
 from ..slate import named, offered
 from ..tally import Count, outcome_of
@@ -35,6 +36,15 @@ class Choosing:
         return not self.brief.options and self.brief.kind != "open"
 
     @property
+    def shows_ids(self) -> bool:
+        """Whether options are listed as S1, S2 and so on.
+
+        Seats that see ids write "S3 wins", which the caller cannot read. So the caller's options
+        have them only under a template that is not moot's present one, and may count on them.
+        """
+        return not (self.brief.options and is_bundled(self.brief.templates, self.options_template))
+
+    @property
     def shape(self) -> dict[str, Any]:
         """The JSON Schema of the ballot's choice."""
         options = list(self.brief.options)
@@ -44,12 +54,16 @@ class Choosing:
         """None if the ballot cannot be counted as it stands."""
         brief = self.brief
         if brief.options:
-            entry = offered(slate, ballot.option, f"{brief.question} {brief.context}")
+            entry = self._offered(slate, ballot.option)
             return entry and Accepted(ballot, entry.text)
         if is_vague(ballot.option):
             return None
         entry = named(slate, ballot.option, brief.question, brief.context)
         return Accepted(ballot, entry and entry.text)
+
+    def _offered(self, slate: Sequence[SlateEntry], wording: str) -> SlateEntry | None:
+        topic = f"{self.brief.question} {self.brief.context}"
+        return offered(slate, wording, topic, ids_shown=self.shows_ids)
 
     def objection(self, ballot: Ballot) -> str:
         """Why `accept` refused it, for the seat and for the caller."""

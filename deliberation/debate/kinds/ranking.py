@@ -8,7 +8,6 @@ from typing import Any
 from ....models.debate.ballot import Ballot, SlateEntry
 from ....models.journal.rounds import Round
 from ...replies.ballot_fields import Expected
-from ..slate import offered
 from ..tally import Count, is_countable
 from .choosing import Accepted, Choosing
 from .schulze import Schulze
@@ -30,7 +29,7 @@ class Ranking(Choosing):
         return {"type": "array", "items": super().shape, "minItems": count, "maxItems": count}
 
     def accept(self, ballot: Ballot, slate: Sequence[SlateEntry]) -> Accepted | None:
-        entries = [offered(slate, wording, self.brief.question) for wording in ballot.ranking]
+        entries = [self._offered(slate, wording) for wording in ballot.ranking]
         order = tuple(entry.text for entry in entries if entry)
         if None in entries or sorted(order) != sorted(self.brief.options):
             return None
