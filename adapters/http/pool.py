@@ -47,11 +47,12 @@ class Response:
 class Pool:
     def __init__(self, env: Mapping[str, str]) -> None:
         self._env = env
-        self._session: aiohttp.ClientSession | None = None
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        """By whether they use a connection again."""
 
     async def aclose(self) -> None:
-        session, self._session = self._session, None
-        if session:
+        sessions, self._sessions = self._sessions, {}
+        for session in sessions.values():
             await session.close()
 
     async def send(
@@ -62,8 +63,11 @@ class Pool:
         server = origin(urlsplit(url))
         if proxy:
             server += f" through the proxy {origin(urlsplit(proxy))}"
+        # llama.cpp hangs up after a stream with no warning, and a call that meets this cannot be
+        # sent again, as it may have been billed. A new connection is cheap if it has no TLS.
+        reuse = bool(proxy) or url.startswith("https:")
         try:
-            async with self._open().request(
+            async with self._open(reuse).request(
                 "GET" if body is None else "POST",
                 url,
                 headers=headers,
@@ -112,16 +116,18 @@ class Pool:
                 raise CallFailed("unavailable", message, lasting=True) from None
         return context
 
-    def _open(self) -> aiohttp.ClientSession:
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
+    def _open(self, reuse: bool) -> aiohttp.ClientSession:
+        if reuse not in self._sessions:
+            self._sessions[reuse] = aiohttp.ClientSession(
                 # Run limits concurrency and time. A queue here would eat into seats' deadlines.
-                connector=aiohttp.TCPConnector(limit=0, socket_factory=_kept_alive),
+                connector=aiohttp.TCPConnector(
+                    limit=0, force_close=not reuse, socket_factory=_kept_alive
+                ),
                 timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 headers={"user-agent": "moot"},
             )
-        return self._session
+        return self._sessions[reuse]
 
 
 def _kept_alive(address: tuple[int, int, int, str, object]) -> socket.socket:

@@ -71,6 +71,11 @@ async def test_it_answers_with_real_counts_in_each_protocol_it_speaks(llama, con
     assert await adapter.list_models() == ["tiny"]
 
 
+async def test_no_call_is_lost_to_a_connection_that_it_has_closed(llama, connect):
+    adapter = connect(llama, "llama-server", api_key=KEY)
+    assert {(await adapter.ask()).text.strip() for _ in range(300)} == {ANSWER}
+
+
 async def test_each_of_its_faults_has_the_true_reason(llama, connect):
     adapter = connect(llama, "llama-server", api_key=KEY)
     capped = await adapter.fail(max_tokens=1)

@@ -28,6 +28,19 @@ async def test_hundreds_of_calls_are_in_flight_at_once(serve, connect):
     assert [answer.text for answer in answers] == ["Yes."] * 250
 
 
+async def test_a_plain_connection_serves_one_call(serve, connect):
+    peers = []
+
+    async def reply(request):
+        peers.append(request.transport)
+        return web.json_response(chat_reply())
+
+    adapter = connect((await serve(reply)).url)
+    await adapter.ask()
+    await adapter.ask()
+    assert peers[0] is not peers[1]
+
+
 async def test_a_connection_is_reused_and_a_cookie_is_not(serve, connect):
     peers = set()
 

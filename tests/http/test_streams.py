@@ -177,7 +177,8 @@ async def test_the_idle_deadline_spares_a_server_that_answers_whole(serve, conne
 async def test_connections_are_kept_alive_and_used_again(serve, connect, monkeypatch):
     made, make = [], pool._kept_alive
     monkeypatch.setattr(pool, "_kept_alive", lambda to: made.append(make(to)) or made[-1])
-    adapter = connect((await serve(streaming("chat", events("chat")))).url)
+    proxy = await serve(streaming("chat", events("chat")))
+    adapter = connect("http://models.invalid/v1", env={"http_proxy": proxy.url})
     monkeypatch.setattr(pool, "_LINGER_SECONDS", 20)
     await adapter.ask()
     await adapter.ask()
