@@ -116,9 +116,8 @@ def _listing(brief: Brief, seat: Seat, slate: Sequence[SlateEntry]) -> str:
         return ""
     templates, entries = with_bundled(brief.templates), rotated(slate, brief.seats.index(seat))
     kind = kind_of(brief)
-    lines = "\n".join(
-        f"{entry.id + ':' if kind.shows_ids else '-'} {one_line(entry.text)}" for entry in entries
-    )
+    form = "{id}: {text}" if kind.shows_ids else "- {text}"
+    lines = "\n".join(form.format(id=entry.id, text=one_line(entry.text)) for entry in entries)
     if brief.options:
         return fill(templates[kind.options_template], options=lines)
     return fill(templates["slate"], options=material("options so far", lines))

@@ -73,14 +73,15 @@ def _by_id(
             # An id with words that fit no entry may be an amendment, so it names nothing.
             if text := found.groupdict().get("text"):
                 return by_text(text)
-            return next((e for e in plain_ids(slate, topic) if e.id == found["id"].upper()), None)
+            if is_a_name(found["id"], slate, topic):
+                return None
+            return next((entry for entry in slate if entry.id == found["id"].upper()), None)
     return None
 
 
-def plain_ids(slate: Sequence[SlateEntry], topic: str) -> list[SlateEntry]:
-    """The entries whose id can mean nothing else. A debate may speak of Amazon's S3."""
-    spoken = " ".join([topic, *(entry.text for entry in slate)])
-    return [entry for entry in slate if not mentions(spoken, entry.id)]
+def is_a_name(id_: str, slate: Sequence[SlateEntry], topic: str) -> bool:
+    """Where the debate speaks of Amazon's S3, or of severity S1, that is no id."""
+    return mentions(" ".join([topic, *(entry.text for entry in slate)]), id_)
 
 
 def gather(fresh: Sequence[str], question: str) -> dict[str, str]:

@@ -36,7 +36,7 @@ from .phrases import (
     peer_names,
 )
 from .result import result_of
-from .slate import plain_ids
+from .slate import is_a_name
 
 
 def transcript_of(
@@ -176,13 +176,17 @@ def _asked(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
 
 def _ids_used(brief: Brief, rounds: Sequence[Round]) -> str:
     """What the ids stand for that seats were shown, and used in their arguments."""
-    counts = [round_.counted for round_ in rounds if round_.counted]
-    if not (counts and kind_of(brief).shows_ids):
+    kind, counts = kind_of(brief), [round_.counted for round_ in rounds if round_.counted]
+    if not (counts and kind.shows_ids):
         return ""
     shown_in = rounds if brief.options else rounds[1:]
     said = " ".join(turn.reply for round_ in shown_in for turn in round_.turns.values())
-    entries = plain_ids(counts[-1].slate, f"{brief.question} {brief.context}")
-    used = [f'{e.id} is "{e.text}"' for e in entries if mentions(said, e.id, exactly=True)]
+    slate = counts[-1].slate
+    used = [
+        f'{entry.id} is "{entry.text}"'
+        for entry in slate
+        if mentions(said, entry.id, exactly=True) and not is_a_name(entry.id, slate, kind.topic)
+    ]
     return f"On the slate, {', '.join(used)}." if used else ""
 
 

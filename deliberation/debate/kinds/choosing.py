@@ -36,6 +36,10 @@ class Choosing:
         return not self.brief.options and self.brief.kind != "open"
 
     @property
+    def topic(self) -> str:
+        return f"{self.brief.question} {self.brief.context}"
+
+    @property
     def shows_ids(self) -> bool:
         """Whether options are listed as S1, S2 and so on.
 
@@ -62,8 +66,7 @@ class Choosing:
         return Accepted(ballot, entry and entry.text)
 
     def _offered(self, slate: Sequence[SlateEntry], wording: str) -> SlateEntry | None:
-        topic = f"{self.brief.question} {self.brief.context}"
-        return offered(slate, wording, topic, ids_shown=self.shows_ids)
+        return offered(slate, wording, self.topic, ids_shown=self.shows_ids)
 
     def objection(self, ballot: Ballot) -> str:
         """Why `accept` refused it, for the seat and for the caller."""
