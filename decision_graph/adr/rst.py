@@ -5,6 +5,8 @@ from importlib import import_module
 from textwrap import indent
 from typing import Any
 
+from ...models.base import paragraphs
+
 # A record may be anyone's: it reads no other file or address, and nor does a docutils.conf count.
 _SETTINGS = {
     "_disable_config": True,
@@ -32,7 +34,7 @@ def from_rst(text: str) -> str:
 
 
 def _blocks(nodes: Any, level: int) -> str:
-    return "\n\n".join(filter(None, (_block(node, level) for node in nodes)))
+    return paragraphs(*(_block(node, level) for node in nodes))
 
 
 def _block(node: Any, level: int) -> str:

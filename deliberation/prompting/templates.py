@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from ...models.base import paragraphs
+
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 _FENCE = re.compile(r"<(?=\s{0,9}/?\s{0,9}material)", re.IGNORECASE)
 
@@ -33,11 +35,11 @@ def placeholders(template: str) -> set[str]:
 
 def fill(template: str, **values: object) -> str:
     """One pass, so that braces in a value stay text. A paragraph left empty is dropped."""
-    paragraphs = (
+    filled = (
         _PLACEHOLDER.sub(lambda found: str(values[found[1]]), paragraph).strip("\n")
         for paragraph in template.split("\n\n")
     )
-    return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
+    return paragraphs(*filled)
 
 
 def material(name: str, text: str) -> str:

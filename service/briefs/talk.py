@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ...models.api.panel_requests import Ask, Discuss, Prompting, Quorum
 from ...models.api.requests import MAX_QUESTION_BYTES, MAX_SEATS, Deliberate
-from ...models.base import clip, slug
+from ...models.base import clip, paragraphs, slug
 from ...models.call import Fault
 from ...models.errors import BadRequest
 from ...models.seat import Seat
@@ -82,7 +82,7 @@ def _speaker(
     seat = roster.seat(selector, roles)
     system = (seat.system, _instructions("system", request.system, redactor))
     changes = {
-        "system": "\n\n".join(part for part in system if part),
+        "system": paragraphs(*system),
         "temperature": seat.temperature if request.temperature is None else request.temperature,
     }
     seat = seat.model_copy(update=changes).fixed_at(request.maxTokens)

@@ -20,7 +20,7 @@ from pydantic.fields import FieldInfo
 
 from ...models.api.flags import Flag
 from ...models.api.requests import MAX_CONTEXT_BYTES
-from ...models.base import user_path
+from ...models.base import paragraphs, user_path
 from ...models.config import Section
 from ...models.errors import BadRequest
 from .call import AsJson, Call, ConfigFile
@@ -109,7 +109,7 @@ def _arguments(given: Mapping[str, Any], parameters: list[Parameter]) -> dict[st
         if value is not None and (value or name not in switches)
     }
     if typed := arguments.pop(_CONTEXT_TEXT.name, None):
-        arguments["context"] = "\n\n".join(filter(None, (arguments.get("context"), typed)))
+        arguments["context"] = paragraphs(arguments.get("context", ""), typed)
     return arguments
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ...deliberation.render.outcome import status_of
 from ...models.base import clip
 from ...models.errors import BadRequest
 from ...models.journal.events import Ended, Status
@@ -19,7 +20,7 @@ class State:
 
     @property
     def status(self) -> Status:
-        return self.ending.status if self.ending else "running"
+        return status_of(self.ending)
 
     @property
     def orphaned(self) -> bool:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ....deliberation.render.markdown import bullets, fenced, inline
-from ....models.base import clip, dollars, one_line, plural, printable, without_commands
+from ....models.base import clip, dollars, one_line, paragraphs, plural, printable, without_commands
 from ....models.debate.verdict import RaisedCondition
 from .notes import Review, details, stands
 
@@ -36,7 +36,7 @@ def finding(review: Review, found: RaisedCondition) -> str:
         lines = "\n".join(f"{number} {line}" for number, line in found.code.numbered())
         blocks.append(without_commands(fenced(clip(lines, _TEXT_CHARS))))
     blocks.append(bullets(f"{_text(name)}: {_text(text)}" for name, text in details(found)))
-    return "\n\n".join(filter(None, blocks))
+    return paragraphs(*blocks)
 
 
 def _heading(review: Review, found: RaisedCondition) -> str:
