@@ -27,6 +27,29 @@ CLAUDE_ALIASES = {
     "fable": "claude-fable-5",
 }
 _RELAYED = re.compile(r":(\S+-)?cloud$", re.IGNORECASE)
+# Models whose weights are not published, so that no server on this machine can be running them.
+_HOSTED = re.compile(
+    r"(^|[/.:])(claude|gemini|grok|(chat)?gpt-?[3-9]|o[1-9](-|$)|deepseek-(chat|reasoner))"
+    rf"|stral[\w-]*-latest$|^openrouter/|^({'|'.join(CLAUDE_ALIASES)})$",
+    re.IGNORECASE,
+)
+_MAKERS = ("anthropic", "openai", "google", "x-ai", "deepseek", "mistral", "zai", "cohere")
+
+
+def is_hosted(model: str | None) -> bool:
+    """Whether a server that offers this model must be passing its calls on to a vendor."""
+    return bool(_HOSTED.search((model or "").strip()))
+
+
+def gateway_tariff(adapter: str, model: str) -> Tariff | None:
+    """The price at the vendor that the adapter or the model's prefix names, or at its maker."""
+    prefix, _, rest = model.lower().partition("/")
+    name = model.lower().rpartition("/")[2]
+    # Gateways write claude-sonnet-5.5, and clouds write us.anthropic.claude-sonnet-5-5-v1:0.
+    claude = re.sub(r"(?<=\d)\.(?=\d)", "-", priced_as("anthropic", name) or "")
+    places = [(adapter, model), (prefix, rest), ("anthropic", claude)]
+    places += [(maker, name.removeprefix(f"{maker}.")) for maker in _MAKERS]
+    return next(filter(None, (tariff(*place) for place in places)), None)
 
 
 def is_relayed(model: str | None) -> bool:

@@ -54,6 +54,9 @@ class Traits(Value):
     billing: Billing
     provider: str | None = None
     """The vendor's id in the price library."""
+    may_relay: bool = False
+    """Set for a server on loopback that could be a gateway to hosted models."""
+    keyed: bool = False
     lab: str | None = None
     """Who makes its models. None for a gateway or a local server."""
     needs_model: bool = True

@@ -14,8 +14,8 @@ from .concessions import plainer
 from .endpoint import Endpoint
 from .exchange import Exchange, TurnedDown
 from .pool import Pool
-from .presets import Preset
-from .wire import Wire
+from .presets import PRESETS, Preset
+from .wire import Body, Wire, WireReply
 
 WIRES: dict[WireProtocol, Wire] = {
     "chat": chat,
@@ -26,6 +26,7 @@ WIRES: dict[WireProtocol, Wire] = {
 }
 
 MOST_PAGES = 100
+MOST_PARTS = 32
 
 
 class HttpAdapter:
@@ -35,6 +36,11 @@ class HttpAdapter:
         self._config = config
         self._endpoint = Endpoint(name, config, env)
         self._exchange = Exchange(self._endpoint, config, pool)
+        self._keyless: HttpAdapter | None = None
+        """The same cloud through its login, for the models that its key cannot reach."""
+        if self._endpoint.cloud and (keys := env.keys() & PRESETS[name].key_variables):
+            rest = {variable: env[variable] for variable in env.keys() - keys}
+            self._keyless = HttpAdapter(name, config, rest, pool)
 
     @property
     def traits(self) -> Traits:
@@ -42,6 +48,8 @@ class HttpAdapter:
         return Traits(
             billing="free" if self._endpoint.free else "metered",
             provider=self._endpoint.provider,
+            may_relay=self._endpoint.may_relay,
+            keyed=self._endpoint.keyed,
             lab=dialect.lab,
             needs_model=dialect.needs_model,
             default_reasoning_effort=config.default_reasoning_effort,
@@ -61,12 +69,15 @@ class HttpAdapter:
 
     @property
     def secrets(self) -> Sequence[str]:
-        return self._endpoint.secrets
+        return [*self._endpoint.secrets, *(self._keyless.secrets if self._keyless else ())]
 
     def problem(self) -> Fault | None:
         return self._endpoint.problem()
 
     async def complete(self, prompt: Prompt) -> Completion:
+        cloud = self._endpoint.cloud
+        if cloud and self._keyless and not cloud.takes_key(prompt.model or ""):
+            return await self._keyless.complete(prompt)
         self._refuse_if_unusable()
         dialect = self._endpoint.dialect
         while True:
@@ -103,7 +114,7 @@ class HttpAdapter:
         route, fields = wire.request(prompt, dialect)
         body = finished(fields, prompt.omit_params, self._config.extra_body)
         url, body = endpoint.place(wire.VERSION, route, body, prompt.model)
-        reply = (await self._exchange.request(wire, url, json.dumps(body).encode(), prompt)).reply()
+        reply = await self._all_parts(wire, url, body, prompt)
 
         if dropped := remedies.dropped_input(reply, prompt, endpoint):
             # The text answers a question that the model may never have seen.
@@ -113,3 +124,26 @@ class HttpAdapter:
             message = self._exchange.message("HTTP 200", reply.detail, fix)
             raise CallFailed(reason, message, partial=reply.completion)
         return reply.completion
+
+    async def _all_parts(self, wire: Wire, url: str, body: Body, prompt: Prompt) -> WireReply:
+        """Gemini gives a long answer in parts, whose output counts towards one `max_tokens`."""
+
+        async def part(sequel: Body) -> WireReply:
+            sent = json.dumps(body | sequel).encode()
+            return (await self._exchange.request(wire, url, sent, prompt)).reply()
+
+        reply, last = await part({}), None
+        for _ in range(MOST_PARTS):
+            has_room = reply.usage and reply.usage.output_tokens < prompt.max_tokens
+            if not (reply.sequel and reply.sequel != last and has_room):
+                break
+            try:
+                reply = reply.followed_by(await part(last := reply.sequel))
+            except CallFailed as failure:
+                if cut := failure.partial:
+                    reply = reply.followed_by(WireReply(cut.text, cut.usage, "error"))
+                fault = failure.fault
+                raise CallFailed(
+                    fault.reason, fault.message, lasting=fault.lasting, partial=reply.completion
+                ) from None
+        return reply

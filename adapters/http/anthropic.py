@@ -76,6 +76,7 @@ def absorb(event: Document, draft: Draft) -> Activity | None:
             draft.keep(event["delta"], "stop_reason", "stop_details")
             totals = _counts(event["usage"], *_INPUT_COUNTS, *_OUTPUT_COUNTS)
             draft.fields["usage"] = draft.fields.get("usage", {}) | totals
+            draft.finished = "stop_reason" in draft.fields
         case "message_stop":
             draft.finished = draft.closed = True
         case _:

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import quote
 
+from ...models.call import CallFailed
 from ...models.config import WireProtocol
 from .anthropic import API_VERSION
 from .wire import Body
@@ -25,6 +26,9 @@ class Cloud(ABC):
     library: str
     login_advice: str
     region_variables: tuple[str, ...]
+    login_variables: str
+    """A pattern for the names of the variables that moot or the library reads for a login."""
+    anthropic_version = API_VERSION
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self._env = env
@@ -50,6 +54,9 @@ class Cloud(ABC):
 
     @abstractmethod
     def _sign(self, url: str, body: bytes) -> dict[str, str]: ...
+
+    def takes_key(self, model: str) -> bool:
+        return True
 
     def sign(self, url: str, body: bytes) -> dict[str, str]:
         """The headers that prove the login. It blocks, and raises whatever the library does."""
@@ -84,6 +91,9 @@ class Bedrock(Cloud):
         "Check the AWS login (AWS_PROFILE, `aws sso login`), or set AWS_BEARER_TOKEN_BEDROCK."
     )
     region_variables = ("AWS_REGION", "AWS_DEFAULT_REGION")
+    login_variables = r"AWS_\w+"
+    # Bedrock refuses the newer version for Claude 4.6 and earlier. moot's requests suit both.
+    anthropic_version = "2023-06-01"
 
     @property
     def base_url(self) -> str:
@@ -94,7 +104,8 @@ class Bedrock(Cloud):
 
     def place(self, root: str, route: str, body: Body, protocol: WireProtocol) -> tuple[str, Body]:
         if protocol != "anthropic":
-            root = re.sub(r"/anthropic/v1$", "/openai/v1", root)
+            path = "/v1" if "gpt-oss" in body.get("model", "") else "/openai/v1"
+            root = re.sub(r"/anthropic/v1$", path, root)
         return root + route, body
 
     def _unset_for_login(self) -> str | None:
@@ -123,7 +134,7 @@ class Bedrock(Cloud):
 
 
 class Vertex(Cloud):
-    """Gemini and Claude. Without a project it is in express mode, which takes only a key."""
+    """Gemini and Claude. Without a project it is in express mode: a key, and Gemini alone."""
 
     extra = "vertex"
     library = "google.auth"
@@ -131,6 +142,10 @@ class Vertex(Cloud):
         "Run `gcloud auth application-default login`, or check GOOGLE_APPLICATION_CREDENTIALS."
     )
     region_variables = ("GOOGLE_CLOUD_LOCATION", "CLOUD_ML_REGION")
+    login_variables = (
+        r"GOOGLE_CLOUD_\w+|GOOGLE_APPLICATION_CREDENTIALS|CLOUDSDK_CONFIG"
+        r"|ANTHROPIC_VERTEX_PROJECT_ID"
+    )
 
     @property
     def base_url(self) -> str:
@@ -147,6 +162,9 @@ class Vertex(Cloud):
     def protocol(self, model: str) -> WireProtocol:
         return "anthropic" if model.startswith("claude") else "gemini"
 
+    def takes_key(self, model: str) -> bool:
+        return self.protocol(model) != "anthropic"
+
     def place(self, root: str, route: str, body: Body, protocol: WireProtocol) -> tuple[str, Body]:
         if self._project:
             root += (
@@ -154,6 +172,8 @@ class Vertex(Cloud):
             )
         if protocol != "anthropic":
             return f"{root}/publishers/google{route}", _without(body, "store")
+        if not self._project:
+            raise CallFailed("unavailable", f"{not_set('GOOGLE_CLOUD_PROJECT')}.", lasting=True)
         method = "streamRawPredict" if body.get("stream") else "rawPredict"
         url = f"{root}/publishers/anthropic/models/{quote(body['model'], safe='@')}:{method}"
         return url, _without(body, "model") | {"anthropic_version": API_VERSION}

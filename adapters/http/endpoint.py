@@ -56,6 +56,8 @@ class Endpoint:
         dialect = vendor or preset
         self.provider = dialect.provider if vendor or relayed else None
         self.free = _runs_here(preset) if relayed else self.local
+        self.may_relay = self.free and not _runs_here(preset)
+        """It is on this machine, but could be a gateway to hosted models."""
         self._at_home = bool(self.address_variable) or self._belongs_to(preset)
         self._path = (
             self._url.path.rstrip("/")
@@ -90,7 +92,8 @@ class Endpoint:
         if self._url.username:
             login = unquote(f"{self._url.username}:{self._url.password or ''}")
             self.headers.setdefault("authorization", f"Basic {b64encode(login.encode()).decode()}")
-        keyless = config.api_key is None and not (self.key or self._credentials())
+        self.keyed = bool(self.key or self._credentials())
+        keyless = config.api_key is None and not self.keyed
         self.login = self.cloud if trusted and keyless else None
         """The cloud whose own library must sign each request."""
 
@@ -119,8 +122,8 @@ class Endpoint:
         if not self.address_variable or self._preset.protocol == "ollama":
             return self.origin + api_root(self._path, version)
         # Exactly as the maker's SDK does, except that a version is never doubled.
-        added = self._preset.sdk_path
-        return self.origin + self._url.path.rstrip("/").removesuffix(added) + added
+        path, added = self._url.path.rstrip("/"), self._preset.sdk_path
+        return self.origin + (path if path.endswith((added, f"{added}beta")) else path + added)
 
     def _with_query(self, url: str, query: str = "") -> str:
         url, _, own = url.partition("?")
@@ -201,7 +204,7 @@ class Endpoint:
                     f"{self.setting}.headers: {header!r} is not a header name, "
                     "or its value holds a line break.",
                 )
-        if self._at_home and not (self.free or self.key or self.login or self._credentials()):
+        if self._at_home and not (self.free or self.keyed or self.login):
             names = " or ".join(self._preset.key_variables)
             return _lasting("auth", f"{not_set(names)}, or set {self.setting}.api_key.")
         return None

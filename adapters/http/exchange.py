@@ -78,6 +78,8 @@ class Exchange:
             headers |= wire.headers("") | chat.headers(endpoint.key)
         else:
             headers |= wire.headers(endpoint.key)
+        if endpoint.cloud and "anthropic-version" in headers:
+            headers["anthropic-version"] = endpoint.cloud.anthropic_version
         if login := endpoint.login:
             try:
                 headers |= await asyncio.to_thread(login.sign, url, body or b"")
@@ -133,8 +135,8 @@ class Exchange:
         message = self.message(error.label, error.words, fix)
         reply = receiver.reply()
         # An error that came after a success status may have cut a billed answer short.
-        begun = receiver.begun or (accepted and error.reason in ("unavailable", "error"))
-        if begun or reply.text or reply.usage:
+        unsure = accepted and not error.passing and error.reason in ("unavailable", "error")
+        if receiver.begun or unsure or reply.text or reply.usage:
             return CallFailed(
                 error.reason, message, lasting=error.lasting, partial=reply.completion
             )

@@ -7,7 +7,7 @@ from ..document import Document
 from .presets import Preset
 from .wire import Body, Draft, FinishReason, Page, WireReply
 
-VERSION = "/v1beta"
+VERSION = "/v1"
 MODELS_ROUTE = "/models"
 STREAMS_LINES = False
 
@@ -15,12 +15,14 @@ _ENDINGS: dict[str, FinishReason] = {
     "": "done",
     "STOP": "done",
     "MAX_TOKENS": "cap",
+    "CONTINUATION": "cap",  # unless the adapter goes on with it
     "SAFETY": "refused",
     "RECITATION": "refused",
     "BLOCKLIST": "refused",
     "PROHIBITED_CONTENT": "refused",
     "SPII": "refused",
 }
+_KEPT = ("finishReason", "continuationToken")
 
 
 def headers(key: str) -> dict[str, str]:
@@ -58,21 +60,23 @@ def reply(data: Document, dialect: Preset) -> WireReply:
     candidate = data["candidates"].first
     blocked = data["promptFeedback"]["blockReason"].text
     finish = candidate["finishReason"].text
+    token = candidate["continuationToken"].text
     return WireReply(
         text=_text(candidate),
         usage=_usage(data["usageMetadata"]) if data["usageMetadata"] else None,
         ending="refused" if blocked else _ENDINGS.get(finish, "error"),
         detail=blocked or finish,
         model=data["modelVersion"].text,
+        sequel={"continuationToken": token} if token and finish == "CONTINUATION" else None,
     )
 
 
 def absorb(event: Document, draft: Draft) -> Activity | None:
     candidate = event["candidates"].first
     draft.keep(event, "modelVersion", "usageMetadata", "promptFeedback")
-    if finish := candidate["finishReason"].text:
-        draft.fields["candidates"] = [{"finishReason": finish}]
-    if finish or event["promptFeedback"]["blockReason"]:
+    kept = draft.fields.setdefault("candidates", [{}])[0]
+    kept |= {name: candidate[name].text for name in _KEPT if candidate[name]}
+    if candidate["finishReason"] or event["promptFeedback"]["blockReason"]:
         draft.finished = True
     thinking = any(part["thought"] for part in candidate["content"]["parts"])
     return draft.write(_text(candidate), thinking=thinking)

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import ssl
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -140,15 +141,25 @@ def _kept_alive(address: tuple[int, int, int, str, object]) -> socket.socket:
 
 
 async def _read(content: aiohttp.StreamReader, receiver: Receiver, idle: float) -> None:
-    # Silence before the first byte is no sign of a fault: the server may answer whole.
-    chunk = await content.readany()
-    while chunk and receiver.feed(chunk):
-        try:
-            async with asyncio.timeout(idle):
-                chunk = await content.readany()
-        except TimeoutError:
-            raise Stalled from None
+    try:
+        await _feed(content, receiver, idle)
+    except (aiohttp.ClientError, OSError, Stalled):
+        receiver.end()
+        if receiver.whole:
+            return
+        raise
     receiver.end()
     # A connection can be used again only if its body was read to the end.
     with suppress(aiohttp.ClientError, OSError):
         await asyncio.wait_for(content.readany(), _LINGER_SECONDS)
+
+
+async def _feed(content: aiohttp.StreamReader, receiver: Receiver, idle: float) -> None:
+    # Silence before the first byte is no sign of a fault: the server may answer whole.
+    chunk = await content.readany()
+    while chunk and receiver.feed(chunk):
+        try:
+            async with asyncio.timeout(min(idle, receiver.due - time.monotonic())):
+                chunk = await content.readany()
+        except TimeoutError:
+            raise Stalled from None

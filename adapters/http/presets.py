@@ -92,14 +92,14 @@ PRESETS: dict[str, Preset] = {
         room=_TO_REASON,
     ),
     "google": Preset(
-        base_url="https://generativelanguage.googleapis.com/v1beta",
+        base_url="https://generativelanguage.googleapis.com/v1",
         protocol="gemini",
         key_variables=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
         lab="google",
         provider="google",
         default_model="gemini-3.8-flash",
         address_variable="GOOGLE_GEMINI_BASE_URL",
-        sdk_path="/v1beta",
+        sdk_path="/v1",
         room=_TO_REASON,
     ),
     "openrouter": Preset(

@@ -4,8 +4,12 @@ A stream is folded into the shape of a whole reply, so that one reader for each 
 both. It is an answer only once the protocol's own word says that the model has finished: a
 connection that merely closes proves nothing. Token counts that came before that word are a running
 total and not the bill, so they are dropped, and the call is then held at its worst case.
+
+After that word the answer is paid for, and it is kept whatever becomes of the connection.
 """
 
+import math
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -17,6 +21,9 @@ from .wire import Draft, Wire, WireReply
 
 # Each token comes wrapped in some 300 bytes, so a stream is far larger than the reply in it.
 MAX_STREAM_BYTES = 16 * MAX_REPLY_BYTES
+# How long a stream may stay open once the model has finished, with and without its token counts.
+CLOSING_SECONDS = 1
+USAGE_SECONDS = 5
 
 
 class TooLarge(Exception):
@@ -36,6 +43,8 @@ class Receiver:
         """Once it has ended: the whole reply, or what the stream said in that shape."""
         self.begun = False
         """Whether the model was seen to think or write."""
+        self.due = math.inf
+        """When to stop waiting for the rest of a finished stream, on the monotonic clock."""
 
     @property
     def body(self) -> bytes:
@@ -44,6 +53,11 @@ class Receiver:
     @property
     def unfinished(self) -> bool:
         return self._draft is not None and not self._draft.finished
+
+    @property
+    def whole(self) -> bool:
+        """Once it has ended: whether a complete reply came."""
+        return self._draft.finished if self._draft else bool(self.data)
 
     def feed(self, chunk: bytes) -> bool:
         """Whether more is wanted."""
@@ -84,10 +98,17 @@ class Receiver:
             draft = self._draft = self._draft or Draft()
             if draft.closed:
                 return
+            if event["error"] and draft.finished and self.reply().ending != "error":
+                draft.closed = True  # It is about the connection, and not the answer.
+                return
             activity = self._wire.absorb(event, draft)
             if event["error"]:
                 draft.keep(event, "error")
                 draft.closed = True
+            if draft.finished:
+                due = time.monotonic() + (CLOSING_SECONDS if self.reply().usage else USAGE_SECONDS)
+                # More text earns more time, but an event that keeps the line alive does not.
+                self.due = due if activity else min(self.due, due)
             if activity and self._report:
                 self.begun = True
                 self._report(activity)

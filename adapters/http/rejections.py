@@ -30,6 +30,7 @@ _NAMED_STATUSES = {
     "server_error": 500,
     "api_error": 500,
     "overloaded_error": 529,
+    "server_is_overloaded": 503,
 }
 
 
@@ -119,9 +120,9 @@ def rejection(response: Response, data: Document) -> Rejection | None:
     if status == 402 and wait is not None:
         reason, status = "rate_limit", 429  # the credit is only held by calls in flight
     lasting = status == 429 and bool(_DAILY_QUOTA.search(whole))
-    # After a success status the model may have begun. Only a rate limit says that it has not.
+    # After a success status the model may have begun. These say that it was turned away.
     passing = (
-        status in ((429,) if accepted else _PASSING)
+        status in ((429, 503, 529) if accepted else _PASSING)
         and reason not in ("credit", "too_long")
         and not lasting
         and response.headers.get("x-should-retry") != "false"

@@ -1,6 +1,6 @@
 """What a wire protocol must say. Each one is a module of pure functions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Final, Literal, Protocol
 
 from ...models.call import Activity, Completion, Prompt, Usage
@@ -21,6 +21,15 @@ class WireReply:
     detail: str = ""
     """The provider's own words for how it ended."""
     model: str = ""
+    sequel: Body | None = None
+    """What to add to the request to get the rest of an answer that comes in parts."""
+
+    def followed_by(self, rest: "WireReply") -> "WireReply":
+        usage = None
+        if self.usage and rest.usage:
+            counts = self.usage.model_dump(exclude={"charged_usd"})
+            usage = Usage(**{name: n + getattr(rest.usage, name) for name, n in counts.items()})
+        return replace(rest, text=self.text + rest.text, usage=usage)
 
     @property
     def completion(self) -> Completion:

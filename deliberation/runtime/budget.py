@@ -11,6 +11,8 @@ _FRAMING_TOKENS = 32
 """What a provider's chat template adds around the messages."""
 _LONGEST_TOKEN = 128
 """In characters. No vocabulary has a longer one."""
+_GEMINI_PART = 32_768
+"""The output tokens after which Gemini may end a request, and go on in another."""
 
 
 class CapReached(Exception):
@@ -37,8 +39,11 @@ def worst_case(seat: Seat, prompt: Prompt, room: int | None = None) -> float:
     # No tokenizer makes more tokens than there are bytes. A likelier guess would be no bound.
     tokens = len(prompt.system.encode()) + len(prompt.text.encode()) + _FRAMING_TOKENS
     tokens += sum(_image_tokens(seat, image) for image in prompt.images)
-    prices = (seat.tariff.base, seat.tariff.at(tokens))
     output = prompt.max_tokens if room is None else room
+    if "gemini" in (seat.model or ""):
+        # Each further part of a long answer reads the prompt and the answer so far again.
+        tokens += (output - 1) // _GEMINI_PART * (tokens + output)
+    prices = (seat.tariff.base, seat.tariff.at(tokens))
     return max(price.ceiling(tokens, output) for price in prices)
 
 

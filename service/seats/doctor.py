@@ -53,8 +53,8 @@ async def _examine(
     try:
         seat = roster.seat(name)
         row |= seat.model_dump(include={"adapter", "model", "role", "billing"})
-        if seat.billing == "free" and seat.tariff not in (None, FREE):
-            row["billing"] = "metered"  # Its runs are charged at the config's price.
+        if seat.billing == "free" and seat.tariff != FREE:
+            row["billing"] = "metered"  # It has a price, or may be a gateway.
         row["warnings"] = [
             *adapters.warnings(seat.adapter),
             *retirement(seat, adapters.get(seat.adapter).traits, date.today()),

@@ -100,7 +100,8 @@ class Roster:
         elif traits.needs_model:
             fix = f"Set seats.{name}.model" if name else f"Write it as MODEL@{adapter}"
             raise BadRequest(f"{name or adapter} has no model. {fix}, or see list_models.")
-        if traits.billing == "free" and prices.is_relayed(model):
+        hosted = prices.is_relayed(model) or (traits.may_relay and prices.is_hosted(model))
+        if traits.billing == "free" and hosted:
             traits = traits.model_copy(update={"billing": "metered"})
         limit = self._config.defaults.timeout_per_round
         fixed = entry.max_tokens or traits.max_tokens
@@ -132,12 +133,15 @@ class Roster:
     def _tariff(self, entry: SeatConfig, traits: Traits, model: str | None) -> Tariff | None:
         if entry.price:
             return Tariff(base=Price(**entry.price.model_dump()))
-        if traits.billing == "free":
-            return FREE
         # A model costs the same whether it is reached through its seat or as model@adapter.
         for twin in self.entries.values():
             if twin.price and (twin.adapter, twin.model) == (entry.adapter, model):
                 return self._tariff(twin, traits, model)
+        # A key suggests a gateway, so such a seat is never taken to be free.
+        if traits.may_relay and model and (traits.keyed or traits.billing == "metered"):
+            return prices.gateway_tariff(entry.adapter, model)
+        if traits.billing == "free":
+            return FREE
         model = prices.priced_as(traits.provider, model)
         return prices.tariff(traits.provider, model) if traits.provider and model else None
 

@@ -29,6 +29,7 @@ def no_metadata_server(monkeypatch):
     [
         ("bedrock", REGION, CLAUDE, f"{MANTLE}/anthropic/v1/route"),
         ("bedrock", {"AWS_DEFAULT_REGION": "eu-west-1"}, "openai.x", f"{MANTLE}/openai/v1/route"),
+        ("bedrock", REGION, "openai.gpt-oss-120b", f"{MANTLE}/v1/route"),
         ("vertex", {}, "gemini", "https://aiplatform.googleapis.com/v1/publishers/google/route"),
         (
             "vertex",
@@ -77,6 +78,17 @@ async def test_a_bedrock_key_is_a_bearer_token_in_both_protocols(serve, connect)
         ("/anthropic/v1/messages", "Bearer k1"),
         ("/openai/v1/responses", "Bearer k1"),
     ]
+    assert [seen.headers.get("anthropic-version") for seen in server.seen] == ["2023-06-01", None]
+
+
+@pytest.mark.parametrize("config", [{}, {"api_key": "k1"}])
+async def test_a_vertex_key_without_a_project_serves_gemini_alone(serve, connect, config):
+    server = await serve(gemini())
+    adapter = connect(server.url, "vertex", {"GOOGLE_CLOUD_API_KEY": "k1"}, **config)
+    assert (await adapter.ask(model="gemini-3.8-flash")).text == "Yes."
+    fault = (await adapter.fail(model="claude-sonnet-5-5")).fault
+    assert "GOOGLE_CLOUD_PROJECT is not set" in fault.message
+    assert (fault.permanent, len(server.seen)) == (True, 1)
 
 
 @pytest.mark.outside
@@ -149,7 +161,8 @@ async def test_a_service_account_gets_one_token_for_gemini_and_claude(serve, con
     }
     (file := home / "account.json").write_text(json.dumps(account))
     server = await serve(gemini(), anthropic())
-    adapter = connect(server.url, "vertex", PROJECT | {"GOOGLE_APPLICATION_CREDENTIALS": str(file)})
+    env = PROJECT | {"GOOGLE_APPLICATION_CREDENTIALS": str(file)}
+    adapter = connect(server.url, "vertex", env)
     for model in ("gemini-3.8-flash", "claude-sonnet-5-5"):
         assert (await adapter.ask(model=model)).text == "Yes."
 
@@ -160,3 +173,9 @@ async def test_a_service_account_gets_one_token_for_gemini_and_claude(serve, con
     ]
     assert {seen.headers["authorization"] for seen in server.seen} == {"Bearer made-up-token-1"}
     assert len(grants) == 1
+
+    keyed = connect(server.url, "vertex", env | {"GOOGLE_CLOUD_API_KEY": "k1"})
+    await keyed.ask(model="claude-sonnet-5-5")
+    sent = server.seen[-1].headers
+    assert (sent["authorization"], sent.get("x-api-key")) == ("Bearer made-up-token-1", None)
+    assert {"k1", "made-up-token-1"} <= set(keyed.secrets)

@@ -2,9 +2,11 @@
 
 import asyncio
 
+import pytest
 from aiohttp import web
 
 from moot.models.call import MAX_REPLY_BYTES
+from moot.models.errors import BadRequest
 from support.http_server import chat_reply
 from support.vendors import SERVED, events, streaming
 
@@ -79,3 +81,49 @@ async def test_an_escaped_key_and_escape_codes_reach_no_record(serve, convene, h
     assert "HTTP 401: Wrong key [key removed]." in result.absent[0].message
     stored = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
     assert (b"Wrong key" in stored, b"0123456789" in stored) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "model"),
+    [
+        ("gateway", KEY, "claude-sonnet-5-5"),
+        ("gateway", "", "anthropic/claude-sonnet-5.5"),
+        ("gateway", "", "bedrock/us.anthropic.claude-sonnet-5-5-v1:0"),
+        ("gateway", "", "openai/gpt-6.2-sol"),
+        ("gateway", "", "Gemini-3.8-Flash"),
+        ("gateway", KEY, "deepseek-v4-pro"),
+        ("gateway", KEY, "groq/openai/gpt-oss-120b"),
+        ("openai", KEY, "gpt-6.2-sol"),
+    ],
+)
+async def test_the_cap_binds_a_hosted_model_on_loopback(
+    serve, convene, monkeypatch, name, key, model
+):
+    monkeypatch.setenv("MAX_USD_PER_RUN", "0.001")
+    server = await serve(chat_reply(VOTE))
+    result = await convene({name: entry(server, api_key=key)}, [f"{model}@{name}"] * 2)
+    assert (result.status, server.seen) == ("stopped", [])
+
+
+async def test_a_hosted_model_of_unknown_price_is_refused_on_loopback(serve, convene):
+    adapters = {"gateway": entry(await serve(chat_reply(VOTE)))}
+    with pytest.raises(BadRequest, match="No price is known"):
+        await convene(adapters, ["claude-unheard-of@gateway"] * 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "model", "usd"),
+    [
+        ("lmstudio", KEY, "claude-sonnet-5-5", 0),
+        ("llama-server", KEY, "deepseek-v4-pro", 0),
+        ("mine", "", "openai/gpt-oss-20b", 0),
+        ("mine", "", "Qwen3-14B-Claude-Distill", 0),
+        ("mine", KEY, "team-default", None),
+    ],
+)
+async def test_a_local_model_is_free_and_an_alias_behind_a_key_is_not(
+    serve, convene, name, key, model, usd
+):
+    adapters = {name: entry(await serve(chat_reply(VOTE)), api_key=key)}
+    result = await convene(adapters, [f"{model}@{name}"] * 2)
+    assert (result.status, result.usage.usd) == ("complete", usd)

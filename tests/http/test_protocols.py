@@ -60,7 +60,7 @@ REQUESTS = {
         },
     ),
     "gemini": (
-        "/v1beta/models/m:streamGenerateContent?alt=sse",
+        "/v1/models/m:streamGenerateContent?alt=sse",
         {"x-goog-api-key": "k1"},
         {
             "systemInstruction": {"parts": [{"text": "Be brief."}]},
@@ -299,7 +299,7 @@ async def test_a_gemini_model_name_cannot_change_the_route(serve, connect):
     server = await serve(gemini())
     await connect(server.url, "google").ask(model="models/../x?y#z", reasoning_effort="2048")
 
-    assert server.seen[0].target == "/v1beta/models/..%2Fx%3Fy%23z:streamGenerateContent?alt=sse"
+    assert server.seen[0].target == "/v1/models/..%2Fx%3Fy%23z:streamGenerateContent?alt=sse"
     assert server.seen[0].body["generationConfig"]["thinkingConfig"] == {"thinkingBudget": 2048}
 
 
@@ -323,7 +323,7 @@ async def test_a_gemini_model_name_cannot_change_the_route(serve, connect):
                 {"models": [{"name": "models/a"}], "nextPageToken": "x+y&z"},
                 {"models": [{"name": "models/b"}]},
             ],
-            ["/v1beta/models", "/v1beta/models?pageToken=x%2By%26z"],
+            ["/v1/models", "/v1/models?pageToken=x%2By%26z"],
         ),
     ],
 )

@@ -13,7 +13,7 @@ from support import sdks, vendor_mock
 from support.billing import BillingVendor
 from support.http_server import chat_reply
 from support.panel import Say
-from support.vendors import BUSY, ENDINGS, ERRORS, SHAPES, events, streaming
+from support.vendors import BUSY, ENDINGS, ERRORS, SHAPES, events, gemini_part, streaming
 
 pytestmark = pytest.mark.outside
 
@@ -138,7 +138,7 @@ async def call_anthropic():
 
 
 async def call_google():
-    made = sdks.sdk("google.genai").Client(api_key="dummy", http_options={"api_version": "v1beta"})
+    made = sdks.sdk("google.genai").Client(api_key="dummy")
     async with made.aio as client:
         await client.models.generate_content(model="m", contents="Ship it?")
 
@@ -183,3 +183,16 @@ async def test_claude_on_vertex_is_asked_as_anthropics_client_asks(serve, connec
 
     theirs, ours = server.seen
     assert (ours.target, ours.body) == (theirs.target, theirs.body)
+
+
+async def test_a_continuation_is_asked_for_as_googles_client_asks(serve, connect):
+    server = await serve(*[gemini_part("Ye", "YQ=="), SHAPES["gemini"]("s.")] * 2)
+    made = sdks.sdk("google.genai").Client(api_key="dummy", http_options={"base_url": server.url})
+    async with made.aio as client:
+        theirs = await client.models.generate_content(model="m", contents="Ship it?")
+    ours = await connect(server.url, protocol="gemini", stream=False).ask()
+
+    assert ours.text == theirs.text == "Yes."
+    assert ours.usage.input_tokens == theirs.usage_metadata.prompt_token_count
+    asked = [(s.target, s.body["contents"], s.body.get("continuationToken")) for s in server.seen]
+    assert asked[:2] == asked[2:]

@@ -184,3 +184,96 @@ async def test_connections_are_kept_alive_and_used_again(serve, connect, monkeyp
     await adapter.ask()
     [connection] = made
     assert connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+
+
+def up_to_the_usage(protocol):
+    """A whole answer, without the event that only closes the stream."""
+    return events(protocol)[: -1 if protocol in ("chat", "anthropic") else None]
+
+
+@every_protocol
+@pytest.mark.parametrize("then", ["end", "drop", "hang"])
+async def test_a_finished_answer_is_kept_whatever_becomes_of_the_connection(
+    serve, connect, monkeypatch, protocol, then
+):
+    monkeypatch.setattr(receiver, "CLOSING_SECONDS", 0.05)
+    server = await serve(streaming(protocol, up_to_the_usage(protocol), then))
+    reply = await asyncio.wait_for(connect(server.url, protocol=protocol).ask(), 60)
+    assert (reply.text, reply.usage.output_tokens, len(server.seen)) == ("Yes.", 50, 1)
+
+
+@every_protocol
+@pytest.mark.parametrize("form", ["whole", "unterminated", "half an event", "error"])
+async def test_so_is_one_that_arrives_together_with_the_hang_up(stack, connect, protocol, form):
+    stream = b"".join(framed(protocol, up_to_the_usage(protocol)))
+    body = {
+        "whole": json.dumps(SHAPES[protocol]()).encode(),
+        "unterminated": stream.rstrip(),
+        "half an event": stream + b'data: {"cho',
+        "error": stream + framed(protocol, [ERRORS[protocol]])[0],
+    }[form]
+
+    async def answer(reader, writer):
+        await reader.readuntil(b"Ship it?")
+        writer.write(b"HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n")
+        writer.write(b"%x\r\n%s\r\n" % (len(body), body))
+        writer.close()
+
+    server = await stack.enter_async_context(await asyncio.start_server(answer, "127.0.0.1", 0))
+    adapter = connect(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", protocol=protocol)
+    replies = await asyncio.gather(*(adapter.ask() for _ in range(10)))
+    assert {(reply.text, reply.usage.output_tokens) for reply in replies} == {("Yes.", 50)}
+
+
+async def test_pings_do_not_hold_a_finished_answer_back(serve, connect, monkeypatch):
+    async def pinging(request):
+        response = await streaming("anthropic", up_to_the_usage("anthropic"))(request)
+        while True:
+            await response.write(b'data: {"type": "ping"}\n\n')
+            await asyncio.sleep(0.01)
+
+    monkeypatch.setattr(receiver, "CLOSING_SECONDS", 0.2)
+    adapter = connect((await serve(pinging)).url, protocol="anthropic")
+    assert (await asyncio.wait_for(adapter.ask(), 60)).text == "Yes."
+
+
+async def test_an_answer_whose_usage_never_comes_is_kept_at_an_unknown_cost(serve, connect):
+    server = await serve(streaming("chat", events("chat")[:-2], "drop"))
+    reply = await connect(server.url).ask()
+    assert (reply.text, reply.usage) == ("Yes.", None)
+
+
+@pytest.mark.parametrize(
+    ("protocol", "opening"), [("anthropic", 0), ("anthropic", 2), ("gemini", 0)]
+)
+async def test_an_overload_before_any_output_is_tried_again(serve, connect, protocol, opening):
+    busy = streaming(protocol, [*events(protocol)[:opening], ERRORS[protocol]])
+    server = await serve(busy, busy, streaming(protocol, events(protocol)))
+    failure = await connect(server.url, protocol=protocol, max_retries=0).fail()
+    assert (failure.fault.reason, failure.partial) == ("unavailable", None)
+    assert (await connect(server.url, protocol=protocol).ask()).text == "Yes."
+
+
+async def test_geminis_answer_in_parts_is_joined_and_each_part_is_counted(serve, connect):
+    parts = [vendors.gemini_part("Y", "a"), vendors.gemini_part("e", "b"), vendors.gemini("s.")]
+    server = await serve(*(streaming("gemini", [part]) for part in parts))
+    reply = await connect(server.url, protocol="gemini").ask()
+    assert (reply.text, reply.usage.input_tokens, reply.usage.output_tokens) == ("Yes.", 300, 150)
+    assert [seen.body.get("continuationToken") for seen in server.seen] == [None, "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("second", "room", "reason", "paid"),
+    [
+        (vendors.gemini("s."), 50, "truncated", 50),
+        (vendors.gemini_part("s", "a"), 1000, "truncated", 100),
+        ((400, {"error": {"message": "No stream"}}), 1000, "error", 50),
+    ],
+    ids=["no room", "no progress", "refused"],
+)
+async def test_parts_that_make_no_answer_are_still_counted(
+    serve, connect, second, room, reason, paid
+):
+    server = await serve(vendors.gemini_part("Ye", "a"), second)
+    failure = await connect(server.url, protocol="gemini").fail(max_tokens=room)
+    assert (failure.fault.reason, failure.partial.usage.output_tokens) == (reason, paid)

@@ -168,6 +168,13 @@ def gemini(text="Yes.", end="STOP"):
     }
 
 
+def gemini_part(text, token):
+    """A reply that is to be continued."""
+    reply = gemini(text, "CONTINUATION")
+    reply["candidates"][0]["continuationToken"] = token
+    return reply
+
+
 def gemini_events(text, end):
     whole = gemini(text, end)
 
