@@ -3,7 +3,7 @@ description: Have a panel of models review a pull request, and fail on what it f
 
 inputs:
   config:
-    description: moot's config, as a path in the repository. Its folder is read from the base branch.
+    description: moot's config, as a path in the repository. Its folder is never read from the pull request.
     default: .github/moot/config.yaml
   gate:
     description: The rule by which the step fails, `any` or `confirmed`. With `none`, findings never fail it.
@@ -40,7 +40,7 @@ runs:
         python3 -m venv moot-venv
         moot-venv/bin/pip install --quiet "$GITHUB_ACTION_PATH"
 
-    - name: Fetch the pull request, and take the config from the base
+    - name: Fetch the pull request, and take the config from a trusted commit
       shell: bash
       env:
         PR: ${{ inputs.pr }}
@@ -52,10 +52,15 @@ runs:
         fi
         # The commits may be here already. If they are not, moot says what is missing.
         git fetch --quiet --no-tags origin "refs/pull/$PR/head" || true
-        base=${GITHUB_BASE_REF:+refs/remotes/origin/$GITHUB_BASE_REF}
-        base=${base:-$GITHUB_SHA}
+        # A config can name a command, so it must be as trusted as the workflow. Under
+        # pull_request_target that is the default branch, whichever branch the author targets.
+        if [[ $GITHUB_EVENT_NAME == pull_request_target || -z $GITHUB_BASE_REF ]]; then
+          base=$GITHUB_SHA branch="The workflow's branch"
+        else
+          base=refs/remotes/origin/$GITHUB_BASE_REF branch="The base branch"
+        fi
         if ! git cat-file -e "$base:$CONFIG"; then
-          echo "::error::The base branch lacks moot's config. Merge it first, and check out with 'fetch-depth: 0'."
+          echo "::error::$branch lacks moot's config. Merge it first, and check out with 'fetch-depth: 0'."
           exit 2
         fi
         rm -rf "$RUNNER_TEMP/moot-base"

@@ -99,6 +99,19 @@ def test_the_action_can_advise_only_and_names_what_it_lacks(runner, github, on_p
     assert "lacks moot's config" in runner(install="false", config="absent.yaml").stdout
 
 
+def test_under_pull_request_target_the_config_is_the_default_branchs(runner, on_path, tmp_path):
+    clone = Project(tmp_path / "clone")
+    clone.git("switch", "-c", "stale")
+    clone.commit({CONFIG: "seats: of the targeted branch"})
+    clone.git("update-ref", "refs/remotes/origin/stale", "HEAD")
+    clone.git("switch", "main")
+    event = {"GITHUB_BASE_REF": "stale", "GITHUB_SHA": clone.git("rev-parse", "HEAD")}
+
+    done = runner(event | {"GITHUB_EVENT_NAME": "pull_request_target"}, install="false")
+    assert done.returncode == 1 and "::error file=stats.py" in done.stdout
+    assert runner(event | {"GITHUB_EVENT_NAME": "pull_request"}, install="false").returncode == 2
+
+
 def copy_of_moot(folder):
     for name in Project(ROOT).git("ls-files", "-co", "--exclude-standard").splitlines():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
