@@ -20,7 +20,9 @@ jobs:
       # The labelled data sets are not in the repository, so their tests skip here.
       MOOT_TEST_WITHOUT_DATA: "1"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
@@ -41,7 +43,9 @@ jobs:
       MOOT_TEST_WITHOUT_DATA: "1"
       MOOT_TEST_COLD: "1"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"

@@ -79,8 +79,8 @@ class Firefox:
 
 @asynccontextmanager
 async def firefox(profile):
-    program = shutil.which("firefox-esr")
-    require(program, "firefox-esr on PATH (see .ci/install-browser)")
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    require(program, "Firefox on PATH (see .ci/install-browser)")
     # Firefox calls home. All but loopback is sent to a proxy at this port, which never listens.
     with socket.socket() as nowhere:
         nowhere.bind(("127.0.0.1", 0))
