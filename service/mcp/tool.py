@@ -6,6 +6,7 @@ alike. A method that can wait or report progress is also given the server's wait
 """
 
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from inspect import signature
 from itertools import count
@@ -21,6 +22,7 @@ from ...models.api.requests import parse
 from ...models.config import Section
 from ...models.errors import MootError
 from ..config.settings import Settings
+from ..runs.callers import calling
 from .replies import Returned, reply_of
 from .schema import flat_schema
 from .shorten import Json
@@ -84,13 +86,16 @@ class MootTool(Tool):
             await context.report_progress(next(steps), None, line)
 
         given = {name: value for name, value in arguments.items() if name not in _HOST_ARGUMENTS}
-        offered = {"wait": self._settings.config.mcp.wait_seconds, "on_progress": report}
+        wait = self._settings.config.mcp.wait_seconds
+        offered = {"wait": wait, "on_progress": report}
         stale = self._settings.stale
         try:
             given = _rightly_named(self._spec.arguments, given)
-            method = self._spec.method(self._council())
-            taken = {name: offered[name] for name in offered.keys() & signature(method).parameters}
-            result = await method(**given, **taken)
+            # A call that only looks at a run, as run_status does, never cancels it.
+            with calling(wait) if self._spec.effect == "spends" else nullcontext():
+                method = self._spec.method(self._council())
+                taken = offered.keys() & signature(method).parameters
+                result = await method(**given, **{name: offered[name] for name in taken})
         except MootError as error:
             message = self._settings.texts.refusal(error)
             raise ToolError(f"{message}\n{stale}" if stale else message) from None

@@ -19,6 +19,7 @@ from ...models.journal.events import Answered, Awaited, Ended, Entry, Remembered
 from ...models.journal.history import History
 from ..decisions.standing import as_it_stands
 from . import accounts
+from .callers import CALLER, Callers
 from .driver import Driver
 from .folders import clear_folder, retire_answers
 from .progress import describe, doing
@@ -38,6 +39,7 @@ class Runs:
         """Runs on their way to a driver: a new one by its fingerprint, and any other by its id."""
         self._admitted: set[str] = set()
         """Those of them that were given room."""
+        self._callers = Callers(self.cancel)
         self._closed = False
 
     async def start(self, started: Started, warnings: Sequence[str]) -> str:
@@ -149,8 +151,11 @@ class Runs:
         return State(history, state.ending)
 
     async def wait(self, run_id: str, seconds: float | None, report: OnProgress | None) -> State:
-        """Until the run ends, or for `seconds`. The run goes on if the caller is cancelled."""
+        """Until the run ends, or for `seconds`. Cancelling the wait does not stop the run."""
         deadline = float("inf") if seconds is None else time.monotonic() + seconds
+        if caller := CALLER.get():
+            deadline = min(deadline, caller.deadline)
+            self._callers.joined(run_id)
         onlooker = Onlooker(run_id, self._drivers.get, self._rig())
         state = await onlooker.look()
         told = len(state.history.entries)
@@ -194,6 +199,7 @@ class Runs:
     async def aclose(self) -> None:
         """Stop the calls under way. Their runs are left interrupted, and can be resumed."""
         self._closed = True
+        self._callers.close()
         for driver in self._drivers.values():
             driver.halt("interrupted")
         await asyncio.gather(*self._launches.values(), return_exceptions=True)
@@ -234,7 +240,10 @@ class Runs:
             await asyncio.wait([launch])
 
     async def _drive(self, run: Run, rig: Rig) -> None:
-        if rig.queue and await hand_over(run, rig.queue, rig.threads, rig.settings.runs_dir):
+        queue, runs_dir = rig.queue, rig.settings.runs_dir
+        queued = queue and await hand_over(run, queue, rig.threads, runs_dir)
+        self._callers.began(run.id)
+        if queued:
             return
         driver = self._drivers[run.id] = Driver(run, rig)
         driver.task.add_done_callback(lambda _: self._drivers.pop(run.id))

@@ -12,7 +12,7 @@ import pytest
 from fastmcp import Client
 from fastmcp.client.transports import StdioTransport
 
-from support.doors import QUESTION, call, mcp, refusal, served
+from support.doors import QUESTION, call, here, mcp, refusal, served
 from support.panel import Http, vote
 from support.places import ROOT
 
@@ -155,3 +155,13 @@ async def test_server_py_reads_the_config_beside_it_and_not_the_current_folders(
         result = await call(client, "deliberate", question=QUESTION)
     assert Path(result["transcript_path"]).parent == panel.folder / "transcripts"
     assert {path.name for path in tmp_path.iterdir()} == {"config.yaml", ".env"}
+
+
+async def test_each_tool_that_the_skill_names_has_a_command(panel):
+    skill = (ROOT / "plugin/skills/moot/SKILL.md").read_text(encoding="utf-8")
+    commands = dict(re.findall(r"(?m)^\| `(\w+)` \| `moot (\w+)", skill))
+    panel.script(ada="x", bo="x")
+    async with served(panel.config(), None) as client:
+        tools = {tool.name for tool in await client.list_tools()}
+    assert tools & set(re.findall(r"`(\w+)`", skill)) == set(commands)
+    assert all("--json" in here(command, "--help").stdout for command in commands.values())

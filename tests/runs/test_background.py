@@ -7,14 +7,18 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import AsyncExitStack
+from functools import partial
 
 import psutil
 import pytest
 
 from moot.service import Council
-from support.doors import QUESTION, call, mcp, moot_json, refusal
+from moot.service.runs.callers import calling
+from support.doors import QUESTION, call, mcp, moot_json, refusal, served
 from support.panel import vote
 from support.starts import moot_command
+from support.web import serving
 
 
 async def collect(client, run_id):
@@ -54,19 +58,82 @@ async def test_a_slow_run_gives_its_id_is_joined_and_is_collected(panel):
         assert "list_runs" in await refusal(restarted, "run_status", run_id="../nope")
 
 
-async def test_a_host_that_gives_up_does_not_cancel_but_cancel_run_does(panel):
-    panel.script(ada="x", bo=[vote("x", gate=threading.Event()), "x"])
-    async with mcp(panel.config()) as client:
-        asking = asyncio.create_task(call(client, "deliberate", question=QUESTION))
+async def ask(client, tool, **arguments):
+    """A call that has begun to wait for its run, and the run's id."""
+    heard = asyncio.Queue()
+
+    async def progress(done, total, message):
+        heard.put_nowait(message)
+
+    asking = asyncio.create_task(client.call_tool(tool, arguments, progress_handler=progress))
+    return asking, (await asyncio.wait_for(heard.get(), 60)).removeprefix("Run ")
+
+
+async def give_up(asking):
+    asking.cancel()
+    await asyncio.wait([asking])
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.parametrize("door", ["stdio", "http"])
+async def test_cancelling_a_call_cancels_its_run_which_can_be_resumed(panel, door, mode):
+    stuck = vote("x", gate=threading.Event())
+    panel.script(ada="x", bo=[stuck, stuck, "x"])
+    async with AsyncExitStack() as stack:
+        reach = partial(mcp, config := panel.config(mcp={"toolsets": ["core", "plans"]}))
+        if door == "http":
+            reach = stack.enter_context(serving(config)).mcp
+        client = await stack.enter_async_context(reach(mode=mode))
+        asking, run_id = await ask(client, "deliberate", question=QUESTION)
+        while not (await call(client, "spend_report"))["total"]["calls"]:
+            pass
         await asyncio.to_thread(panel.wait_for, 2)
-        asking.cancel()
-        await asyncio.sleep(0.5)
-        (listed,) = (await call(client, "list_runs"))["runs"]
-        assert listed["status"] == "running"
-        cancelled = await call(client, "cancel_run", run_id=listed["run_id"])
+        await give_up(asking)
+        cancelled = await call(client, "run_status", run_id=run_id)
         assert (cancelled["status"], cancelled["decision_id"]) == ("cancelled", None)
-        assert (await call(client, "resume_run", run_id=listed["run_id"]))["status"] == "complete"
+
+        resuming, _ = await ask(client, "resume_run", run_id=run_id)
+        await asyncio.to_thread(panel.wait_for, 3)
+        await give_up(resuming)
+        assert (await call(client, "run_status", run_id=run_id))["status"] == "cancelled"
+        assert (await call(client, "resume_run", run_id=run_id))["status"] == "complete"
     assert len(panel.calls("turn", "ada")) == 1
+
+
+@pytest.mark.parametrize("ending", ["complete", "cancelled"])
+async def test_a_run_goes_on_while_any_call_that_asked_for_it_waits(panel, ending):
+    gate = threading.Event()
+    panel.script(ada="x", bo=vote("x", gate=gate))
+    async with served(panel.config()) as client:
+        first, run_id = await ask(client, "deliberate", question=QUESTION)
+        second, _ = await ask(client, "deliberate", question=QUESTION)
+        poll, _ = await ask(client, "run_status", run_id=run_id)
+        await give_up(poll)
+        await give_up(first)
+        await asyncio.sleep(0.5)
+        assert (await call(client, "list_runs"))["runs"][0]["status"] == "running"
+        if ending == "cancelled":
+            await give_up(second)
+        else:
+            gate.set()
+            await second
+        assert (await collect(client, run_id))["status"] == ending
+
+
+async def test_a_run_whose_id_was_given_out_outlasts_a_cancelled_poll(panel):
+    panel.script(ada="x", bo=vote("x", gate=threading.Event()))
+    async with served(panel.config(mcp={"wait_seconds": 1})) as client:
+        run_id = (await call(client, "deliberate", question=QUESTION))["run_id"]
+        await give_up((await ask(client, "run_status", run_id=run_id))[0])
+        assert (await call(client, "run_status", run_id=run_id))["status"] == "running"
+        assert (await call(client, "cancel_run", run_id=run_id))["status"] == "cancelled"
+
+
+async def test_time_spent_before_a_run_starts_counts_towards_the_wait(panel):
+    panel.script(ada="x", bo=vote("x", gate=threading.Event()))
+    async with Council(panel.config()) as council, asyncio.timeout(60):
+        with calling(0):
+            assert (await council.deliberate(QUESTION, wait=600)).status == "running"
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "moot cancel"])
