@@ -5,10 +5,12 @@ import asyncio
 import pytest
 from aiohttp import web
 
-from moot.models.call import MAX_REPLY_BYTES
+from moot.deliberation.runtime.budget import worst_case
+from moot.models.call import MAX_REPLY_BYTES, Prompt
 from moot.models.errors import BadRequest
+from moot.models.seat import Price, Seat, Tariff
 from support.http_server import chat_reply
-from support.vendors import SERVED, events, streaming
+from support.vendors import SERVED, events, gemini, gemini_part, streaming
 
 KEY = "zq9-made-up-0123456789"
 VOTE = 'A queue loses nothing.\nVOTE: {"option": "Queue"}'
@@ -127,3 +129,14 @@ async def test_a_local_model_is_free_and_an_alias_behind_a_key_is_not(
     adapters = {name: entry(await serve(chat_reply(VOTE)), api_key=key)}
     result = await convene(adapters, [f"{model}@{name}"] * 2)
     assert (result.status, result.usage.usd) == ("complete", usd)
+
+
+async def test_the_worst_case_of_a_gemini_call_covers_all_its_parts(serve, connect):
+    first, rest = gemini_part("Ye", "a"), gemini("s.")
+    first["usageMetadata"] = {"promptTokenCount": 8, "candidatesTokenCount": 32_768}
+    rest["usageMetadata"] = {"promptTokenCount": 32_776, "candidatesTokenCount": 32_768}
+    prompt = Prompt(text="Ship it?", model="gemini-4", max_tokens=65_536)
+    reply = await connect((await serve(first, rest)).url, protocol="gemini").complete(prompt)
+    price = Price(input=2, output=10)
+    seat = Seat(label="g", adapter="google", model=prompt.model, tariff=Tariff(base=price))
+    assert price.cost(reply.usage) <= worst_case(seat, prompt)
