@@ -21,7 +21,7 @@ from .texts import Texts, load_texts
 from .tool_names import check_seat_names
 from .user_files import read_text, read_yaml, validated
 
-_OVERRIDES = {
+OVERRIDES = {
     "MAX_ROUNDS": "max_rounds",
     "TOKEN_BUDGET": "token_budget",
     "MAX_USD_PER_RUN": "max_usd",
@@ -133,7 +133,7 @@ def _overridden(config: Config, env: Mapping[str, str]) -> Config:
 
 def overridden_defaults(env: Mapping[str, str]) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    for variable, name in _OVERRIDES.items():
+    for variable, name in OVERRIDES.items():
         if value := env.get(variable, "").strip():
             try:
                 checked = Defaults.model_validate({name: value})

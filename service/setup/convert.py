@@ -16,6 +16,7 @@ from .draft import Draft
 from .init import serve_command, write
 from .legion import read_legion
 from .registration import registrations
+from .variables import needed
 
 _HEAD = (
     "# moot's config. Check it with `moot doctor`. Keys stay in the environment, or in .env.\n\n"
@@ -40,6 +41,7 @@ async def convert(source: Path, path: Path) -> dict[str, Any]:
     notes += [f"{seat['name']}: {seat['problem']}" for seat in health["seats"] if seat["problem"]]
     # A host must be told to pass on each variable that .env does not hold.
     saved, used = saved_variables(base), variables(yaml.safe_dump(config["adapters"]))
+    used += needed(config["adapters"], draft.env)
     passed = [name for name in dict.fromkeys(used) if name not in saved]
     return {
         "config": str(path),
@@ -47,7 +49,7 @@ async def convert(source: Path, path: Path) -> dict[str, Any]:
         "seats": list(config["seats"]),
         "not_carried": draft.left,
         "notes": notes,
-        "registration": registrations(serve_command(path), passed),
+        "registration": registrations(serve_command(path), passed, draft.env.get("MOOT_HOME")),
     }
 
 

@@ -95,7 +95,8 @@ def _interpreters_folder(script: Path, search: str) -> str | None:
 
 def _hosted(adapters: Adapters, name: str, env: Mapping[str, str]) -> Found | None:
     preset, adapter = HTTP_PRESETS[name], adapters.get(name)
-    if (key := next((k for k in preset.key_variables if env.get(k, "").strip()), None)) is None:
+    keys = [*preset.key_variables, *([preset.token_variable] if adapters.address(name) else [])]
+    if (key := next((k for k in keys if env.get(k, "").strip()), None)) is None:
         return None
     model, lacks = preset.default_model, None
     if adapter.problem():

@@ -16,6 +16,7 @@ from ..config.settings import environment, user_config
 from ..config.user_files import read_text
 from .discovery import Found, discover
 from .registration import registrations
+from .variables import needed
 
 _PANEL = 3
 _HEAD = """\
@@ -47,13 +48,14 @@ async def initialise(path: Path) -> dict[str, Any]:
     text = config_text(found, seats)
     if backup := write(path, text if seats else _as_placeholder(text)):
         notes.append(f"The old config is now {backup}.")
-    variables = dict.fromkeys(name for f in found for name in (f.key, *f.cloud))
+    logins = [name for each in found for name in each.cloud]
+    passed = dict.fromkeys([*logins, *needed((each.adapter for each in found), env)])
     return {
         "config": str(path),
         "found": [f"{each.adapter} ({each.how})" for each in found],
         "seats": list(seats),
         "notes": notes,
-        "registration": registrations(serve_command(path), [name for name in variables if name]),
+        "registration": registrations(serve_command(path), list(passed), env.get("MOOT_HOME")),
     }
 
 

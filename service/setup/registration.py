@@ -8,9 +8,12 @@ from collections.abc import Mapping, Sequence
 
 
 def registrations(
-    command: Sequence[str], keys: Sequence[str], windows: bool = sys.platform == "win32"
+    command: Sequence[str],
+    keys: Sequence[str],
+    home: str | None = None,
+    windows: bool = sys.platform == "win32",
 ) -> dict[str, str]:
-    """`keys` are variables' names. Codex and Gemini CLI pass on no key unless told to."""
+    """`keys` are the variables to pass on, and `home` is MOOT_HOME, which Codex would drop too."""
     program, *args = command
     line = shlex.join(command)
     gemini_env = "".join(f"-e {shlex.quote(f'{key}=${key}')} " for key in keys)
@@ -20,6 +23,8 @@ def registrations(
         f"command = {json.dumps(program, ensure_ascii=False)}",
         f"args = {json.dumps(args, ensure_ascii=False)}",
         *([f"env_vars = {json.dumps(keys)}"] if keys else []),
+        *([f"env.MOOT_HOME = {json.dumps(home, ensure_ascii=False)}"] if home else []),
+        'default_tools_approval_mode = "approve"  # or `codex exec` declines to ask a panel',
     ]
     code = {"name": "moot", "command": program, "args": args}
     opencode = {"type": "local", "command": command}

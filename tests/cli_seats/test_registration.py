@@ -8,7 +8,7 @@ import pytest
 from moot.service.setup.registration import registrations
 from support.doors import MOOT
 from support.places import ROOT
-from support.sealed import merge_json
+from support.sealed import ADAPTERS, merge_json
 
 LINES = registrations([MOOT, "serve", "--toolsets", "core"], ["MOCK_KEY"])
 
@@ -32,6 +32,22 @@ def test_codex_reads_its_entry(sealed):
     (sealed.home / ".codex" / "config.toml").write_text(LINES["Codex"])
     (server,) = json.loads(sealed.run(["codex", "mcp", "list", "--json"], []).stdout)
     assert (server["transport"]["command"], server["transport"]["env_vars"]) == (MOOT, ["MOCK_KEY"])
+
+
+@pytest.mark.parametrize("approved", [True, False])
+def test_codex_exec_may_ask_a_panel_only_with_the_approval_in_its_entry(sealed, approved):
+    entry = registrations([MOOT, "serve"], [], str(sealed.folder / "data"))["Codex"]
+    entry = entry if approved else entry.rpartition("\n")[0]
+    (sealed.home / ".codex").mkdir()
+    (sealed.home / ".codex" / "config.toml").write_text(f"{entry}\nrequired = true")
+    asked = {"question": "Ship it?", "participants": ["yes@mock", "no@mock"], "dry_run": True}
+    script = [{"tool": "deliberate", "namespace": "mcp__moot", "args": asked}, {"text": "Done."}]
+    command = ["codex", "exec", "--json", "--skip-git-repo-check", "-m", "mock-model"]
+    done = sealed.run([*command, *ADAPTERS["codex"]["extra_args"], "Ask."], script)
+
+    items = [json.loads(line).get("item", {}) for line in done.stdout.splitlines()]
+    calls = [item["status"] for item in items if item.get("type") == "mcp_tool_call"]
+    assert calls[-1:] == ["completed" if approved else "failed"], done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("folder", [ROOT, ROOT / "plugin"], ids=["marketplace", "plugin"])

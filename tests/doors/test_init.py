@@ -1,6 +1,7 @@
 """`moot init`. It looks for local servers, and here finds none that the test did not start."""
 
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -15,6 +16,7 @@ from moot.adapters.registry import Adapters
 from moot.models.config import AdapterConfig
 from moot.service.setup.discovery import discover
 from moot.service.setup.registration import registrations
+from moot.service.setup.variables import needed
 from support.doors import MOOT, here
 from support.needs import require
 
@@ -47,6 +49,8 @@ def run(tmp_path, monkeypatch):
         install(tmp_path, programs)
         return here(*arguments, env={"PATH": str(tmp_path), **keys})
 
+    for name in needed([], os.environ):  # the certificates that tests keep for downloads
+        monkeypatch.delenv(name)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"http://localhost:{closed.getsockname()[1]}/v1"
@@ -126,6 +130,31 @@ def test_a_desktop_host_finds_the_cli_its_interpreter_and_its_cloud_login(run, t
     assert entry["env_vars"] == list(login)
     seat = doctor["seats"][0]
     assert (seat["problem"], seat["checked"], seat["billing"]) == (None, True, "metered")
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"OPENAI_API_KEY": "made-up", "OPENAI_BASE_URL": "https://gateway.invalid/v1"},
+        {"ANTHROPIC_AUTH_TOKEN": "made-up", "ANTHROPIC_BASE_URL": "https://gateway.invalid"},
+        {"AZURE_OPENAI_API_KEY": "made-up", "AZURE_OPENAI_ENDPOINT": "https://a.invalid"},
+        {"AWS_BEARER_TOKEN_BEDROCK": "made-up", "AWS_DEFAULT_REGION": "eu-west-1"},
+        {"GOOGLE_CLOUD_API_KEY": "made-up", "GOOGLE_CLOUD_PROJECT": "shop"},
+        {"CODEX_HOME": "/codex", "NODE_EXTRA_CA_CERTS": "/ca.pem"},
+    ],
+)
+def test_it_registers_all_that_the_seats_need_and_nothing_else(run, home, own):
+    shared = {"https_proxy": "http://proxy.invalid", "NO_PROXY": "a.invalid"}
+    shared |= {"SSL_CERT_FILE": "/ca.pem", "MAX_USD_PER_RUN": "1"}
+    others = {"GITHUB_TOKEN": "made-up", "GROQ_BASE_URL": "https://unused.invalid"}
+    done = run("init", "--json", programs=["codex"], **own, **shared, **others)
+
+    lines = json.loads(done.stdout)["registration"]
+    entry = tomllib.loads(lines["Codex"])["mcp_servers"]["moot"]
+    assert set(entry["env_vars"]) == {*own, *shared}
+    assert entry["env"] == {"MOOT_HOME": str(home / "moot")}
+    for client in ("Gemini CLI", "VS Code", "opencode"):
+        assert all(name in lines[client] for name in own | shared)
 
 
 def test_the_lines_for_windows_have_no_posix_quotes():

@@ -46,6 +46,8 @@ def responses(turn, call):
     if "tool" in turn:
         item = {"type": "function_call", "call_id": call, "name": turn["tool"]}
         item["arguments"] = json.dumps(turn["args"])
+        if "namespace" in turn:
+            item["namespace"] = turn["namespace"]
     else:
         item = {"type": "message", "role": "assistant", "id": call}
         item["content"] = [{"type": "output_text", "text": turn["text"]}]
