@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from ..models.decoding import text_of
+
 ADR_FOLDERS = (
     *(
         f"{parent}{name}"
@@ -40,6 +42,6 @@ def adr_folders(top: Path) -> list[Path]:
     names = list(ADR_FOLDERS)
     with suppress(OSError, ValueError):
         if (named := top / ".adr-dir").is_file():  # A pipe or a device would never end.
-            names.insert(0, named.read_text("utf-8-sig").strip() or names[0])
+            names.insert(0, text_of(named.read_bytes()).strip() or names[0])
     folders = (Path(os.path.realpath(top / name)) for name in names if "\0" not in name)
     return [f for f in dict.fromkeys(folders) if top in f.parents and os.path.isdir(f)]  # noqa: PTH112

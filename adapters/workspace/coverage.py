@@ -15,6 +15,7 @@ from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 
 from ...models.base import clip, plural, storable
+from ...models.decoding import text_of
 from ...models.evidence import Change, ChangedFile, Refused, Skipped
 from .clock import Deadline, TooSlow
 from .file_kinds import has_binary_name, is_lock_file, is_sample
@@ -199,9 +200,7 @@ def _messages(git: Git, span: Span) -> tuple[str, ...]:
         commits = (span.new or git.commit("HEAD"), f"^{span.old}")
         options = ("-z", "--reverse", "--no-merges", "--format=%B", f"-{_MOST_MESSAGES}")
         return tuple(
-            clip(
-                git.files.clean(os.fsencode(text).decode(errors="replace")).strip(), _MESSAGE_CHARS
-            )
+            clip(git.files.clean(text_of(os.fsencode(text))).strip(), _MESSAGE_CHARS)
             for text in git.fields("log", *options, *commits, "--")
             if not holds_private_key(text)
         )

@@ -32,6 +32,7 @@ from pathlib import Path
 
 from ...models.base import clip
 from ...models.call import Image
+from ...models.decoding import text_of
 from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
 from .media import Unusable, image_of, pdf_text
@@ -200,10 +201,9 @@ class Files:
 
     def screen(self, path: str, data: bytes | None) -> str:
         """A file's bytes, from disk or from git, as text that may be shown."""
-        data = self._within_limit(path, data)
-        if b"\0" in data:
+        text = text_of(self._within_limit(path, data)).replace("\r\n", "\n")
+        if "\0" in text:
             raise Withheld(path, BINARY)
-        text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         if holds_private_key(text):
             raise Withheld(path, "holding a private key")
         # Before anything is searched or cut, so that no part of a key can be had.

@@ -1,7 +1,6 @@
 """Reading, listing and searching. Lines are made as they are wanted, so a caller can stop."""
 
 import re
-from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -9,9 +8,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ...models.base import clip, plural
+from ...models.decoding import text_of
 from ...models.evidence import Refused
 from ...models.secrets import MASK
 from .clock import Deadline
+from .file_kinds import has_binary_name
 from .files import MAX_DEPTH, AllowedFolder, Files, lines_of
 from .patterns import MAX_PATTERN_CHARS, Globs, Regex
 from .rules import SECRET, is_plain
@@ -90,6 +91,13 @@ def _alternatives(pattern: str) -> Iterator[str]:
         yield from _alternatives(pattern[: braces.start()] + choice + pattern[braces.end() :])
 
 
+def _searchable(name: str, data: bytes) -> bytes:
+    """A file in UTF-8. Decoding takes far longer than searching, so most files are spared it."""
+    if has_binary_name(name) or data.decode("utf-8-sig", "ignore").encode() == data:
+        return data
+    return text_of(data).encode()
+
+
 @dataclass(frozen=True)
 class Search:
     pattern: Regex
@@ -116,8 +124,8 @@ class Search:
                 return False
             if not data or self.invert:
                 return data
-            text = data.replace(b"\r\n", b"\n") if b"\r" in data else data
-            return search(text.removeprefix(BOM_UTF8))
+            text = _searchable(name, data)
+            return search(text.replace(b"\r\n", b"\n") if b"\r" in text else text)
 
         with files.place(path) as (_, name):
             if name:

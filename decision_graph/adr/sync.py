@@ -14,6 +14,7 @@ from sqlalchemy import Connection, delete, exists, select
 from ...models.base import clip, storable
 from ...models.checkout import placed_in, split_checkout
 from ...models.decision import Decision, Edge, Record
+from ...models.decoding import text_of
 from .. import graph
 from ..checkouts import checkout_of
 from ..forgetting import tombstone
@@ -114,14 +115,12 @@ class AdrSync:
             if file.stat().st_size > MAX_ADR_BYTES:
                 cause = "it is over the limit of 1 MB"
             else:
-                adr = read_adr(self.intake.clean(file.read_text("utf-8-sig")), file.suffix)
+                adr = read_adr(self.intake.clean(_text(file)), file.suffix)
                 if adr.unread_date and not (quietly or adr.date or day_of(file)):
                     self._skip(file, _UNREAD_DATE.format(clip(adr.unread_date, 60)))
                 return adr._replace(date=adr.date or day_of(file))
         except OSError as error:
             cause = str(error.strerror)
-        except UnicodeDecodeError:
-            cause = "it is not UTF-8 text. Save it as UTF-8"
         except ValueError as error:
             if quietly and number_of(file) is None and not day_of(file):
                 return None
@@ -261,3 +260,7 @@ def _drop_others(db: Connection, records: Sequence[_Stored], kept: Collection[st
         elsewhere = not os.path.lexists(stored.here) and os.path.lexists(stored.in_main)
         if stored.id not in kept and not elsewhere:
             graph.remove(db, stored.id)
+
+
+def _text(file: Path) -> str:
+    return text_of(file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from io import TextIOWrapper
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -9,6 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from ...models.checkout import placed_in
 from ...models.decision import Decision, Edge, OutcomeNote, Record
+from ...models.decoding import encoding_of, text_of
 from ...models.errors import BadRequest
 from ...models.journal.events import Started
 from .. import graph
@@ -74,29 +76,28 @@ class Intake:
 
     def _lines(self, path: Path) -> Iterator[Line]:
         headed = False
-        with path.open("rb") as file:
-            for number, data in enumerate(file, 1):
-                if not data.strip():
-                    continue
-                line = self._line(data)
-                if not (headed := headed or bool(line and line.moot)):
-                    break
-                if line is None:
-                    self.skipped.append(f"{path}, line {number}: it is damaged or cut short.")
-                elif (line.moot or 0) > VERSION:
-                    raise BadRequest(f"{path} was written by a newer moot. Upgrade moot.")
-                else:
-                    yield line
+        for number, text in enumerate(_text_lines(path), 1):
+            if not text.strip():
+                continue
+            line = self._line(text)
+            if not (headed := headed or bool(line and line.moot)):
+                break
+            if line is None:
+                self.skipped.append(f"{path}, line {number}: it is damaged or cut short.")
+            elif (line.moot or 0) > VERSION:
+                raise BadRequest(f"{path} was written by a newer moot. Upgrade moot.")
+            else:
+                yield line
         if not headed:
             raise BadRequest(
-                f'{path} is not what `moot export` writes: UTF-8 lines that begin {{"moot":1}}. '
+                f'{path} is not what `moot export` writes: lines that begin {{"moot":1}}. '
                 "Give such a file, a folder of ADRs, or AI Counsel's decision_graph.db."
             )
 
-    def _line(self, data: bytes) -> Line | None:
+    def _line(self, text: str) -> Line | None:
         try:
-            line = Line.model_validate_json(self.clean(data.decode("utf-8-sig")))
-        except (ValidationError, UnicodeDecodeError):
+            line = Line.model_validate_json(self.clean(text))
+        except ValidationError:
             return None
         return line if line.model_fields_set and (not line.run or _whole(line.run)) else None
 
@@ -132,6 +133,18 @@ class Intake:
             for entry in run.entries:
                 record_entry(db, run.id, entry)
             self.runs += 1
+
+
+def _text_lines(path: Path) -> Iterator[str]:
+    """Each line is decoded alone, so that one which is cut short cannot garble the others."""
+    with path.open("rb") as file:
+        encoding = encoding_of(file.read(4))  # Room for a byte order mark.
+        file.seek(0)
+        try:
+            for line in TextIOWrapper(file, encoding, "surrogateescape", newline="\n"):
+                yield text_of(line.encode(errors="surrogateescape"))
+        except UnicodeDecodeError:
+            raise BadRequest(f"{path} is damaged or cut short. Export it again.") from None
 
 
 def _whole(run: StoredRun) -> bool:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from ...models.api.answers import Dismissed
 from ...models.api.requests import Dismiss
 from ...models.base import clip
+from ...models.decoding import text_of
 from ...models.errors import BadRequest, unknown
 from ...models.evidence import Refused
 from ...models.findings import LINE_CHARS, Dismissal, Group
@@ -128,7 +129,7 @@ def _entry(group: Group, reason: str, brief: ReviewBrief) -> Dismissal:
 
 
 def _append(path: Path, entry: Dismissal) -> None:
-    """The file is added to and never rewritten, so that its comments stay."""
+    """The text is added to and never reformatted, so that its comments stay."""
     if path.is_symlink():
         raise BadRequest(f"{path} is a link, which moot does not follow. Make it a plain file.")
     try:
@@ -143,8 +144,9 @@ def _append(path: Path, entry: Dismissal) -> None:
             raise BadRequest(
                 f"Cannot add to {path}. Start each of its entries with `- `, at the margin."
             )
-        with path.open("a", encoding="utf-8") as file:
-            file.write(added)
+        # Written whole, since the file may be in an encoding that lacks the entry's letters.
+        kept = text_of(path.read_bytes()) if before else ""
+        path.write_text(kept + added, encoding="utf-8", newline="")
     except OSError as error:
         raise BadRequest(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -23,6 +23,7 @@ from ...models.api.requests import MAX_CONTEXT_BYTES
 from ...models.base import paragraphs, user_path
 from ...models.config import Section
 from ...models.errors import BadRequest
+from ..config.user_files import saved_text
 from .call import AsJson, Call, ConfigFile
 
 Command = Callable[..., None]
@@ -119,13 +120,11 @@ def _read_context(source: str) -> str:
             data = file.read(MAX_CONTEXT_BYTES + 1)
         if len(data) > MAX_CONTEXT_BYTES:
             raise BadRequest(f"--context {source} is over the limit of 2 MB. Send a part of it.")
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
+        return saved_text(data, f"--context {source}", BadRequest)
     except OSError as error:
         raise BadRequest(
             f"Cannot read --context {source[:200]}: {error.strerror}. Give a file, or - for stdin."
         ) from None
-    except UnicodeDecodeError:
-        raise BadRequest(f"--context {source} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _read_roles(definitions: list[str]) -> dict[str, str]:

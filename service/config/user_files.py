@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from ...models.decoding import text_of
 from ...models.errors import ConfigError, MootError
 from ...models.validation import explain
 
@@ -23,11 +24,16 @@ def read_text(
     try:
         if path.stat().st_size > limit:
             raise refusal(f"{path} is over the limit of {limit:,} bytes.")
-        return path.read_text(encoding="utf-8-sig")
+        return saved_text(path.read_bytes(), str(path), refusal)
     except OSError as error:
         raise refusal(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise refusal(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def saved_text(data: bytes, name: str, refusal: type[MootError]) -> str:
+    """The text of the file called `name`, with plain line endings."""
+    if "\0" in (text := text_of(data)):
+        raise refusal(f"{name} is not plain text. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def validated(kind: type[M], data: object, path: Path) -> M:

@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 from dotenv import set_key
 
+from ...models.decoding import encoding_of
 from ...models.errors import BadRequest, ConfigError
 from ...models.variables import variables
 from ..config.settings import environment, saved_variables
@@ -76,7 +77,7 @@ def _write_beside(base: Path, draft: Draft) -> list[str]:
         base.mkdir(parents=True, exist_ok=True)
         for name, value in draft.secrets.items():
             env.touch(mode=0o600)
-            set_key(env, name, value, follow_symlinks=True)
+            set_key(env, name, value, encoding=encoding_of(env.read_bytes()), follow_symlinks=True)
         for name, text in draft.roles.items():
             file = base / "roles" / f"{name}.md"
             if not file.exists():

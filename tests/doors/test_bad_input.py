@@ -114,9 +114,16 @@ def test_a_config_as_people_save_it(tmp_path, text):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_a_config_in_another_encoding_says_so(tmp_path, encoding):
-    (tmp_path / "config.yaml").write_text(CLEAN, encoding=encoding)
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_config_in_another_encoding_is_the_same_config(tmp_path, encoding):
+    (tmp_path / "clean.yaml").write_text(CLEAN, encoding="utf-8")
+    (tmp_path / "saved.yaml").write_text(CLEAN, encoding=encoding)
+    clean, saved = (load_settings(tmp_path / f"{name}.yaml") for name in ("clean", "saved"))
+    assert saved.config == clean.config
+
+
+def test_a_config_that_is_not_plain_text_says_so(tmp_path):
+    (tmp_path / "config.yaml").write_bytes(b"PK\x03\x04\x14\0\0\0")
     with pytest.raises(ConfigError, match="Save it as UTF-8"):
         load_settings(tmp_path / "config.yaml")
 

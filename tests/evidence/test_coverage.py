@@ -47,7 +47,7 @@ def test_each_kind_of_path_is_read_or_named_and_only_unread_source_fails(project
         "internal/secrets/rotate.go": (TOKEN, "fails"),
         "src/transcripts/parse.py": (TOKEN, "fails"),
         "zero.js": (f"//\0\nrun('{TOKEN}')", "fails"),
-        "wide.ps1": ("Remove-Item".encode("utf-16"), "fails"),
+        "wide.ps1": ("Remove-Item".encode("utf-16"), "read"),
         "large.py": (TOKEN * 9_000, "fails"),
         "keyed.py": (f"# -----BEGIN PRIVATE KEY-----\n# {KEY_LINE}\n{TOKEN}", "fails"),
     }
@@ -146,7 +146,8 @@ def test_pieces_keep_within_their_limit_and_lose_nothing():
         (b"a\r\nb\n", b"a\nb\r\n", "cannot be shown"),
         (b"a\n", b"\xef\xbb\xbfa\n", "byte order mark is added"),
         (b"a\n", b"a", "has no line ending"),
-        (b"caf\xe9\n", b"caf\xe8\n", "not UTF-8"),
+        (b"caf\xe9\n", b"caf\xe8\n", "1 - café\n1 + cafè"),
+        (b"caf\xe9\n", "café\n".encode(), "from cp1252 to utf-8"),
         (b"a\n", "a\nok \u202e no\n".encode(), "line 2 (U+202E)"),
         (b"a\n", b"# a\rrun()\n", "line 1 (U+000D)"),
     ],

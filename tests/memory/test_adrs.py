@@ -150,14 +150,14 @@ async def test_importing_names_what_it_skips_and_twice_adds_nothing(council, tmp
         _0004_notes="# Notes\n\nNothing here.",
         _README="# About",
     )
-    (folder / "0005-wide.md").write_text(MADR, "utf-16")
+    (folder / "0005-packed.md").write_bytes(b"PK\x03\x04\x14\0\0\0")
     before = {file: file.read_bytes() for file in folder.iterdir()}
     first = await council.import_decisions(folder)
     assert first["added"] == 3
     assert [Path(line.partition(": ")[0]).name for line in first["skipped"]] == [
         "README.md",
         "0004-notes.md",
-        "0005-wide.md",
+        "0005-packed.md",
     ]
     assert await council.import_decisions(folder) == first | {"added": 0, "unchanged": 3}
     assert {file: file.read_bytes() for file in folder.iterdir()} == before

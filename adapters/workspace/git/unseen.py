@@ -9,6 +9,8 @@ import unicodedata
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 
+from ....models.decoding import encoding_of, text_of
+
 _EXECUTABLE = "100755"
 _MOST_LINES = 10
 _UNUSUAL = re.compile(r"[^\t\x20-\x7e]")
@@ -27,14 +29,16 @@ def of_modes(old: str | None, new: str | None) -> Iterator[str]:
 def of_bytes(old: bytes, new: bytes) -> Iterator[str]:
     if not new:
         return
-    if (before := _endings(old) or "LF") != (after := _endings(new) or before):
+    if (was := encoding_of(old)) != (now := encoding_of(new)):
+        change = f"seems to change from {was} to" if old else "seems to be"
+        yield f"The encoding {change} {now}.".replace("_", "-")
+    old_text, new_text = text_of(old), text_of(new)
+    if (before := _endings(old_text) or "LF") != (after := _endings(new_text) or before):
         yield f"Line endings change from {before} to {after}." if old else f"Lines end in {after}."
     if (marked := new.startswith(BOM_UTF8)) != old.startswith(BOM_UTF8):
         yield f"A byte order mark is {'added' if marked else 'removed'}."
-    if (ended := new.endswith(b"\n")) != (old.endswith(b"\n") or not old):
+    if (ended := new_text.endswith("\n")) != (old_text.endswith("\n") or not old):
         yield f"The last line {'gains a' if ended else 'has no'} line ending."
-    if not (_is_utf8(old) and _is_utf8(new)):
-        yield "Bytes that are not UTF-8 are all shown as \ufffd, so a change among them is hidden."
 
 
 def of_lines(patch: list[str]) -> Iterator[str]:
@@ -54,12 +58,8 @@ def _is_invisible(character: str) -> bool:
     return unicodedata.category(character) in _INVISIBLE or character in _BLANK_LETTERS
 
 
-def _endings(data: bytes) -> str | None:
-    crlf, lines = data.count(b"\r\n"), data.count(b"\n")
+def _endings(text: str) -> str | None:
+    crlf, lines = text.count("\r\n"), text.count("\n")
     if 0 < crlf < lines:
         return f"a mix of LF and {crlf} CRLF"
     return "CRLF" if crlf else "LF" if lines else None
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.decode(errors="replace").encode() == data
