@@ -1,6 +1,9 @@
 """`moot eval`: scores, the recommendation, one cap, and never paying twice."""
 
+import csv
+import io
 import json
+import random
 import signal
 import subprocess
 import threading
@@ -9,10 +12,12 @@ import pytest
 
 from moot.service import BadRequest, Council
 from moot.service.evaluation.recommend import caveat, recommend
+from moot.service.evaluation.rows import rows_of
 from support.doors import here, moot_json
 from support.panel import Http, Say, cast, vote
 from support.starts import moot_command
 
+SIGNS = 'é,;|"\t\n \u2028'
 CALL_USD = 0.00012
 PRICED = {"price": {"input": 1, "output": 1}, "max_tokens": 100}
 
@@ -163,6 +168,57 @@ async def test_cases_are_read_as_people_write_them(panel):
     report = await evaluate(panel.config(), write(panel, first, second + '"context": "It is."}'))
     assert report.panel.right == 2 and "It is." in panel.seen[-1].prompt
     assert "The seats are not shown these keys: id." in report.warnings
+
+
+async def test_an_option_that_looks_like_a_number_stays_as_typed(panel):
+    panel.script(ada="3.10", bo="3.1")
+    row = '{"question": "Which Python?", "options": [3.1, 3.10, 1e3], "answer": 3.10}'
+    report = await evaluate(panel.config(), write(panel, row))
+    assert [seat.right for seat in report.seats] == [1, 0] and "1e3" in panel.seen[0].prompt
+
+
+@pytest.mark.parametrize(
+    ("sheet", "encoding"),
+    [
+        ("question,options,answer\nOù est la clé ?,3.9|3.10,3.10\n", "utf-8"),
+        (' Question ;OPTIONS;Answer;\r\nOù est la clé ?;"3.9;3.10";3.10;\r\n;;;\r\n', "utf-8-sig"),
+        ("Cases\n\nquestion;Option A;Option B;answer\nOù est la clé ?;3.9;3.10;3.10", "cp1252"),
+        ('answer\tquestion\toptions\r\n3.10\tOù est la clé ?\t"3.9\n3.10"\r\n', "utf-16"),
+        ('sep=,\nquestion,options,answer\nOù est la clé ?,"[3.9, 3.10]",3.10\n', "utf-8"),
+    ],
+)
+async def test_cases_are_read_as_a_spreadsheet_saves_them(panel, sheet, encoding):
+    panel.script(ada="3.10", bo="3.9")
+    (path := panel.folder / "cases.csv").write_bytes(sheet.encode(encoding))
+    report = await evaluate(panel.config(), path)
+    assert [(seat.right, seat.of) for seat in report.seats] == [(1, 1), (0, 1)]
+    assert "Où est la clé ?" in panel.seen[0].prompt
+
+
+def test_any_text_in_a_cell_comes_back():
+    rng = random.Random(3)
+    for _ in range(300):
+        question, one, two = (f"a{''.join(rng.choices(SIGNS, k=6))}z" for _ in range(3))
+        writer = csv.writer(sheet := io.StringIO(), delimiter=rng.choice(",;\t"))
+        writer.writerows([["question", "option", "option", "answer"], [question, one, two, two]])
+        expected = {"question": question, "options": [one, two], "answer": two}
+        assert rows_of("cases.csv", sheet.getvalue()) == {2: expected}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "problem"),
+    [
+        ("prompt,label\nWhy?,A\n", "Name the columns"),
+        ('question,options,answer\n"So,\nwhy?",A|B,A\nWell, why?,A|B,A', "line 4: .*more cells"),
+        ('question,options,answer\n"Why?,A|B,A\nHow?,A|B,A\n', "line 2: Check the quotes"),
+        ("question,options,answer\nWhy?,A|B,\n", "line 2: .*answer is required"),
+    ],
+)
+async def test_a_bad_sheet_is_explained(panel, sheet, problem):
+    panel.script(ada="A", bo="A")
+    (path := panel.folder / "cases.csv").write_text(sheet)
+    with pytest.raises(BadRequest, match=problem):
+        await evaluate(panel.config(), path)
 
 
 def test_the_cheapest_of_the_best_is_recommended():

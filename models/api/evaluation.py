@@ -12,7 +12,7 @@ from .requests import Participant, Spending
 
 class Evaluate(Spending):
     file: Annotated[str, Flag(positional=True, metavar="FILE")] = Field(
-        description="JSON Lines, each with question, options, answer and perhaps context."
+        description="CSV or JSON Lines. Each row has question, options, answer and perhaps context."
     )
     participants: Annotated[
         list[str | Participant] | None, Flag("--seat", "A seat to measure. Repeat it for each.")

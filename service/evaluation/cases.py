@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field, ValidationError
 
@@ -12,14 +12,15 @@ from ...models.debate.brief import Brief
 from ...models.errors import BadRequest
 from ...models.validation import explain
 from ..config.user_files import read_text
+from .rows import rows_of
 
 MAX_CASES = 2_000
 MAX_BYTES = 20_000_000
 
 
 def _spelt(value: object) -> object:
-    """Options such as 42 or true are often written without quotes."""
-    return json.dumps(value) if isinstance(value, int | float) else value
+    """Options such as true are often written without quotes."""
+    return json.dumps(value) if isinstance(value, bool) else value
 
 
 _Choice = Annotated[Text, BeforeValidator(_spelt)]
@@ -42,16 +43,13 @@ class Case:
 
 def read_cases(file: str, brief_of: Callable[[Row], Brief]) -> tuple[list[Case], list[str]]:
     """The cases, and warnings for the caller."""
-    # Not splitlines, which also splits at characters that JSON allows within a string.
-    lines = read_text(user_path(file), MAX_BYTES, BadRequest).split("\n")
-    filled = {number: line for number, line in enumerate(lines, 1) if line.strip()}
+    filled = rows_of(file, read_text(user_path(file), MAX_BYTES, BadRequest))
     if not 0 < len(filled) <= MAX_CASES:
         raise BadRequest(f"{file} has {len(filled):,} cases. Give from 1 to {MAX_CASES:,}.")
     cases: dict[object, Case] = {}
     unknown: set[str] = set()
-    for number, line in filled.items():
+    for number, fields in filled.items():
         try:
-            fields = _fields(line)
             row = Row.model_validate(fields)
             brief = brief_of(row)
             if twin := cases.get(asked := (brief.question, brief.context, brief.options)):
@@ -64,19 +62,6 @@ def read_cases(file: str, brief_of: Callable[[Row], Brief]) -> tuple[list[Case],
         unknown |= fields.keys() - Row.model_fields.keys()
     unread = f"The seats are not shown these keys: {clip(', '.join(sorted(unknown)), 200)}."
     return list(cases.values()), [unread] if unknown else []
-
-
-def _fields(line: str) -> dict[str, Any]:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        row = None
-    if not isinstance(row, dict):
-        raise BadRequest(
-            "This is not a JSON object. Write each case on one line, with nothing after it, as "
-            '{"question": "...", "options": ["A", "B"], "answer": "A"}.'
-        )
-    return {key.strip().lower(): value for key, value in cast(dict[str, Any], row).items()}
 
 
 def _place_of_answer(row: Row) -> int:
