@@ -83,14 +83,20 @@ def dollars(usd: float) -> str:
     return f"${usd:.2f}" if usd >= 1 or round(usd, 2) == round(usd, 4) else f"${usd:.4f}"
 
 
-_UNPRINTABLE = dict.fromkeys(
-    [*range(9), *range(14, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_UNPRINTABLE = re.compile(
+    r"[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]"
 )
+_LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c\u2028\u2029]")
 
 
 def printable(text: str) -> str:
     """Without the codes that would command a terminal or reorder what is shown."""
-    return text.translate(_UNPRINTABLE)
+    return _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", text))
+
+
+def printable_json(text: str) -> str:
+    """The same JSON, with those codes written as escapes."""
+    return _UNPRINTABLE.sub(lambda code: f"\\u{ord(code[0]):04x}", text)
 
 
 def user_path(given: str | Path) -> Path:

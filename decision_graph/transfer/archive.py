@@ -9,7 +9,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from ...models.base import Value
+from ...models.base import Value, printable_json
 from ...models.decision import Decision, Edge, OutcomeNote, Record
 from ...models.errors import DamagedRun
 from ...models.journal.events import Entry
@@ -63,7 +63,7 @@ def all_edges(db: Connection, project: Collection[str]) -> Iterator[Edge]:
 def lines(db: Connection, project: Collection[str]) -> Iterator[str]:
     """Of one project, only its decisions, their runs and the edges between them."""
     for line in _lines(db, project):
-        yield line.model_dump_json(include=line.model_fields_set) + "\n"
+        yield printable_json(line.model_dump_json(include=line.model_fields_set)) + "\n"
 
 
 def _lines(db: Connection, project: Collection[str]) -> Iterator[Line]:

@@ -60,7 +60,7 @@ def _markdown(records: Iterable[Record], _: Iterable[Edge]) -> Iterator[str]:
             adr_page.dissent(decision),
             adr_page.outcomes(record.outcomes),
         )
-        yield f"\n{page}\n"
+        yield f"\n{printable(page)}\n"
 
 
 def _csv(records: Iterable[Record], _: Iterable[Edge]) -> Iterator[str]:
@@ -69,7 +69,7 @@ def _csv(records: Iterable[Record], _: Iterable[Edge]) -> Iterator[str]:
         csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerow(inert)
         return text.getvalue()
 
-    yield line(_COLUMNS)
+    yield "\ufeff" + line(_COLUMNS)  # Without the mark, a spreadsheet garbles accents.
     yield from (line(_cells(record)) for record in records)
 
 
@@ -78,7 +78,7 @@ def _graphml(records: Iterable[Record], edges: Iterable[Edge]) -> Iterator[str]:
         return f'<data key="{key}">{escape(_NOT_XML.sub("", str(text)))}</data>' if text else ""
 
     def name(decision_id: str) -> str:
-        return f'"{escape(_NOT_XML.sub("", decision_id))}"'
+        return f'"{escape(_NOT_XML.sub("", printable(decision_id)))}"'
 
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'

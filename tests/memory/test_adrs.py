@@ -165,6 +165,11 @@ async def test_importing_names_what_it_skips_and_twice_adds_nothing(council, tmp
     assert old["superseded_by"] == new["id"]
 
 
+async def test_a_record_in_utf_16_is_read(council, tmp_path):
+    (path := tmp_path / "0001-broker.md").write_text(MADR, "utf-16", newline="\r\n")
+    assert (await council.import_decisions(path))["added"] == 1
+
+
 async def test_a_debate_is_advised_by_its_projects_adrs_as_they_are(panel, council, decide, repo):
     project, question = repo("shop"), "Which broker for order events?"
     folder = write(project / "docs" / "adr", _0001_broker=MADR)

@@ -110,12 +110,34 @@ async def test_ai_counsels_database_is_imported_and_left_as_it_was(council, memo
     assert [(edge.source, edge.kind) for edge in memory.edges("a")] == [("b", "similar")]
 
 
+@pytest.mark.parametrize("form", ["jsonl", "markdown", "csv", "graphml", "mermaid"])
+async def test_no_export_holds_a_code_that_commands_a_terminal(council, memory, form):
+    text = "Caf\x9bé \u202e\u200f\x7f\x1b\x0c\rend"
+    memory.remember(decision("a\x9b", text, winning_option=text, consensus=text))
+    written = await exported(council, format=form)
+    assert "é" in written and not re.search("[\x9b\u202e\u200f\x7f\x1b\x0c]|\r(?!\n)", written)
+    if form == "jsonl":
+        assert json.loads(written.split("\n")[1])["decision"]["question"] == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+async def test_an_export_is_imported_however_it_was_saved(council, memory, tmp_path, encoding):
+    line = json.dumps({"decision": decision("a", "Größe?").model_dump(mode="json")})
+    whole = line.replace("\\u00f6\\u00df", "öß")
+    data = f'{{"moot":1}}\r\n{whole}\r\n{{"decision": "é'.encode(encoding)
+    (path := tmp_path / "saved.jsonl").write_bytes(data[: -2 if encoding == "utf-16" else -1])
+    assert len((await council.import_decisions(path))["skipped"]) == 1
+    assert memory.get("a").question == "Größe?"
+
+
 async def test_stored_text_stays_text_in_every_format(council, memory):
     texts = dict.fromkeys(("winning_option", "consensus", "headline"), HOSTILE)
     memory.remember(decision('a"<', HOSTILE, **texts))
     memory.remember(decision("b", follows='a"<'))
 
-    first, _ = csv.DictReader(io.StringIO(await exported(council, format="CSV"), newline=""))
+    sheet = await exported(council, format="CSV")
+    assert sheet.startswith('\ufeff"id",')
+    first, _ = csv.DictReader(io.StringIO(sheet[1:], newline=""))
     assert all(first[key].startswith("'=cmd") for key in ("question", "winning_option"))
 
     graph = ElementTree.fromstring(await exported(council, format="graphml"))

@@ -5,7 +5,8 @@ import sys
 from ....deliberation.render.cost import price
 from ....models.api import answers
 from ....models.api.results import AnyResult
-from .screen import console, grid, listing, say
+from ....models.base import printable
+from .screen import console, grid, listing, say, verbatim
 
 
 def show_ending(result: AnyResult) -> None:
@@ -15,10 +16,14 @@ def show_ending(result: AnyResult) -> None:
 def show_transcript(text: str) -> None:
     if sys.stdout.isatty():
         from rich.markdown import Markdown
+        from rich.segment import Segment, Segments
 
-        console().print(Markdown(text, hyperlinks=False), soft_wrap=False)
+        screen = console()
+        # After rendering, since Markdown can spell any character as an entity.
+        parts = screen.render(Markdown(text, hyperlinks=False))
+        screen.print(Segments(Segment(printable(part.text), part.style) for part in parts))
     else:
-        sys.stdout.buffer.write(text.encode())
+        verbatim(text)
 
 
 def show_runs(answer: answers.RunList) -> None:
