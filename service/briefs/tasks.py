@@ -10,6 +10,7 @@ from ...models.errors import BadRequest, ConfigError, unknown
 from ..config.roots import Roots
 from ..config.settings import Settings
 from ..config.user_files import read_text
+from ..whole_files import write_private
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
 # A task goes to every lab, so a caller must not be able to name a key file as one.
@@ -25,8 +26,7 @@ def write_task(request: WriteTask, settings: Settings) -> SavedTask:
     text, path = _checked(request.text), settings.tasks_dir / f"{name}.md"
     replaced = path.exists()
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"{text}\n", encoding="utf-8")
+        write_private(path, f"{text}\n")
     except OSError as error:
         raise ConfigError(f"Cannot write {path}: {error.strerror}. Check MOOT_HOME.") from None
     return {"task": name, "words": len(text.split()), "replaced": replaced}

@@ -15,8 +15,10 @@ from pydantic import ValidationError
 from ...models.base import user_path
 from ...models.config import Config, Defaults
 from ...models.errors import ConfigError
+from ...models.private import close_folder
 from ...models.validation import explain
 from ...models.variables import expand, unset
+from ..whole_files import write_private
 from .texts import Texts, load_texts
 from .tool_names import check_seat_names
 from .user_files import read_text, read_yaml, validated
@@ -43,6 +45,16 @@ class Settings:
     """Set while these are the last good settings, and says what is wrong with the files."""
 
     @property
+    def data_dir(self) -> Path:
+        home = self.env.get("MOOT_HOME")
+        return user_path(home).absolute() if home else user_data_path("moot")
+
+    @property
+    def token_path(self) -> Path:
+        """The ending makes it a secret file, which no seat is shown."""
+        return self.data_dir / "token.key"
+
+    @property
     def db_path(self) -> Path:
         return self._data(self.config.decision_graph.db_path, "decision_graph.db")
 
@@ -64,7 +76,7 @@ class Settings:
 
     @property
     def tasks_dir(self) -> Path:
-        return self._data(None, "tasks")
+        return self.data_dir / "tasks"
 
     @property
     def roots(self) -> list[Path]:
@@ -72,8 +84,7 @@ class Settings:
 
     def _data(self, configured: str | None, default: str) -> Path:
         if configured is None:
-            home = self.env.get("MOOT_HOME")
-            return (user_path(home).absolute() if home else user_data_path("moot")) / default
+            return self.data_dir / default
         if missing := unset(configured, self.env):
             raise ConfigError(f"{self.path}: the path {configured} needs {missing[0]} to be set.")
         return self.base / user_path(expand(configured, self.env))
@@ -106,7 +117,22 @@ def load_settings(given: str | Path | None = None, fallback: Path | None = None)
     base = (path or user_config()).parent
     env = environment(base)
     config = _read_config(path) if path else Config()
-    return Settings(_overridden(config, env), path, base, env, load_texts(base))
+    settings = Settings(_overridden(config, env), path, base, env, load_texts(base))
+    # Whoever made them may have left them open: an earlier moot, the user or a container.
+    for folder in (user_config().parent, settings.data_dir):
+        close_folder(folder)
+    for name in ("transcripts", "runs", "tasks"):
+        close_folder(settings.data_dir / name)
+    return settings
+
+
+def write_config_file(path: Path, text: str) -> None:
+    """It is private in moot's own folder. Elsewhere it may be meant for a repository."""
+    if path.is_relative_to(user_config().parent):
+        write_private(path, text)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
 
 
 def environment(base: Path) -> dict[str, str]:

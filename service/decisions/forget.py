@@ -22,7 +22,7 @@ from ...models.protocols import Journal
 from ...models.secrets import Redactor
 from ..config.settings import Settings
 from ..config.user_files import read_text
-from ..whole_files import write_whole
+from ..whole_files import write_private
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
@@ -102,7 +102,7 @@ def _rewrite(settings: Settings, run: History) -> Iterable[Path]:
     failed: list[Path] = []
     for path in filter(os.path.exists, texts):
         try:
-            write_whole(path, texts[path])
+            write_private(path, texts[path])
         except OSError:
             # It is better gone than left with the copy, since `moot show` can make it again.
             _remove(path)

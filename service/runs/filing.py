@@ -14,7 +14,7 @@ from ...models.journal import keys
 from ...models.journal.events import Ended, Exported, Remembered
 from ..config.settings import Settings
 from ..decisions.indexing import link_each
-from ..whole_files import write_whole
+from ..whole_files import write_private
 from .folders import write_folder
 
 log = logging.getLogger(__name__)
@@ -62,8 +62,7 @@ def _export(run: Run, ending: Ended, folder: Path) -> None:
     words = re.findall(r"[a-z0-9]+", run.history.started.title.lower())
     path = folder / f"{'-'.join([run.id, *words])[:80].rstrip('-')}.md"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        write_whole(path, procedure_of(run.history).transcript(run.history, ending))
+        write_private(path, procedure_of(run.history).transcript(run.history, ending))
     except OSError as error:
         run.warn(
             keys.FILED_TRANSCRIPT,

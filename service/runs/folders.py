@@ -8,15 +8,14 @@ from ...deliberation.runtime.run import Run
 from ...models.journal.events import Answered, Exported
 from ...models.journal.history import History
 from ..config.settings import Settings
-from ..whole_files import write_whole
+from ..whole_files import write_private
 
 
 def write_folder(run: Run, files: Mapping[str, str], settings: Settings, key: str) -> None:
     folder = settings.runs_dir / run.id
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            write_whole(folder / name, text)
+            write_private(folder / name, text)
     except OSError as error:
         run.warn(
             key,

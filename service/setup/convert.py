@@ -8,8 +8,9 @@ from dotenv import set_key
 
 from ...models.decoding import encoding_of
 from ...models.errors import BadRequest, ConfigError
+from ...models.private import make_private_folder
 from ...models.variables import variables
-from ..config.settings import environment, saved_variables
+from ..config.settings import environment, saved_variables, write_config_file
 from ..config.user_files import read_text
 from ..council import Council
 from .ai_discuss import read_ai_discuss
@@ -74,15 +75,14 @@ def _write_beside(base: Path, draft: Draft) -> list[str]:
     """Keys and roles. What is already there stays as it is."""
     env = base / ".env"
     try:
-        base.mkdir(parents=True, exist_ok=True)
+        make_private_folder(base)
         for name, value in draft.secrets.items():
             env.touch(mode=0o600)
             set_key(env, name, value, encoding=encoding_of(env.read_bytes()), follow_symlinks=True)
         for name, text in draft.roles.items():
             file = base / "roles" / f"{name}.md"
             if not file.exists():
-                file.parent.mkdir(exist_ok=True)
-                file.write_text(f"{text}\n", encoding="utf-8")
+                write_config_file(file, f"{text}\n")
             elif read_text(file).strip() != text:
                 draft.left.append(f"The role {name}: {file} already exists, and was kept.")
     except OSError as error:

@@ -12,7 +12,7 @@ from ...adapters.http.presets import PRESETS as HTTP_PRESETS
 from ...adapters.registry import Adapters
 from ...models.config import DEMO_ROLES, AdapterConfig
 from ...models.errors import ConfigError
-from ..config.settings import environment, user_config
+from ..config.settings import environment, user_config, write_config_file
 from ..config.user_files import read_text
 from .discovery import Found, discover
 from .registration import registrations
@@ -145,10 +145,9 @@ def write(path: Path, text: str) -> Path | None:
     worth_keeping = path.is_file() and holds_a_config(path)
     backup = next(name for name in names if not name.exists()) if worth_keeping else None
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         if backup:
             path.rename(backup)
-        path.write_text(text, encoding="utf-8")
+        write_config_file(path, text)
     except OSError as error:
         raise ConfigError(f"Cannot write {path}: {error.strerror}. Try --config.") from None
     return backup

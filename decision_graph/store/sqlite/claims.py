@@ -85,13 +85,15 @@ class FileClaims:
 
     @contextmanager
     def _gate(self) -> Generator[None]:
-        gate = FileLock(self._folder() / "gate", timeout=GATE_SECONDS, poll_interval=0.001)
+        gate = FileLock(
+            self._folder() / "gate", timeout=GATE_SECONDS, poll_interval=0.001, mode=0o600
+        )
         with self._store.guarded(), gate:
             yield
 
 
 def _try_lock(path: Path) -> BaseFileLock | None:
-    lock = FileLock(path, thread_local=False)
+    lock = FileLock(path, mode=0o600, thread_local=False)
     try:
         lock.acquire(blocking=False)
     except Timeout:

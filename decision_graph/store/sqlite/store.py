@@ -17,6 +17,7 @@ from filelock import BaseFileLock, FileLock
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import SQLAlchemyError
 
+from ....models.private import make_private_folder
 from ...schema.tables import FORMAT
 from ..base import NEWER, Store
 from . import driver
@@ -84,7 +85,7 @@ class SqliteStore(Store):
 
     def _let_go(self, opened: driver.Files) -> None:
         log.warning("The store %s was deleted or replaced, so it is opened anew.", self.path)
-        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        make_private_folder(self.path.parent)
         with self._setting_up():
             now = driver.files_at(self.path)
             if now.database != opened.database and now.log == opened.log:
@@ -133,7 +134,7 @@ class SqliteStore(Store):
         # Alembic is slow to import, and a current store has no use for it.
         from ...migrations import upgrade
 
-        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        make_private_folder(self.path.parent)
         with self._setting_up():
             if self._find_format() == FORMAT:
                 return
@@ -147,7 +148,7 @@ class SqliteStore(Store):
                 engine.dispose()
 
     def _setting_up(self) -> BaseFileLock:
-        return FileLock(self._make_locks() / "setup", timeout=SETUP_SECONDS)
+        return FileLock(self._make_locks() / "setup", timeout=SETUP_SECONDS, mode=0o600)
 
     def _make_locks(self) -> Path:
         folder = self.path.with_name(f"{self.path.name}.locks")
