@@ -107,7 +107,7 @@ def over_mcp(panel, config):
 
 
 def over_http(config):
-    command = [MOOT, "serve", "--http", "--port=0", "--config", config]
+    command = [MOOT, "serve", "--http", "--port=0", "--no-token", "--config", config]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=capped) as server:
         connection = HTTPConnection(re.search(r"http://([^/]+)", server.stderr.readline())[1])
         headers = {"Content-Type": "application/json", "Content-Length": str(10**10)}

@@ -52,15 +52,16 @@ def _serve_command(fallback: Path | None) -> Callable[..., None]:
         ] = False,
         host: Annotated[str | None, typer.Option(help="Default: HOST, else 127.0.0.1.")] = None,
         port: Annotated[int | None, typer.Option(help="Default: PORT, else 8000.")] = None,
+        no_token: web.NoToken = False,
         config: ConfigFile = None,
     ) -> None:
         """Serve MCP over stdio, or over HTTP."""
         settings = settings_of(config, fallback)
         names = toolsets.replace(",", " ").lower().split() if toolsets else None
         if http:
-            web.serve_http(settings, names, host, port)
-        elif host is not None or port is not None:
-            raise BadRequest("--host and --port are for a server on HTTP. Add --http.")
+            web.serve_http(settings, names, host, port, no_token)
+        elif host is not None or port is not None or no_token:
+            raise BadRequest("--host, --port and --no-token are for a server on HTTP. Add --http.")
         else:
             from ..mcp.server import Server
 

@@ -1,8 +1,9 @@
 """Where the server listens, and whom it answers."""
 
 import hmac
+import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from ipaddress import ip_address
@@ -24,6 +25,8 @@ class Access:
     token: str = field(default="", repr=False)
     ports: tuple[str, ...] = ()
     """Those of ALLOWED_HOSTS that were given with a port, as `name:port`."""
+    link_token: str = field(default_factory=secrets.token_hex, repr=False, compare=False)
+    """Signs a browser in from an address. It cannot spend, and it ends with this process."""
 
     def knows_host(self, header: str, own_address: str) -> bool:
         """A page elsewhere can point a name of its own at this machine, but not one of these."""
@@ -45,6 +48,13 @@ class Access:
     def is_token(self, given: str) -> bool:
         return hmac.compare_digest(given.strip().encode(errors="replace"), self.token.encode())
 
+    def link(self, url: str) -> str:
+        """The address that opens the viewer at `url`, signed in."""
+        return f"{url}/?token={self.link_token}" if self.token else f"{url}/"
+
+    def is_link_token(self, given: str) -> bool:
+        return given.isascii() and hmac.compare_digest(given, self.link_token)
+
     def ticket(self, expiry: str = "") -> str:
         """What a browser keeps in place of the token. A new token voids it."""
         expiry = expiry or str(int(time.time()) + SIGN_IN_SECONDS)
@@ -57,18 +67,26 @@ class Access:
         return genuine and int(expiry) > time.time()
 
 
-def access_of(env: Mapping[str, str], host: str | None, port: int | None) -> Access:
-    """The flags win over the variables."""
+def access_of(
+    env: Mapping[str, str], host: str | None, port: int | None, own_token: Callable[[], str] | None
+) -> Access:
+    """The flags win over the variables.
+
+    `own_token` gives the token where MOOT_TOKEN is not set. It is None for --no-token.
+    """
     source = "--host" if host else "HOST"
     host = (host or env.get("HOST", "")).strip().strip("[]").lower() or "127.0.0.1"
-    token = env.get("MOOT_TOKEN", "").strip()
-    if not (token.isascii() and token.isprintable()):
-        raise ConfigError("MOOT_TOKEN travels in a header, so it must be one line of ASCII.")
+    token = env.get("MOOT_TOKEN", "").strip() if own_token else ""
     if not (token or is_loopback(host)):
+        fix = "Set MOOT_TOKEN to a long random secret" if own_token else "Leave out --no-token"
         raise ConfigError(
             f"{source} is {clip(host, 80)}, which other machines can reach, and anyone there could "
-            "spend on your keys. Set MOOT_TOKEN to a long random secret, or use --host 127.0.0.1."
+            f"spend on your keys. {fix}, or use --host 127.0.0.1."
         )
+    if own_token and not token:
+        token = own_token()
+    if not (token.isascii() and token.isprintable()):
+        raise ConfigError("MOOT_TOKEN travels in a header, so it must be one line of ASCII.")
     allowed = _authorities(env.get("ALLOWED_HOSTS", ""))
     names = tuple(map(_host_name, allowed))
     ports = tuple(entry for entry in allowed if entry not in names)

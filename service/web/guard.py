@@ -65,12 +65,17 @@ class RequestGuard:
         if path.rstrip("/") not in (MCP_PATH, "/health"):
             if request.method == "POST":
                 return self._sign_out() if path == _SIGN_OUT_PATH else await self._sign_in(request)
+            if access.is_link_token(request.query_params.get("token", "")):
+                return self._let_in(request, "/")
             if access.is_ticket(request.cookies.get(access.cookie, "")):
                 request.state.signed_in = True
                 return None
             if "text/html" in request.headers.get("accept", ""):
                 return HTMLResponse(render("sign_in", wrong=False), 401, _CHALLENGE)
-        advice = "Send the server's MOOT_TOKEN in the header `Authorization: Bearer ...`."
+        advice = (
+            "Send the token in the header `Authorization: Bearer ...`. "
+            "It is the server's MOOT_TOKEN, or else is in the file token.key in moot's data folder."
+        )
         return error(401, advice, _CHALLENGE)
 
     async def _sign_in(self, request: Request) -> Response:
@@ -81,7 +86,10 @@ class RequestGuard:
         # A second slash would name another site.
         page = "/" + quote(request.scope["path"].lstrip("/"))
         query = request.scope["query_string"].decode("latin-1")
-        response = RedirectResponse(f"{page}?{query}" if query else page, 303)
+        return self._let_in(request, f"{page}?{query}" if query else page)
+
+    def _let_in(self, request: Request, page: str) -> Response:
+        response = RedirectResponse(page, 303)
         response.set_cookie(
             self._access.cookie,
             self._access.ticket(),

@@ -61,7 +61,7 @@ class Served:
 
 @contextmanager
 def serving(config, *command, **env):
-    command = command or ("serve", "--http", "--port=0")
+    command = command or ("serve", "--http", "--port=0", "--no-token")
     with tempfile.NamedTemporaryFile() as file:
         log = Path(file.name)
         process = subprocess.Popen(
@@ -86,7 +86,9 @@ def serving(config, *command, **env):
 
 
 def viewing(config, **env):
-    return serving(config, "view", "--no-browser", **env)
+    """It asks for a token only if it is given one."""
+    flags = [] if "MOOT_TOKEN" in env else ["--no-token"]
+    return serving(config, "view", "--no-browser", *flags, **env)
 
 
 async def launch(playwright):

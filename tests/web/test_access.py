@@ -1,6 +1,11 @@
+import re
 import socket
+import time
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
+from playwright.async_api import expect
 
 from moot.models.errors import ConfigError
 from moot.service.web.access import Access, access_of
@@ -36,8 +41,8 @@ def guarded(tmp_path_factory):
 def test_an_address_beyond_loopback_needs_a_token(host):
     for env, flag in (({"HOST": host}, None), ({"MOOT_TOKEN": " "}, host)):
         with pytest.raises(ConfigError, match="Set MOOT_TOKEN"):
-            access_of(env, flag, None)
-    assert access_of({"MOOT_TOKEN": TOKEN}, host, None).host == host
+            access_of(env, flag, None, lambda: "own")
+    assert access_of({"MOOT_TOKEN": TOKEN}, host, None, lambda: "own").host == host
 
 
 def test_the_command_refuses_before_it_listens():
@@ -46,9 +51,13 @@ def test_the_command_refuses_before_it_listens():
 
 
 def test_flags_win_over_variables_and_the_default_is_loopback():
-    assert access_of({}, None, None) == Access("127.0.0.1", 8000)
-    assert access_of({"HOST": "0.0.0.0", "PORT": "1"}, "[::1]", 0) == Access("::1", 0)
-    assert access_of({"HOST": " LocalHost ", "PORT": " 90 "}, None, None) == Access("localhost", 90)
+    assert access_of({}, None, None, lambda: "own") == Access("127.0.0.1", 8000, token="own")
+    assert access_of({"HOST": "0.0.0.0", "PORT": "1"}, "[::1]", 0, lambda: "own") == Access(
+        "::1", 0, token="own"
+    )
+    assert access_of({"HOST": " LocalHost ", "PORT": " 90 "}, None, None, lambda: "own") == Access(
+        "localhost", 90, token="own"
+    )
 
 
 @pytest.mark.parametrize(
@@ -56,7 +65,63 @@ def test_flags_win_over_variables_and_the_default_is_loopback():
 )
 def test_a_bad_variable_is_named(env):
     with pytest.raises(ConfigError, match=next(iter(env))):
-        access_of(env, None, None)
+        access_of(env, None, None, lambda: "own")
+
+
+def test_doing_without_a_token_is_for_loopback_only():
+    assert access_of({"MOOT_TOKEN": TOKEN}, None, None, None).token == ""
+    with pytest.raises(ConfigError, match="Leave out --no-token"):
+        access_of({"MOOT_TOKEN": TOKEN}, "0.0.0.0", None, None)
+
+
+def test_with_nothing_set_a_server_makes_a_token_and_keeps_it(panel):
+    panel.script(ada="Queue", bo="Queue")
+    config, tokens = panel.config(), set()
+    for _ in range(2):
+        with serving(config, "serve", "--http", "--port=0") as server:
+            said = server.log.read_text()
+            token = Path(re.search(r"token in (.+)\.", said)[1]).read_text().strip()
+            statuses = [server.ask(t).status for t in ("/", "/mcp", "/health?deep", "/health")]
+            assert statuses == [401, 401, 401, 200] and token not in said
+            assert server.ask("/", {"Authorization": f"Bearer {token}"}).status == 200
+            tokens.add(token)
+    assert len(tokens) == 1 and not panel.seen
+
+
+@contextmanager
+def opened_viewer(panel):
+    """`moot view` with nothing set, and the address that it gave to the browser."""
+    panel.script(ada="Queue", bo="Queue")
+    told, browser = panel.folder / "told", panel.folder / "browser"
+    browser.write_text(f'#!/bin/sh\necho "$@" > {told}.part && mv {told}.part {told}\n')
+    browser.chmod(0o700)
+    with serving(panel.config(), "view", BROWSER=str(browser)) as server:
+        deadline = time.monotonic() + 60
+        while not told.exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        yield server, told.read_text().strip()
+
+
+def test_the_viewers_link_signs_in_and_is_in_no_command_line(panel):
+    with opened_viewer(panel) as (server, address):
+        target = re.search(r"/\?token=\w+", server.log.read_text())[0]
+        page = Path(address.removeprefix("file://"))
+        assert target in page.read_text() and not page.stat().st_mode & 0o077
+        assert [server.ask(t).status for t in ("/", "/?token=", f"{target}0")] == [401] * 3
+        signed = server.ask(target)
+        assert (signed.status, signed.headers["Location"]) == (303, "/")
+        ticket = {"Cookie": signed.headers["Set-Cookie"].partition(";")[0]}
+        assert server.ask("/", ticket).status == 200
+    assert not page.exists()
+
+
+@pytest.mark.asyncio(loop_scope="module")
+async def test_a_browser_opens_signed_in(panel, page):
+    with opened_viewer(panel) as (server, address):
+        await page.goto(address, wait_until="commit")
+        await expect(page.locator("h1")).to_have_text("No runs yet")
+        assert page.url == f"{server.url}/"
 
 
 def test_a_port_in_use_is_a_plain_error():

@@ -117,7 +117,9 @@ async def test_a_remote_caller_names_no_path_outside_the_roots(panel, places):
         config, "Again?", rounds=1, working_directory=str(places / "outside")
     )
     spent = len(panel.seen)
-    with serving(config, "serve", "--http", "--port=0", "--toolsets=core,plans") as server:
+    with serving(
+        config, "serve", "--http", "--port=0", "--no-token", "--toolsets=core,plans"
+    ) as server:
         async with server.mcp() as client:
 
             async def refused(tool, **arguments):

@@ -2,51 +2,64 @@
 
 import asyncio
 from collections.abc import Sequence
-from threading import Thread
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
 from ...config.settings import Settings
+from ...web.access import Access, access_of
 from ..call import ConfigFile, settings_of
 from ..views.screen import say
+
+NoToken = Annotated[
+    bool, typer.Option("--no-token", help="Let in every user of this machine. On loopback only.")
+]
 
 
 def view(
     port: Annotated[int, typer.Option(help="Default: any that is free.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    no_token: NoToken = False,
     config: ConfigFile = None,
 ) -> None:
     """Read the runs and decisions in a browser."""
-    import webbrowser
-
-    from ...web.access import access_of
     from ...web.callers import Host
     from ...web.listening import bind, listen
+    from ...web.sign_in import opened_in_browser
     from ...web.viewer import Viewer
 
     settings = settings_of(config)
-    access, host = access_of(settings.env, "127.0.0.1", port), Host(settings)
+    access, host = _access(settings, "127.0.0.1", port, no_token), Host(settings)
     listener, url = bind(access)
-    say(f"The viewer is at {url}/ until you press Ctrl-C.", stderr=True)
-    if browser:
-        # A browser in the terminal would not return until it was closed.
-        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    asyncio.run(listen(listener, access, Viewer(host.parts).routes, host.aclose))
+    say(f"The viewer is at {access.link(url)} until you press Ctrl-C.", stderr=True)
+    with opened_in_browser(access.link(url)) if browser else nullcontext():
+        asyncio.run(listen(listener, access, Viewer(host.parts).routes, host.aclose))
 
 
 def serve_http(
-    settings: Settings, toolsets: Sequence[str] | None, host: str | None, port: int | None
+    settings: Settings,
+    toolsets: Sequence[str] | None,
+    host: str | None,
+    port: int | None,
+    no_token: bool,
 ) -> None:
-    from ...web.access import access_of
-
-    access = access_of(settings.env, host, port)  # A refusal need not wait for the engine.
+    access = _access(settings, host, port, no_token)  # A refusal need not wait for the engine.
 
     from ...web.listening import bind
     from ...web.server import HttpServer
 
     server = HttpServer(settings, toolsets)
     listener, url = bind(access)
-    needs = "Both need the token." if access.token else "No token is set."
-    say(f"MCP is at {url}/mcp and the viewer at {url}/. {needs}", stderr=True)
+    # A server's output goes to logs, so it names the token's place and never shows it.
+    place = "MOOT_TOKEN" if settings.env.get("MOOT_TOKEN", "").strip() else settings.token_path
+    needs = f"Both need the token in {place}" if access.token else "Neither needs a token"
+    say(f"MCP is at {url}/mcp and the viewer at {url}/. {needs}.", stderr=True)
     asyncio.run(server.serve_http(listener, access))
+
+
+def _access(settings: Settings, host: str | None, port: int | None, no_token: bool) -> Access:
+    from ...web.sign_in import saved_token
+
+    own_token = None if no_token else lambda: saved_token(settings.token_path)
+    return access_of(settings.env, host, port, own_token)
