@@ -5,6 +5,8 @@ import random
 import pytest
 
 from moot.models.decoding import text_of
+from moot.models.errors import BadRequest
+from moot.service.config.user_files import saved_text
 
 WESTERN = [
     "café",
@@ -50,3 +52,7 @@ def test_any_bytes_give_text_that_can_be_stored():
     marks = [b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff", b"\x84\x31\x95\x33", b"+/v8"]
     for _ in range(2_000):
         assert text_of(rng.choice(marks) + rng.randbytes(rng.randint(3, 30))).encode()
+
+
+def test_a_stray_zero_in_a_log_is_dropped():
+    assert saved_text(b"caf\xc3\xa9\0\r\nend\r", "log", BadRequest) == "café\nend\n"

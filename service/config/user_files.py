@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from ...models.decoding import text_of
+from ...models.base import storable
+from ...models.decoding import encoding_of, text_of
 from ...models.errors import ConfigError, MootError
 from ...models.validation import explain
 
@@ -31,9 +32,11 @@ def read_text(
 
 def saved_text(data: bytes, name: str, refusal: type[MootError]) -> str:
     """The text of the file called `name`, with plain line endings."""
-    if "\0" in (text := text_of(data)):
+    text = text_of(data)
+    # A log may hold a stray zero, but a picture or a workbook is not UTF-8 either.
+    if "\0" in text and encoding_of(data) != "utf_8":
         raise refusal(f"{name} is not plain text. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return storable(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def validated(kind: type[M], data: object, path: Path) -> M:
@@ -79,7 +82,7 @@ def parse_yaml(
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise refusal(
             f"{name}{line}: this is not valid YAML ({error.problem}). "
-            "Check the indentation (spaces, not tabs), colons and quotes."
+            "Check the indentation (spaces, not tabs or no-break spaces), colons and quotes."
         ) from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise refusal(f"{name}: this is not valid YAML ({error}).") from None

@@ -123,7 +123,7 @@ def test_a_config_in_another_encoding_is_the_same_config(tmp_path, encoding):
 
 
 def test_a_config_that_is_not_plain_text_says_so(tmp_path):
-    (tmp_path / "config.yaml").write_bytes(b"PK\x03\x04\x14\0\0\0")
+    (tmp_path / "config.yaml").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     with pytest.raises(ConfigError, match="Save it as UTF-8"):
         load_settings(tmp_path / "config.yaml")
 
