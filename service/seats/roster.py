@@ -191,8 +191,11 @@ class Roster:
     def _check_file(self, adapter: str, model: str) -> None:
         traits = self._adapters.get(adapter).traits
         seated = [e.model for e in self.entries.values() if _find(e.adapter, [adapter])]
-        if traits.loads_files and model not in (traits.default_model, *seated):
-            path = self._settings.base / user_path(model)
+        named = user_path(model)
+        # A command of the user's own may open whatever its `{model}` names.
+        is_path = traits.loads_files or named.anchor or ".." in named.parts
+        if is_path and model not in (traits.default_model, *seated):
+            path = self._settings.base / named
             self._roots.check(path, "No seat has this model, and its file")
 
 

@@ -139,7 +139,7 @@ async def test_a_remote_caller_names_no_path_outside_the_roots(panel, places):
             for name in ("outside/task.md", "outside/none.md", "root/task.md"):
                 for tool in ("dry_run", "start_run", "plan_outline"):
                     await refused(tool, task=str(places / name))
-            for adapter in ("llamacpp", "embedded"):
+            for adapter in ("llamacpp", "embedded", "local"):
                 seats = ["ada", f"{places}/outside/model.gguf@{adapter}"]
                 await refused("deliberate", question=QUESTION, participants=seats, dry_run=True)
             await refused("resume_run", run_id=unfinished.run_id)
