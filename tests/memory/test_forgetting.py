@@ -176,7 +176,7 @@ async def test_forgetting_that_is_cut_short_can_be_done_again(
         def write(path, text):
             raise error
 
-        monkeypatch.setattr(forgetting, "write_whole", write)
+        monkeypatch.setattr(forgetting, "write_private", write)
 
     fail(RuntimeError("killed"))
     with pytest.raises(RuntimeError):

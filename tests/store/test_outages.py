@@ -264,7 +264,7 @@ async def test_a_new_store_is_searched_for_its_own_decisions(config, where, gate
 
 
 @sqlite_only
-@pytest.mark.parametrize("step", ["write_whole", "link_each", "Remembered"])
+@pytest.mark.parametrize("step", ["write_private", "link_each", "Remembered"])
 async def test_a_bug_in_filing_costs_a_warning_and_not_the_verdict(config, gate, monkeypatch, step):
     monkeypatch.setattr(filing, step, None)
     gate.set()
