@@ -117,6 +117,8 @@ class OutcomeNote(Value):
     outcome: TeamOutcome
     chosen: Text | None = None
     note: Text = ""
+    title: Annotated[Text, IfSet] = ""
+    """The team's own title for the record."""
     adr_path: str | None = None
 
 

@@ -44,7 +44,7 @@ def _reply(prompt: Prompt) -> str:
 
 def _choice(wish: str, fields: dict[str, Any]) -> dict[str, object]:
     if "value" in fields:
-        return {"value": wish if wish[0].isdigit() else 1}
+        return dict.fromkeys(("value", "low", "high"), wish if wish[0].isdigit() else 1)
     choices: list[str] = (fields.get("option") or fields["ranking"]["items"]).get("enum", [wish])
     ordered = sorted(choices, key=lambda choice: choice.casefold() != wish.casefold())
     return {"ranking": ordered} if "ranking" in fields else {"option": ordered[0]}

@@ -25,7 +25,7 @@ from .slate import slate_of
 from .small_model import is_small
 from .statements import ARGUMENT_BYTES, BALLOT_BYTES
 from .summary import POINTS_BYTES, SEATS_TRIED, TRIES, summary_prompt
-from .turn import ballot_retries
+from .turn import most_ballot_calls
 
 _WORDING = "x" * MAX_OPTION_CHARS
 _LONGEST = "x" * ARGUMENT_BYTES
@@ -67,7 +67,7 @@ def turn_stages(
     repairs = [
         (seat, ballot_prompt(brief, seat, slate, _LONGEST, _WORDING))
         for seat, prompt in turns
-        for _ in range(ballot_retries(brief, prompt, in_doubt=True))
+        for _ in range(most_ballot_calls(brief, prompt))
     ]
     yield f"round {number}", turns
     exchanges = [(s, _exchanges(brief, s, prompt)) for s, prompt in turns]

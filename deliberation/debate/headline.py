@@ -5,7 +5,7 @@ from typing import assert_never
 
 from ...models.base import clip, one_line, plural, quantity
 from ...models.debate.brief import APPROVE, APPROVE_WITH_CHANGES, Brief
-from ...models.debate.verdict import Basis, Verdict
+from ...models.debate.verdict import Basis, Estimated, Verdict
 from ...models.journal.rounds import Round
 from .phrases import in_order
 
@@ -109,10 +109,7 @@ def finding(verdict: Verdict) -> str:
     if estimate := verdict.estimate:
         spread = f"{quantity(estimate.low)} to {quantity(estimate.high, estimate.unit)}"
         figures = f"the median is {option}, and the seats range from {spread}"
-        near = quantity(round(estimate.tolerance, 9), estimate.unit)
-        if verdict.option:
-            return f"Estimate: {figures}. {share} {basis}, to within {near}."
-        return f"No agreed estimate: {figures}. Only {share} are within {near} of it."
+        return _estimated(estimate, figures, share, basis if verdict.option else None)
     if verdict.ranking:
         return _ranked(verdict, share, basis)
     match verdict.outcome:
@@ -130,6 +127,22 @@ def finding(verdict: Verdict) -> str:
             return "No verdict: no round had a quorum."
         case _:
             assert_never(verdict.outcome)
+
+
+def _estimated(estimate: Estimated, figures: str, share: str, basis: str | None) -> str:
+    """Says by which rule the seats agreed. There is no `basis` if too few did."""
+    near = quantity(estimate.tolerance, estimate.unit)
+    if estimate.ranges:
+        either = f", or within {near} of their value" if estimate.tolerance else ""
+        agreed = f"in that the median is in their own range{either}"
+        few = f"have it in their own range{either}"
+    elif estimate.tolerance:
+        agreed, few = f"to within {near}", f"are within {near} of it"
+    else:
+        agreed, few = "on that very number", "gave that number, and none gave a range"
+    if basis:
+        return f"Estimate: {figures}. {share} {basis}, {agreed}."
+    return f"No agreed estimate: {figures}. Only {share} {few}."
 
 
 def _ranked(verdict: Verdict, share: str, basis: str) -> str:

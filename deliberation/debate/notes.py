@@ -168,6 +168,10 @@ def _estimate(held: Verdict | Decision) -> list[str]:
     lines = [
         ", ".join(f"{seat}: {quantity(value, unit)}" for seat, value in estimate.values.items())
     ]
+    lines += [
+        f"The range of {seat}: {quantity(low)} to {quantity(high, unit)}"
+        for seat, (low, high) in estimate.ranges.items()
+    ]
     if estimate.widest:
         low, high = estimate.widest
         lines.append(

@@ -1,17 +1,16 @@
 """The summary. It is written from the finished count, which it cannot change.
 
-The synthesizer explains; code decides. So `consensus` opens with the count in code's words, a text
-that names a loser and not the winner is dropped, and nothing of the summary is stored as the
-decision. It may point out what repeats or clashes (repeats.py).
+The synthesizer explains; code decides. So `consensus` opens with the count and the recommendation
+with what won, both in code's words, and nothing of the summary is stored as the decision. It may
+point out what repeats or clashes (repeats.py).
 """
 
-import re
 from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, create_model
 
-from ...models.base import Text, Value, one_line
+from ...models.base import Text, Value, clip
 from ...models.call import Prompt
 from ...models.debate.brief import Brief
 from ...models.debate.verdict import Summary, Verdict
@@ -19,8 +18,6 @@ from ...models.journal import keys
 from ...models.journal.events import Summarised
 from ...models.journal.rounds import Round
 from ...models.seat import Seat
-from ...models.wording.compare import canonical
-from ...models.wording.spelling import mentions
 from ..prompting.templates import excerpt, fill, material, with_bundled
 from ..replies.json_reply import Unreadable, read_json
 from ..runtime.budget import CapReached
@@ -31,19 +28,18 @@ from .headline import finding, headline, trust
 from .phrases import in_order
 from .scores import listed
 from .statements import statements
-from .writers import writers_of
+from .writers import synthesizers_of
 
 SEATS_TRIED = 2
 TRIES = 2
 POINTS_BYTES = 12_000
-_TITLE_CHARS = 120
+_ORDER_CHARS = 1_000
 
 Points = Annotated[list[Text], BeforeValidator(listed)]
 
 
 class SummaryForm(Value):
     consensus: Annotated[Text, Field(min_length=1)]
-    title: Text | None = None
     crux: Text | None = None
     key_agreements: Points = []
     key_disagreements: Points = []
@@ -70,13 +66,13 @@ async def summarise(
 ) -> Summarised:
     contenders = scores.contenders(brief, rounds, verdict)
     try:
-        for place, seat in enumerate(writers_of(brief, rounds)[:SEATS_TRIED]):
+        for place, seat in enumerate(synthesizers_of(brief, rounds, verdict)[:SEATS_TRIED]):
             prompt = summary_prompt(brief, seat, rounds, verdict)
             call = Call(keys.summary_by(place), "the summary", seat, prompt)
             if draft := await _write(run, call, _form(contenders)):
                 given = dict(draft.scores) if isinstance(draft, RankedSummaryForm) else {}
                 return Summarised(
-                    summary=_adopt(_checked(run, brief, rounds, verdict, draft), seat, verdict),
+                    summary=_adopt(draft, seat, verdict),
                     ranking=scores.scored(contenders, given),
                     verdict=_annotated(brief, rounds, verdict, draft),
                 )
@@ -142,41 +138,12 @@ def _has_points_to_sort(brief: Brief, verdict: Verdict) -> bool:
     return brief.kind != "review" and any(len(each) > 1 for each in lists)
 
 
-def _checked(
-    run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: SummaryForm
-) -> SummaryForm:
-    """The draft, less a conclusion that speaks of another option and not of the winner."""
-    if verdict.option is None or verdict.estimate or verdict.ranking:
-        return draft
-    losers = {*brief.options, *(o for round_ in rounds for o in round_.tally)} - {verdict.option}
-    own = {"consensus": "", "final_recommendation": mechanical(verdict).final_recommendation}
-    own["title"] = ""
-    wrong = {
-        field: text
-        for field, text in own.items()
-        if any(_names(getattr(draft, field) or "", loser) for loser in losers)
-        and not _names(getattr(draft, field), verdict.option, least=1)
-    }
-    if wrong.keys() - {"title"}:
-        run.warn(
-            keys.SUMMARY,
-            "Part of the summary named a losing option and not the winner, so it was left out.",
-        )
-    return draft.model_copy(update=wrong)
-
-
-def _names(text: str, option: str, least: int = 4) -> bool:
-    """Rabbit names RabbitMQ. An option shorter than `least`, such as "No", is just a word."""
-    key = canonical(option)
-    starts = (key.startswith(word) for word in re.findall(r"\w{5,}", text.casefold()))
-    return len(key) >= least and (mentions(text, key) or (" " not in key and any(starts)))
-
-
 def _adopt(draft: SummaryForm, seat: Seat, verdict: Verdict) -> Summary:
     written = draft.model_dump(include=set(Summary.model_fields), exclude_none=True)
     written["consensus"] = f"{finding(verdict)} {draft.consensus}".strip()
-    title = one_line(draft.title or "").rstrip(".")
-    written["title"] = title if verdict.option and len(title) <= _TITLE_CHARS else ""
+    if verdict.outcome != "open":
+        opening = _course(verdict).removesuffix(".")
+        written["final_recommendation"] = f"{opening}. {draft.final_recommendation}"
     return Summary(**written, written_by=seat.label)
 
 
@@ -190,16 +157,20 @@ def _annotated(
     return noted.model_copy(update={"headline": headline(brief, rounds, noted)})
 
 
-def mechanical(verdict: Verdict) -> Summary:
-    blocking = "; ".join(c.text for c in verdict.provisos)
-    recommendation = verdict.option or "None: the panel did not reach a majority."
-    if verdict.outcome == "open":
-        recommendation = "None: the seats' answers are in the transcript."
-    if verdict.ranking:
-        recommendation = in_order(verdict.ranking)
+def _course(verdict: Verdict) -> str:
+    """What the count recommends."""
     if verdict.stop_reason == "abstained":
-        recommendation = "None yet: answer the seats' questions, and ask again."
-    if blocking:
+        return "None yet: answer the seats' questions, and ask again."
+    if verdict.outcome == "open":
+        return "None: the seats' answers are in the transcript."
+    if verdict.option is None:
+        return "None: the panel did not reach a majority."
+    return clip(in_order(verdict.ranking), _ORDER_CHARS) or verdict.option
+
+
+def mechanical(verdict: Verdict) -> Summary:
+    recommendation = _course(verdict)
+    if blocking := "; ".join(c.text for c in verdict.provisos):
         recommendation += f", provided that: {blocking}"
     return Summary(
         consensus=finding(verdict),

@@ -1,6 +1,7 @@
 """One seat's turn in a debate: its answer, and its ballot, for which it may be asked again."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ...models.call import Fault, Prompt
 from ...models.debate.ballot import Ballot, Condition, SlateEntry
@@ -9,13 +10,13 @@ from ...models.journal import keys
 from ...models.journal.events import DebateTurn
 from ..evidence.citations import check_all
 from ..replies.ballot import Reading, merged
-from ..replies.ballot_fields import is_vague
 from ..runtime.calls import Call
 from ..runtime.run import Run
 from .kinds import kind_of
-from .kinds.choosing import Accepted
+from .kinds.choosing import Accepted, Doubt
 from .lookups import ask_with_lookups, read
 from .prompts import ballot_prompt
+from .small_model import is_small
 
 NO_ANSWER = Fault(reason="empty", message="Its reply held no answer of its own.")
 
@@ -48,30 +49,73 @@ async def _speak(
         empty = {"answered": False, "fault": NO_ANSWER}
         return turn if reading.argument else turn.model_copy(update=empty)
 
-    readings, failure = await _ask_until_plain(run, brief, number, slate, call, reading)
-    if accepted := _accept(brief, slate, readings[-1]) or _declined(readings):
-        ballot = _with_all_said(accepted.ballot, readings)
+    asking = _Asking(run, brief, number, slate, call, [reading])
+    if accepted := await asking.ballot():
+        ballot = _with_all_said(accepted.ballot, asking.readings)
         return turn.model_copy(update={"ballot": ballot, "entry": accepted.entry})
-    fault = _no_ballot(_problem(brief, readings), failure)
-    return turn.model_copy(update={"fault": fault, "stranded": _conditions(readings)})
+    fault = _no_ballot(asking.problem, asking.failure)
+    return turn.model_copy(update={"fault": fault, "stranded": _conditions(asking.readings)})
 
 
-async def _ask_until_plain(
-    run: Run, brief: Brief, number: int, slate: Sequence[SlateEntry], call: Call, first: Reading
-) -> tuple[list[Reading], Fault | None]:
-    """Every reply of the seat's, and the fault that ended the asking, if one did."""
-    readings = [first]
-    for attempt in range(ballot_retries(brief, call.prompt, in_doubt=bool(first.doubted))):
-        if _accept(brief, slate, readings[-1]):
-            break
+@dataclass
+class _Asking:
+    """Asks a seat for its ballot alone, until it is plain what the seat means."""
+
+    run: Run
+    brief: Brief
+    number: int
+    slate: Sequence[SlateEntry]
+    call: Call
+    readings: list[Reading]
+    """Every reply of the seat's so far."""
+    problem: str = ""
+    failure: Fault | None = None
+    """The fault that ended the asking, if one did."""
+
+    async def ballot(self) -> Accepted | None:
+        in_doubt = bool(self.readings[0].doubted)
+        for _ in range(ballot_retries(self.brief, self.call.prompt, in_doubt=in_doubt)):
+            if self.failure or self._latest():
+                break
+            await self._ask(_problem(self.brief, self.readings))
+        if (accepted := self._latest()) is None:
+            self.problem = _problem(self.brief, self.readings)
+            return None
+        if (doubt := self._doubt(accepted.ballot)) is None:
+            return accepted
+        self.problem = doubt.question
+        await self._ask(doubt.question)
+        answer = None if self.failure else self._latest()
+        return answer or (None if doubt.needs_answer else accepted)
+
+    def _latest(self) -> Accepted | None:
+        """The last reply's ballot, if it can be counted."""
+        if (ballot := self.readings[-1].ballot) is None:
+            return None
+        if ballot.abstain:
+            return Accepted(ballot, None)
+        return kind_of(self.brief).accept(ballot, self.slate)
+
+    def _doubt(self, ballot: Ballot) -> Doubt | None:
+        if ballot.abstain or is_small(self.call.seat):
+            return None
+        return kind_of(self.brief).doubt(ballot)
+
+    async def _ask(self, problem: str) -> None:
+        first, seat = self.readings[0], self.call.seat
         said = first.spoken or "\n".join(f"Voted for: {b.option}" for b in _ballots([first]))
-        prompt = ballot_prompt(brief, call.seat, slate, said, _problem(brief, readings))
-        key, stage = keys.ballot(call.key, attempt), f"round {number} ballot repair"
-        again = await run.ask(Call(key, stage, call.seat, prompt))
-        if again.fault:
-            return readings, again.fault
-        readings.append(await read(brief, again.text, prompt))
-    return readings, None
+        prompt = ballot_prompt(self.brief, seat, self.slate, said, problem)
+        key = keys.ballot(self.call.key, len(self.readings) - 1)
+        again = await self.run.ask(Call(key, f"round {self.number} ballot repair", seat, prompt))
+        self.failure = again.fault
+        if not again.fault:
+            self.readings.append(await read(self.brief, again.text, prompt))
+
+
+def most_ballot_calls(brief: Brief, prompt: Prompt) -> int:
+    """The retries, and one question about a ballot that is not for the caller's options."""
+    may_doubt = brief.kind != "open" and not brief.options
+    return ballot_retries(brief, prompt, in_doubt=True) + may_doubt
 
 
 def ballot_retries(brief: Brief, prompt: Prompt, *, in_doubt: bool) -> int:
@@ -79,20 +123,6 @@ def ballot_retries(brief: Brief, prompt: Prompt, *, in_doubt: bool) -> int:
     if brief.kind == "open":
         return 0
     return max(brief.ballot_retries, 1 if in_doubt or prompt.form == "prose" else 0)
-
-
-def _accept(brief: Brief, slate: Sequence[SlateEntry], reading: Reading) -> Accepted | None:
-    if (ballot := reading.ballot) is None:
-        return None
-    return Accepted(ballot, None) if ballot.abstain else kind_of(brief).accept(ballot, slate)
-
-
-def _declined(readings: Sequence[Reading]) -> Accepted | None:
-    """A seat that has said no more than "None", though asked to, has chosen nothing."""
-    ballots = _ballots(readings)
-    if ballots and all(is_vague(ballot.option) for ballot in ballots):
-        return Accepted(merged(ballots).model_copy(update={"option": "", "abstain": True}), None)
-    return None
 
 
 def _ballots(readings: Sequence[Reading]) -> list[Ballot]:

@@ -9,6 +9,7 @@ understand a sentence, so the rule is the same in every language. A doubt loses 
 reading keeps every condition, and the reply as the seat should see it again.
 """
 
+import json
 import re
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -74,13 +75,15 @@ def read_reply(text: str, prompt: str = "", expected: Expected = _ANY_OPTION) ->
     echo, text = Echo(_clean(prompt)), _clean(text)
     only_echo = echo.holds(text)
     text = without_material(without_thinking(echo.without_whole(text))).strip()
-    if alone := _object_alone(text):
+    # A ranking repeats every option, which alone may pass the limit.
+    longest = MAX_VOTE_CHARS + len(json.dumps(list(expected.options)))
+    if alone := _object_alone(text, longest):
         if only_echo:
             return Reading(ballot=None, argument="")
         conditions = conditions_in(alone)
         return Reading(ballot=to_ballot(alone, expected), argument="", conditions=conditions)
     text = _without_surplus_votes(text)
-    votes = _find_votes(text)
+    votes = _find_votes(text, longest)
     own = [] if only_echo else _own_votes(text, votes, echo, expected)
     ballots = {vote.start: to_ballot(vote.found, expected) for vote in own if vote.found}
     readable = [ballot for ballot in ballots.values() if ballot]
@@ -118,10 +121,10 @@ def _clean(text: str) -> str:
     return storable(text).replace("\r\n", "\n").replace("\ufeff", "")
 
 
-def _object_alone(text: str) -> LooseObject | None:
+def _object_alone(text: str, longest: int) -> LooseObject | None:
     """The object of a reply that is nothing else, as when the ballot alone was asked for."""
     if opening := _ALONE.match(text):
-        found = read_object(text, opening.end(), min(len(text), MAX_VOTE_CHARS), bare)
+        found = read_object(text, opening.end(), min(len(text), longest), bare)
         if has_choice(found) and not text[found.end :].strip("`}. \n"):
             return found
     return None
@@ -137,7 +140,7 @@ def _without_surplus_votes(text: str) -> str:
     return _LINE_OF_VOTE.sub("", text[:cut]) + text[cut:]
 
 
-def _find_votes(text: str) -> list[_Vote]:
+def _find_votes(text: str, longest: int) -> list[_Vote]:
     markers = list(deque(_MARKER.finditer(text), maxlen=MAX_VOTES))
     line_starts = [marker.start() for marker in markers if _starts_line(text, marker.start())]
     votes: list[_Vote] = []
@@ -145,7 +148,7 @@ def _find_votes(text: str) -> list[_Vote]:
         start, body = marker.span()
         if votes and start < votes[-1].end:
             continue  # It is inside a rationale.
-        limit = min(len(text), body + MAX_VOTE_CHARS, *(at for at in line_starts if at >= body))
+        limit = min(len(text), body + longest, *(at for at in line_starts if at >= body))
         if not marker["word"]:
             if start in line_starts or body == len(text):
                 votes.append(_Vote(start, marker[0], None))

@@ -8,7 +8,8 @@ from typing import Any, Literal, cast
 from ...models.base import one_line, storable
 from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Check, Condition
 from ...models.findings import Severity
-from .figures import read_figure
+from .abstentions import only_declines
+from .figures import NO_UNIT, Unit
 from .loose_json import LooseObject
 
 _PLACEHOLDER = re.compile(
@@ -17,8 +18,10 @@ _PLACEHOLDER = re.compile(
     r"|<[a-z][^<>=]* [^<>=]*>|[<\[]?[.\u2026_? ]+[>\]]?",
     re.IGNORECASE,
 )
-_NO_OPTION = {"", "null", "undefined", "n/a", "tbd"}
-_NO_CONDITION = {*_NO_OPTION, "none", "no", "na", "nil", "-", "false", "no conditions"}
+_NO_CONDITION = {
+    *("", "null", "undefined", "n/a", "tbd", "none", "no", "na", "nil", "-", "false"),
+    "no conditions",
+}
 _NOTHING_FOUND = re.compile(
     r"(?:there (?:are|is) |i (?:found|see|have) )?"
     r"(?:none|nothing|no(?: blocking| major| other| further)? "
@@ -39,14 +42,6 @@ _SHARE = re.compile(
     r"~?([0-9]*[.,]?[0-9]+(?:e-[0-9]+)?) ?(?:(%|percent)|/ ?([1-9][0-9]*))?(?: \(.*)?"
 )
 _SWALLOWED_KEY = re.compile(r"[\"'\u201d](?:confidence|rationale|conditions|option)[\"'\u201d] ?:")
-_DECLINES = re.compile(
-    r"(?:i )?(?:abstain|abstention|(?:needs?|insufficient|not enough)(?: more)? "
-    r"(?:info|information|context|data|details)|more (?:info|information) (?:is )?needed"
-    r"|(?:cannot|can't|unable to) (?:decide|determine|say|tell)|undecided)\b.*",
-    re.IGNORECASE,
-)
-"""For a seat that writes its abstention as an option, although the prompt shows the form."""
-_VAGUE = {"none", "unknown", "no opinion", "no vote"}
 _CHOICES = {"option", "abstain", "value", "ranking"}
 
 
@@ -57,6 +52,8 @@ class Expected:
     field: Literal["option", "value", "ranking"] = "option"
     options: Collection[str] = ()
     """The caller's. One of them is a choice even if it looks like none, as "null" does."""
+    unit: Unit = NO_UNIT
+    """What a value is to be in."""
 
     def offers(self, option: str) -> bool:
         return option.casefold().rstrip(".") in {o.casefold().rstrip(".") for o in self.options}
@@ -110,10 +107,12 @@ def conditions_in(found: LooseObject) -> tuple[Condition, ...]:
 def _choice(fields: dict[str, object], expected: Expected, *, closed: bool) -> Ballot | None:
     written = _written_choice(fields, expected)
     option = _in_words(written, fields, expected)
-    abstains = _truth(fields.get("abstain"), default=False)
+    # A flag that is neither true nor false may be a yes in another language.
+    flag = _text(fields.get("abstain"))
+    abstains = _truth(flag, default=bool(flag))
     if not expected.offers(option):
-        blank = option.lower() in _NO_OPTION or _is_placeholder(option)
-        if _DECLINES.fullmatch(option) or (abstains and (blank or is_vague(option))):
+        blank = not option or _is_placeholder(option)
+        if _truth(flag, default=False) and (blank or only_declines(option)):
             return Ballot(option="", abstain=True)
         if blank:
             return None
@@ -128,14 +127,9 @@ def _choice(fields: dict[str, object], expected: Expected, *, closed: bool) -> B
     if expected.field == "ranking":
         details = {"ranking": _ranking(written)}
     elif expected.field == "value":
-        bounds = {name: _number(fields.get(name)) for name in ("low", "high")}
-        details = {"value": _number(written), **bounds}
+        numbers = {"value": written, "low": fields.get("low"), "high": fields.get("high")}
+        details = {name: _number(each, fields, expected) for name, each in numbers.items()}
     return Ballot(option=option, **details)
-
-
-def is_vague(option: str) -> bool:
-    """ "None" may be a choice of nothing, or no choice."""
-    return option.casefold().rstrip(".") in _VAGUE
 
 
 def _written_choice(fields: dict[str, object], expected: Expected) -> object:
@@ -157,9 +151,9 @@ def _ranking(written: object) -> tuple[str, ...]:
     return tuple(one_line(item) for item in _text(written).split(" > "))
 
 
-def _number(written: object) -> float | None:
-    figure = read_figure(_text(written), is_json=isinstance(written, Bare))
-    return figure.number if figure else None
+def _number(written: object, fields: dict[str, object], expected: Expected) -> float | None:
+    text = _in_words(written, fields, expected)
+    return expected.unit.read(text, is_json=isinstance(written, Bare))
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -130,6 +130,7 @@ class EstimateRow(TypedDict):
     high: float
     unit: str | None
     values: dict[str, float]
+    ranges: NotRequired[dict[str, list[float]]]
     tolerance: float
     widest: NotRequired[list[float]]
 
@@ -151,6 +152,7 @@ class NotedOutcome(TypedDict):
     outcome: TeamOutcome
     chosen: NotRequired[str]
     note: str
+    title: NotRequired[str]
     adr_path: NotRequired[str]
 
 

@@ -151,7 +151,7 @@ class Deliberate(Spending):
         default=None, description='Attach "uncommitted", "staged" or a git range (main...HEAD).'
     )
     synthesizer: str | None = Field(
-        default=None, description="The seat that writes the summary. Default: the first to answer."
+        default=None, description="The seat that writes the summary. Default: a winning voter."
     )
     use_memory: UseMemory = Field(
         default=True, description="Show the seats similar earlier decisions (default true)."
@@ -177,7 +177,7 @@ class Deliberate(Spending):
         default=None, description="What an estimate is in, such as days."
     )
     tolerance: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = Field(
-        default=None, description="Estimates this near the median agree. Default: a quarter of it."
+        default=None, description="Estimates this near the median agree, whatever their own range."
     )
 
 
@@ -253,6 +253,9 @@ class RecordOutcome(Section):
         ""
     )
     write_adr: bool = Field(default=False, description="Write an ADR into the project.")
+    title: Annotated[Word, Field(max_length=200)] | None = Field(
+        default=None, description="The ADR's title."
+    )
 
 
 class QualityMetrics(Section):

@@ -36,13 +36,13 @@ class Brief(Value):
     unit: Text = ""
     """What an estimate is in."""
     tolerance: float | None = None
-    """How far from the median, in that unit, a seat still agrees. None means a share of it."""
+    """How far from the median, in that unit, a seat still agrees. Its own range counts too."""
     working_directory: str | None = None
     project: Project | None = None
     mode: str = "conference"
     seats: tuple[Seat, ...]
     synthesizer: Seat | None = None
-    """None means the first seat that answered."""
+    """None means a seat that voted for the winner."""
     rules: StopRules
     require_all: bool = False
     economy: bool = False

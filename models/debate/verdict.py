@@ -78,8 +78,10 @@ class Estimated(Value):
     unit: str | None
     values: dict[str, float]
     """By seat."""
+    ranges: Annotated[dict[str, tuple[float, float]], IfSet] = {}
+    """Each seat's own low and high. A seat agrees with a median between them."""
     tolerance: float
-    """How far from the median a seat was counted as agreeing."""
+    """How far from the median a seat's value agrees, whatever its range."""
     widest: Annotated[tuple[float, float] | None, IfGiven] = None
     """The range once the seats' own lows and highs are taken in, if they gave any."""
 
@@ -159,7 +161,7 @@ class Summary(Value):
     consensus: Text
     """It opens with the count, in code's words."""
     title: Annotated[Text, IfSet] = ""
-    """The winner as a statement that stands without the question. It heads an ADR."""
+    """Found only in stored runs."""
     crux: Annotated[Text, IfSet] = ""
     """The one point on which the answer turns."""
     key_agreements: list[Text] = []
@@ -167,6 +169,7 @@ class Summary(Value):
     noticed_by_one: Annotated[list[Text], IfSet] = []
     not_established: Annotated[list[Text], IfSet] = []
     final_recommendation: Text
+    """It opens with what won, in code's words, unless the question was open."""
     degraded: bool = False
     """True when code wrote it, because no model did."""
     written_by: str | None = None

@@ -59,12 +59,15 @@ def background_of(history: History) -> Background:
     return Background(brief.context, summary, tuple(named))
 
 
-def adr_title(record: Record, background: Background) -> str:
+def adr_title(record: Record) -> str:
+    """The team's latest title for this course, or else one that is made from the choice."""
     decision, chosen = record.decision, _chosen(record)
+    for count, report in reversed(list(enumerate(record.outcomes, 1))):
+        then = record.model_copy(update={"outcomes": record.outcomes[:count]})
+        if report.title and _chosen(then) == chosen:
+            return report.title
     if decision.is_plan and chosen == _THE_PLAN:
         return title_of(decision.question).rstrip(".")
-    if background.summary.title and chosen == decision.winning_option:
-        return background.summary.title
     if decision.ranking[1:] and chosen == decision.winning_option:
         return f"{chosen} comes first, then {decision.ranking[1].option}"
     return title_for(decision.question, chosen or "")
@@ -78,7 +81,7 @@ def page_of(record: Record, background: Background = NO_BACKGROUND) -> str:
     return page(
         f"---\nstatus: {_status(record)}\ndate: {record.outcomes[-1].at:%Y-%m-%d}\n"
         f"moot: {json.dumps(decision.id)}\n---",
-        f"# {_text(adr_title(record, background))}",
+        f"# {_text(adr_title(record))}",
         *(f"Supersedes [{inline(name)}]({quote(name)})" for name in earlier[-1:]),
         section("Context and Problem Statement", _prose(decision.question), _context(background)),
         section("Decision Drivers", _list(drivers)),

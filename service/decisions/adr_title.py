@@ -1,14 +1,16 @@
-"""An ADR's title, where the synthesizer gave none or the team chose otherwise than the panel."""
+"""An ADR's title, made from the question and the choice. No model has a say in it."""
 
 import re
 
 from ...models.base import one_line
 
 _TOPIC_CHARS = 130
+_NAME_CHARS = 70
+"""A file's name keeps this much of a title, and must not lose the choice."""
 _WORDS_THAT_STAND_ALONE = 4
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[^a-z])|(?<=[\u3002\uff1f])")
 _YES_OR_NO = re.compile(r"(?i)(yes|no)(?:$|[,.:;])")
-_SHOULD = re.compile(r"(?i)(?:should|shall) (?:we|I|it|our team) (?:also )?(?!.*\bor\b)(.+)")
+_SHOULD = re.compile(r"(?i)(?:should|shall) (?:we|I|it|our team) (?:also )?(?!not |.*\bor\b)(.+)")
 
 
 def sentences(text: str) -> list[str]:
@@ -29,4 +31,6 @@ def title_for(question: str, choice: str) -> str:
         return statement[0].upper() + statement[1:]
     if not answer and len(choice.split()) >= _WORDS_THAT_STAND_ALONE:
         return choice
+    if choice and len(f"{topic}: {choice}") > _NAME_CHARS:
+        return f"{choice} ({topic})"
     return f"{topic}: {choice}" if choice else topic

@@ -33,11 +33,12 @@ def record_outcome(
         outcome=request.outcome,
         chosen=clean(one_line(storable(request.chosen or ""))) or None,
         note=clean(request.note.strip()),
+        title=clean(one_line(storable(request.title or ""))),
     )
     _check(record, report)
     # A call that is repeated, as after a time-out, adds nothing.
     last = record.outcomes[-1] if record.outcomes else None
-    said = {"outcome", "chosen", "note"}
+    said = {"outcome", "chosen", "note", "title"}
     if last and last.model_dump(include=said) == report.model_dump(include=said):
         record, report = record.model_copy(update={"outcomes": record.outcomes[:-1]}), last
     if request.write_adr and not report.adr_path:

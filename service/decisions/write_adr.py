@@ -28,7 +28,7 @@ _SLUG_CHARS = 70
 def write_adr(record: Record, memory: SqlMemory, journal: Journal, roots: Roots) -> Path:
     """Named after the others, and never over a file that is there."""
     folder, background = _folder(record.decision, memory, roots), _background(record, journal)
-    slug = _slug(adr_title(record, background))
+    slug = _slug(adr_title(record))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         names = (f"{start}-{slug}.md" for start in _starts(folder, record.outcomes[-1].at))

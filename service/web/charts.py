@@ -38,18 +38,24 @@ class Spread:
 
     seats: dict[str, float]
     median: float
-    agreeing: tuple[float, float]
+    agreeing: dict[str, tuple[float, float]]
+    """By seat, the medians with which it would agree."""
 
 
 def estimate_plot(estimate: Estimated) -> Spread:
-    near = (estimate.median - estimate.tolerance, estimate.median + estimate.tolerance)
-    low, high = min(estimate.low, near[0]), max(estimate.high, near[1])
+    bands: dict[str, tuple[float, float]] = {}
+    for seat, value in estimate.values.items():
+        own = estimate.ranges.get(seat, ())
+        ends = (value - estimate.tolerance, value + estimate.tolerance, *own)
+        bands[seat] = (min(ends), max(ends))
+    low, high = min(band[0] for band in bands.values()), max(band[1] for band in bands.values())
 
     def place(value: float) -> float:
         return round(4 + 92 * (value - low) / (high - low), 2) if high > low else 50
 
     seats = {seat: place(value) for seat, value in estimate.values.items()}
-    return Spread(seats, place(estimate.median), (place(near[0]), place(near[1])))
+    agreeing = {seat: (place(start), place(end)) for seat, (start, end) in bands.items()}
+    return Spread(seats, place(estimate.median), agreeing)
 
 
 @dataclass(frozen=True)

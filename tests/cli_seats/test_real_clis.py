@@ -252,7 +252,7 @@ def test_all_four_debate_and_vote_through_moot(box):
     result = json.loads(done.stdout)
     assert (result["status"], result["rounds_completed"], result["absent"]) == ("complete", 2, [])
     assert result["voting_result"]["final_tally"] == {"SQLite": 4}
-    assert result["summary"]["final_recommendation"] == "Use SQLite."
+    assert result["summary"]["final_recommendation"].endswith(". Use SQLite.")
     assert (result["usage"]["calls"], result["usage"]["input_tokens"]) == (9, 900)
     assert len({request["api"] for request in done.requests}) == 4
     assert (plants[0].started(), snapshot(box.project)) == (set(), before)

@@ -113,7 +113,7 @@ async def test_an_unset_variable_costs_only_its_adapters_seats(panel):
 
 async def test_the_synthesizer_cannot_change_the_count(panel):
     panel.script(ada=vote("Poll", rationale="No new parts."), bo="Queue", cy="Queue", di="Queue")
-    panel.script("summary", ada=Say(json.dumps(SUMMARY | {"final_recommendation": "Poll."})))
+    panel.script("summary", bo=Say(json.dumps(SUMMARY | {"final_recommendation": "Poll."})))
     result = await deliberate(panel.config(), rounds=1)
     assert result.verdict.option == "Queue"
     assert [(d.participant, d.rationale) for d in result.verdict.dissent] == [

@@ -99,3 +99,14 @@ def test_the_method_is_fair_to_seats_and_options(orders, random):
         assert all(place[a] < place[b] for b in others if method.above[a, b] == len(orders))
         if all(method.above[a, b] > method.above[b, a] for b in others):
             assert all(place[a] < place[b] for b in others)
+
+
+async def test_the_longest_options_are_ranked_by_id_or_copied_out(panel):
+    options = [f"Plan {n} keeps it in S3: ".ljust(500, "\u00e9") for n in range(50)]
+    by_id = cast(ranking=[f"S{n}" for n in range(50, 0, -1)])
+    panel.script(ada=by_id, bo=by_id, cy=cast(ranking=options[::-1]))
+    async with served(panel.config()) as client:
+        result = await call(client, "deliberate", question="Next?", kind="rank", options=options)
+    assert (result["verdict"]["outcome"], len(panel.calls())) == ("unanimous", 4)
+    assert result["verdict"]["option"].startswith("Plan 49 ")
+    assert f"S50: {options[-1]}" in panel.calls("turn")[0].prompt

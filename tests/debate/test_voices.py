@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from moot.deliberation.replies.abstentions import may_decline
 from moot.service import Council
 from support.doors import QUESTION, deliberate, here, moot_json
 from support.panel import SUMMARY, Http, Say, cast, vote
@@ -48,12 +49,53 @@ async def test_seats_that_abstain_later_are_not_counted_for_their_earlier_vote(p
 
 
 @pytest.mark.parametrize("options", [[], ["Queue", "Poll"]])
-@pytest.mark.parametrize("written", ["Need more information", "Abstain", "None"])
-async def test_an_abstention_written_as_an_option_never_wins(panel, written, options):
-    panel.script(ada=written, bo=written, cy="Queue")
-    panel.script("ballot", ada=written, bo=Http(500))
-    verdict = (await deliberate(panel.config(), options=options)).verdict
-    assert (verdict.option, verdict.abstained) == (None, ["ada", "bo"])
+@pytest.mark.parametrize("written", ["Need more information", "None", "Enthaltung"])
+async def test_an_abstention_written_as_an_option_is_put_to_the_seat(panel, written, options):
+    panel.script(ada=written, bo=written, cy=written)
+    panel.script("ballot", ada=ABSTAINS, bo=ABSTAINS, cy=Http(500))
+    result = await deliberate(panel.config(), options=options, rounds=1)
+    assert (result.verdict.option, result.verdict.abstained) == (None, ["ada", "bo"])
+    assert [absence.participant for absence in result.absent] == ["cy"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("I abstain.", "Ich enthalte mich", "Je m'abstiens", "Me abstengo", "Abstenção"),
+        *("Mi astengo", "Onthouding", "Wstrzymuję się", "Воздерживаюсь", "棄権", "弃权", "기권"),
+        *("Mehr Informationen nötig", "Informations insuffisantes", "Faltan datos", "信息不足"),
+    ],
+)
+def test_abstentions_are_suspected_in_many_languages(written):
+    assert may_decline(written)
+
+
+@pytest.mark.parametrize("sign", [{"questions": [RATE]}, {"confidence": 0}])
+async def test_a_ballot_that_shows_doubt_is_asked_about_in_any_language(panel, sign):
+    panel.script(ada=vote("Sijui", **sign), bo=vote("Sijui", **sign))
+    panel.script("ballot", ada=ABSTAINS, bo=ABSTAINS)
+    assert (await deliberate(panel.config())).verdict.abstained == ["ada", "bo"]
+
+
+async def test_a_choice_that_only_sounds_like_an_abstention_is_counted(panel):
+    cause = "Insufficient data validation in the importer"
+    panel.script(ada=cause, bo=cause, cy=cause)
+    panel.script("ballot", ada=cause, bo=Http(500))
+    verdict = (await deliberate(panel.config(), "What is the cause?")).verdict
+    assert (verdict.outcome, verdict.option, verdict.abstained) == ("unanimous", cause, [])
+
+
+@pytest.mark.parametrize("answer", ["None", "undefined"])
+async def test_a_seat_that_repeats_its_word_means_it(panel, answer):
+    panel.script(ada=answer, bo=answer)
+    panel.script("ballot", ada=answer, bo=answer)
+    assert (await deliberate(panel.config(), "What does it return?")).verdict.option == answer
+
+
+async def test_an_abstention_in_words_is_asked_about_after_a_repair_too(panel):
+    panel.script(ada=Say("Schwer zu sagen."), bo="Queue")
+    panel.script("ballot", ada=["Enthaltung", ABSTAINS])
+    assert (await deliberate(panel.config(), rounds=1)).verdict.abstained == ["ada"]
 
 
 async def test_a_seat_that_means_none_as_a_choice_can_say_so(panel):
@@ -94,13 +136,21 @@ async def test_a_seat_that_is_heard_again_can_withdraw_its_condition(panel):
     assert (verdict.dissent, verdict.conditions) == ([], [])
 
 
+@pytest.mark.parametrize(("named", "writer"), [(None, "bo"), ("ada", "ada")])
+async def test_a_voter_for_the_winner_writes_the_summary_unless_one_is_named(panel, named, writer):
+    panel.script(ada="MongoDB", bo="PostgreSQL", cy="PostgreSQL")
+    summary = (await deliberate(panel.config(), rounds=1, synthesizer=named)).summary
+    assert summary.written_by == writer
+    assert summary.final_recommendation == "PostgreSQL. Act on the count."
+
+
 def test_the_decision_is_the_counts_whatever_the_summary_claims(panel):
     lie = {"consensus": "The panel unanimously chose Rabbit", "final_recommendation": "Use Rabbit."}
     panel.script(ada="Kafka", bo="Kafka", cy="RabbitMQ")
     panel.script("summary", ada=Say(json.dumps(SUMMARY | lie)))
     config = panel.config()
     printed = here("deliberate", QUESTION, "--rounds", 1, "--config", config).stdout
-    assert "Recommendation: Kafka" in printed and "unanimously" not in printed
+    assert "Recommendation: Kafka. " in printed
     (stored,) = json.loads(here("search", QUESTION, "--json", "--config", config).stdout)["results"]
     assert stored["consensus"].startswith('Majority for "Kafka": 2 of 3 seats')
     assert "Rabbit" not in stored["consensus"]

@@ -21,7 +21,7 @@ ADOPTED = [OutcomeNote(at=datetime(2026, 3, 1, tzinfo=UTC), outcome="adopted")]
 
 @pytest.fixture
 def write(council, decide, repo):
-    async def adr(outcome, chosen=None):
+    async def adr(outcome, chosen=None, **more):
         fork = vote("Fork it", rationale="Only `parse_*` needs a fix.", unless="Upstream revives.")
         tests = vote("Fork it", conditions=[{"text": "Port the tests.", "blocking": True}])
         other = vote("Rewrite", rationale="A fork rots.")
@@ -29,7 +29,12 @@ def write(council, decide, repo):
         folder = str(repo("shop"))
         result = await decide(QUESTION, fork, tests, other, working_directory=folder, **given)
         noted = await council.record_outcome(
-            result.run_id, outcome, chosen=chosen, note="We maintain a fork.", write_adr=True
+            result.run_id,
+            outcome,
+            chosen=chosen,
+            note="We maintain a fork.",
+            write_adr=True,
+            **more,
         )
         assert (await council.import_decisions(folder))["added"] == 0
         return Path(noted["adr_path"])
@@ -60,18 +65,22 @@ async def test_it_has_the_reasons_and_the_note_is_added_to_them(write):
     assert [case.option for case in adr.cases] == adr.options
 
 
-@pytest.mark.parametrize(
-    ("given", "outcome", "title"),
-    [
-        ("Fork the parser.", ("adopted",), "Fork the parser"),
-        ("Rewrite the parser", ("adopted",), "Which parser do we ship: Fork it"),
-        ("Fork the parser", ("overruled", "Buy one"), "Which parser do we ship: Buy one"),
-    ],
-)
 @sqlite_only
-async def test_the_synthesizers_title_heads_only_the_winner(panel, write, given, outcome, title):
-    panel.script("summary", ada=Say(json.dumps(SUMMARY | {"title": given})))
-    assert read_adr((await write(*outcome)).read_text()).title == title
+async def test_the_summary_has_no_say_in_the_title(panel, write):
+    panel.script("summary", ada=Say(json.dumps(SUMMARY | {"title": "Rewrite, do not fork it"})))
+    assert (
+        read_adr((await write("adopted")).read_text()).title == "Which parser do we ship: Fork it"
+    )
+
+
+@sqlite_only
+async def test_the_teams_title_holds_until_its_course_changes(council, write):
+    assert (await write("adopted", title="Fork the parser")).name == "0001-fork-the-parser.md"
+    run_id = (await council.runs())["runs"][0]["run_id"]
+    held = await council.record_outcome(run_id, "held", write_adr=True)
+    assert held["adr_path"].endswith("0002-fork-the-parser.md")
+    left = await council.record_outcome(run_id, "reversed", chosen="Buy one", write_adr=True)
+    assert left["adr_path"].endswith("0003-which-parser-do-we-ship-buy-one.md")
 
 
 @pytest.mark.parametrize(
@@ -80,6 +89,7 @@ async def test_the_synthesizers_title_heads_only_the_winner(panel, write, given,
         ("It is slow. Should we cache e.g. prices?", "Yes", "Cache e.g. prices"),
         ("Should we cache prices? They change.", "No, leave it", "Do not cache prices"),
         ("Should we cache or not?", "No", "Should we cache or not: No"),
+        (f"Which {'very ' * 12}long one?", "Redis", f"Redis (Which {'very ' * 12}long one)"),
         ("Should we move?", "Keep SQLite, share via Git", "Keep SQLite, share via Git"),
         (f"Which {'very ' * 40}long thing?", "Redis", "Redis"),
         ("订单队列用什么\uff1f", "Kafka", "订单队列用什么: Kafka"),

@@ -31,7 +31,7 @@ def ranks(discussion):
 
 async def test_the_synthesizer_scores_the_options_and_the_count_orders_them(panel):
     panel.script(ada="Poll", bo="Queue", cy="Queue")
-    panel.script("summary", ada=scores(95, 60.4, 10, final_recommendation="I would poll."))
+    panel.script("summary", bo=scores(95, 60.4, 10, final_recommendation="Add a broker."))
     async with served(panel.config()) as client:
         answer = await call(client, "discuss", topic=QUESTION, options=OPTIONS, rounds=1)
         assert await call(client, "run_status", run_id=answer["run_id"]) == answer
@@ -39,9 +39,9 @@ async def test_the_synthesizer_scores_the_options_and_the_count_orders_them(pane
     assert ranks(result) == [("Queue", 60), ("Poll", 95), ("Cron", 10)]
     assert result.rankedOptions[0].risks == ["It breaks."]
     assert result.recommendation.startswith('Majority for "Queue"')
-    assert "would poll" not in result.recommendation and "losing option" in result.warnings[0]
-    assert "fewer votes" in result.warnings[1]
-    assert (result.synthesizerId, result.degraded, result.rounds) == ("ada", False, 1)
+    assert result.recommendation.endswith("Queue. Add a broker.")
+    assert "fewer votes" in result.warnings[0]
+    assert (result.synthesizerId, result.degraded, result.rounds) == ("bo", False, 1)
     assert (result.participantsUsed, result.participantsFailed) == (["ada", "bo", "cy"], [])
     assert "| Queue | 2 | 60 | Why. | It breaks. |" in Path(result.transcriptPath).read_text()
     assert len(panel.calls()) == 4

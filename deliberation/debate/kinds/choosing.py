@@ -8,7 +8,8 @@ from ....models.debate.ballot import Ballot, SlateEntry
 from ....models.debate.brief import Brief
 from ....models.journal.rounds import Round
 from ...prompting.templates import is_bundled
-from ...replies.ballot_fields import Expected, is_vague
+from ...replies.abstentions import may_decline, only_declines
+from ...replies.ballot_fields import Expected
 from ..slate import named, offered
 from ..tally import Count, outcome_of
 
@@ -19,12 +20,23 @@ class Accepted(NamedTuple):
     """What it is counted as. None for a new wording, which the round's count has yet to place."""
 
 
+class Doubt(NamedTuple):
+    """What to ask a seat, once, about a ballot that could be counted."""
+
+    question: str
+    needs_answer: bool = False
+    """Whether the ballot says too little to be counted if the seat does not answer."""
+
+
 class Choosing:
     vote_template = "vote"
-    options_template = "options"
 
     def __init__(self, brief: Brief) -> None:
         self.brief, self.seats = brief, len(brief.seats)
+
+    @property
+    def options_template(self) -> str:
+        return "options"
 
     @property
     def expected(self) -> Expected:
@@ -60,8 +72,6 @@ class Choosing:
         if brief.options:
             entry = self._offered(slate, ballot.option)
             return entry and Accepted(ballot, entry.text)
-        if is_vague(ballot.option):
-            return None
         entry = named(slate, ballot.option, brief.question, brief.context)
         return Accepted(ballot, entry and entry.text)
 
@@ -70,9 +80,21 @@ class Choosing:
 
     def objection(self, ballot: Ballot) -> str:
         """Why `accept` refused it, for the seat and for the caller."""
-        if self.brief.options:
-            return f"The vote for {clip(ballot.option, 120)!r} is not one of the options."
-        return f"{ballot.option!r} may be a choice or an abstention. A choice needs full words."
+        return f"The vote for {clip(ballot.option, 120)!r} is not one of the options."
+
+    def doubt(self, ballot: Ballot) -> Doubt | None:
+        """Whether a seat's own wording may be an abstention.
+
+        Questions, or no confidence at all, suggest that in any language.
+        """
+        unsure = ballot.questions or ballot.confidence == 0
+        if self.brief.options or not (unsure or may_decline(ballot.option)):
+            return None
+        return Doubt(
+            f"{clip(ballot.option, 120)!r} may be a choice or an abstention. If it is your choice, "
+            'vote for it again. If you abstain, give "abstain": true and no option.',
+            needs_answer=only_declines(ballot.option),
+        )
 
     def count(self, round_: Round) -> Count:
         return outcome_of(round_.tally, self.seats, len(round_.abstained))

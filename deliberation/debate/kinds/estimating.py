@@ -1,6 +1,7 @@
 """A question whose answer is a number. The panel's is the median, which no one seat can drag."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from statistics import median
 from typing import Any
 
@@ -8,14 +9,10 @@ from ....models.base import clip, quantity
 from ....models.debate.ballot import Ballot, SlateEntry
 from ....models.debate.verdict import Estimated
 from ....models.journal.rounds import Round
-from ....models.wording.quantities import unit_named
 from ...replies.ballot_fields import Expected
-from ...replies.figures import read_figure
+from ...replies.figures import Unit
 from ..tally import Count, is_countable, led_by
-from .choosing import Accepted, Choosing
-
-TOLERANCE = 0.25
-"""By default, a seat agrees with the median if it is off by no more than this share of it."""
+from .choosing import Accepted, Choosing, Doubt
 
 
 class Estimating(Choosing):
@@ -23,7 +20,7 @@ class Estimating(Choosing):
 
     @property
     def expected(self) -> Expected:
-        return Expected("value")
+        return Expected("value", unit=Unit(self.brief.unit, self.brief.question))
 
     @property
     def coins_wordings(self) -> bool:
@@ -34,61 +31,84 @@ class Estimating(Choosing):
         return {"type": "number"}
 
     def accept(self, ballot: Ballot, slate: Sequence[SlateEntry]) -> Accepted | None:
-        figure = read_figure(ballot.option, is_json=True)
-        if ballot.value is None or figure is None or not self._is_the_unit(figure.unit):
+        if ballot.value is None:
             return None
-        # A bound on the wrong side of the value is in another unit, or a slip.
-        low = ballot.low if ballot.low is not None and ballot.low <= ballot.value else None
-        high = ballot.high if ballot.high is not None and ballot.high >= ballot.value else None
         option = quantity(ballot.value, self.brief.unit)
+        low, high = ballot.low, ballot.high
+        # A range that leaves out its own value is in another unit, or a slip.
+        if low is None or high is None or not low <= ballot.value <= high:
+            low = high = None
         return Accepted(
             ballot.model_copy(update={"option": option, "low": low, "high": high}), option
         )
 
-    def _is_the_unit(self, written: str) -> bool:
-        """Each of its words must be the caller's: "days" will do for "working days"."""
-        given = self.brief.unit or self.brief.question
-        known = {unit_named(word.strip("?.,:()")) for word in given.split()}
-        return all(unit_named(word) in known for word in written.split())
+    @property
+    def _unit(self) -> str:
+        return self.brief.unit or "the question's unit"
 
     def objection(self, ballot: Ballot) -> str:
-        unit = self.brief.unit or "the question's unit"
-        return f"The value {clip(ballot.option, 120)!r} is not one plain number in {unit}."
+        return f"The value {clip(ballot.option, 120)!r} is not one plain number in {self._unit}."
+
+    def doubt(self, ballot: Ballot) -> Doubt | None:
+        power = self.expected.unit.power
+        if power and abs(ballot.value or 0) >= 10**power:
+            question = f"Do you mean {ballot.option}? Give the value and its range in {self._unit}."
+            return Doubt(question, needs_answer=True)
+        if ballot.low is None:
+            return Doubt(f'Your estimate of {ballot.option} needs a "low" and a "high" around it.')
+        return None
 
     def count(self, round_: Round) -> Count:
         if not is_countable(len(round_.votes), len(round_.abstained), self.seats):
             return Count("no_quorum")
-        middle = quantity(median(_values(round_).values()), self.brief.unit)
+        middle = quantity(float(_median(round_)), self.brief.unit)
         return led_by(middle, len(self.backers(round_, round_)), self.seats)
 
     def backers(self, round_: Round, counted: Round) -> set[str]:
         if not counted.votes:
             return set()
-        middle = median(_values(counted).values())
-        off = self._tolerance(middle)
-        return {seat for seat, value in _values(round_).items() if abs(value - middle) <= off}
+        middle = _median(counted)
+        return {seat for seat, ballot in round_.ballots.items() if self._agrees(ballot, middle)}
 
-    def _tolerance(self, middle: float) -> float:
-        given = self.brief.tolerance
-        return TOLERANCE * abs(middle) if given is None else given
+    def _agrees(self, ballot: Ballot, middle: Fraction) -> bool:
+        """Whether the median is in the seat's own range, or within the caller's tolerance."""
+        value, low, high = ballot.value, ballot.low, ballot.high
+        if low is not None and high is not None and _exact(low) <= middle <= _exact(high):
+            return True
+        tolerance = _exact(self.brief.tolerance or 0)
+        return value is not None and abs(_exact(value) - middle) <= tolerance
 
     def has_settled(self, before: Round, after: Round) -> bool:
         return _values(before) == _values(after)
 
     def details(self, counted: Round) -> dict[str, Any]:
-        values, ballots = _values(counted), counted.ballots.values()
-        bounds = [bound for b in ballots for bound in (b.low, b.high) if bound is not None]
-        spread = [*values.values(), *bounds]
+        values = _values(counted)
+        ranges = {
+            seat: (ballot.low, ballot.high)
+            for seat, ballot in counted.ballots.items()
+            if ballot.low is not None and ballot.high is not None
+        }
+        spread = [*values.values(), *(bound for own in ranges.values() for bound in own)]
         estimate = Estimated(
-            median=median(values.values()),
+            median=float(_median(counted)),
             low=min(values.values()),
             high=max(values.values()),
             unit=self.brief.unit or None,
             values=values,
-            tolerance=self._tolerance(median(values.values())),
-            widest=(min(spread), max(spread)) if bounds else None,
+            ranges=ranges,
+            tolerance=self.brief.tolerance or 0,
+            widest=(min(spread), max(spread)) if ranges else None,
         )
         return {"estimate": estimate}
+
+
+def _exact(number: float) -> Fraction:
+    """The number as it was written. As floats, 99.9 and 99.8 are more than 0.1 apart."""
+    return Fraction(str(number))
+
+
+def _median(round_: Round) -> Fraction:
+    return median(map(_exact, _values(round_).values()))
 
 
 def _values(round_: Round) -> dict[str, float]:

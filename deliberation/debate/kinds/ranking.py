@@ -12,12 +12,26 @@ from ..tally import Count, is_countable
 from .choosing import Accepted, Choosing
 from .schulze import Schulze
 
+_MOST_TO_COPY = 2_000
+"""Options with more characters in all are ranked by id. Copied out, they might not fit a reply."""
+
 _schulze = lru_cache(maxsize=16)(Schulze)
 
 
 class Ranking(Choosing):
     vote_template = "vote_rank"
-    options_template = "options_rank"
+
+    @property
+    def _is_long(self) -> bool:
+        return sum(map(len, self.brief.options)) > _MOST_TO_COPY
+
+    @property
+    def options_template(self) -> str:
+        return "options_rank_ids" if self._is_long else "options_rank"
+
+    @property
+    def shows_ids(self) -> bool:
+        return self._is_long or super().shows_ids
 
     @property
     def expected(self) -> Expected:
@@ -30,6 +44,10 @@ class Ranking(Choosing):
 
     def accept(self, ballot: Ballot, slate: Sequence[SlateEntry]) -> Accepted | None:
         entries = [self._offered(slate, wording) for wording in ballot.ranking]
+        by_id = {entry.id: entry for entry in slate}
+        # Among all the other ids, S3 is an id, even in a debate about Amazon's.
+        if self.shows_ids and set(ballot.ranking) == by_id.keys() != set(self.brief.options):
+            entries = [by_id[id_] for id_ in ballot.ranking]
         order = tuple(entry.text for entry in entries if entry)
         if None in entries or sorted(order) != sorted(self.brief.options):
             return None

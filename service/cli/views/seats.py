@@ -30,7 +30,9 @@ def show_health(answer: answers.Checkup) -> None:
         ["Seat", *map(str.title, columns), "State"],
         ([s["name"], *(s.get(column) or "-" for column in columns), _state(s)] for s in seats),
     )
-    writer = next((s["name"] for s in seats if s["synthesizer"]), "the first seat that answers")
+    writer = next(
+        (s["name"] for s in seats if s["synthesizer"]), "a seat that voted for the winner"
+    )
     say(f"\nSynthesizer: {writer}")
     listing("Addresses", (f"{s['name']}: {s['address']}" for s in seats if "address" in s))
     problems = [f"{seat['name']}: {seat['problem']}" for seat in seats if seat["problem"]]
