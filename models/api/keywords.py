@@ -49,7 +49,7 @@ class Deliberate(TypedDict, total=False):
     diff: bool | str | None
     """Attach "uncommitted", "staged" or a git range (main...HEAD)."""
     synthesizer: str | None
-    """The seat that writes the summary. Default: the first to answer."""
+    """The seat that writes the summary. Default: a winning voter."""
     use_memory: bool | None
     """Show the seats similar earlier decisions (default true)."""
     require_all: bool | None
@@ -64,7 +64,7 @@ class Deliberate(TypedDict, total=False):
     unit: str | None
     """What an estimate is in, such as days."""
     tolerance: float | None
-    """Estimates this near the median agree. Default: a quarter of it."""
+    """Estimates this near the median agree, whatever their own range."""
 
 
 class Review(Waiting, total=False):
@@ -217,6 +217,8 @@ class RecordOutcome(TypedDict, total=False):
     note: str | None
     write_adr: bool | None
     """Write an ADR into the project."""
+    title: str | None
+    """The ADR's title."""
 
 
 class QualityMetrics(TypedDict, total=False):
