@@ -1,5 +1,6 @@
-"""What commit cf6e385 released: its store, its surface and its templates must keep working.
+"""What users have stored must open whole, and its unfinished runs must go on.
 
-`fixture/` was written by that commit's code, with `make.py`. Never rewrite it, and never weaken a
-test here. The tests allow additions, and pin no prose.
+Each folder holds a store and an export that one release wrote, and is named for its commit. Never
+rewrite one. `runs.json` has each run's id, the calls that it bought, and what was decided.
+`results.json.xz`, where there is one, has the whole result that the release gave for each run.
 """

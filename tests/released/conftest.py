@@ -1,12 +1,17 @@
 import pytest
 
-from .stage import restore, seat_panel
+from .stage import RELEASES, restore, seat_panel
+
+
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return request.param
 
 
 @pytest.fixture
-def root(tmp_path):
-    """A folder with the released store, and the project that its runs are about."""
-    restore(folder := tmp_path.resolve())
+def root(tmp_path, release):
+    """A folder with the release's store, and the project that its runs are about."""
+    restore(release, folder := tmp_path.resolve())
     return folder
 
 

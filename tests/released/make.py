@@ -1,6 +1,6 @@
-"""Wrote `fixture/`. It is kept to show how, and runs only on the released code.
+"""Wrote the latest release's folder. It is kept to show how, and runs only on that release's code.
 
-Copy this folder into a checkout of cf6e385, and run `python -m released.make` in its `tests/`.
+Copy this folder into a checkout of the release, and run `python -m released.make` in its `tests/`.
 """
 
 import asyncio
@@ -19,15 +19,19 @@ from pathlib import Path
 
 from moot.service import Council
 from support.panel import Http, Panel
+from support.project import Project
 
-from . import surface, tour
 from .stage import (
-    FIXTURE,
+    HERE,
+    OUTBOX,
     OWN_ADR,
     POLL,
+    PRICED,
     QUEUE,
+    RELEASES,
     ROOT,
     SEATS,
+    finish,
     make_project,
     moved,
     purchase,
@@ -37,6 +41,8 @@ from .stage import (
     seat_panel,
 )
 
+RELEASE = RELEASES[-1]
+FIXTURE = HERE / RELEASE
 QUESTION = "Should the {} worker use a queue or poll the table?"
 OPTIONS = {"options": [QUEUE, POLL]}
 
@@ -48,12 +54,12 @@ def scenes(root, task):
     def debate(topic, killed=None, **more):
         return "deliberate", {"question": QUESTION.format(topic), **more}, killed
 
-    def review(killed=None, **more):
-        return (
-            "deliberate",
-            {"question": "Is it right?", "kind": "review", **project, **more},
-            killed,
-        )
+    def estimate(days, killed=None, **more):
+        asked = {"question": f"How many {days} days will it take?", "unit": "days"}
+        return "deliberate", {"kind": "estimate", **asked, **more}, killed
+
+    def review(topic, killed=None, **more):
+        return "review", {"question": f"Is the {topic} change right?", **project, **more}, killed
 
     def talk(killed=None, **more):
         asked = {"prompt": "Name the worker.", "models": SEATS, "rounds": 2, "synthesize": "ada"}
@@ -75,9 +81,36 @@ def scenes(root, task):
         "debate-partial": debate("backup", **OPTIONS, rounds=1),
         "debate-open": ("deliberate", {"question": "What could go wrong?", "kind": "open"}, None),
         "discuss": ("discuss", {"topic": QUESTION.format("upload"), **OPTIONS}, None),
-        "review": review(),
-        "review-interrupted": review("round/2/seat/0"),
-        "review-capped": review(max_usd=0.2),
+        "debate-follow-up": debate("billing", **OPTIONS),
+        "debate-estimate": estimate("working"),
+        "debate-estimate-without-ranges": estimate("rangeless"),
+        "debate-estimate-without-ranges-interrupted": estimate("rangeless mail", "round/1/seat/2"),
+        "debate-estimate-without-ranges-capped": estimate("rangeless image", max_usd=0.2),
+        "debate-rank": (
+            "deliberate",
+            {
+                "question": "In what order should we try them?",
+                "kind": "rank",
+                "options": [QUEUE, POLL, OUTBOX],
+            },
+            None,
+        ),
+        "review": review("failing"),
+        "review-passing": review("passing"),
+        "review-disputed": review("disputed"),
+        "review-disputed-confirmed-gate": review("disputed", gate="confirmed"),
+        "review-with-look-ups": review("curious"),
+        "review-in-parts": review("large", working_directory=str(root / "large")),
+        "review-before-dismissal": review("meant", working_directory=str(root / "dismissing")),
+        "review-dismissed": review("meant", working_directory=str(root / "dismissing")),
+        "review-by-deliberate": (
+            "deliberate",
+            {"question": "Is it right?", "kind": "review", **project},
+            None,
+        ),
+        "review-interrupted": review("halted", "round/1/seat/1/part/0"),
+        "review-interrupted-in-check": review("disputed", "round/2/seat/0/part/0"),
+        "review-capped": review("disputed", max_usd=0.2),
         "ask": ("ask", {"seat": "ada", "prompt": "Name the worker."}, None),
         "talk": talk(),
         "talk-interrupted": talk("round/2/speaker/0"),
@@ -91,13 +124,19 @@ def scenes(root, task):
 
 def hold(config, method, arguments, killed):
     """In a process of its own, which dies as soon as `killed` is in the journal."""
-    run = import_module("moot.deliberation.run").Run
+    run = import_module("moot.deliberation.runtime.run").Run
     record = run.record
+
+    dying = []
+
+    async def die_once_stored(run):
+        await run.backlog.stored()
+        os.kill(os.getpid(), signal.SIGKILL)
 
     def record_and_die(self, *events, key=None):
         record(self, *events, key=key)
-        if killed and killed in (key, events[0].kind):
-            os.kill(os.getpid(), signal.SIGKILL)
+        if killed and not dying and killed in (key, events[0].kind):
+            dying.append(asyncio.create_task(die_once_stored(self)))
 
     async def call():
         async with Council(config) as council:
@@ -111,11 +150,33 @@ def refusing_cy(seen):
     return Http(503) if seen.model == "cy" else reply(seen)
 
 
+async def prepare(name, arguments, runs, config, root):
+    """Does what must come between the earlier runs and this one."""
+    if name == "debate-follow-up":
+        arguments["follows"] = runs["debate"]["id"]
+        arguments["question"] = "And with ten times the traffic?"
+    elif name == "review-in-parts":
+        lines = (f"value_{n} = compute({n}, 'some more words')\n" for n in range(600))
+        (make_project(root, "large") / "big.py").write_text("".join(lines))
+    elif name == "review-before-dismissal":
+        make_project(root, "dismissing")
+    elif name == "review-dismissed":
+        async with Council(config) as council:
+            await council.dismiss(
+                runs["review-before-dismissal"]["id"], "F1", reason="It is meant."
+            )
+        project = Project(root / "dismissing")
+        project.git("add", ".moot-dismissed.yaml")
+        project.git("commit", "-m", "Dismiss a finding")
+
+
 async def hold_all(panel, root):
     runs = {}
     for name, scene in scenes(root, str(panel.folder / "task.md")).items():
         answer = refusing_cy if name == "debate-partial" else reply
-        config = seat_panel(panel, root, answer, embedding={"backend": "onnx"})
+        seat = PRICED | ({"context_window": 8000} if name == "review-in-parts" else {})
+        config = seat_panel(panel, root, answer, seat, embedding={"backend": "onnx"})
+        await prepare(name, scene[1], runs, config, root)
         panel.seen.clear()
         child = multiprocessing.get_context("forkserver").Process(
             target=hold, args=(config, *scene)
@@ -136,14 +197,16 @@ async def write_store(panel, root):
         adopted, overruled = runs["debate"]["id"], runs["debate-economy"]["id"]
         noted = await council.record_outcome(adopted, "adopted", write_adr=True)
         await council.record_outcome(adopted, "held", note="No job was lost in a month.")
-        await council.record_outcome(overruled, "overruled", chosen="Use an outbox")
+        await council.record_outcome(overruled, "overruled", chosen=OUTBOX)
+        await council.record_outcome(runs["review"]["id"], "overruled", note="It was merged.")
         (root / OWN_ADR).write_text(
             "# Keep money in cents\n\n## Status\n\nAccepted\n\n## Context\n\n"
             "How should amounts be stored?\n\n## Decision\n\nStore whole cents.\n"
         )
         await council.import_decisions(project / "docs/decisions")
-        for run in runs.values():
-            run["result"] = facts(await council.status(run["id"]))
+        results = {name: await council.status(run["id"]) for name, run in runs.items()}
+        for name, result in results.items():
+            runs[name]["result"] = facts(result)
         await council.export(export := io.StringIO())
 
     shutil.copytree(Path(noted["adr_path"]).parent, FIXTURE / "adr")
@@ -152,6 +215,8 @@ async def write_store(panel, root):
         db.execute("vacuum")
     pack("store.db", (root / "store.db").read_bytes(), root)
     pack("export.jsonl", moved(export.getvalue(), root, ROOT).encode(), root)
+    whole = {name: result.model_dump(mode="json") for name, result in results.items()}
+    pack("results.json", moved(json.dumps(whole, indent=1), root, ROOT).encode(), root)
     return runs
 
 
@@ -163,6 +228,7 @@ def facts(result):
         ("outcome", "option", "votes", "blind_tally", "not_asked"), True
     )
     wanted["verdict"]["conditions"] = {"__all__": {"text", "blocking", "raised_by"}}
+    wanted["gate"] = {"passed", "failing"}
     wanted["voting_result"] = {"final_tally", "winning_option"}
     wanted["turns"] = {"__all__": {"selector", "round", "status"}}
     wanted["rankedOptions"] = {"__all__": {"option", "score"}}
@@ -179,10 +245,10 @@ async def note_resumes(panel, root, runs):
     for name, run in runs.items():
         if run["result"]["status"] not in ("complete", "ok"):
             (root / name).mkdir()
-            restore(root / name)
+            restore(RELEASE, root / name)
             panel.seen.clear()
             async with Council(seat_panel(panel, root / name)) as council:
-                ended = await tour.finish(council, run["id"])
+                ended = await finish(council, run["id"])
             run["resumed"] = {"asked": sorted(map(purchase, panel.seen)), "result": facts(ended)}
 
 
@@ -194,20 +260,13 @@ def save(name, value):
 
 async def main(scratch):
     os.environ["HOME"] = str(scratch / "store/home")
-    shutil.rmtree(FIXTURE, ignore_errors=True)
-    bundled = Path(import_module("moot.deliberation").__file__).with_name("prompts")
-    shutil.copytree(bundled, FIXTURE / "prompts")
-    for name in ("store", "resumes", "tour"):
+    FIXTURE.mkdir()
+    for name in ("store", "resumes"):
         (scratch / name).mkdir()
     with closing(Panel(scratch / "store")) as panel:
         runs = await write_store(panel, scratch / "store")
         await note_resumes(panel, scratch / "resumes", runs)
         save("runs", runs)
-        restore(scratch / "tour")
-        config = seat_panel(panel, scratch / "tour")
-        save("surface", await surface.declared(config))
-        save("answers", await tour.answers(config, scratch / "tour"))
-    save("refusals", import_module("moot.models.errors").REFUSALS)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import json
 import lzma
 import os
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 from hashlib import sha256
@@ -16,12 +17,14 @@ from pathlib import Path
 from support.panel import Say
 from support.project import Project
 
-FIXTURE = Path(__file__).with_name("fixture")
+HERE = Path(__file__).parent
+RELEASES = ("cf6e385", "4aee787")
 ROOT = "/ROOT"
-"""Stands in the fixture for the folder that holds the data and the project."""
+"""Stands in a fixture for the folder that holds the data and the project."""
 OWN_ADR = "project/docs/decisions/0002-keep-money-in-cents.md"
 SEATS = ("ada", "bo", "cy")
 QUEUE, POLL = "Use a queue", "Keep polling"
+OUTBOX = "Use an outbox"
 USAGE = (100, 1000)
 PRICED = {"price": {"input": 1, "output": 40}, "max_tokens": 1000}
 CALL_USD = 0.0401
@@ -35,6 +38,7 @@ _OPENINGS = {
     "You are one of several speakers": "talk",
     "Several speakers were asked": "synthesis",
     "This is an open question": "open",
+    "You have reviewed this once": "review",
     "This is a review": "review",
     "You are one seat on a panel.": "turn",
 }
@@ -46,6 +50,18 @@ _SUMMARY = {
     "scores": {f"S{n}": {"score": 90 // n, "reasoning": "So argued.", "risks": []} for n in (1, 2)},
 }
 _FINDING = {"text": 'The divisor is wrong [stats.py:2 "len(values) - 1"].', "blocking": True}
+_NIT = {
+    "text": 'It has no docstring [stats.py:1 "def mean"].',
+    "blocking": False,
+    "severity": "low",
+}
+_FALSE_ALARM = {
+    "text": 'Decimal inputs lose precision [stats.py:2 "sum(values)"].',
+    "failure": "A list of Decimals gives a float.",
+    "fix": "Keep the type.",
+    "severity": "medium",
+    "blocking": True,
+}
 _READ = 'TOOL_REQUEST: {"name": "read_file", "arguments": {"path": "stats.py"}}'
 
 
@@ -63,11 +79,62 @@ def purchase(seen):
     return " ".join(map(str, (seen.model, *step_of(seen.prompt))))
 
 
+def _cast(argument, **ballot):
+    return f"{argument}\n\nVOTE: " + json.dumps({"rationale": argument, **ballot})
+
+
 def _vote(option, argument, **more):
-    return f"{argument}\n\nVOTE: " + json.dumps({"option": option, "rationale": argument, **more})
+    return _cast(argument, option=option, **more)
+
+
+def _estimate(seat, number, prompt):
+    value = {"ada": 10, "bo": 11, "cy": 40 if number == 1 else 12}[seat]
+    bounds = (
+        {} if "Question: How many rangeless" in prompt else {"low": value - 3, "high": value + 3}
+    )
+    return _cast(f"Point {number} of {seat}.", value=value, **bounds)
+
+
+def _ranking(seat, number):
+    order = [POLL, QUEUE, OUTBOX] if (seat, number) == ("cy", 1) else [QUEUE, POLL, OUTBOX]
+    return _cast(f"Point {number} of {seat}.", ranking=order)
+
+
+def _check(seat, said, prompt):
+    """Upholds the wrong divisor, and disputes the false alarm unless it is the seat's own."""
+    checks = []
+    for name, text in re.findall(r"\b(F\d+)\b.*?(divisor|Decimal)", prompt, re.DOTALL):
+        upheld = text == "divisor" or seat == "bo"
+        reason = 'See [stats.py:2 "len(values) - 1"].' if upheld else "Division keeps the type."
+        checks.append({"id": name, "upheld": upheld, "reason": reason})
+    return _vote("reject", said, checks=checks)
+
+
+def _review(seat, number, looked, prompt):
+    """The question says how the review goes."""
+    said = f"Finding {number} of {seat}."
+    topic = re.search(r"Question: Is the (\w+) change", prompt)
+    match topic and topic[1]:
+        case "passing":
+            return _vote("approve", said, conditions=[_NIT] if seat != "cy" else [])
+        case "disputed" if number > 1:
+            return _check(seat, said, prompt)
+        case "disputed" if seat != "cy":
+            return _vote("reject", said, conditions=[_FINDING if seat == "ada" else _FALSE_ALARM])
+        case "curious" if seat == "ada" and number == 1 and not looked:
+            return _READ
+        case "large" if "len(values) - 1" not in prompt:
+            return _vote("approve", said)
+    if number == 1 and seat == "cy":
+        return _vote("approve", "It reads well.")
+    return _vote("reject", said, conditions=[_FINDING])
 
 
 def _turn(seat, number, looked, prompt):
+    if "Question: How many" in prompt:
+        return _estimate(seat, number, prompt)
+    if "Question: In what order" in prompt:
+        return _ranking(seat, number)
     if "stats.py" in prompt and seat == "ada" and number == 1 and looked < 2:
         return _READ
     if "Question: Should the forgetful" in prompt and seat == "bo" and number == 1:
@@ -117,10 +184,10 @@ def _text(seat, prompt):
     match kind:
         case "turn":
             return _turn(seat, number, looked, prompt)
-        case "review" if number == 1 and seat == "cy":
-            return _vote("approve", "It reads well.")
         case "review":
-            return _vote("reject", f"Finding {number} of {seat}.", conditions=[_FINDING])
+            return _review(seat, number, looked, prompt)
+        case "ballot" if "Question: How many" in prompt:
+            return _cast("It is as I said.", value=11, low=8, high=14)
         case "ballot":
             return _vote(POLL, "It needs no new part.")
         case "confirm":
@@ -141,7 +208,7 @@ def reply(seen):
     return Say(text if isinstance(text, str) else json.dumps(text), usage=USAGE)
 
 
-def seat_panel(panel, root, answer=reply, **sections):
+def seat_panel(panel, root, answer=reply, seat=PRICED, **sections):
     """Writes a config whose seats give `answer`, and whose data is in `root`."""
     for kind in ("turn", "ballot", "confirm", "clerk", "summary"):
         panel.script(kind, **dict.fromkeys(SEATS, answer))
@@ -151,16 +218,16 @@ def seat_panel(panel, root, answer=reply, **sections):
         "Add search to the notes.\n\n## Available tools\n- pytest"
     )
     return panel.config(
-        seat=PRICED,
+        seat=seat,
         decision_graph={"db_path": str(root / "store.db")},
         storage={"transcripts_dir": str(root / "transcripts"), "runs_dir": str(root / "runs")},
         **sections,
     )
 
 
-def make_project(root):
+def make_project(root, name="project"):
     """A repository with an uncommitted fault. Its commit has the same id every time."""
-    project = Project(root / "project")
+    project = Project(root / name)
     project.write({"stats.py": "def mean(values):\n    return sum(values) / len(values)\n"})
     dated = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-01-01T00:00:00Z")
     project.git("init", "-b", "main")
@@ -191,19 +258,27 @@ def relocate(store, old, new):
             )
 
 
-def unpacked(name):
-    return lzma.decompress((FIXTURE / f"{name}.xz").read_bytes())
+def unpacked(release, name):
+    return lzma.decompress((HERE / release / f"{name}.xz").read_bytes())
 
 
-def restore(root):
-    """Puts the released store in `root`, with the project that its runs are about."""
-    (root / "store.db").write_bytes(unpacked("store.db"))
+def restore(release, root):
+    """Puts the release's store in `root`, with the project that its unfinished runs are about."""
+    (root / "store.db").write_bytes(unpacked(release, "store.db"))
     relocate(root / "store.db", ROOT, root)
-    adr = make_project(root) / "docs/decisions"
-    adr.mkdir(parents=True)
-    for file in (FIXTURE / "adr").iterdir():
-        (adr / file.name).write_bytes(file.read_bytes())
+    shutil.copytree(HERE / release / "adr", make_project(root) / "docs/decisions")
 
 
-def load(name):
-    return json.loads((FIXTURE / f"{name}.json").read_text(encoding="utf-8"))
+def runs_of(release):
+    return json.loads((HERE / release / "runs.json").read_text(encoding="utf-8"))
+
+
+def results_of(release, root=ROOT):
+    """The whole result that the release gave for each run, by the run's name."""
+    return json.loads(moved(unpacked(release, "results.json").decode(), ROOT, root))
+
+
+async def finish(council, run_id):
+    if (await council.status(run_id)).status == "paused":
+        return await council.submit(run_id, "1. A million.", stage="answers")
+    return await council.resume(run_id, max_usd=50)

@@ -8,11 +8,28 @@ import pytest
 
 from moot.service import Council
 
-from .stage import CALL_USD, QUEUE, ROOT, load, make_project, moved, purchase, seat_panel, unpacked
-from .tour import QUESTION, finish
+from .stage import (
+    CALL_USD,
+    QUEUE,
+    RELEASES,
+    ROOT,
+    finish,
+    make_project,
+    moved,
+    purchase,
+    runs_of,
+    seat_panel,
+    unpacked,
+)
 
-RUNS = load("runs")
-UNFINISHED = [name for name, run in RUNS.items() if "resumed" in run]
+QUESTION = "Should the billing worker use a queue or poll the table?"
+RUNS = {release: runs_of(release) for release in RELEASES}
+UNFINISHED = [
+    (release, name)
+    for release in RELEASES
+    for name, run in RUNS[release].items()
+    if "resumed" in run
+]
 
 
 def like(released, today):
@@ -31,58 +48,63 @@ def assert_holds(released, result):
         assert today["voting_result"]["final_tally"] == votes["final_tally"]
 
 
-async def assert_whole(council):
+async def assert_whole(council, release):
     listed = (await council.runs(limit=100))["runs"]
-    assert {row["run_id"] for row in listed} == {run["id"] for run in RUNS.values()}
-    for run in RUNS.values():
+    assert {row["run_id"] for row in listed} == {run["id"] for run in RUNS[release].values()}
+    for run in RUNS[release].values():
         assert_holds(run["result"], await council.status(run["id"]))
 
     found = await council.search(QUESTION, format="detailed", limit=1)
     (best,) = found["results"]
-    assert (best["id"], best["winning_option"]) == (RUNS["debate"]["id"], QUEUE)
+    assert (best["id"], best["winning_option"]) == (RUNS[release]["debate"]["id"], QUEUE)
     assert [each["outcome"] for each in best["outcomes"]] == ["adopted", "held"]
     (adr,) = (await council.search("Keep money in cents", limit=1))["results"]
     assert "cents" in adr["winning_option"]
 
 
-def released_export(root):
-    return moved(unpacked("export.jsonl").decode(), ROOT, root)
+def released_export(release, root):
+    return moved(unpacked(release, "export.jsonl").decode(), ROOT, root)
 
 
-async def assert_exports_all_that_it_did(council, root):
+async def assert_exports_all_that_it_did(council, release, root):
     await council.export(file := io.StringIO())
     today = [json.loads(line) for line in file.getvalue().splitlines()]
-    for line in map(json.loads, released_export(root).splitlines()[1:]):
+    for line in map(json.loads, released_export(release, root).splitlines()[1:]):
         alike = (each for each in today if line.keys() <= each.keys())
         assert any(like(line, each) == line for each in alike), str(line)[:300]
 
 
-async def test_the_store_opens_with_its_verdicts_costs_and_outcomes(config, panel, root):
+async def test_the_store_opens_with_its_verdicts_costs_and_outcomes(config, panel, release, root):
     async with Council(config) as council:
-        await assert_exports_all_that_it_did(council, root)
-        await assert_whole(council)
+        await assert_exports_all_that_it_did(council, release, root)
+        await assert_whole(council, release)
         spent = (await council.spend(days=3650))["total"]
-    results = [run["result"] for run in RUNS.values()]
+    results = [run["result"] for run in RUNS[release].values()]
     assert spent["usd"] == pytest.approx(sum(r.get("usd") or r["usage"]["usd"] for r in results))
     assert not panel.seen
 
 
-async def test_every_run_is_rendered(config):
+async def test_every_run_is_rendered(config, release):
     said = {"debate": "Point 1 of", "discuss": "Point 1 of", "review": "Finding 1 of"}
     said |= {"plan": "Add search to the notes", "debate-open": "Remark 1 of"}
     said |= {"talk": "Remark 1 of", "ask": "Remark 0 of"}
     said["debate-interrupted-in-look-ups"] = "report worker"
+    said["debate-estimate-without-ranges-interrupted"] = "rangeless mail"
+    said["review-interrupted"] = "Is it right" if release == "cf6e385" else "halted change"
     async with Council(config) as council:
-        for name, run in RUNS.items():
+        for name, run in RUNS[release].items():
             words = said.get(name) or said[name.partition("-")[0]]
             assert words in await council.transcript(run["id"]), name
             assert words in await council.html(run["id"]), name
-        assert "The revise draft" in (await council.files(RUNS["plan"]["id"]))["deliverable.md"]
+        assert (
+            "The revise draft"
+            in (await council.files(RUNS[release]["plan"]["id"]))["deliverable.md"]
+        )
 
 
-@pytest.mark.parametrize("name", UNFINISHED)
-async def test_an_unfinished_run_ends_without_buying_a_call_again(config, panel, name):
-    run = RUNS[name]
+@pytest.mark.parametrize(("release", "name"), UNFINISHED)
+async def test_an_unfinished_run_ends_without_buying_a_call_again(config, panel, release, name):
+    run = RUNS[release][name]
     async with Council(config) as council:
         ended = await finish(council, run["id"])
     released = dict(run["resumed"]["result"])
@@ -99,16 +121,16 @@ async def test_an_unfinished_run_ends_without_buying_a_call_again(config, panel,
     assert_holds(released, ended)
 
 
-async def test_the_export_is_imported_whole_and_its_runs_go_on(panel, tmp_path):
+async def test_the_export_is_imported_whole_and_its_runs_go_on(panel, release, tmp_path):
     root = tmp_path.resolve()
     make_project(root)
-    (root / "export.jsonl").write_text(released_export(root), encoding="utf-8")
+    (root / "export.jsonl").write_text(released_export(release, root), encoding="utf-8")
     async with Council(seat_panel(panel, root)) as council:
         imported = await council.import_decisions(root / "export.jsonl")
-        assert (imported["runs"], imported["skipped"]) == (len(RUNS), [])
-        await assert_exports_all_that_it_did(council, root)
-        await assert_whole(council)
-        capped = RUNS["debate-capped"]
+        assert (imported["runs"], imported["skipped"]) == (len(RUNS[release]), [])
+        await assert_exports_all_that_it_did(council, release, root)
+        await assert_whole(council, release)
+        capped = RUNS[release]["debate-capped"]
         assert (await finish(council, capped["id"])).verdict.option == QUEUE
     assert not set(map(purchase, panel.seen)) & set(capped["asked"])
 
