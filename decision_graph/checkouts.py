@@ -1,9 +1,9 @@
 """Which decisions are of one project.
 
-A decision is made in a *checkout*: a path, and the origin that the repository there had at the
-time. Neither is enough alone. Two clones differ in path, and a CI machine builds one client after
-another at the same path. A decision keeps its checkout for good, and the project is worked out
-when it is asked for, so joining and parting in the config also apply to what was decided before.
+A decision is made in a *checkout*: a path, and the origin of the repository that is there, as
+origins.py gives it. Neither is enough alone. Two clones differ in path, and a CI machine builds one
+client after another at the same path. The project is worked out when it is asked for, so joining
+and parting in the config also apply to what was decided before.
 
 Checkouts are *kin*, which is to say one project, if the first of these that each has is the same:
 
@@ -12,25 +12,24 @@ Checkouts are *kin*, which is to say one project, if the first of these that eac
     3. its origin
     4. its path
 
-A checkout with no origin, such as one from before a repository was first pushed, is linked to the
-first origin that then appears at its path. The table `checkouts` has a row for each checkout that
-has decisions, with the origin that it has or is linked to.
+A folder's origin changes when it becomes a repository, and again when it gains a remote. The
+checkouts that it has *outgrown* are its kin, and graph.py gives their decisions the new origin when
+it next stores one. The table `checkouts` lists those that have decisions.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select
 
 from ..models.base import user_path
 from ..models.checkout import checkout_key, is_folder, split_checkout
-from .origins import digest, origin_of, remote_digest
+from .origins import birthmark, digest, is_restored, origin_of, remote_digest
 from .projects import project_of
 from .schema.tables import checkouts, decisions
 
-_row = checkouts.c
-_ALL = select(_row.key, _row.origin)
+_KEYS = select(checkouts.c.key)
 
 
 def checkout_of(folder: str | Path) -> str:
@@ -76,27 +75,40 @@ def _meant_by(entry: str) -> str:
 
 
 def _origins(db: Connection, checkout: str) -> dict[str, str]:
-    """Of each checkout, as they will be once this one is registered.
+    """Of each checkout. Those that the repository at this one's path has outgrown get today's."""
+    path, _ = split_checkout(checkout)
+    origins = {key: split_checkout(key)[1] or digest(key) for key in {checkout, *db.scalars(_KEYS)}}
+    if today := origin_of(path):
+        origins |= dict.fromkeys(_earlier_forms(origins, path), today)
+    return origins
 
-    One that has none is its own origin, so that a local clone of it is its kin.
-    """
-    known: dict[str, str | None] = {key: origin for key, origin in db.execute(_ALL)}  # noqa: C416
-    if checkout not in known:
-        path, origin = split_checkout(checkout)
-        if path in known:
-            known[path] = known[path] or origin
-        known[checkout] = origin
-    return {key: origin or digest(key) for key, origin in known.items()}
+
+def _earlier_forms(keys: Iterable[str], path: str) -> list[str]:
+    """The checkouts that the repository at this path was before it had a remote."""
+    mark = birthmark(path)
+
+    def was_it(folder: str, origin: str | None) -> bool:
+        if folder != path:
+            return mark is not None and origin == mark
+        return origin is None or (mark is not None and is_restored(origin, mark))
+
+    return [key for key in keys if was_it(*split_checkout(key))]
+
+
+def outgrown(db: Connection, checkout: str) -> list[str]:
+    """The earlier forms of a checkout that is on this machine, whose origin is another."""
+    path, origin = split_checkout(checkout)
+    if origin is None or origin != origin_of(path):
+        return []
+    earlier = _earlier_forms(db.scalars(_KEYS), path)
+    return [key for key in earlier if split_checkout(key)[1] != origin]
 
 
 def register(db: Connection, checkout: str) -> None:
-    if not db.scalar(select(_row.key).where(_row.key == checkout)):
-        path, origin = split_checkout(checkout)
-        unlinked = _row.key == path, _row.origin.is_(None)
-        db.execute(update(checkouts).where(*unlinked).values(origin=origin))
-        db.execute(insert(checkouts), {"key": checkout, "origin": origin})
+    if not db.scalar(_KEYS.where(checkouts.c.key == checkout)):
+        db.execute(insert(checkouts), {"key": checkout})
 
 
 def drop_unused(db: Connection) -> None:
     used = select(decisions.c.project).where(decisions.c.project.is_not(None))
-    db.execute(delete(checkouts).where(_row.key.not_in(used)))
+    db.execute(delete(checkouts).where(checkouts.c.key.not_in(used)))

@@ -23,7 +23,7 @@ inside the caller's transaction, so a decision, its words and its edges are stor
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 from sqlalchemy import (
@@ -40,7 +40,7 @@ from sqlalchemy import (
 
 from ..models.decision import Decision, Edge, OutcomeNote, Record
 from ..models.wording.languages import spaced
-from .checkouts import BY_ORIGIN, Projects, register
+from .checkouts import BY_ORIGIN, Projects, drop_unused, outgrown, register
 from .contradictions import disagreement, subject_of, subjects_of_rivals
 from .projects import project_of
 from .schema.full_text import words_of
@@ -105,6 +105,27 @@ def put(
     """Store, index and link a decision. Rivals are sought up to that number, or among all."""
     if decision.project is None and decision.working_directory:
         decision = decision.model_copy(update={"project": project_of(decision.working_directory)})
+    if decision.checkout and (earlier := outgrown(db, decision.checkout)):
+        for each in db.scalars(select(_row.id).where(_row.project.in_(earlier))).all():
+            move(db, each, {"origin": decision.origin}, projects)
+        drop_unused(db)
+    _write(db, decision, projects, rivals_up_to)
+
+
+def move(db: Connection, decision_id: str, place: Mapping[str, object], projects: Projects) -> None:
+    """Gives a stored decision another project, origin or sharing. It keeps its outcomes and edges.
+
+    What it contradicts is worked out again.
+    """
+    kept = [edge for edge in edges_of(db, decision_id) if edge.kind != "contradicts"]
+    decision = records(db, [decision_id])[decision_id].decision
+    _write(db, decision.model_copy(update=place), projects, None)
+    link(db, kept)
+
+
+def _write(
+    db: Connection, decision: Decision, projects: Projects, rivals_up_to: int | None
+) -> None:
     if decision.checkout:
         register(db, decision.checkout)
     record = Record(decision=decision)
@@ -118,6 +139,7 @@ def put(
         "stand_in": decision.stand_in,
         "body": decision.model_dump(mode="json"),
         "project": decision.checkout,
+        "shared": decision.shared,
         "at": decision.timestamp,
         "subject": subject_of(decision.question),
         "choice": record.choice,
@@ -175,15 +197,20 @@ def add_outcome(db: Connection, before: Record, report: OutcomeNote, projects: P
     if after.choice and after.choice != before.choice:
         _reconsider(db, decision.id, projects)
     if report.outcome == "adopted":
-        own = projects.kin(db, decision.checkout) or {None}
+        kin = projects.kin(db, decision.checkout)
         link(
             db,
             (
                 Edge(source=decision.id, kind="supersedes", target=rival.decision.id)
                 for rival, _ in opponents(db, decision.id)
-                if rival.decision.checkout in own
+                if _may_replace(decision, rival.decision, kin)
             ),
         )
+
+
+def _may_replace(new: Decision, old: Decision, kin: Collection[str]) -> bool:
+    """One project cannot take away a decision that others are advised by."""
+    return new.shared if old.shared else old.advises(kin)
 
 
 def opponents(db: Connection, decision_id: str) -> list[tuple[Record, float]]:
@@ -257,8 +284,8 @@ def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int 
         _row.id != decision.id,
         _row.choice != record.choice,
     )
-    if kin := projects.kin(db, decision.checkout):
-        query = query.where(or_(_row.project.in_(kin), _row.project.is_(None)))
+    kin = projects.kin(db, decision.checkout)
+    query = query.where(or_(_row.shared, _row.project.in_(kin) if kin else _row.project.is_(None)))
     if up_to:
         query = query.where(_row.number <= up_to)
     found: list[Edge] = []
@@ -266,9 +293,7 @@ def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int 
         if len(found) < CONTRADICTIONS and (score := disagreement(record, rival)):
             old, new = sorted((rival.decision, decision), key=lambda d: d.timestamp.timestamp())
             # To ask the same again, as a follow-up, is to revisit it on purpose.
-            revisited = (
-                new is decision and new.follows == old.id and old.checkout in (kin or {None})
-            )
+            revisited = new is decision and new.follows == old.id and _may_replace(new, old, kin)
             kind = "supersedes" if revisited else "contradicts"
             found.append(Edge(source=new.id, kind=kind, target=old.id, score=score))
     link(db, found)

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func, or_, select
 
+from ..models.checkout import placed_in
 from ..models.config import DecisionGraph
 from ..models.decision import (
     FOLLOWED_TOKENS,
@@ -49,6 +50,10 @@ class SqlMemory:
     def remember(self, decision: Decision) -> list[Precedent]:
         with self.store.writing() as db:
             self.store.claims.check(db, decision.run_id or "")
+            if known := graph.record_of(db, decision.id):
+                # A resumed run leaves its decision where the user has put it.
+                place = placed_in(known.decision.checkout) | {"shared": known.decision.shared}
+                decision = decision.model_copy(update=place)
             graph.put(db, decision, self.projects)
             return [
                 Precedent(
@@ -71,7 +76,8 @@ class SqlMemory:
                     [decision.question for decision in group],
                     graph.SIMILAR_EDGES + 1,
                     stand_ins=stand_in,
-                    projects={*self.kin(checkout), None},
+                    projects=self.kin(checkout) or {None},
+                    shared=True,
                 )
                 with self.store.writing() as db:
                     for decision in group:
@@ -99,12 +105,14 @@ class SqlMemory:
             return Advice()
         limit = config.max_context_decisions
         shown: dict[str, Match] = {}
-        visible = {*self.kin(project), None}
-        for match in self.search(question, limit + _SPARE, {project, None}, stand_ins=stand_in):
+        kin = self.kin(project)
+        for match in self.search(
+            question, limit + _SPARE, {project}, stand_ins=stand_in, shared=True
+        ):
             if match.score < config.similarity_threshold or len(shown) == limit:
                 break
             now = self._in_its_place(match)
-            if now and now.decision.checkout in visible and now.decision.id not in besides:
+            if now and now.decision.advises(kin) and now.decision.id not in besides:
                 shown.setdefault(now.decision.id, now)
         return render_advice(list(shown.values()), config.context_token_budget)
 
@@ -149,11 +157,14 @@ class SqlMemory:
         projects: Collection[str | None] | None = None,
         *,
         stand_ins: bool = True,
+        shared: bool = False,
     ) -> list[Match]:
         """The nearest decisions, best first, however far they are."""
         if projects is not None:
             projects = {key for each in projects for key in self.kin(each) or {None}}
-        hits = self.index.nearest([text], limit, stand_ins=stand_ins, projects=projects)
+        hits = self.index.nearest(
+            [text], limit, stand_ins=stand_ins, projects=projects, shared=shared
+        )
         return self._matches(hits[text])
 
     def contradictions(self, project: str | None) -> list[Edge]:
@@ -179,6 +190,12 @@ class SqlMemory:
                 others = [each for each in record.outcomes if each.at != report.at]
                 before = record.model_copy(update={"outcomes": others})
                 graph.add_outcome(db, before, report, self.projects)
+
+    def move(self, decision_id: str, checkout: str) -> None:
+        """Puts a decision in that project, and in that project alone."""
+        with self.store.writing() as db:
+            if graph.record_of(db, decision_id):
+                graph.move(db, decision_id, placed_in(checkout) | {"shared": False}, self.projects)
 
     def statistics_since(self) -> datetime | None:
         with self.store.reading() as db:

@@ -2,6 +2,7 @@
 
 One repository has many addresses: git@host:acme/shop.git is https://token@host/Acme/shop. They are
 brought to one form, and only a digest of that is kept, so nothing in an address reaches the store.
+A repository with no remote is known by its birthmark.
 """
 
 import os
@@ -15,29 +16,64 @@ from .projects import project_of
 
 _ORIGIN_SECTION = re.compile(r'^\s*\[(?i:remote)\s+"origin"\s*\](.*?)(?=^\s*\[|\Z)', re.M | re.S)
 _URL_LINE = re.compile(r'(?im)^[ \t]*url[ \t]*=[ \t]*(?:"(.*)"|(.*?))[ \t]*(?:[ \t][#;].*)?$')
-_URL = re.compile(r"[\w+.-]+://(?:[^/]*@)?(?P<host>[^/]*?)(?::\d*)?/(?P<path>[^?#]*)")
-_SHORT = re.compile(r"(?:[^/]*@)?(?P<host>[^/:]+)[:/](?P<path>.*)")
+_URL = re.compile(r"[\w+.-]+://(?:(?P<user>[^/]*)@)?(?P<host>[^/]*?)(?::\d*)?/(?P<path>[^?#]*)")
+_SHORT = re.compile(r"(?:(?P<user>[^/]*)@)?(?P<host>[^/:]+)[:/](?P<path>.*)")
+_IN_HOME = re.compile(r"(?:[\w+]*ssh[\w+]*://[^/]*/~/|[^/:]*:(?:~/|(?![/~])))(?:\./)?(.*)")
+"""An SSH address whose path starts from the home folder of the user who signs in."""
+_FORGE_USER = re.compile(r"git|gitlab|gitea|forgejo|gogs|gitolite\d?|org-\d+")
+"""Everyone signs in to a forge as the same user, and its paths are those that HTTPS has."""
 _LOCAL = re.compile(r"file://|[/~.\\]|[A-Za-z]:[\\/]|[^:]*(?:/|$)")
 _CLONES_OF_CLONES = 5
+_HALF = 8
 
 
 def origin_of(project: str) -> str | None:
-    """None if it has no `origin`. A clone of a local folder is whatever that folder is."""
-    source: str | None = None
+    """None if it is no repository. A clone of a local folder is whatever that folder is."""
+    folder, address = source_of(project)
+    if address:
+        return remote_digest(address)
+    return birthmark(folder) or (digest(folder) if folder != project else None)
+
+
+def source_of(project: str) -> tuple[str, str]:
+    """The local folder that it was first cloned from, or itself, and that one's remote, if any."""
+    source = project
     for _ in range(_CLONES_OF_CLONES):
-        if not (address := _address(Path(source or project))):
-            break
-        if not _LOCAL.match(address):
-            return remote_digest(address)
-        folder = Path(source or project, os.path.expanduser(address.removeprefix("file://")))  # noqa: PTH111
+        address = _address(Path(source))
+        if not address or not _LOCAL.match(address):
+            return source, address
+        folder = Path(source, os.path.expanduser(address.removeprefix("file://")))  # noqa: PTH111
         source = project_of(folder) if os.path.lexists(folder / ".git") else _repository_at(folder)
-    return source and digest(source)
+    return source, ""
 
 
-def remote_digest(address: str) -> str:
-    """The same whatever the protocol, user, password, port, letter case or `.git`."""
+def birthmark(project: str) -> str | None:
+    """Tells a repository from its copies and from the next one at its path, and moves with it.
+
+    It is the time and the inode of a file that git writes once, as it makes the repository. The
+    first commit would not do: a new repository has none, and those from one template share it.
+    """
+    with suppress(OSError, ValueError):
+        made = Path(project, ".git", "description").stat()
+        return digest(str(made.st_mtime_ns))[:_HALF] + digest(str(made.st_ino))[:_HALF]
+    return None
+
+
+def is_restored(earlier: str, mark: str) -> bool:
+    """Whether two birthmarks have one time. A backup or a new mount keeps it, but not the inode."""
+    return earlier[:_HALF] == mark[:_HALF]
+
+
+def remote_digest(address: str, *, homes: bool = True) -> str:
+    """The same whatever the protocol, password, port, letter case or `.git`.
+
+    The user counts only where the path is in that user's home folder, and `homes` is left on.
+    """
     if found := _URL.match(address) or _SHORT.match(address):
-        address = f"{found['host']}/{unquote(found['path']).strip('/')}"
+        user, path = found["user"], found["path"]
+        if homes and user and not _FORGE_USER.fullmatch(user) and (own := _IN_HOME.match(address)):
+            path = f"~{user}/{own[1]}"
+        address = f"{found['host']}/{unquote(path).strip('/')}"
     return digest(address.casefold().removesuffix(".git"))
 
 

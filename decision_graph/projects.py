@@ -22,7 +22,8 @@ ADR_FOLDERS = (
 
 def repository(folder: Path) -> Path | None:
     """The top of the working tree. A home folder under git holds dotfiles, and is no project."""
-    above = (path for path in (folder, *folder.parents) if path != Path.home())
+    home = Path(os.path.realpath(Path.home()))
+    above = (path for path in (folder, *folder.parents) if not home.is_relative_to(path))
     return next((path for path in above if os.path.lexists(path / ".git")), None)
 
 

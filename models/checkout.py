@@ -6,7 +6,7 @@ _KEY = re.compile(r"([0-9a-f]{16})@(.*)", re.DOTALL)
 
 
 def checkout_key(path: str, origin: str | None) -> str:
-    """One text for both. With no origin it is the path, as in stores that knew only paths."""
+    """One text for both. For a folder that is no repository, it is the path."""
     return f"{origin}@{path}" if origin else path
 
 

@@ -1,5 +1,6 @@
 """What is remembered of a debate, and how it is found again."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -70,7 +71,9 @@ class Decision(Value):
     """Reviews ask one question of different changes, so they never contradict each other."""
     project: str | None = None
     origin: Annotated[str | None, IfGiven] = None
-    """A digest of the project's remote, which all its clones share."""
+    """A digest that tells the project's repository from others, and that all its clones share."""
+    shared: Annotated[bool, IfSet] = False
+    """Whether it advises every project."""
     source: Literal["panel", "adr", "ai-counsel"] = "panel"
     source_path: str | None = None
     page: Annotated[str, IfSet] = ""
@@ -90,6 +93,10 @@ class Decision(Value):
     @property
     def checkout(self) -> str | None:
         return self.project and checkout_key(self.project, self.origin)
+
+    def advises(self, kin: Collection[str]) -> bool:
+        """Whether a run may be shown it. `kin` is empty for a run with no project."""
+        return self.shared or self.checkout in (kin or {None})
 
     @property
     def is_plan(self) -> bool:

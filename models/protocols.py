@@ -165,7 +165,7 @@ class Memory(Protocol):
         project: str | None = None,
         besides: Collection[str] = (),
     ) -> Advice:
-        """Earlier decisions for a prompt: the project's own, and those that have no project.
+        """Earlier decisions for a prompt: the project's own, and those that are shared.
 
         Those of stand-in seats go only to stand-in seats. `besides` are ids to leave out.
         """

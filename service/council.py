@@ -30,6 +30,7 @@ from .briefs import dismissals, review, talk, tasks
 from .briefs.admission import admit, readmit
 from .briefs.estimates import estimate_of, past_samples, priced_chains
 from .config.reload import Live
+from .config.roots import Roots
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
 from .decisions.forget import forget
@@ -53,13 +54,16 @@ class Council:
     """Use it as `async with Council() as council`. Arguments are named as in the MCP tools.
 
     A bad call raises BadRequest and a bad config ConfigError, before any model is called.
-    An edit to the config takes effect on the next call.
+    An edit to the config takes effect on the next call. A run with no `working_directory` belongs
+    to the repository around `started_in`, and reads none of it.
     """
 
-    def __init__(self, config: str | Path | Settings | Live | None = None) -> None:
+    def __init__(
+        self, config: str | Path | Settings | Live | None = None, *, started_in: str | Path = "."
+    ) -> None:
         if not isinstance(config, Live):
             config = Live(config if isinstance(config, Settings) else load_settings(config))
-        self._current = LiveParts(config)
+        self._current = LiveParts(config, Roots(started_in=started_in))
         self._runs = Runs(lambda: self._current().rig)
 
     @property
@@ -547,13 +551,18 @@ class Council:
         )
 
     async def import_decisions(
-        self, path: str | Path, *, project: str | None = None, on_progress: OnProgress | None = None
+        self,
+        path: str | Path,
+        *,
+        project: str | None = None,
+        shared: bool = False,
+        on_progress: OnProgress | None = None,
     ) -> answers.Imported:
         """Bring in a folder of ADRs, an export of moot's, or AI Counsel's database."""
         parts = self._parts
         graph = parts.settings.config.decision_graph
         intake = await asyncio.to_thread(
-            transfer.take_in, parts.memory, parts.redactor, graph, path, project
+            transfer.take_in, parts.memory, parts.redactor, graph, path, project, shared
         )
         await indexing.embed_all(parts.memory, on_progress)
         await indexing.link_each(parts.memory, intake.unlinked)
@@ -564,6 +573,10 @@ class Council:
             "runs": intake.runs,
             "skipped": intake.skipped,
         }
+
+    async def move(self, *decision_ids: str, project: str = ".") -> answers.Moved:
+        """Put stored decisions into the project of a folder."""
+        return await asyncio.to_thread(transfer.move, self._parts.memory, decision_ids, project)
 
     async def export(
         self, file: TextIO, *, format: str = "jsonl", project: str | None = None

@@ -65,7 +65,9 @@ class _Kept:
 
 
 class Parts:
-    def __init__(self, settings: Settings, earlier: "Parts | None" = None) -> None:
+    def __init__(
+        self, settings: Settings, earlier: "Parts | None" = None, roots: Roots = ANYWHERE
+    ) -> None:
         """What `earlier` has opened or loaded is used again, unless its own settings changed."""
         config = settings.config
         self.settings = settings
@@ -80,7 +82,7 @@ class Parts:
         )
         self._kept.adapters.append(self.adapters)
         self.redactor = self.adapters.redactor
-        self.roots = ANYWHERE
+        self.roots = roots
         self.roster = Roster(settings, self.adapters)
         if earlier:
             self.roster.inherit_session(earlier.roster.session)
@@ -134,13 +136,13 @@ def check_settings(settings: Settings) -> None:
 class LiveParts:
     """Call it for the parts as the config now has them."""
 
-    def __init__(self, live: Live) -> None:
-        self._live, self._built = live, Parts(live.current())
+    def __init__(self, live: Live, roots: Roots = ANYWHERE) -> None:
+        self._live, self._built = live, Parts(live.current(), roots=roots)
         live.checks.append(check_settings)
 
     def __call__(self) -> Parts:
         if (settings := self._live.current()) is not self._built.settings:
-            self._built = Parts(settings, self._built)
+            self._built = Parts(settings, self._built, self._built.roots)
         return self._built
 
     async def aclose(self) -> None:

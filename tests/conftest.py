@@ -74,6 +74,8 @@ def home(_scrubbed, _new_folder, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("MOOT_HOME", str(folder / "moot"))
+    # A run belongs to the repository that it is started in, which must not be moot's own.
+    monkeypatch.chdir(_new_folder("current"))
     return folder
 
 

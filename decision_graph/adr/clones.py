@@ -15,6 +15,7 @@ from ...models.checkout import split_checkout
 from ...models.decision import Decision
 from .. import graph
 from ..checkouts import Projects
+from ..forgetting import tombstone
 from ..schema.tables import decisions
 from .locate import AdrLocation
 
@@ -59,6 +60,8 @@ class SharedRecords:
         taken = graph.records(db, [*shared, read.id])
         if read.id in taken and taken[read.id].decision.project != read.project:
             return read.id  # An import put this very file in another project, or in none.
+        if graph.marked(db, tombstone(read.id)):
+            return read.id
         # The first is taken if the config parts two clones, the second if a path is used again.
         free = (each for each in (*shared, read.id) if each not in taken)
         return next(free, AdrLocation(None, f"{self._checkout}/{inside}").id)

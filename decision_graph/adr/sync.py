@@ -103,7 +103,11 @@ class AdrSync:
         """
         origin = _origin(db, adr, self.intake.projects.kin(db, decision.checkout))
         if origin and (outdated or self._as_written(adr, origin)):
-            self.intake.unchanged += 1
+            if self.intake.shared and not origin.decision.shared:
+                graph.move(db, origin.decision.id, {"shared": True}, self.intake.projects)
+                self.intake.updated.append(origin.decision.id)
+            else:
+                self.intake.unchanged += 1
             return origin.decision.id
         self._put(db, adr, decision, unasked)
         if origin:
@@ -152,6 +156,7 @@ class AdrSync:
             page=adr.page,
             source="adr",
             source_path=place.path,
+            shared=self.intake.shared,
         ).model_copy(update=placed_in(checkout))
 
     def _as_written(self, adr: Adr, origin: Record) -> bool:
@@ -170,6 +175,8 @@ class AdrSync:
         intake, names = self.intake, filter(None, [adr.written_for, decision.id])
         if known := graph.record_of(db, decision.id):
             kept: dict[str, object] = {"timestamp": adr.date or known.decision.timestamp}
+            if known.decision.shared and (unasked or not intake.project):
+                kept["shared"] = True
             if not intake.project and known.decision.source_path == decision.source_path:
                 kept |= placed_in(known.decision.checkout)
             decision = decision.model_copy(update=kept)
@@ -227,7 +234,7 @@ def _by_decision(read: dict[Path, Adr]) -> list[list[Path]]:
 def _origin(db: Connection, adr: Adr, kin: Collection[str]) -> Record | None:
     """The decision of which moot wrote this, unless the file is now in another project."""
     record = graph.record_of(db, adr.written_for) if adr.written_for else None
-    return record if record and (not kin or record.decision.checkout in (*kin, None)) else None
+    return record if record and (not kin or record.decision.checkout in kin) else None
 
 
 def _replaces(new: str, old: str) -> Edge:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from ..schema.full_text import words_of
 from ..schema.tables import VERSION_TABLE
-from .backfill import index_older, link_older, part_unspaced_words
+from .backfill import index_older, part_unspaced_words
 
 # Alembic keeps the migration under way in module globals.
 _one_at_a_time = Lock()
@@ -23,5 +23,4 @@ def upgrade(connection: Connection) -> None:
         command.upgrade(config, "head")
     words_of(connection).create_words(connection)
     part_unspaced_words(connection)
-    link_older(connection)
     index_older(connection)

@@ -1,20 +1,11 @@
 """Indexes decisions that an older moot stored. It runs after the last migration."""
 
-from sqlalchemy import Connection, Text, cast, insert, select
+from sqlalchemy import Connection, Text, cast, select
 
 from ...models.decision import Decision, Edge, Precedent
 from ...models.journal.events import Recalled
 from .. import graph
-from ..origins import origin_of
-from ..schema.tables import checkouts, decisions, entries
-
-
-def link_older(db: Connection) -> None:
-    """Each path to the origin that it has here. One that is not here is linked when it is used."""
-    path = decisions.c.project
-    unknown = select(path).where(path.is_not(None), path.not_in(select(checkouts.c.key))).distinct()
-    for each in db.scalars(unknown).all():
-        db.execute(insert(checkouts), {"key": each, "origin": origin_of(each)})
+from ..schema.tables import decisions, entries
 
 
 def index_older(db: Connection) -> None:

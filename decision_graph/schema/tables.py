@@ -17,11 +17,12 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    false,
 )
 
 from ...models.base import storable
 
-FORMAT = "0005"
+FORMAT = "0006"
 """The newest migration. Revisions are numbered, so that a later one is known for what it is."""
 VERSION_TABLE = "moot_version"
 
@@ -120,6 +121,7 @@ decisions = Table(
     Column("subject", AnyText, index=True),
     # The course that is in force, outcomes considered. NULL if there is none.
     Column("choice", AnyText),
+    Column("shared", Boolean, nullable=False, server_default=false()),
     sqlite_autoincrement=True,
 )
 
@@ -127,7 +129,6 @@ checkouts = Table(
     "checkouts",
     metadata,
     Column("key", AnyText, primary_key=True),
-    Column("origin", Text),
 )
 
 vectors = Table(

@@ -40,10 +40,12 @@ SHORTLIST = 1000
 """Of more decisions than this, only so many are scored: those that a rough score puts first."""
 COMPARED = 200
 """With no vectors, only so many decisions are compared: those that share the most words."""
-_ROW = np.dtype([("number", "i8"), ("project", "i4"), ("stand_in", "?"), ("stored", "?")])
+_ROW = np.dtype(
+    [("number", "i8"), ("project", "i4"), ("stand_in", "?"), ("shared", "?"), ("stored", "?")]
+)
 _row = decisions.c
 _ADDED = (
-    select(_row.number, _row.project, _row.stand_in, _row.id)
+    select(_row.number, _row.project, _row.stand_in, _row.shared, _row.id)
     .where(_row.number > bindparam("last"))
     .order_by(_row.number)
 )
@@ -84,17 +86,18 @@ class Index:
         *,
         stand_ins: bool,
         projects: Collection[str | None] | None,
+        shared: bool = False,
     ) -> dict[str, list[Hit]]:
         """For each text, best first, and of equals the last stored.
 
-        With no `projects`, they are of every project. A decision's id, which is its run's, finds
-        that decision alone.
+        With no `projects`, they are of every project. `shared` adds those that advise every
+        project. A decision's id, which is its run's, finds that decision alone.
         """
         with self._lock:
             with self._store.reading() as db:
                 self._catch_up(db)
                 self._note_removals(db)
-                among = self._among(stand_ins, projects)
+                among = self._among(stand_ins, projects, shared)
                 if limit <= 0 or not len(among):
                     return {text: [] for text in texts}
                 found = {t: [Hit(t, 1)] for t in texts if self._places.get(t, -1) in among}
@@ -132,8 +135,8 @@ class Index:
         if added := db.execute(_ADDED, {"last": last}).all():
             codes = self._projects
             new = [
-                (number, codes.setdefault(project, len(codes)), stand_in, True)
-                for number, project, stand_in, _ in added
+                (number, codes.setdefault(project, len(codes)), stand_in, shared, True)
+                for number, project, stand_in, shared, _ in added
             ]
             self._rows = np.concatenate([self._rows, np.array(new, _ROW)])
             self._places |= {row.id: at for at, row in enumerate(added, len(self._ids))}
@@ -152,12 +155,15 @@ class Index:
         words[stored] = coverage(db, text, self._rows["number"][stored])
         return words
 
-    def _among(self, stand_ins: bool, projects: Collection[str | None] | None) -> Places:
+    def _among(
+        self, stand_ins: bool, projects: Collection[str | None] | None, shared: bool
+    ) -> Places:
         """The rows that may be found, the last stored first."""
         rows = self._rows
         wanted = rows["stored"] & (stand_ins | ~rows["stand_in"])
         if projects is not None:
-            wanted &= np.isin(rows["project"], [self._projects.get(p, -1) for p in projects])
+            own = np.isin(rows["project"], [self._projects.get(p, -1) for p in projects])
+            wanted &= own | (rows["shared"] & shared)
         return np.flatnonzero(wanted)[::-1]
 
     def _embeddings(self, batches: int = -1) -> Embeddings | None:

@@ -32,6 +32,8 @@ class Intake:
     """Takes keys out of a text."""
     project: str | None = None
     projects: Projects = BY_ORIGIN
+    shared: bool = False
+    """Whether all that it brings in is to advise every project."""
     added: list[str] = field(default_factory=list[str])
     updated: list[str] = field(default_factory=list[str])
     unlinked: list[str] = field(default_factory=list[str])
@@ -107,23 +109,27 @@ class Intake:
         if known := graph.record_of(db, decision.id):
             self._add_to(db, known, reports)
             return
-        place = placed_in(self.project or decision.checkout)
+        shared = self.shared or (decision.shared and not self.project)
+        place = placed_in(self.project or decision.checkout) | {"shared": shared}
         graph.put(db, decision.model_copy(update=place), self.projects, up_to)
         if reports:
             graph.set_outcomes(db, decision.id, reports)
         self.added.append(decision.id)
 
     def _add_to(self, db: Connection, known: Record, reports: list[OutcomeNote]) -> None:
-        """A stored decision gains the outcomes that it lacks, and a project if it has none."""
+        """A stored decision gains the outcomes, the project and the sharing that it lacks."""
         decision = known.decision
         if news := [report for report in reports if report not in known.outcomes]:
             merged = sorted([*known.outcomes, *news], key=lambda report: report.at.timestamp())
             graph.set_outcomes(db, decision.id, merged)
-        if moved := self.project and not decision.project:
-            kept = [edge for edge in graph.edges_of(db, decision.id) if edge.kind != "contradicts"]
-            graph.put(db, decision.model_copy(update=placed_in(self.project)), self.projects)
-            graph.link(db, kept)
-        if news or moved:
+        place: dict[str, object] = {}
+        if self.project and not decision.project:
+            place |= placed_in(self.project) | {"shared": self.shared}
+        if self.shared and not decision.shared:
+            place["shared"] = True
+        if place:
+            graph.move(db, decision.id, place, self.projects)
+        if news or place:
             self.updated.append(decision.id)
         else:
             self.unchanged += 1

@@ -295,6 +295,11 @@ class Patterns(TypedDict):
 Found = Matches | Contradictions | Evolution | Patterns
 
 
+class Moved(TypedDict):
+    moved: list[str]
+    project: str
+
+
 class Imported(TypedDict):
     added: int
     updated: int

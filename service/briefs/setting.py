@@ -28,7 +28,8 @@ def setting_of(
 ) -> Setting:
     """`given` is the caller's working directory, and `stand_in` whether the panel is a mock-up."""
     folder = working_directory(given, roots)
-    checkout = folder and checkout_of(folder)
+    place = folder or roots.callers_repository()
+    checkout = checkout_of(place) if place else None
     if not follows:
         return Setting(folder, checkout, None)
     if not graph.enabled:
@@ -36,14 +37,19 @@ def setting_of(
     earlier = record_named(memory, follows).decision
     if earlier.stand_in and not stand_in:
         raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
-    if checkout and earlier.checkout not in (*memory.kin(checkout), None):
+    if not (folder or earlier.shared):
+        # In any other project, the follow-up would carry the earlier one's business there.
+        return Setting(_same_folder(earlier, roots, memory), earlier.checkout, earlier.id)
+    if earlier.advises(memory.kin(checkout)):
+        return Setting(folder, checkout, earlier.id)
+    if earlier.project:
         raise BadRequest(
             f"{earlier.id} belongs to another project, {earlier.project}. Give a "
             "working_directory in that project, or none."
         )
-    # A follow-up with no project would carry the earlier one's business to every other.
-    return Setting(
-        folder or _same_folder(earlier, roots, memory), checkout or earlier.checkout, earlier.id
+    raise BadRequest(
+        f"{earlier.id} belongs to no project. Put it into this one with `moot move {earlier.id}`, "
+        "or give no working_directory."
     )
 
 

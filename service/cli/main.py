@@ -87,6 +87,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
         decisions.contradictions,
         decisions.evolution,
         decisions.patterns,
+        decisions.move,
         decisions.forget,
         decisions.import_,
         decisions.export,

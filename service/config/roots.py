@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,16 @@ from ...models.errors import BadRequest
 class Roots:
     folders: Sequence[Path] | None = None
     """None for a caller on this machine, who could open any of these files without moot."""
+    started_in: str | Path = "."
+    """Where a caller on this machine is."""
+
+    def callers_repository(self) -> Path | None:
+        """The one that the caller is in. A server's own folder means nothing to one over HTTP."""
+        if self.folders is not None:
+            return None
+        with suppress(OSError):  # The current folder may have been deleted.
+            return repository(Path(os.path.realpath(self.started_in)))
+        return None
 
     def hold(self, path: str | Path) -> bool:
         """Wherever its links lead, and whether or not it exists."""

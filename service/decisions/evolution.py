@@ -39,8 +39,9 @@ def evolution(
         nearest = memory.search(
             decision.question,
             limit,
-            {decision.checkout, None} if decision.project else None,
+            {decision.checkout},
             stand_ins=decision.stand_in,
+            shared=True,
         )
         line = _line_of(memory, [decision.id], limit)
     else:
@@ -105,13 +106,13 @@ def _change(earlier: Sequence[Record], record: Record, memory: SqlMemory) -> str
     if now is None:
         unvoted = decision.is_plan or decision.outcome == "open" or decision.source == "adr"
         return decision.headline if unvoted else "Left undecided."
-    visible = {*memory.kin(decision.checkout), None}
+    kin = memory.kin(decision.checkout)
     peers = [
         other
         for other in (each.as_of(decision.timestamp) for each in earlier)
         if other.course
         and other.decision.stand_in == decision.stand_in
-        and other.decision.checkout in visible
+        and other.decision.advises(kin)
     ]
     tied = [o for o in peers if o.decision.id == decision.follows or o.superseded_by == decision.id]
     if not (last := next(reversed(tied or peers), None)):

@@ -52,12 +52,11 @@ def as_it_stands(memory: SqlMemory, history: History) -> History:
     then = history.latest(Remembered)
     if then is None or (decision := memory.get(then.decision_id)) is None:
         return history
-    warned_of = {earlier.id for earlier in then.contradicts}
-    project = memory.kin(decision.checkout) or {None}
+    kin = memory.kin(decision.checkout)
 
     def may_name(other: Decision) -> bool:
         # A transcript is handed on, so it must not come to name another project's decision.
-        return other.id in warned_of or other.checkout in project
+        return other.advises(kin)
 
     found = standings(memory, [decision.id], may_name).values()
     against = tuple(_precedent(rival) for standing in found for rival in standing.rivals)

@@ -1,5 +1,6 @@
-"""Imports and exports."""
+"""Imports, exports, and moves between projects."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -9,14 +10,16 @@ from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
 from ...decision_graph.transfer import archive
 from ...decision_graph.transfer.importer import Intake
+from ...models.api.answers import Moved
 from ...models.base import clip, user_path
+from ...models.checkout import split_checkout
 from ...models.config import DecisionGraph
 from ...models.errors import BadRequest, unknown
 from ...models.secrets import Redactor
 from ..config.roots import Roots
 from .adr_page import page_of
 from .formats import FORMATS
-from .lookup import project_named
+from .lookup import project_named, record_named
 
 _SQLITE = b"SQLite format 3\0"
 
@@ -27,11 +30,10 @@ def take_in(
     config: DecisionGraph,
     source: str | Path,
     project: str | None,
+    shared: bool,
 ) -> Intake:
-    if project and not user_path(project).is_dir():
-        raise BadRequest(f"The project {clip(project, 200)} is not a folder. Give its path.")
-    owner = checkout_of(user_path(project)) if project else None
-    intake = Intake(memory.store, redactor.prose, owner, memory.projects)
+    owner = _checkout_at(project) if project else None
+    intake = Intake(memory.store, redactor.prose, owner, memory.projects, shared)
     try:
         path = user_path(source).resolve(strict=True)
         if not (path.is_dir() or path.is_file()):
@@ -47,6 +49,21 @@ def take_in(
     if not (intake.added or intake.updated or intake.unchanged or intake.runs or intake.skipped):
         intake.skipped.append(f"{path}: it holds no decisions.")
     return intake
+
+
+def move(memory: SqlMemory, decision_ids: Sequence[str], project: str) -> Moved:
+    """Moves none if any id is unknown."""
+    checkout = _checkout_at(project)
+    ids = list(dict.fromkeys(record_named(memory, each).decision.id for each in decision_ids))
+    for each in ids:
+        memory.move(each, checkout)
+    return {"moved": ids, "project": split_checkout(checkout)[0]}
+
+
+def _checkout_at(project: str) -> str:
+    if not user_path(project).is_dir():
+        raise BadRequest(f"The project {clip(project, 200)} is not a folder. Give its path.")
+    return checkout_of(user_path(project))
 
 
 def _begins(path: Path, opening: bytes) -> bool:

@@ -74,8 +74,8 @@ def _folder(decision: Decision, memory: SqlMemory, roots: Roots) -> Path:
     if (place := _local_clone(decision, memory, roots)) is None:
         raise BadRequest(
             "An ADR goes into the decision's project, and this one has none on this machine. "
-            "Nothing was recorded: leave write_adr out. A run gets its project from "
-            "working_directory (--dir)."
+            "Nothing was recorded: leave write_adr out, or first put the decision into a project "
+            "with `moot move`."
         )
     roots.check_project(str(place))
     top = repository(place) or place
@@ -95,12 +95,11 @@ def _local_clone(decision: Decision, memory: SqlMemory, roots: Roots) -> Path | 
     with memory.store.reading() as db:
         clones = memory.projects.clones(db, decision.checkout)
 
-        def holds_it(folder: str | None) -> bool:
+        def holds_it(folder: str | Path | None) -> bool:
             there = folder and os.path.isdir(folder) and checkout_of(folder)  # noqa: PTH112
             return bool(there and decision.checkout in memory.projects.clones(db, there))
 
-        # The server's own folder means nothing to a caller over HTTP.
-        current = os.path.realpath(".") if roots.folders is None else None
+        current = roots.callers_repository()
         elsewhere = current if current and project_of(current) != decision.project else None
         known = [*filter(holds_it, {split_checkout(clone)[0] for clone in clones})]
         only = known[0] if len(known) == 1 else None

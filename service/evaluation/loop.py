@@ -77,7 +77,7 @@ def _cases(request: Evaluate, brief_for: BriefFor) -> tuple[list[Case], list[str
         # If the cap could lower a seat's room, the seat would be marked down for being cut off.
         seats = tuple(seat.fixed_at(seat.max_tokens) for seat in brief.seats)
         count_only = {"remember": False, "summarise": False, "synthesizer": None}
-        return brief.model_copy(update={"seats": seats, **count_only})
+        return brief.model_copy(update={"seats": seats, "memory_project": None, **count_only})
 
     # First with no case, so that a fault in the seats or the rounds is not blamed on a line.
     _, warnings = checked("Which?", [], "")

@@ -64,7 +64,9 @@ class Server:
             # Most conversations list the tools and call none, so the engine loads on first use.
             from ..council import Council
 
-            self._council = Council(self._live)
+            # Claude Code names its project, since it may start a plugin's server elsewhere.
+            started_in = os.environ.get("CLAUDE_PROJECT_DIR") or "."
+            self._council = Council(self._live, started_in=started_in)
         return self._council
 
     async def aclose(self) -> None:

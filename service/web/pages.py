@@ -166,11 +166,11 @@ def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> 
     kin = memory.kin(record and record.decision.checkout)
 
     def may_show(other: Decision) -> bool:
-        if other.checkout:
-            return other.checkout in kin
+        if other.checkout or other.shared:
+            return other.advises(kin)
         # One with no project may be any client's, and a file is handed on. So a file has it
         # only if the run itself was shown it.
-        return served or bool(record and other.id in record.decision.informed_by)
+        return (served and not kin) or bool(record and other.id in record.decision.informed_by)
 
     related = [
         pair for pair in evolution.related(memory, decision_id) if may_show(pair[0].decision)

@@ -50,5 +50,5 @@ async def test_a_run_does_not_come_to_name_a_decision_from_outside_its_project(c
     old = await deliberate(config, QUESTION, working_directory=str(folder))
     new = await deliberate(config, QUESTION)
     async with served(config) as client:
-        assert await rivals(client, new.run_id) == [old.run_id]
+        assert await rivals(client, new.run_id) == []
         assert await rivals(client, old.run_id) == []

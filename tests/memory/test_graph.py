@@ -51,16 +51,13 @@ async def test_a_follow_up_gets_the_earlier_decision_within_a_limit(panel, counc
     ]
 
 
-async def test_a_project_is_advised_by_its_own_and_by_those_of_none(council, decide, repo):
+async def test_a_project_is_advised_by_its_own_alone(council, decide, repo):
     one, two = repo("one"), repo("two")
-    shared = await decide(DATABASE, "Shared")
+    loose = await decide(DATABASE, "Loose")
     own = await decide(DATABASE, "Secret", working_directory=str(one / "src"))
-    assert shown(await decide(DATABASE, "x", working_directory=str(two))) == {shared.run_id}
-    assert shown(await decide(DATABASE, "x", working_directory=str(one))) == {
-        shared.run_id,
-        own.run_id,
-    }
-    assert shown(await decide(DATABASE, "x")) == {shared.run_id}
+    assert shown(await decide(DATABASE, "x", working_directory=str(two))) == set()
+    assert shown(await decide(DATABASE, "x", working_directory=str(one))) == {own.run_id}
+    assert shown(await decide(DATABASE, "x")) == {loose.run_id}
     assert (await council.search(DATABASE, limit=9))["count"] == 5
     for name in ("one", str(one / "src")):
         found = (await council.search(DATABASE, project=name))["results"]

@@ -1,13 +1,17 @@
 """A project is its repository: what its clones share, and what no other project is shown."""
 
+import io
 import shutil
 import subprocess
+from datetime import timedelta
 
 import pytest
 
 from moot.decision_graph.origins import origin_of, remote_digest
 from moot.service import BadRequest, ConfigError, Council
-from support.stored import decision, sqlite_only
+from moot.service.config.roots import Roots
+from support.doors import call, here, mcp
+from support.stored import NOON, decision, sqlite_only
 
 DATABASE = "Which database for billing?"
 BROKER = "Use Kafka for events"
@@ -62,6 +66,9 @@ async def stored_adrs(council):
         "https://example.com/acme/shop.git?token=s3cret",
         "ssh://git@example.com:2222/acme/shop.git",
         "example.com:/acme/shop",
+        "alice@example.com:/acme/shop.git",
+        "ssh://alice@example.com/acme/shop.git",
+        "org-42@example.com:acme/shop.git",
     ],
 )
 def test_every_address_of_a_repository_is_one_origin(clone, address):
@@ -181,12 +188,163 @@ async def test_an_adr_is_written_in_the_callers_clone(council, decide, clone, mo
     assert (await council.import_decisions(mine))["added"] == 0
 
 
+def test_a_path_in_a_home_folder_is_that_users():
+    alices = ("alice@box:app.git", "alice@box:~/app", "ssh://alice@box/~/app", "bob@box:~alice/app")
+    assert len({remote_digest(address) for address in alices}) == 1
+    others = ("alice@box:app.git", "bob@box:app.git", "git@box:app.git", "ssh://cy@box:22/~/app")
+    assert len({remote_digest(address) for address in others}) == len(others)
+
+
+@pytest.mark.parametrize("pushed", [SHOP, None])
+@pytest.mark.parametrize("next_origin", [BANK, None])
+async def test_decisions_move_with_their_repository_and_not_with_its_path(
+    council, decide, clone, shown, pushed, next_origin
+):
+    early = await decide(DATABASE, "MySQL", working_directory=str(app := clone("app", None)))
+    if pushed:
+        git(app, "remote", "add", "origin", pushed)
+    shop = app.rename(app.with_name("shop"))
+    later = await decide(DATABASE, "SQLite", working_directory=str(clone("app", next_origin)))
+    assert (later.precedents, later.contradicts) == ([], [])
+    assert await shown(council, shop) == [early.run_id]
+    assert await shown(council, app) == [later.run_id]
+
+
 @sqlite_only
-async def test_an_older_stores_paths_are_linked_when_it_is_upgraded(config, memory, clone, shown):
-    memory.remember(decision("old", DATABASE, project=str(clone("mine"))))
+async def test_a_copy_is_another_project_unless_it_is_put_back(council, decide, clone, shown):
+    first = await decide(DATABASE, "MySQL", working_directory=str(app := clone("app", None)))
+    copy = shutil.copytree(app, app.with_name("copy"))
+    assert await shown(council, copy) == []
+    shutil.rmtree(app)
+    assert await shown(council, copy.rename(app)) == [first.run_id]
+    assert await shown(council, clone("app", None)) == []
+
+
+@sqlite_only
+async def test_a_folder_that_becomes_a_repository_keeps_its_decisions(
+    council, decide, shown, tmp_path
+):
+    (app := tmp_path / "app").mkdir()
+    first = await decide(DATABASE, "MySQL", working_directory=str(app))
+    git(app, "init")
+    assert await shown(council, app) == [first.run_id]
+    shop = app.rename(app.with_name("shop"))
+    app.mkdir()
+    assert (await shown(council, shop), await shown(council, app)) == ([first.run_id], [])
+
+
+@sqlite_only
+async def test_a_run_belongs_where_it_was_started_and_reads_nothing_there(
+    panel, council, decide, clone, shown, memory, monkeypatch
+):
+    shop, bank = clone("shop"), clone("bank", BANK)
+    monkeypatch.chdir(record(shop, title=DATABASE).parent)
+    first = await decide(DATABASE, "MySQL")
+    assert not any("kafka" in seen.prompt.lower() for seen in panel.seen)
+    assert await stored_adrs(council) == []
+    talked = await council.discuss("What shall we name it?")
+    assert {memory.get(run.run_id).project for run in (first, talked)} == {str(shop)}
+    monkeypatch.chdir(bank)
+    second = await decide(DATABASE, "SQLite")
+    assert (second.precedents, second.contradicts) == ([], [])
+    assert await shown(council, clone("ci")) == [first.run_id]
+    assert Roots([bank]).callers_repository() is None
+
+
+@sqlite_only
+async def test_a_home_folder_in_git_is_no_project(decide, memory, home, monkeypatch):
+    git(home, "init")
+    (home / "notes").mkdir()
+    monkeypatch.chdir(home / "notes")
+    assert memory.get((await decide(DATABASE, "MySQL")).run_id).project is None
+
+
+@sqlite_only
+async def test_a_server_belongs_to_its_hosts_project(config, clone, memory, monkeypatch):
+    monkeypatch.chdir(clone("plugin", BANK))
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(shop := clone("shop")))
+    async with mcp(config) as client:
+        result = await call(client, "deliberate", question=DATABASE)
+    assert memory.get(result["run_id"]).project == str(shop)
+
+
+async def test_a_decision_with_no_project_reaches_one_only_when_it_is_moved(
+    config, council, decide, clone, shown
+):
+    shop, bank = clone("shop"), clone("bank", BANK)
+    banks = await decide(DATABASE, "SQLite", working_directory=str(bank))
+    loose = await decide(DATABASE, "MySQL")
+    assert (loose.precedents, loose.contradicts) == ([], [])
+    assert await shown(council, bank) == [banks.run_id]
+    with pytest.raises(BadRequest, match="moot move"):
+        await decide("And then?", "Yes", follows=loose.run_id, working_directory=str(shop))
+    with pytest.raises(BadRequest, match="No decision has the id"):
+        await council.move(loose.run_id, "nothing", project=str(shop))
+    assert await shown(council, shop) == []
+
+    await council.move(loose.run_id, project=str(shop))
+    assert await shown(council, shop) == [loose.run_id]
+    assert (await decide(DATABASE, "x")).precedents == []
+
+
+@sqlite_only
+def test_the_commands_share_and_move(config, clone, memory, monkeypatch):
+    assert (
+        here("import", record(clone("book", BANK)), "--shared", "--config", config).returncode == 0
+    )
+    with memory.store.reading() as db:
+        name = db.exec_driver_sql("SELECT id FROM decisions WHERE shared").scalar_one()
+    monkeypatch.chdir(shop := clone("shop"))
+    assert here("move", name, "--config", config).stdout.startswith("Put 1 decision into")
+    assert (memory.get(name).project, memory.get(name).shared) == (str(shop), False)
+
+
+async def test_what_is_shared_advises_all_and_no_project_takes_it_away(
+    council, decide, clone, shown, tmp_path
+):
+    book, shop = clone("book", BANK), clone("shop")
+    record(book, title=DATABASE, choice="MySQL")
+    await council.import_decisions(book)
+    assert await shown(council, shop) == []
+    assert (await council.import_decisions(book, shared=True))["updated"] == 1
+    (rule,) = await shown(council, book)
+    for where in ({"working_directory": str(shop)}, {}):
+        against = await decide(DATABASE, "SQLite", **where)
+        assert [each.id for each in (*against.precedents, *against.contradicts)] == [rule, rule]
+        await council.record_outcome(against.run_id, "adopted")
+
+    await council.export(file := io.StringIO())
+    (tmp_path / "all.jsonl").write_text(file.getvalue(), encoding="utf-8")
+    await council.forget(rule)
+    await council.import_decisions(tmp_path / "all.jsonl")
+    assert await shown(council, clone("new", None)) == [rule]
+
+
+async def test_an_older_stores_wrong_joins_are_undone(config, memory, clone, shown):
+    alice, bob = clone("alice", "alice@box:app.git"), clone("bob", "bob@box:app.git")
+    app, shop = clone("app", None), clone("shop")
+    box, pushed = remote_digest("box/app"), remote_digest(SHOP)
+    stored = {
+        "alices": (alice, box, "MySQL"),
+        "bobs": (bob, box, "SQLite"),
+        "before-the-push": (app, None, "MySQL"),
+        "after-the-push": (app, pushed, "MySQL"),
+        "the-next-apps": (app, None, "MySQL"),
+    }
+    for day, (name, (folder, origin, choice)) in enumerate(stored.items()):
+        made = {"project": str(folder), "origin": origin, "timestamp": NOON + timedelta(days=day)}
+        memory.remember(decision(name, DATABASE, winning_option=choice, **made))
+    assert memory.contradictions(None)
     with memory.store.writing() as db:
-        db.exec_driver_sql("DROP TABLE checkouts")
-        db.exec_driver_sql("UPDATE moot_version SET version_num = '0004'")
+        db.exec_driver_sql("ALTER TABLE decisions DROP COLUMN shared")
+        db.exec_driver_sql("ALTER TABLE checkouts ADD COLUMN origin TEXT")
+        db.exec_driver_sql(f"UPDATE checkouts SET origin = '{pushed}' WHERE key = '{app}'")
+        db.exec_driver_sql("UPDATE moot_version SET version_num = '0005'")
     memory.store.close()
+
     async with Council(config) as upgraded:
-        assert await shown(upgraded, clone("ci")) == ["old"]
+        assert (await upgraded.search(find_contradictions=True))["count"] == 0
+        assert await shown(upgraded, clone("laptop", "alice@box:app")) == ["alices"]
+        assert await shown(upgraded, bob) == ["bobs"]
+        assert await shown(upgraded, app) == ["the-next-apps"]
+        assert set(await shown(upgraded, shop)) == {"before-the-push", "after-the-push"}

@@ -182,7 +182,7 @@ async def test_a_file_names_no_decision_of_another_project(panel, tmp_path):
     async with Council(panel.config()) as council:
         general = await council.deliberate("Queue or poll?")
         own = await council.deliberate("Queue or poll?", working_directory=str(tmp_path))
-        assert general.run_id in await council.html(own.run_id)
+        assert general.run_id not in await council.html(own.run_id)
         assert own.run_id not in await council.html(general.run_id)
 
 

@@ -8,7 +8,7 @@ down_revision = "0004"
 
 
 def upgrade() -> None:
-    # backfill.py fills it.
+    # 0006 fills it.
     op.create_table(
         "checkouts", sa.Column("key", sa.Text, primary_key=True), sa.Column("origin", sa.Text)
     )

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -71,6 +72,19 @@ def forget(call: Call) -> None:
 
 
 @command()
+def move(
+    call: Call,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="See `moot search`.")],
+    project: Annotated[
+        str, typer.Option(metavar="FOLDER", help="A folder of the project. Default: this one.")
+    ] = ".",
+) -> None:
+    """Put stored decisions into a project, whose panels they then advise."""
+    answer = call.ask(lambda council: partial(council.move, *ids), project=project)
+    call.emit(answer, views.show_moved)
+
+
+@command()
 def import_(
     call: Call,
     path: Annotated[
@@ -79,9 +93,14 @@ def import_(
     project: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Put it all in this folder's project.")
     ] = None,
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Let it all advise every project.")
+    ] = False,
 ) -> None:
     """Bring earlier decisions in. The source is never changed."""
-    answer = call.ask(lambda council: council.import_decisions, path=path, project=project)
+    answer = call.ask(
+        lambda council: council.import_decisions, path=path, project=project, shared=shared
+    )
     call.emit(answer, views.show_import)
     if not any(answer[key] for key in ("added", "updated", "unchanged", "runs")):
         raise typer.Exit(FAILED)

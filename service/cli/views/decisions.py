@@ -77,6 +77,10 @@ def show_forgotten(answer: answers.Forgotten) -> None:
     listing("These files hold it, and were left as they are", answer["left"], "yellow")
 
 
+def show_moved(answer: answers.Moved) -> None:
+    say(f"Put {plural(len(answer['moved']), 'decision')} into {answer['project']}.")
+
+
 def show_import(answer: answers.Imported) -> None:
     runs = f" and {plural(answer['runs'], 'run')}" if answer["runs"] else ""
     say(

@@ -1,0 +1,23 @@
+"""Shared decisions, and an origin in each decision in place of the links between checkouts."""
+
+import sqlalchemy as sa
+from alembic import op
+
+# Alembic loads this file by its path, so a relative import would fail.
+from moot.decision_graph.migrations.reorigin import reorigin  # pyright: ignore[reportMissingImports, reportUnknownVariableType]
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    db = op.get_bind()
+    links = {
+        row.key: row.origin for row in db.execute(sa.text("SELECT key, origin FROM checkouts"))
+    }
+    op.drop_table("checkouts")
+    op.create_table("checkouts", sa.Column("key", sa.Text, primary_key=True))
+    op.add_column(
+        "decisions", sa.Column("shared", sa.Boolean, nullable=False, server_default=sa.false())
+    )
+    reorigin(db, links)
