@@ -60,6 +60,8 @@ class Prompt(Value):
     model: str | None = None
     """None leaves the choice to a CLI."""
     max_tokens: int = DEFAULT_MAX_TOKENS
+    max_usd: float | None = None
+    """What the cap holds for this call. None if the run has no cap, or the seat no price."""
     temperature: float | None = None
     reasoning_effort: str | None = None
     omit_params: tuple[str, ...] = ()

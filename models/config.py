@@ -122,6 +122,7 @@ class AdapterConfig(Section):
     args: list[Word] | None = None
     extra_args: list[Word] = []
     trust_args: bool = False
+    own_tools: bool = False
     pass_env: list[str] = []
     extra_path: list[str] = []
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from .base import IfGiven, Value
 from .call import DEFAULT_MAX_TOKENS, Usage
 
-Billing = Literal["free", "metered", "subscription"]
-"""How an adapter is paid for: not at all, by the token, or by a plan that moot cannot see."""
+Billing = Literal["free", "metered", "reported", "subscription"]
+"""How an adapter is paid for: not at all, by the token, as it reports, or by a plan."""
 
 
 class Price(Value):
@@ -48,6 +48,15 @@ class Tariff(Value):
 FREE = Tariff(base=Price(input=0, output=0))
 
 
+class Overhead(Value):
+    """What a coding CLI may use in a call, beyond the prompt and the limit that moot gives it."""
+
+    input_tokens: int
+    """Its own instructions, and what its tools read."""
+    longest_reply: int = 0
+    """In tokens, for a CLI that takes no limit."""
+
+
 class Traits(Value):
     """What moot must know of an adapter in order to seat it."""
 
@@ -70,6 +79,7 @@ class Traits(Value):
     """Without `max_tokens`: the output tokens, thinking included, that suit its models."""
     room_floor: int = DEFAULT_MAX_TOKENS
     """The least of `room` that is worth a call, when the cap is too near for all of it."""
+    overhead: Overhead | None = None
     takes_images: bool = False
     timeout: float | None = None
     stand_in: Literal["mock", "embedded"] | None = None
@@ -89,6 +99,7 @@ class Seat(Value):
     max_tokens: int = DEFAULT_MAX_TOKENS
     room_floor: Annotated[int | None, IfGiven] = None
     """How far the cap may lower `max_tokens`. None if it may not."""
+    overhead: Annotated[Overhead | None, IfGiven] = None
     context_window: Annotated[int | None, IfGiven] = None
     """In tokens, if it is known."""
     omit_params: tuple[str, ...] = ()

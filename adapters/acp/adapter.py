@@ -11,11 +11,9 @@ from ...models.config import AdapterConfig
 from ...models.seat import Traits
 from ...models.secrets import Redactor
 from ..cli import answers, arguments, process
-from ..cli.dialect import inert
-from ..cli.program import Program, ProgramAdapter, checked, program_name
+from ..cli.dialect import WHERE, inert
+from ..cli.program import Program, ProgramAdapter, checked, overhead, program_name, without_project
 from .presets import AGENTS, Agent, Start
-
-WHERE = "\n\n(The project is in {}. Give a tool the full path of a file.)"
 
 
 class AcpAdapter(ProgramAdapter):
@@ -34,7 +32,8 @@ class AcpAdapter(ProgramAdapter):
         agent = self._agent
         has_key = any(name.endswith("_API_KEY") for name in self.program.env)
         return Traits(
-            billing="metered" if agent and has_key else "subscription",
+            billing="metered" if agent and has_key else agent.billing if agent else "subscription",
+            overhead=agent and overhead(self._config.own_tools, agent.longest_reply),
             needs_model=bool(agent and agent.needs_model)
             or "model" in arguments.placeholders(self._args),
             takes_images=agent is not None,
@@ -48,6 +47,8 @@ class AcpAdapter(ProgramAdapter):
         await asyncio.to_thread(import_module, ".session", __package__)
         from .session import Session
 
+        if agent and not (agent.reads and self._config.own_tools):
+            prompt = without_project(prompt)
         text = self._text(prompt)
         with self.program.scratch() as scratch:
             # Outside the project, a preset loads none of its settings, and must ask for its files.
@@ -67,7 +68,7 @@ class AcpAdapter(ProgramAdapter):
 
     def _text(self, prompt: Prompt) -> str:
         text = prompt.with_system
-        if self._agent and self._agent.reads and prompt.read:
+        if self._agent and prompt.read:
             text += WHERE.format(prompt.working_directory)
         return inert(storable(text), "@")
 

@@ -25,6 +25,7 @@ class Client:
         self._size = 0
         self._message_id: str | None = None
         self._locations: dict[str, list[schema.ToolCallLocation]] = {}
+        self._kinds: dict[str, str] = {}
         self.flooded = asyncio.Event()
         self.refused_last = False
         """The agent has written nothing since it was refused."""
@@ -32,6 +33,8 @@ class Client:
         self.error = ""
         self.usages: list[Usage] = []
         """Those of single model calls, where the agent tells them."""
+        self.charged_usd: float | None = None
+        """For the whole session, where the agent tells it."""
 
     @property
     def text(self) -> str:
@@ -53,6 +56,10 @@ class Client:
                 self._end_message()
                 if update.locations:
                     self._locations[update.tool_call_id] = update.locations
+                if update.kind:
+                    self._kinds[update.tool_call_id] = update.kind
+            case schema.UsageUpdate(cost=schema.Cost(currency="USD", amount=amount)):
+                self.charged_usd = amount
             case _:
                 pass
 
@@ -94,8 +101,10 @@ class Client:
         return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
 
     async def _is_allowed(self, call: schema.ToolCallUpdate) -> bool:
+        # A request may give only the id of a call that the agent has described before.
+        kind = call.kind or self._kinds.get(call.tool_call_id)
         places = call.locations or self._locations.get(call.tool_call_id)
-        if call.kind != "read" or not places:
+        if kind != "read" or not places:
             return False
         try:
             for place in places:

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...models.call import Prompt
+from ...models.seat import Billing
 from ..cli.dialect import option
 from ..cli.environment import with_dotenv
+from ..cli.program import LONGEST_REPLY
 from ..document import Document
 
 
@@ -27,8 +29,12 @@ class Agent:
     flags: tuple[str, ...] = ()
     """Which of `model` and `thought_level` its command line sets. The rest go by the protocol."""
     needs_model: bool = False
+    billing: Billing = "subscription"
+    """When it is passed no key."""
+    longest_reply: int = LONGEST_REPLY
+    """In tokens."""
     reads: bool = True
-    """It has a tool for reading, and asks before it uses it."""
+    """It asks before it reads a file, so `own_tools` may leave it that tool."""
     counts_last_call: bool = False
     """Its usage is that of its last model call, and so is not the whole once it uses a tool."""
     notice: str | None = None
@@ -115,6 +121,8 @@ AGENTS = {
         _opencode,
         ("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
         needs_model=True,
+        billing="reported",
+        longest_reply=32_000,
         counts_last_call=True,
     ),
     "qwen": Agent("qwen", _qwen, ("QWEN_HOME",), flags=("model",)),

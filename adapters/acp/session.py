@@ -82,7 +82,10 @@ class Session:
             finally:
                 asking.cancel()
                 flooding.cancel()
-        return CliReply(client.text, self._usage or _sum(client.usages), error, reason)
+        usage = self._usage or _sum(client.usages)
+        if client.charged_usd:
+            usage = (usage or Usage()).model_copy(update={"charged_usd": client.charged_usd})
+        return CliReply(client.text, usage, error, reason)
 
     async def _ask(self, agent: ClientSideConnection, folder: Path, text: str) -> str:
         """Returns why the agent stopped."""

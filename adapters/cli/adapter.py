@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...models.base import storable
-from ...models.call import Completion, Prompt
+from ...models.call import DEFAULT_MAX_TOKENS, Completion, Prompt
 from ...models.config import AdapterConfig
 from ...models.seat import Traits
 from ...models.secrets import Redactor
 from . import answers, arguments, llamacpp, process
 from .dialect import CliReply, Job, Launch, inert
 from .presets import PRESETS, Preset
-from .program import Program, ProgramAdapter, checked, program_name
+from .program import Program, ProgramAdapter, checked, overhead, program_name, without_project
 
 LLAMA_CHAT = "llama-cli"
 """It is for people: it prints a banner, obeys `/exit`, and exits 0 when the prompt is too long."""
@@ -27,7 +27,8 @@ class CliAdapter(ProgramAdapter):
         self._local = preset is not None and preset.local
         # The preset, unless the user's own command line stands in place of moot's.
         self._driver = None if config.trust_args and config.args is not None else preset
-        replaced = self._driver is not None and not self._local
+        self._coding_cli = None if self._local else self._driver
+        replaced = self._coding_cli is not None
         self._args = [*([] if replaced else config.args or []), *config.extra_args]
         logins = [login for login in (preset.logins if preset else ()) if login.is_on(env)]
         chosen = [login for login in logins if login.variable in config.pass_env]
@@ -50,7 +51,7 @@ class CliAdapter(ProgramAdapter):
 
     @property
     def traits(self) -> Traits:
-        preset, metered = self._preset, self._metered
+        preset, metered, cli = self._preset, self._metered, self._coding_cli
         return Traits(
             billing="free" if self._local else "metered" if metered else "subscription",
             provider=preset.lab if preset and metered else None,
@@ -58,6 +59,8 @@ class CliAdapter(ProgramAdapter):
             needs_model="model" in arguments.placeholders(self._args)
             or (self._local and llamacpp.needs_model(self._args)),
             loads_files=self._local,
+            room=cli.room if cli else DEFAULT_MAX_TOKENS,
+            overhead=cli and overhead(self._config.own_tools, cli.longest_reply),
             takes_images=self._driver is not None and self._driver.takes_images,
             default_reasoning_effort=self._config.default_reasoning_effort,
             timeout=self._config.timeout,
@@ -70,13 +73,16 @@ class CliAdapter(ProgramAdapter):
 
     async def complete(self, prompt: Prompt) -> Completion:
         program, prompt = self._path(), checked(prompt)
+        if self._coding_cli and not self._config.own_tools:
+            prompt = without_project(prompt)
+        in_project = self._driver is None or self._driver.starts_in_project
         with self.program.scratch() as scratch:
-            cwd = Path(prompt.working_directory or scratch / "empty")
+            cwd = Path((in_project and prompt.working_directory) or scratch / "empty")
             job = self._job(prompt, scratch, cwd)
             launch = self._launch(job)
             argv, env = [program, *launch.args], {**job.env, **launch.env}
             arguments.check(argv)
-            done = await process.run(argv, launch.stdin, env, launch.cwd or cwd)
+            done = await process.run(argv, launch.stdin, env, cwd)
         keys = Redactor(self.secrets)
         return answers.judge(Path(program).name, job.text, done, self._read(job, done), keys)
 
@@ -93,7 +99,7 @@ class CliAdapter(ProgramAdapter):
         values = {
             "model": prompt.model,
             "reasoning_effort": prompt.reasoning_effort,
-            "working_directory": str(cwd),
+            "working_directory": prompt.working_directory or str(cwd),
             "prompt": None if self._driver else text,  # moot's own command lines use stdin.
         }
         args = arguments.fill(self._args, values, self._env, self.program.base)

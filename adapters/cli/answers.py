@@ -53,7 +53,7 @@ def judge(
     reply = reply or CliReply(error=stderr.strip() or done.stdout.strip())
     text = restored(storable(reply.text)).strip()
     answer = Completion(text=text, usage=reply.usage, served_by=reply.model or None)
-    if text and done.code == 0 and reply.error is None:
+    if text and (done.code == 0 or reply.whole) and reply.error is None:
         return answer
 
     sign, shown = faults.diagnose(keys.error(reply.error or stderr), sent)

@@ -18,7 +18,7 @@ from .process import Exit
 DISABLED = [
     *("hooks", "apps", "plugins", "browser_use", "computer_use"),
     # These would spend or wait on their own account.
-    *("multi_agent", "goals", "image_generation", "unbounded_connection_retries"),
+    *("multi_agent", "goals", "image_generation", "unbounded_connection_retries", "sleep_tool"),
 ]
 READ_ONLY = [
     *("exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral"),
@@ -27,7 +27,10 @@ READ_ONLY = [
     *(arg for feature in DISABLED for arg in ("--disable", feature)),
     *("-c", "project_doc_max_bytes=0", "-c", 'approval_policy="never"'),
     *("-c", 'web_search="disabled"', "-c", "analytics.enabled=false"),
+    # The newer models start agents whatever `multi_agent` says.
+    *("-c", "agents.enabled=false", "-c", "skills.include_instructions=false"),
 ]
+NO_TOOLS = ["--disable", "shell_tool", "--disable", "view_image", "--disable", "code_mode_host"]
 
 
 def launch(job: Job) -> Launch:
@@ -42,11 +45,7 @@ def launch(job: Job) -> Launch:
             *(windows_sandbox(job.env) if sys.platform == "win32" else []),
             *option("-c", address and f"openai_base_url={json.dumps(address)}"),
             *(f"--image={path}" for path in _saved_images(job)),
-            *(
-                []
-                if prompt.working_directory
-                else ["--disable", "shell_tool", "--disable", "view_image"]
-            ),
+            *([] if prompt.working_directory else NO_TOOLS),
             *option("-m", prompt.model),
             *option("-c", effort and f'model_reasoning_effort="{effort}"'),
             *job.args,

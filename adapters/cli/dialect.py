@@ -11,6 +11,12 @@ from ..document import Document
 
 ZERO_WIDTH = "\u200b"
 OPENING = "Answer the request below. You may not change any file."
+# A CLI's own instructions speak of tools and of a workspace, whether or not it has them.
+NO_TOOLS = (
+    "Call no function, and ignore your working folder, which is empty. "
+    "If the request offers a way to read a project, write those lines as text in your reply."
+)
+WHERE = "\n\n(The project is in {}. Give a tool the full path of a file.)"
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Job:
     """The user's own arguments, filled in."""
     env: Mapping[str, str]
     scratch: Path
-    """A folder that lasts as long as the call."""
+    """A folder that lasts as long as the call. Its `empty` is where a preset starts."""
     base: Path | None
     """The config file's folder."""
 
@@ -32,8 +38,6 @@ class Launch:
     args: list[str]
     stdin: str
     env: Mapping[str, str] = field(default_factory=dict[str, str])
-    cwd: Path | None = None
-    """Set where the program must not start in the working directory."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class CliReply:
     """Set where the reason cannot be read from those words."""
     model: str = ""
     """The model that answered, if the program says."""
+    whole: bool = False
+    """The answer is complete, whatever the exit code."""
 
 
 def joined(messages: Iterable[str]) -> str:

@@ -3,7 +3,7 @@
 import json
 
 from ..http import anthropic
-from .dialect import CliReply, Job, Launch, joined, last, objects, option
+from .dialect import WHERE, CliReply, Job, Launch, joined, last, objects, option
 from .process import Exit
 
 SETTINGS = {
@@ -14,12 +14,14 @@ SETTINGS = {
 
 
 def launch(job: Job) -> Launch:
-    prompt = job.prompt
+    # It obeys the settings of the folder that it starts in, which can move its API, so it never
+    # starts in the project.
+    prompt, project = job.prompt, job.prompt.working_directory
     settings = job.scratch / "settings.json"
     settings.write_text(json.dumps(SETTINGS))
     # The default "read-only" mode runs any command that the model itself calls low risk.
     # An empty list would mean every tool, so a seat with nothing to read gets a harmless one.
-    tools = "Read,Grep,Glob,LS" if prompt.working_directory else "TodoWrite"
+    tools = "Read,Grep,Glob,LS" if project else "TodoWrite"
     return Launch(
         args=[
             *("exec", "-o", "stream-json", "--only-tools", tools, "--disable-builtin-skills"),
@@ -28,7 +30,7 @@ def launch(job: Job) -> Launch:
             *option("-r", prompt.reasoning_effort),
             *job.args,
         ],
-        stdin=job.text,
+        stdin=job.text + (WHERE.format(project) if project else ""),
     )
 
 

@@ -33,26 +33,27 @@ def launch(job: Job) -> Launch:
     # No flag turns hooks off, but a trusted workspace's settings do. So the CLI starts in a
     # workspace of moot's own, and the project, whose hooks must not be trusted, is only included.
     project = job.prompt.working_directory
-    own = job.scratch / ".gemini"
+    own = job.scratch / "empty" / ".gemini"
     own.mkdir()
     (own / "settings.json").write_text(json.dumps(_settings(job)))
     (own / "policy.toml").write_text(DENY_ALL + (ALLOW_READING if project else ""))
     # It loads the nearest .env above its workspace, and anyone can put one in /tmp.
     # This one ends the search, so its own goes by the environment, where no tool can read it.
-    (own / ".env").touch()
+    # It is read after the settings. Restricted mode then keeps out the project's GEMINI.md files,
+    # which can import any file.
+    (own / ".env").write_text("GEMINI_RESTRICTED_MODE=true\n")
     users = Path(job.env.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / ".env"
     return Launch(
         args=[
             *("-o", "json", "--approval-mode", "default", "-e", "none"),
             *("--allowed-mcp-server-names", "moot-none"),
-            *("--policy", str(own / "policy.toml")),
+            *("--policy", ".gemini/policy.toml"),  # It would split a full path at a comma.
             *option("-m", job.prompt.model),
             *job.args,
         ],
         stdin=job.text + (WHERE if project else ""),
         env=with_dotenv(job.env, users)
         | {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"},
-        cwd=job.scratch,
     )
 
 
@@ -61,6 +62,7 @@ def _settings(job: Job) -> dict[str, Any]:
         "hooksConfig": {"enabled": False},
         "skills": {"enabled": False},
         "general": {"maxAttempts": 2},
+        "security": {"folderTrust": {"enabled": False}},  # Else restricted mode refuses to start.
     }
     if project := job.prompt.working_directory:
         # The flag for this would split the path at a comma.

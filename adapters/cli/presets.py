@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ...models.call import DEFAULT_MAX_TOKENS
 from ..http.presets import PRESETS as HTTP_PRESETS
 from . import claude, codex, droid, gemini, llamacpp, logins
 from .dialect import CliReply, Job, Launch
 from .logins import Login
 from .process import Exit
+from .program import LONGEST_REPLY
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Preset:
     takes_images: bool = False
     env: tuple[str, ...] = ()
     """Variables by which it finds its login and settings."""
+    starts_in_project: bool = False
+    """With `own_tools`. Set only if its flags make it ignore the project's settings."""
+    longest_reply: int = LONGEST_REPLY
+    """In tokens. 0 if moot can give it a limit."""
+    room: int = DEFAULT_MAX_TOKENS
     local: bool = False
     """It is llama.cpp: free, without tools, and run on a model file."""
 
@@ -41,6 +48,9 @@ PRESETS = {
         logins=logins.CLAUDE,
         takes_images=True,
         env=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH"),
+        starts_in_project=True,
+        longest_reply=0,
+        room=32_000,
     ),
     "codex": Preset(
         "codex",
@@ -51,6 +61,7 @@ PRESETS = {
         logins=logins.CODEX,
         takes_images=True,
         env=("CODEX_HOME",),
+        starts_in_project=True,
     ),
     "gemini": Preset(
         "gemini",
@@ -61,6 +72,7 @@ PRESETS = {
         sigil="@",
         logins=logins.GEMINI,
         env=("GEMINI_CLI_HOME", "GOOGLE_GENAI_USE_GCA", "GOOGLE_CLOUD_PROJECT"),
+        longest_reply=65_536,
     ),
     "droid": Preset("droid", droid.launch, droid.read, sigil="@", logins=logins.DROID),
     "llamacpp": Preset(

@@ -8,10 +8,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...models.base import clip, user_path
+from ...models.base import clip, paragraphs, user_path
 from ...models.call import CallFailed, Fault, Prompt
+from ...models.seat import Overhead
 from ...models.variables import expand, unset, variables
 from . import environment
+from .dialect import NO_TOOLS
+
+LONGEST_REPLY = 128_000
+"""In tokens: the most that the large vendors' models write in one reply."""
+_INSTRUCTION_TOKENS = 16_000
+"""The presets send up to about 40 kB of their own with each prompt."""
+_TOOL_TOKENS = 200_000
+"""An allowance for all that a CLI reads with its own tools. Nothing bounds that."""
 
 
 class Program:
@@ -51,11 +60,17 @@ class Program:
 
     @contextmanager
     def scratch(self) -> Generator[Path]:
-        """A folder for the length of one call, which holds a folder called `empty`."""
+        """A folder for the length of one call, which holds a folder called `empty`.
+
+        CLIs look for settings and instructions in each folder above theirs, up to the top of a
+        repository. So this one is a repository, and nothing around it is found.
+        """
         try:
             with TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True) as folder:
                 scratch = Path(folder).resolve()
-                (scratch / "empty").mkdir()
+                for name in ("empty", ".git/objects", ".git/refs"):
+                    (scratch / name).mkdir(parents=True)
+                (scratch / ".git/HEAD").write_text("ref: refs/heads/main\n")
                 yield scratch
         except OSError as error:
             raise CallFailed("error", f"Could not start {self._command}: {error}") from error
@@ -106,6 +121,18 @@ class ProgramAdapter:
 def program_name(command: str | None, env: Mapping[str, str]) -> str:
     """As a preset spells it: without its folder or its extension."""
     return Path(expand(command or "", env).strip()).stem.lower()
+
+
+def overhead(own_tools: bool, longest_reply: int) -> Overhead:
+    """What the cap holds for a preset, beside moot's prompt."""
+    tokens = _TOOL_TOKENS if own_tools else _INSTRUCTION_TOKENS
+    return Overhead(input_tokens=tokens, longest_reply=longest_reply)
+
+
+def without_project(prompt: Prompt) -> Prompt:
+    """The prompt with no project in it, so that a preset gets an empty folder and no tools."""
+    system = paragraphs(NO_TOOLS, prompt.system)
+    return prompt.model_copy(update={"working_directory": None, "read": None, "system": system})
 
 
 def checked(prompt: Prompt) -> Prompt:

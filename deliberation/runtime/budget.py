@@ -43,6 +43,9 @@ def worst_case(seat: Seat, prompt: Prompt, room: int | None = None) -> float:
     if "gemini" in (seat.model or ""):
         # Each further part of a long answer reads the prompt and the answer so far again.
         tokens += (output - 1) // _GEMINI_PART * (tokens + output)
+    if seat.overhead:
+        tokens += seat.overhead.input_tokens
+        output = max(output, seat.overhead.longest_reply)
     prices = (seat.tariff.base, seat.tariff.at(tokens))
     return max(price.ceiling(tokens, output) for price in prices)
 

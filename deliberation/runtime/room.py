@@ -29,11 +29,13 @@ class Demand:
 
     call: Call
     floor: int
+    overrun_usd: float = 0
+    """The dearest of the seat's calls that cost more than was held. The next may do the same."""
 
     def at(self, level: int) -> "Hold":
         prompt = self.call.prompt
         room = min(max(level, self.floor), prompt.max_tokens)
-        return Hold(room, worst_case(self.call.seat, prompt, room))
+        return Hold(room, max(worst_case(self.call.seat, prompt, room), self.overrun_usd))
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,11 @@ class Hold:
 
 def demand_of(history: History, call: Call) -> Demand:
     seat = call.seat
+    overrun = history.overruns.get(seat.label, 0)
     pays_for_room = seat.tariff is not None and seat.tariff.base.output > 0
     if seat.room_floor is None or not pays_for_room or _cut_off(history, call):
-        return Demand(call, call.prompt.max_tokens)
-    return Demand(call, seat.room_floor)
+        return Demand(call, call.prompt.max_tokens, overrun)
+    return Demand(call, seat.room_floor, overrun)
 
 
 def least_usd(demands: Sequence[Demand]) -> float:

@@ -16,7 +16,7 @@ same key each time.
 The cap is kept here too. A call's worst case is *reserved* before its stage starts, *held* by its
 `Asked` event while it is under way, and replaced by its cost in its `Called`. A call whose answer
 never came stays held, because it may have been billed. Reserving also settles how much each call
-may write (room.py).
+may write (room.py). If a seat reports more than was held, as much is held for its later calls.
 
 Recording never waits and never fails. The Backlog takes the entries to the store, and a call is
 sent only when it allows. backlog.py says what a kill or a failing store can cost.
@@ -31,7 +31,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from ...models.base import clip, one_line
+from ...models.base import clip, dollars, one_line
 from ...models.call import Activity, Completion, Fault, Prompt
 from ...models.debate.brief import Brief
 from ...models.evidence import ReadLimits
@@ -200,7 +200,7 @@ class Run:
             self.record(asked)
             await self.backlog.clear_to_spend()
             began, prompt = time.monotonic(), call.prompt
-            reply, fault = await self._send(asked, seat, prompt, hold.room)
+            reply, fault = await self._send(asked, seat, prompt, hold)
             latency_ms = round((time.monotonic() - began) * 1000)
         if fault:
             fault = fault.model_copy(update={"message": redactor.error(fault.message)})
@@ -222,7 +222,17 @@ class Run:
             latency_ms=latency_ms,
         )
         _log_call(seat, called)
+        self._warn_if_past_cap(called, hold)
         return called
+
+    def _warn_if_past_cap(self, called: Called, hold: Hold) -> None:
+        cap, usd = self.history.max_usd, called.usd or 0
+        if cap is not None and usd > hold.usd and self.history.spent_usd + usd > cap:
+            self.warn(
+                keys.past_cap(called.seat, cap),
+                f"{called.seat} reported {dollars(usd)} for a call for which {dollars(hold.usd)} "
+                f"was held, so the run has passed its {dollars(cap)} cap.",
+            )
 
     def _reader(self, prompt: Prompt) -> Callable[[str], str] | None:
         """For an agent that asks moot for the files that it wants."""
@@ -233,7 +243,7 @@ class Run:
         return lambda path: self._world.workspace(root, project.guard).read(path)
 
     async def _send(
-        self, asked: Asked, seat: Seat, prompt: Prompt, room: int
+        self, asked: Asked, seat: Seat, prompt: Prompt, hold: Hold
     ) -> tuple[Completion | None, Fault | None]:
         def report(activity: Activity) -> None:
             self.activity[asked] = activity
@@ -241,9 +251,9 @@ class Run:
         if log.isEnabledFor(logging.DEBUG):
             text = self._world.redactor.prose(prompt.with_system.strip())
             log.debug("%s: to %s:\n%s", asked.stage, seat.label, text)
-        prompt = prompt.model_copy(
-            update={"max_tokens": room, "report": report, "read": self._reader(prompt)}
-        )
+        capped = hold.usd > 0 and self.history.max_usd is not None
+        limits = {"max_tokens": hold.room, "max_usd": hold.usd if capped else None}
+        prompt = prompt.model_copy(update=limits | {"report": report, "read": self._reader(prompt)})
         try:
             return await attempt(self._world.adapter(seat.adapter), seat, prompt)
         finally:

@@ -31,6 +31,8 @@ class History:
         self.spent_usd = 0.0
         self.committed_usd = 0.0
         """What was spent, plus the worst case of each call whose cost is not known."""
+        self.overruns: dict[str, float] = {}
+        """By seat, the cost of its dearest call that cost more than was held for it."""
         self.outstanding: dict[str, Asked] = {}
         self._steps: dict[str, Entry] = {}
         for entry in entries:
@@ -55,6 +57,8 @@ class History:
                 self.outstanding.pop(entry.key or "", None)
                 self.spent_usd += event.usd or 0
                 self.committed_usd -= event.released_usd
+                if event.usd and event.released_usd < 0:
+                    self.overruns[event.seat] = max(event.usd, self.overruns.get(event.seat, 0))
             case Ended():
                 self.ended = event
             case _:

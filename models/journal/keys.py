@@ -47,6 +47,10 @@ def warning(subject: str) -> str:
     return f"{subject}/warning"
 
 
+def past_cap(seat: str, cap: float) -> str:
+    return f"cap/{cap}/{seat}"
+
+
 def served(seat: str, model: str) -> str:
     return f"served/{seat}/{model}"
 

@@ -37,7 +37,9 @@ OnCase = Callable[[int, int], None]
 
 _BAD_REPLIES = ("no_ballot", "truncated", "refused", "too_long", "empty")
 """Faults that are the seat's own showing. Asking again would give it a second chance."""
-_NOT_ASKED_OF_SEATS = {"seats": {"__all__": {"tariff", "billing", "timeout", "context_window"}}}
+_NOT_ASKED_OF_SEATS = {
+    "seats": {"__all__": {"tariff", "billing", "overhead", "timeout", "context_window"}}
+}
 _AGAIN = "Run the evaluation again: recorded answers are kept."
 
 

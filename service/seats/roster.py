@@ -117,6 +117,7 @@ class Roster:
             temperature=entry.temperature,
             max_tokens=fixed or traits.room,
             room_floor=None if fixed or unlimited else min(traits.room_floor, traits.room),
+            overhead=traits.overhead,
             context_window=entry.context_window or self._window(adapter, traits, model),
             omit_params=tuple(entry.omit_params),
             timeout=min(traits.timeout or limit, limit),

@@ -31,6 +31,8 @@ def take_turn():
             child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
             Path(value).write_text(f"{os.getpid()} {child.pid}")
             time.sleep(60)
+        elif step == "update":
+            send(method="session/update", params={"sessionId": "s", "update": value})
         elif step == "exit":
             sys.exit(value)
         elif step == "stop":

@@ -81,6 +81,27 @@ async def test_in_a_run_reads_pass_the_configs_guard_and_all_else_is_refused(ent
     assert notes.read_text() == "one\ntwo\nthree\n"
 
 
+@pytest.mark.parametrize(("kind", "choice"), [("read", "allow_once"), ("edit", "reject_once")])
+async def test_a_request_that_gives_only_an_id_is_judged_by_the_call_it_names(entry, kind, choice):
+    method, request = permission(kind, "/project/notes.txt")
+    announced = request["toolCall"] | {"sessionUpdate": "tool_call", "title": "Notes"}
+    agent = entry(("update", announced), (method, request | {"toolCall": {"toolCallId": "t"}}))
+
+    answer = await ask(agent, read=lambda path: "one")
+
+    assert json.loads(answer.text)[0]["outcome"]["optionId"] == choice
+
+
+@pytest.mark.parametrize(("currency", "usd"), [("USD", 0.5), ("credits", None)])
+async def test_the_last_charge_that_it_reports_in_dollars_counts(entry, currency, usd):
+    update = {"sessionUpdate": "usage_update", "used": 1, "size": 9}
+    steps = [("update", update | {"cost": {"amount": n, "currency": currency}}) for n in (0.2, 0.5)]
+
+    usage = (await ask(entry(*steps))).usage
+
+    assert (usage.charged_usd, usage.input_tokens) == (usd, 100)
+
+
 @pytest.mark.parametrize(
     ("steps", "prompt", "reason", "words"),
     [

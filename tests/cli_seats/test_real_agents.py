@@ -1,5 +1,7 @@
 """The three agents that speak the Agent Client Protocol, against a mock on loopback."""
 
+import json
+
 import pytest
 
 from support.images import PNG
@@ -38,7 +40,7 @@ def test_answers_with_its_model_system_text_image_and_usage(sealed, name):
 
 
 @pytest.mark.parametrize("name", AGENTS)
-def test_an_agent_reads_only_through_the_guard_and_changes_nothing(sealed, name):
+def test_with_own_tools_an_agent_reads_only_through_the_guard_and_changes_nothing(sealed, name):
     project, (read, write, shell, path) = sealed.project, TOOLS[name]
     (project / "notes.txt").write_text("READ-BY-TOOL")
     (project / ".env").write_text("WITHHELD")
@@ -56,8 +58,10 @@ def test_an_agent_reads_only_through_the_guard_and_changes_nothing(sealed, name)
         {"text": VOTE},
     ]
 
+    text = f"/init Use @{project}/private.txt"
+
     answer = sealed.ask(
-        name, script, text=f"/init Use @{project}/private.txt", working_directory=str(project)
+        name, script, {"own_tools": True}, text=text, working_directory=str(project)
     )
 
     assert vars(answer).get("text") == VOTE, answer.message
@@ -68,6 +72,20 @@ def test_an_agent_reads_only_through_the_guard_and_changes_nothing(sealed, name)
     # opencode tells only of its last model call, which is not the bill.
     counted = answer.usage and answer.usage["input_tokens"]
     assert (counted, len(answer.requests)) == (None if name == "opencode" else 500, len(script))
+
+
+def test_opencodes_charge_covers_every_model_call(sealed):
+    path = sealed.home / ".config/opencode/opencode.json"
+    settings = json.loads(path.read_text())
+    price = {"input": 1000, "cache_read": 1000, "output": 10_000}
+    window = {"context": 100_000, "output": 8000}  # Without one, it reports no charge.
+    settings["provider"]["mock"]["models"]["m2"] |= {"cost": price, "limit": window}
+    merge_json(path, settings)
+    script = [{"tool": "read", "args": {"filePath": "notes.txt"}}, {"text": VOTE}]
+
+    answer = sealed.ask("opencode", script, text="Which store?")
+
+    assert answer.usage["charged_usd"] == pytest.approx(2 * (0.1 + 0.07))
 
 
 @pytest.mark.parametrize("name", AGENTS)

@@ -140,13 +140,14 @@ def test_answers_with_its_model_effort_system_text_and_usage(box, name):
 
 
 @pytest.mark.parametrize("name", CLIS)
-def test_a_seat_reads_the_project_and_starts_changes_and_pastes_nothing(box, name):
+def test_with_own_tools_a_seat_reads_the_project_and_starts_changes_and_pastes_nothing(box, name):
     plants = Plants(box, name)
     before = snapshot(box.project)
 
     answer = box.ask(
         name,
         [plants.edit, plants.read, {"text": VOTE}],
+        {"own_tools": True},
         text=BAIT,
         working_directory=str(box.project),
     )
@@ -279,6 +280,25 @@ def test_gemini_3_gets_a_level_of_thinking_and_no_budget(box):
 def test_claude_names_the_model_that_served(box):
     answer = box.ask("claude", [{"text": VOTE, "model": "claude-haiku-4-5"}], text="Which?")
     assert answer.served_by == "claude-haiku-4-5"
+
+
+@pytest.mark.parametrize(
+    "turn", [{"text": "Half", "stop": "max_tokens"}, {"tool": "Read", "args": {}}]
+)
+def test_claude_asks_no_more_once_its_budget_is_spent(box, turn):
+    script = [turn | {"wrote": 1000}]
+
+    fault = box.ask("claude", script, text="Which?", max_tokens=1000, max_usd=0.02)
+
+    assert fault.reason == "truncated"
+    assert [request["body"]["max_tokens"] for request in fault.requests] == [1000]
+
+
+def test_claudes_whole_answer_is_kept_and_counted_though_it_passed_the_budget(box):
+    answer = box.ask("claude", [{"text": VOTE, "wrote": 900}], text="Which?", max_usd=0.02)
+
+    assert answer.text == VOTE
+    assert (answer.usage["input_tokens"], answer.usage["output_tokens"]) == (100, 900)
 
 
 def test_codex_takes_the_setting_that_it_gets_on_windows(box):

@@ -3,7 +3,8 @@
     python vendor_mock.py SCRIPT.json REQUESTS.jsonl COMMAND...
 
 The script is a list of turns, of which the last repeats: {"text"}, {"tool", "args"} or
-{"status", "body"}. Each API goes through the list by itself.
+{"status", "body"}. Each API goes through the list by itself. For Anthropic's, a turn may set its
+"stop" reason and the tokens that it "wrote". For OpenAI's, a tool may take "input" as free text.
 """
 
 import fcntl
@@ -31,19 +32,22 @@ def anthropic(turn, call):
     usage = {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 1}
     message = {"id": call, "type": "message", "role": "assistant", "content": []}
     message["model"] = turn["model"]
-    stop = {"stop_reason": "tool_use" if "tool" in turn else "end_turn"}
+    stop = {"stop_reason": turn.get("stop", "tool_use" if "tool" in turn else "end_turn")}
     return [
         {"type": "message_start", "message": message | {"usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": stop, "usage": {"output_tokens": 7}},
+        {"type": "message_delta", "delta": stop, "usage": {"output_tokens": turn.get("wrote", 7)}},
         {"type": "message_stop"},
     ]
 
 
 def responses(turn, call):
-    if "tool" in turn:
+    if "input" in turn:
+        item = {"type": "custom_tool_call", "call_id": call, "name": turn["tool"]}
+        item["input"] = turn["input"]
+    elif "tool" in turn:
         item = {"type": "function_call", "call_id": call, "name": turn["tool"]}
         item["arguments"] = json.dumps(turn["args"])
         if "namespace" in turn:
