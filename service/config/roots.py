@@ -42,10 +42,14 @@ class Roots:
             raise self._refusal(f"{what} {clip(str(path), 200)!r}")
 
     def check_project(self, folder: str | None) -> None:
-        """A project's history and ADRs are those of its whole repository."""
-        if self.folders is None or not folder:
+        """Refuses a home folder, and a folder whose repository is not this caller's to read."""
+        if not folder:
             return
         self.check(folder, "working_directory")
+        refuse_home(folder)
+        if self.folders is None:
+            return
+        # A project's history and ADRs are those of its whole repository.
         real = Path(os.path.realpath(user_path(folder)))
         if not (self.hold(repository(real) or real) and self.hold(project_of(real))):
             raise self._refusal(f"The repository that holds {clip(folder, 200)!r}")
@@ -59,3 +63,24 @@ class Roots:
 
 
 ANYWHERE = Roots()
+
+
+def refuse_home(folder: str) -> None:
+    """A home folder holds histories, mail and logins that no list of secret files could name."""
+    if _holds_a_home(user_path(folder)):
+        raise BadRequest(
+            f"{clip(os.path.realpath(user_path(folder)), 200)} is a home folder, or is above one, "
+            "so it cannot be a project. Give the project's own folder as working_directory "
+            "(--dir), or run moot there."
+        )
+
+
+def _holds_a_home(folder: Path) -> bool:
+    if not os.path.isdir(folder):  # noqa: PTH112 (it raises for no path)
+        return False
+    # Another user's home is named after that user.
+    homes = ("~", f"~{folder.resolve().name}", "/home", "/Users")
+    found = [home.resolve() for home in map(user_path, homes) if home.is_absolute()]
+    places = (place for home in found for place in (home, *home.parents))
+    # Compared as files, since one folder may have names that differ in case or by a mount.
+    return any(os.path.isdir(place) and folder.samefile(place) for place in places)  # noqa: PTH112

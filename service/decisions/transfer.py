@@ -16,7 +16,7 @@ from ...models.checkout import split_checkout
 from ...models.config import DecisionGraph
 from ...models.errors import BadRequest, unknown
 from ...models.secrets import Redactor
-from ..config.roots import Roots
+from ..config.roots import Roots, refuse_home
 from .adr_page import page_of
 from .formats import FORMATS
 from .lookup import project_named, record_named
@@ -63,6 +63,7 @@ def move(memory: SqlMemory, decision_ids: Sequence[str], project: str) -> Moved:
 def _checkout_at(project: str) -> str:
     if not user_path(project).is_dir():
         raise BadRequest(f"The project {clip(project, 200)} is not a folder. Give its path.")
+    refuse_home(project)
     return checkout_of(user_path(project))
 
 
