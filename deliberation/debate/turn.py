@@ -9,6 +9,7 @@ from ...models.debate.brief import Brief
 from ...models.journal import keys
 from ...models.journal.events import DebateTurn
 from ..evidence.citations import check_all
+from ..evidence.shown import shown_texts
 from ..replies.ballot import Reading, merged
 from ..runtime.calls import Call
 from ..runtime.run import Run
@@ -30,8 +31,9 @@ async def take_turn(
     commits, ballot = brief.project.attached.versions, turn.ballot
     said = f"{turn.argument}\n{ballot.rationale}" if ballot else turn.argument
     conditions = [f"{c.text}\n{c.failure}\n{c.fix}" for c in turn.conditions]
+    shown = shown_texts(brief.project, run.history)
     citations = await run.with_workspace(
-        brief, lambda workspace: check_all(workspace, commits, said, conditions)
+        brief, lambda workspace: check_all(workspace, commits, said, conditions, shown)
     )
     return turn.model_copy(update={"citations": citations})
 

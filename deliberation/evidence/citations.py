@@ -10,6 +10,7 @@ from ...models.base import clip, plural
 from ...models.evidence import Citation, CitationMark, Cited, Refused
 from ...models.protocols import Workspace
 from .claims import QUOTE_CHARS, Claim, split_claims
+from .shown import shown_versions
 
 MAX_CITATIONS = 50
 SLACK = 5
@@ -17,18 +18,30 @@ SLACK = 5
 
 
 def check_all(
-    workspace: Workspace, commits: Sequence[str], argument: str, conditions: Sequence[str]
+    workspace: Workspace,
+    commits: Sequence[str],
+    argument: str,
+    conditions: Sequence[str],
+    shown: Sequence[str] = (),
 ) -> tuple[Cited, ...]:
-    """`commits` are the sides of an attached diff, which a seat may quote as well."""
+    """A seat may also quote the sides of an attached diff (`commits`), and the `shown_texts`."""
     by_condition = [split_claims(text)[0] for text in conditions]
     claims = [claim for group in (*by_condition, split_claims(argument)[0]) for claim in group]
     return tuple(
         Cited(
-            **_check(workspace, commits, claim).model_dump(),
+            **_or_as_shown(_check(workspace, commits, claim), claim, shown).model_dump(),
             conditions=tuple(n for n, own in enumerate(by_condition) if claim in own),
         )
         for claim in list(dict.fromkeys(claims))[:MAX_CITATIONS]
     )
+
+
+def _or_as_shown(citation: Citation, claim: Claim, shown: Sequence[str]) -> Citation:
+    """A true quote stays true though its file is edited or removed during the run."""
+    for lines in shown_versions(citation.path, shown) if citation.mark == "refuted" else ():
+        if (earlier := judge(claim, citation.path, lines)).mark != "refuted":
+            return earlier.model_copy(update={"note": "as it was shown, before the file changed"})
+    return citation
 
 
 def _check(workspace: Workspace, commits: Sequence[str], claim: Claim) -> Citation:

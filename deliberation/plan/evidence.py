@@ -9,6 +9,7 @@ from ...models.plan.work import EXTERNAL, PlanBrief, PlanStage, Work
 from ...models.seat import Seat
 from ..evidence.citations import check_all
 from ..evidence.prompts import attachments, looked_up, marks, offer_of_tools
+from ..evidence.shown import shown_texts
 from ..prompting.templates import material
 from ..runtime.run import Run
 from .board import Board
@@ -45,8 +46,9 @@ async def checked_citations(run: Run, brief: PlanBrief, work: Work) -> tuple[Cit
     if (project := brief.project) is None:
         return ()
     said = "\n".join(_texts(work.model_dump(mode="json")))
+    shown = shown_texts(project, run.history)
     return await run.with_workspace(
-        brief, lambda workspace: check_all(workspace, project.attached.versions, said, ())
+        brief, lambda workspace: check_all(workspace, project.attached.versions, said, (), shown)
     )
 
 
