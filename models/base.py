@@ -8,6 +8,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from .credentials import masked
+
 
 class Value(BaseModel):
     """An immutable record. Validators are built on first use, to keep start-up short."""
@@ -20,12 +22,12 @@ def storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode().replace("\0", "")
 
 
-def _storable_if_text(value: object) -> object:
-    return storable(value) if isinstance(value, str) else value
+def _safe_if_text(value: object) -> object:
+    return masked(storable(value)) if isinstance(value, str) else value
 
 
-Text = Annotated[str, BeforeValidator(_storable_if_text)]
-"""Text from a user or a model."""
+Text = Annotated[str, BeforeValidator(_safe_if_text)]
+"""Text from a user, a project or a model. No value holds one with its credentials unmasked."""
 
 IfSet = Field(exclude_if=lambda value: not value)
 IfGiven = Field(exclude_if=lambda value: value is None)
@@ -34,6 +36,8 @@ IfGiven = Field(exclude_if=lambda value: value is None)
 
 def clip(text: str, limit: int) -> str:
     """Shorten to `limit` characters, and show that something was cut."""
+    if len(text) > limit:
+        text = masked(text)  # Half a credential would not be recognised later.
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 

@@ -31,35 +31,35 @@ class SeatStance(Value):
     """Where one seat stood in the counted round."""
 
     participant: str
-    option: str | None
+    option: Text | None
     confidence: float | None = None
-    rationale: str = ""
+    rationale: Text = ""
     asked: bool = Field(default=True, exclude_if=bool)
 
 
 class Case(Value):
     """What was said for one option, in any round, in the seats' own words."""
 
-    option: str
-    reasons: list[str]
+    option: Text
+    reasons: list[Text]
 
 
 class Decision(Value):
     id: str
     run_id: str | None
-    question: str
+    question: Text
     timestamp: datetime
-    headline: str
+    headline: Text
     outcome: Outcome | PlanOutcome | None
     """None where no votes were counted, as in an ADR."""
-    winning_option: str | None
+    winning_option: Text | None
     """None marks the decision as undecided."""
-    consensus: str
+    consensus: Text
     participants: list[str]
     rounds: int
     status: str
     """The run's (complete or partial), or the one that an imported record gives."""
-    options: list[str] = []
+    options: list[Text] = []
     stances: list[SeatStance] = []
     conditions: list[RaisedCondition] = []
     dissent: list[Dissent] = []

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from .base import clip
+from .credentials import masked
 
 REFUSALS: dict[str, tuple[str, ...]] = {
     "unknown_seat": ("name", "known"),
@@ -21,6 +22,9 @@ REFUSALS: dict[str, tuple[str, ...]] = {
 
 class MootError(Exception):
     """Base of every error that moot raises on purpose."""
+
+    def __str__(self) -> str:
+        return masked(super().__str__())
 
 
 class BadRequest(MootError):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from .base import IfGiven, Value
+from .base import IfGiven, Text, Value
 from .call import DEFAULT_MAX_TOKENS, Usage
 
 Billing = Literal["free", "metered", "reported", "subscription"]
@@ -92,8 +92,8 @@ class Seat(Value):
     model: str | None = None
     lab: str = ""
     role: str | None = None
-    role_text: str = ""
-    system: str = ""
+    role_text: Text = ""
+    system: Text = ""
     reasoning_effort: str | None = None
     temperature: float | None = None
     max_tokens: int = DEFAULT_MAX_TOKENS

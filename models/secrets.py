@@ -1,10 +1,11 @@
-"""Keeps keys out of everything that moot records."""
+"""Keeps the keys that moot holds out of everything that it records, whatever their shape."""
 
 import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from .base import printable
+from .credentials import compiled, masked
 
 MASK = "[key removed]"
 
@@ -24,28 +25,29 @@ class Redactor:
         self._keys = sorted({key for key in secrets if len(key) >= 4}, key=len, reverse=True)
 
     def prose(self, text: str) -> str:
-        """Remove known keys from a question or an answer, and change nothing else."""
-        return _remove(self._real, text)
+        """Remove known keys and other credentials from a text, and change nothing else."""
+        return masked(_remove(self._real, text))
 
     def error(self, text: str) -> str:
-        """Remove known keys from an error message, whatever looks like a key, and escape codes."""
+        """As `prose`, for an error. Also removes what looks like a key, and escape codes."""
         # The codes go first, because one may stand in the middle of a key.
         plain = printable(_ESCAPE_CODE.sub("", text))
-        return _LOOKS_LIKE_KEY.sub(MASK, _remove(self._all, plain))
+        return _LOOKS_LIKE_KEY.sub(MASK, masked(_remove(self._all, plain)))
 
     @cached_property
-    def _all(self) -> list[re.Pattern[str]]:
-        return [_however_written(key) for key in self._keys]
+    def _all(self) -> str:
+        return "|".join(map(_however_written, self._keys))
 
     @cached_property
-    def _real(self) -> list[re.Pattern[str]]:
+    def _real(self) -> str:
         # Local servers take keys such as "ollama", which is also a word that seats need.
-        return [_however_written(key) for key in self._keys if not _PLACEHOLDER.fullmatch(key)]
+        real = (key for key in self._keys if not _PLACEHOLDER.fullmatch(key))
+        return "|".join(map(_however_written, real))
 
 
-def _however_written(key: str) -> re.Pattern[str]:
-    """Matches the key with any of its characters escaped for JSON, a URL or HTML."""
-    return re.compile("".join(f"(?:{'|'.join(_spellings(char))})" for char in key))
+def _however_written(key: str) -> str:
+    """A pattern for the key with any of its characters escaped for JSON, a URL or HTML."""
+    return "".join(f"(?:{'|'.join(_spellings(char))})" for char in key)
 
 
 def _spellings(char: str) -> list[str]:
@@ -61,7 +63,8 @@ def _spellings(char: str) -> list[str]:
     ]
 
 
-def _remove(keys: Iterable[re.Pattern[str]], text: str) -> str:
-    for key in keys:
-        text = key.sub(MASK, text)
-    return text
+def _remove(keys: str, text: str) -> str:
+    if not keys:
+        return text
+    data = compiled(keys).sub(MASK.encode(), text.encode(errors="surrogatepass"))
+    return data.decode(errors="surrogatepass")

@@ -25,7 +25,7 @@ class TalkBrief(Value):
     rounds: int = 1
     mode: TalkMode = "sequential"
     token_budget: int | None = None
-    templates: dict[str, str]
+    templates: dict[str, Text]
 
     @property
     def called(self) -> list[Seat]:

@@ -320,7 +320,7 @@ class Council:
     async def write_task(self, name: str, text: str) -> answers.SavedTask:
         """Save a task under a name that `plan` accepts."""
         request = parse(requests.WriteTask, {"name": name, "text": text})
-        return tasks.write_task(request, self._parts.settings)
+        return tasks.write_task(request, self._parts.settings, self._parts.redactor)
 
     async def _hold(
         self,

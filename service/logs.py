@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 
 from ..models.base import printable
+from ..models.credentials import masked
 from ..models.errors import ConfigError, unknown
 
 _COLOURS = {"DEBUG": 2, "INFO": 36, "WARNING": 33}
@@ -21,7 +22,7 @@ class _Formatter(logging.Formatter):
         if self._coloured:
             level = f"\x1b[{_COLOURS.get(level, _RED)}m{level}\x1b[0m"
         # Indented and without codes, so that a model's words cannot pass for a line of the log.
-        message = "\n    ".join(printable(super().format(record)).splitlines())
+        message = "\n    ".join(masked(printable(super().format(record))).splitlines())
         return f"{self.formatTime(record)} {level} {message}"
 
 

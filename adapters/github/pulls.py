@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...models.credentials import masked
 from ..document import Document
 from ..workspace.git.patch_lines import HEADING, walk_patch
 from .api import Api, GitHubError
@@ -133,6 +134,6 @@ def _side(remark: Remark, patch: str) -> str | None:
     sides = {
         "LEFT" if sign == "-" else "RIGHT"
         for sign, number, text in walk_patch(patch)
-        if sign != HEADING and number == remark.line and text.strip().startswith(start)
+        if sign != HEADING and number == remark.line and masked(text).strip().startswith(start)
     }
     return max(sides, default=None)  # RIGHT, if both fit.

@@ -1,18 +1,24 @@
-"""The files and the diff that a caller attaches, with word of all that was left out."""
+"""The files and the diff that a caller attaches. They are sent whole, or the call is refused.
+
+A panel that saw only a part would answer another question than the one asked. The exception is
+what lies in a folder, a glob or a diff and is never meant for seats, such as a secret file or a
+font. That is passed over with a warning, as long as something else is sent.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from ...models.base import plural, shares
+from ...models.base import plural
 from ...models.call import Image
 from ...models.evidence import Attached, Attachment, Refused, names_images
 from .clock import Deadline
 from .file_kinds import has_binary_name
-from .files import Files, Withheld
-from .git.changes import open_history
+from .files import BINARY, PRIVATE_KEY, Files, TooLarge, Withheld
+from .git.changes import CONFLICT, open_history
 from .git.spans import named_span
 from .matching import matching
 from .reading import whole_file
+from .rules import EXCLUDED, IGNORED, SECRET
 
 MAX_BYTES = 200_000
 MAX_FILES = 200
@@ -22,6 +28,12 @@ MAX_IMAGE_BYTES = 3_500_000
 _TIMEOUTS = 6
 """Attaching is many reads, so it has this many times a tool's timeout."""
 _NAMED = 20
+_WAYS_OUT = {
+    IGNORED: "Copy it to a path that git does not ignore, or give its text as `context`.",
+    EXCLUDED: "Lift that with a `!` pattern in tool_security.exclude_patterns.",
+    CONFLICT: "Resolve the conflict first.",
+    **dict.fromkeys([SECRET, PRIVATE_KEY], "Copy what the seats need into an ordinary file."),
+}
 
 
 class _Bundle:
@@ -30,17 +42,26 @@ class _Bundle:
         self.texts: dict[str, str] = {}
         self.images: dict[str, Image] = {}
         self.withheld: dict[str, str] = {}
-        self.surplus: list[str] = []
         self.notes: list[str] = []
 
-    def add(self, path: str, name: str, read: Callable[[], str]) -> None:
-        if len(self.texts) >= MAX_FILES:
-            self.surplus.append(path)
-            return
+    def _add(self, path: str, name: str, read: Callable[[], str]) -> None:
         try:
             self.texts[name] = read()
         except Withheld as refusal:
-            self.withheld[path] = refusal.reason
+            why = refusal.reason
+            # Of the ignored files, only a tracked one in a diff gets here: it is part of a change.
+            is_missed = isinstance(refusal, TooLarge) or why in (BINARY, CONFLICT, IGNORED)
+            if is_missed and not has_binary_name(path):
+                leave_out = "To go on without it, add it to tool_security.exclude_patterns."
+                raise Refused(f"{_unsendable(path, why)} {leave_out}") from None
+            self.withheld[path] = why
+        size = sum(len(text.encode()) for text in self.texts.values())
+        if size > MAX_BYTES or len(self.texts) > MAX_FILES:
+            raise Refused(
+                f"{path} cannot be attached: a call takes {MAX_FILES} files at most, of "
+                f"{MAX_BYTES // 1000} kB in all. Attach less, and let the seats look up the rest. "
+                "A review takes a larger change, in parts."
+            )
 
     def add_diff(self, diff: str) -> tuple[str, ...]:
         with open_history(self.files, self.deadline) as history:
@@ -48,12 +69,15 @@ class _Bundle:
             changes, outside = history.changes(span)
             for change in changes:
                 name = f"diff of {history.title(change)}"
-                self.add(change.path, name, partial(history.patch, change))
+                self._add(change.path, name, partial(history.patch, change))
         if outside:
             count = plural(outside, "changed file")
             self.notes.append(f"The diff leaves out {count} outside the working directory.")
-        if not changes:
-            self.notes.append(f"The diff ({diff}) is empty.")
+        if not self.texts:
+            state = "has nothing that can be sent" if changes else "is empty"
+            said = (f"The diff ({diff}) {state}.", withheld_warning(self.withheld), *self.notes)
+            way_out = "Give another range, such as main...HEAD, or leave out `diff`."
+            raise Refused(" ".join(filter(None, (*said, way_out))))
         return span.versions
 
     def add_files(self, given: str) -> None:
@@ -63,11 +87,12 @@ class _Bundle:
             if names_images(asked) and names_images(path):
                 self._add_image(path)
             else:
-                self.add(path, path, partial(whole_file, self.files, path))
-        # A glob may pass over what is ignored, as long as it finds something.
-        for path in (paths or withheld) if has_binary_name(asked) else ():
-            if why := self.withheld.get(path) or (path in self.surplus and "one file too many"):
-                raise Refused(f"{path} cannot be attached: it is {why}.")
+                self._add(path, path, partial(whole_file, self.files, path))
+            # Whoever asks for *.pdf means each one.
+            if has_binary_name(asked) and path in self.withheld:
+                raise Refused(_unsendable(path, self.withheld[path]))
+        if not self.images.keys() & paths:
+            _require_text(self.files, asked, paths, withheld)
 
     def _add_image(self, path: str) -> None:
         try:
@@ -82,29 +107,13 @@ class _Bundle:
             )
 
     def finish(self, versions: tuple[str, ...]) -> Attached:
-        attachments: list[Attachment] = []
-        cut: list[str] = []
-        sizes = [len(text.encode()) for text in self.texts.values()]
-        for (name, text), size, share in zip(
-            self.texts.items(), sizes, shares(sizes, MAX_BYTES), strict=True
-        ):
-            if size > share:
-                kept = text.encode()[:share].decode(errors="ignore").rpartition("\n")[0]
-                text = f"{kept}\n(Cut for length. The tools can read the rest.)"
-                cut.append(name)
-            attachments.append(Attachment(name=self.files.clean(name), text=text))
-        warnings = [
-            withheld_warning(self.withheld),
-            _listed(f"Cut to keep the attachments within {MAX_BYTES // 1000} kB", cut),
-            _listed(f"Not attached, since {MAX_FILES} files is the most", self.surplus),
-            *self.notes,
-        ]
+        clean, warnings = self.files.clean, [withheld_warning(self.withheld), *self.notes]
         return Attached(
-            attachments=tuple(attachments),
+            attachments=tuple(Attachment(name=clean(n), text=t) for n, t in self.texts.items()),
             images=tuple(self.images.values()),
             versions=versions,
-            left_out=len(self.withheld) + len(self.surplus),
-            warnings=tuple(self.files.clean(warning) for warning in warnings if warning),
+            left_out=len(self.withheld),
+            warnings=tuple(clean(warning) for warning in warnings if warning),
         )
 
 
@@ -116,10 +125,33 @@ def attach(files: Files, patterns: Sequence[str], diff: str | None) -> Attached:
     return bundle.finish(versions)
 
 
+def require_text(files: Files, patterns: Sequence[str]) -> None:
+    """Refuses a file, a folder or a glob that has no text to send."""
+    deadline = Deadline(_TIMEOUTS * files.guard.timeout)
+    for pattern in patterns:
+        _require_text(files, *matching(files, pattern, deadline))
+
+
+def _require_text(files: Files, asked: str, paths: Sequence[str], withheld: dict[str, str]) -> None:
+    reasons: dict[str, str] = {}
+    for path in paths:
+        try:
+            if files.read(path).strip():
+                return
+            reasons[path] = "empty"
+        except Withheld as refusal:
+            reasons[path] = refusal.reason
+    path, why = next(iter((reasons | withheld).items()))
+    opening = "" if path == asked else f"Nothing in {asked or '.'} can be sent. "
+    raise Refused(opening + _unsendable(path, why))
+
+
+def _unsendable(path: str, why: str) -> str:
+    way_out = _WAYS_OUT.get(why, "Name another file, or give what matters as `context`.")
+    return f"{path} cannot be attached: it is {why}. {way_out}"
+
+
 def withheld_warning(reasons: Mapping[str, str]) -> str:
-    return _listed("Withheld from the seats", [f"{path} ({why})" for path, why in reasons.items()])
-
-
-def _listed(title: str, names: Sequence[str]) -> str:
+    names = [f"{path} ({why})" for path, why in reasons.items()]
     more = f", and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return f"{title}: {', '.join(names[:_NAMED])}{more}." if names else ""
+    return f"Withheld from the seats: {', '.join(names[:_NAMED])}{more}." if names else ""

@@ -15,6 +15,7 @@ from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 
 from ...models.base import clip, plural, storable
+from ...models.credentials import holds_private_key
 from ...models.decoding import text_of
 from ...models.evidence import Change, ChangedFile, Refused, Skipped
 from .clock import Deadline, TooSlow
@@ -26,7 +27,6 @@ from .git.spans import Span, branch_of, diff_span, named_span
 from .matching import matching
 from .reading import path_glob, whole_file
 from .rules import EXCLUDED, IGNORED, SECRET, is_plain
-from .secret_files import holds_private_key
 
 MAX_BYTES = 8_000_000
 MAX_FILES = 3_000

@@ -10,7 +10,7 @@ text (the tools, attachments, citations and diffs) passes the same three checks.
    which withhold secret files, the config's `exclude_patterns` and whatever git ignores. Each
    folder's .gitignore adds to the rules for what lies under it.
 3. The content. `Files.screen` withholds a file that is too large, is binary or holds a private
-   key, and removes known keys from the rest before anything is searched or cut. A PDF is turned
+   key, and masks credentials in the rest before anything is searched or cut. A PDF is turned
    into its text first (media.py).
 
 A file in git's history has no folder to walk. Its path is judged by today's rules
@@ -32,6 +32,7 @@ from pathlib import Path
 
 from ...models.base import clip
 from ...models.call import Image
+from ...models.credentials import holds_private_key
 from ...models.decoding import text_of
 from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
@@ -40,9 +41,10 @@ from .open_folder import Folder, Kind, open_folder
 from .patterns import Globs
 from .repository import Repository, find_repository, local_ignores
 from .rules import Rules, exclusions, is_plain
-from .secret_files import SECRET_FOLDERS, fold, holds_private_key
+from .secret_files import SECRET_FOLDERS, fold
 
 BINARY = "binary"
+PRIVATE_KEY = "holding a private key"
 MAX_DEPTH = 64
 _MAX_PATH_CHARS = 1_000
 _IGNORE_BYTES = 200_000
@@ -205,7 +207,7 @@ class Files:
         if "\0" in text:
             raise Withheld(path, BINARY)
         if holds_private_key(text):
-            raise Withheld(path, "holding a private key")
+            raise Withheld(path, PRIVATE_KEY)
         # Before anything is searched or cut, so that no part of a key can be had.
         return self.clean(text)
 

@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ...models.base import clip, plural
-from ...models.decoding import text_of
 from ...models.evidence import Refused
-from ...models.secrets import MASK
 from .clock import Deadline
 from .file_kinds import has_binary_name
 from .files import MAX_DEPTH, AllowedFolder, Files, lines_of
@@ -18,7 +16,6 @@ from .patterns import MAX_PATTERN_CHARS, Globs, Regex
 from .rules import SECRET, is_plain
 from .secret_files import is_secret
 
-_MASK = re.compile(re.escape(MASK.encode()))
 _MATCH_CHARS = 300
 _MOST_GLOBS = 100
 _NAMES_EXAMINED = 5_000
@@ -91,13 +88,6 @@ def _alternatives(pattern: str) -> Iterator[str]:
         yield from _alternatives(pattern[: braces.start()] + choice + pattern[braces.end() :])
 
 
-def _searchable(name: str, data: bytes) -> bytes:
-    """A file in UTF-8. Decoding takes far longer than searching, so most files are spared it."""
-    if has_binary_name(name) or data.decode("utf-8-sig", "ignore").encode() == data:
-        return data
-    return text_of(data).encode()
-
-
 @dataclass(frozen=True)
 class Search:
     pattern: Regex
@@ -109,48 +99,35 @@ class Search:
     def matches(
         self, files: Files, path: str, deadline: Deadline
     ) -> Iterator[tuple[str, list[str], list[int]]]:
-        """Each file that has a match, with its lines and the indexes of those that match."""
+        """Each file that has a match, with its lines and the indexes of those that match.
+
+        The pattern meets only masked text, so no answer tells whether a guess at a key was right.
+        """
         included = glob(self.include) if self.include else None
         limit, search = files.guard.max_file_bytes, self.pattern.search
-        data: bytes | None = None
+        text = ""
 
         def may_match(place: AllowedFolder, name: str) -> object:
-            nonlocal data
+            nonlocal text
             if place.kinds[name] != "file" or (included and not included(place, name)):
                 return False
             try:
                 data = place.folder.read(name, limit)
-            except OSError:
+                if data and has_binary_name(name) and b"\0" in data:
+                    return False  # It would only be decoded to be withheld.
+                text = files.screen(name, data)
+            except (OSError, Refused):
                 return False
-            if not data or self.invert:
-                return data
-            text = _searchable(name, data)
-            return search(text.replace(b"\r\n", b"\n") if b"\r" in text else text)
+            return self.invert or search(text.encode())
 
         with files.place(path) as (_, name):
             if name:
                 files.read(path)  # A file that is asked for by name is refused aloud.
         for place, name in files.walk(path, deadline, may_match):
-            try:
-                lines = lines_of(files.screen(name, data))
-            except Refused:
-                continue
-            hits = [
-                n for n, line in enumerate(lines) if self._matches(line.encode()) != self.invert
-            ]
+            lines = lines_of(text)
+            hits = [n for n, line in enumerate(lines) if bool(search(line.encode())) != self.invert]
             if hits:
                 yield place.prefix + name, lines, hits
-
-    def _matches(self, line: bytes) -> bool:
-        """A match that touches a removed key does not count.
-
-        Files are first sifted by their raw bytes. With the pattern "a guess or the mask", whether
-        the line came back would otherwise tell if the guess was right.
-        """
-        if not (found := self.pattern.search(line)):
-            return False
-        start, end = found.span()
-        return not any(start <= mask.end() and mask.start() <= end for mask in _MASK.finditer(line))
 
     def lines(self, files: Files, path: str, deadline: Deadline) -> Iterator[str]:
         for found, lines, hits in self.matches(files, path, deadline):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
 
+from ...models.credentials import masked
 from .patterns import Globs
 from .secret_files import fold, is_secret
 
@@ -64,7 +65,8 @@ class Rules:
         name = path.rpartition("/")[2]
         if not is_plain(name):
             return "named with unprintable characters"
-        if is_secret(path, folder=folder):
+        # A glob could spell out a name that is itself a credential.
+        if is_secret(path, folder=folder) or masked(name) != name:
             return EXCLUDED if name == ".git" else SECRET
         path += "/" * folder
         if self.excluded.decide(fold(path)):

@@ -1,4 +1,4 @@
-"""Which files hold secrets, by their name or by what is in them."""
+"""Which files hold secrets, by their name."""
 
 import re
 import unicodedata
@@ -39,13 +39,6 @@ _COPY_MARKS = re.compile(
     re.VERBOSE,
 )
 """What editors, file managers and people add to the name of a copy."""
-# The header alone is not enough: code that handles keys holds that too. Between it and the key may
-# stand the signs of a string or a comment.
-_PRIVATE_KEY = re.compile(
-    r"PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:\\+[nr]|<br ?/?>|(?i:rem) |[\w-]{1,20}: [^\n]{0,80}\n|[bru][\"']|[^A-Za-z0-9]){1,200}+"
-    r"[A-Za-z0-9+/]{40}"
-)
 
 
 def fold(name: str) -> str:
@@ -63,7 +56,3 @@ def is_secret(path: str, *, folder: bool) -> bool:
         form in SECRET_FOLDERS or (parent, form) in _IN_FOLDER or _NAME.fullmatch(form)
         for form in {name, _COPY_MARKS.sub("", name[:_LONGEST_NAME])}
     )
-
-
-def holds_private_key(text: str) -> bool:
-    return bool(_PRIVATE_KEY.search(text))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...models.evidence import Attached, Change, Missing, ReadLimits, Refused, ToolRequest
 from . import reading, tools
-from .attach import attach, withheld_warning
+from .attach import attach, require_text, withheld_warning
 from .clock import Deadline
 from .coverage import read_change
 from .files import AllowedFolder, Files, lines_of
@@ -20,7 +20,7 @@ class LocalWorkspace:
     """Make one for each step: it remembers the ignore files that it has read."""
 
     def __init__(self, root: str, guard: ReadLimits, clean: Callable[[str], str]) -> None:
-        """`root` is a resolved path. `clean` removes known keys from a text."""
+        """`root` is a resolved path. `clean` masks the credentials in a text."""
         self._files = Files(Path(root), guard, clean)
         self._deadline = Deadline(guard.timeout)
 
@@ -37,6 +37,7 @@ class LocalWorkspace:
         return attach(self._files, files, diff)
 
     def change(self, files: Sequence[str], diff: str | None) -> Change:
+        require_text(self._files, files)
         return read_change(self._files, files, diff)
 
     def read(self, path: str) -> str:

@@ -60,7 +60,7 @@ class Brief(Value):
     memory_project: str | None = None
     """The checkout whose project's decisions advise this run, and where its own will belong."""
     follows: str | None = None
-    templates: dict[str, str]
+    templates: dict[str, Text]
 
     @property
     def called(self) -> list[Seat]:

@@ -54,7 +54,7 @@ class PlanBrief(Value):
     """These four are as in a debate's brief."""
     folders: dict[str, str] = {}
     """The user's folders, and what the run's files call each."""
-    templates: dict[str, str]
+    templates: dict[str, Text]
 
     @property
     def seats(self) -> list[Seat]:

@@ -7,6 +7,7 @@ from ...models.api.answers import SavedTask
 from ...models.api.requests import MAX_QUESTION_BYTES, WriteTask
 from ...models.base import clip, user_path
 from ...models.errors import BadRequest, ConfigError, unknown
+from ...models.secrets import Redactor
 from ..config.roots import Roots
 from ..config.settings import Settings
 from ..config.user_files import read_text
@@ -17,13 +18,13 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
 _SUFFIXES = (".md", ".markdown", ".txt", ".rst")
 
 
-def write_task(request: WriteTask, settings: Settings) -> SavedTask:
+def write_task(request: WriteTask, settings: Settings, redactor: Redactor) -> SavedTask:
     if (name := _name(request.name)) is None:
         raise BadRequest(
             f"{clip(request.name, 80)!r} cannot name a task: a name stays in the tasks folder. "
             "Use up to 80 letters, digits, - and _, as in add-search."
         )
-    text, path = _checked(request.text), settings.tasks_dir / f"{name}.md"
+    text, path = _checked(redactor.prose(request.text)), settings.tasks_dir / f"{name}.md"
     replaced = path.exists()
     try:
         write_private(path, f"{text}\n")

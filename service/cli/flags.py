@@ -9,6 +9,7 @@ flags that the user set come back in `call.arguments`, under their fields' names
 validated here. The Council does that, in the same words for every door.
 """
 
+import os
 import sys
 from collections.abc import Callable, Mapping
 from inspect import Parameter, Signature, signature
@@ -18,6 +19,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
+from ...adapters.workspace.secret_files import is_secret
 from ...models.api.flags import Flag
 from ...models.api.requests import MAX_CONTEXT_BYTES
 from ...models.base import paragraphs, user_path
@@ -103,6 +105,9 @@ def _plain(annotation: Any) -> Any:
 
 def _arguments(given: Mapping[str, Any], parameters: list[Parameter]) -> dict[str, Any]:
     """Only what the user set, so that the config decides the rest."""
+    # As a shell variable that was never set gives.
+    if "" in (given.get("diff"), given.get("context"), *(given.get("files") or ())):
+        raise BadRequest("A --file, --diff or --context is empty. Give a value, or leave it out.")
     switches = {each.name for each in parameters if each.default is False}
     arguments: dict[str, Any] = {
         name: _READERS[name](value) if value and name in _READERS else value
@@ -115,6 +120,17 @@ def _arguments(given: Mapping[str, Any], parameters: list[Parameter]) -> dict[st
 
 
 def _read_context(source: str) -> str:
+    if is_secret(os.path.realpath(user_path(source)), folder=False):
+        raise BadRequest(
+            f"--context {source} is a secret file, which is never sent. "
+            "Copy what the seats need into another file."
+        )
+    if not (text := _context_text(source)).strip():
+        raise BadRequest(f"--context {source} is empty. Give some text, or leave the flag out.")
+    return text
+
+
+def _context_text(source: str) -> str:
     try:
         with sys.stdin.buffer if source == "-" else user_path(source).open("rb") as file:
             data = file.read(MAX_CONTEXT_BYTES + 1)

@@ -56,6 +56,18 @@ def test_one_summary_is_updated_and_no_comment_is_repeated(project, github, pane
     assert [each["line"] for each in github.inline[6:]] == [1]
 
 
+def test_a_committed_token_is_reported_on_its_line_and_never_posted(project, github, panel, post):
+    body = "a1B2" * 9
+    project.commit({"stats.py": f'GITHUB = "ghp_{body}"\n{AFTER}'}, f"Use ghp_{body}")
+    github.push()
+    github.description = f"Try it on postgres://app:{body}@db."
+    votes(panel, finding("A token is committed.", 'stats.py:1 "[GitHub token removed]"'))
+    done = post("--format", "sarif")
+    assert [each["line"] for each in github.inline] == [1]
+    assert "GitHub token removed" in github.thread[0]["body"]
+    assert body not in f"{github.thread}{github.inline}{done.stdout}{panel.seen[0].prompt}"
+
+
 def test_a_finding_on_a_removed_line_is_put_on_the_left(github, panel, post):
     votes(panel, finding("This was right.", 'stats.py:2 "sum(values) / len(values)"'))
     post()

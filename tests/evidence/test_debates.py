@@ -119,13 +119,21 @@ async def test_secrets_reach_no_prompt_transcript_or_row(panel, project, about, 
     assert key not in everything
 
 
-async def test_a_search_tells_no_right_guess_at_a_key_from_a_wrong_one(panel, project, about):
-    key = "sk-made-up-0123456789abcdef"
-    project.write({"settings.py": f"KEY = '{key}'"})
-    guesses = [request("search_code", pattern=f"{g}|key removed") for g in ("sk-made", "sk-nope")]
-    panel.script(ada=[asks(*guesses), "Queue"], bo="Queue")
-    await deliberate(panel.config(adapter={"api_key": key}), **about)
-    assert "settings.py:1" not in prompts(panel, "ada")[1]
+async def test_a_true_quote_is_verified_though_its_file_is_edited_during_the_run(
+    panel, project, about
+):
+    project.write({"long.txt": "the old text\n" * 2_000, "gone.py": "x = 1\n"})
+    quotes = '[stats.py:2 "sum(values)"] [long.txt:3 "old text"] [gone.py:1 "x = 1"]'
+    looks = asks(request("read_file", path="long.txt"), request("search_code", pattern="x = "))
+    panel.script(ada=[looks, vote("Queue", f'{quotes} [stats.py:2 "made up"]')], bo="Queue")
+    async with Council(panel.config(seat=PRICED)) as council:
+        call = {"files": ["stats.py"], "rounds": 1, **about}
+        stopped = await council.deliberate(QUESTION, max_usd=0.01, **call)
+        assert stopped.status == "stopped"
+        project.write({"stats.py": "new\n", "long.txt": "new\n"})
+        (project.root / "gone.py").unlink()
+        result = await council.resume(stopped.run_id, max_usd=1)
+    assert result.citations.model_dump() == {"verified": 3, "refuted": 1, "unchecked": 0}
 
 
 async def test_a_refuted_citation_holds_back_agreement_but_not_the_vote(panel, about):

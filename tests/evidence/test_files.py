@@ -177,7 +177,7 @@ def test_withheld_files_are_withheld_by_every_route(project, name):
     guard = {"exclude_patterns": ("private/caf\u00e9.*",)}
     assert TOKEN not in every_route(project, name, **guard)
     assert name.rpartition("/")[2] not in listings(project, **guard).replace("/", " ").split()
-    assert f"{name} (" in project.attach(name, **guard)[1]
+    assert f"{name} cannot be attached: it is " in project.refusal(name, **guard)
 
 
 def test_source_files_with_suggestive_names_are_shown(project):
@@ -190,7 +190,7 @@ def test_source_files_with_suggestive_names_are_shown(project):
 def test_a_private_key_is_withheld_under_any_name(project, text):
     project.write({"notes.txt": text})
     assert TOKEN not in every_route(project, "notes.txt")
-    assert "private key" in project.attach("notes.txt")[1]
+    assert "private key" in project.refusal("notes.txt")
 
 
 def test_a_known_key_cannot_be_read_or_guessed_at(project):
@@ -268,18 +268,6 @@ def test_the_tree_is_bounded_and_shallow_entries_come_first(project):
         warnings,
     )
     assert warnings == ["Withheld from the seats: zz.pem (a secret file)."]
-
-
-def test_attachments_name_what_was_cut(project):
-    project.write({"[id].tsx": "page", "long.txt": "a line\n" * 100_000})
-    project.write({f"many/{n:03}.py": "x" for n in range(201)})
-    shown, warnings = project.attach("[id].tsx", "*.txt")
-    assert "1 page" in shown
-    assert len(shown.encode()) < 201_000
-    assert warnings == "Cut to keep the attachments within 200 kB: long.txt."
-    assert project.attach("many")[1].endswith("the most: many/200.py.")
-    with pytest.raises(Refused, match="matches 'nothing"):
-        project.attach("nothing/*.py")
 
 
 _PART = st.sampled_from(["a", "b", "*", "**", "*.c", "x.c", "[ab]", "?", "[[:alpha:]]"])

@@ -15,7 +15,11 @@ READING = ("status", "diff", "diff --cached", "log -p --all", "show", "ls-files"
 
 def all_of_git(project, *more, **guard):
     said = [project.run(f"git {line}", **guard) for line in (*READING, *more)]
-    return "\n".join([*said, *project.attach(diff="uncommitted", **guard)])
+    try:
+        said += project.attach(diff="uncommitted", **guard)
+    except Refused as refusal:
+        said.append(str(refusal))
+    return "\n".join(said)
 
 
 def test_a_diff_has_each_files_own_numbers_and_new_files(project):
@@ -60,7 +64,7 @@ def test_a_log_keeps_each_message_with_its_own_changes(project):
 
 def test_a_failure_names_gits_command_though_a_path_is_a_glob(project):
     said = project.commit({"a.py": "a\n"}).run("git log -E --grep=( -- *.py")
-    assert said.startswith("Refused: git rev-list failed.")
+    assert said.startswith("Refused: git log failed.")
 
 
 def test_history_can_be_read(project):
@@ -101,7 +105,7 @@ def test_withheld_files_are_withheld_from_history(project, name):
     ]
     assert TOKEN not in all_of_git(project, *tries, **guard)
     assert project.run("git log -S made-up", **guard) == "(Nothing found.)"
-    assert f"{name} (" in project.attach(diff="HEAD~1..HEAD", **guard)[1]
+    assert name in project.refusal(diff="HEAD~1..HEAD", **guard)
 
 
 @pytest.mark.parametrize(("old", "new"), [(".env", "notes.txt"), ("notes.txt", ".env")])
@@ -110,7 +114,7 @@ def test_a_secret_is_withheld_from_history_under_each_of_its_names(project, old,
     (project.root / old).unlink()
     project.write({new: f"{SECRET}MORE=1\n"})
     assert TOKEN not in all_of_git(project)
-    assert new in project.attach(diff="uncommitted")[1]
+    assert new in project.refusal(diff="uncommitted")
     project.commit()
     tries = ("show HEAD:notes.txt", "show HEAD~1:notes.txt", "show HEAD~1", "blame notes.txt")
     assert TOKEN not in all_of_git(project, *tries)
@@ -136,7 +140,7 @@ def test_all_of_gits_ignore_files_count(project, home):
     project.write({".git/info/exclude": "mine.txt", "mine.txt": TOKEN, "scratch.txt": TOKEN})
     Project(home).write({".gitconfig": "[core]\nexcludesFile = ~/ignores", "ignores": "scratch.*"})
     assert project.run("ls") == "app.py"
-    assert project.attach(diff="uncommitted") == ("", "The diff (uncommitted) is empty.")
+    assert "The diff (uncommitted) is empty." in project.refusal(diff="uncommitted")
 
 
 def test_a_folder_that_its_repository_ignores_is_a_project_of_its_own(project):
@@ -151,7 +155,7 @@ def test_a_nested_repository_keeps_its_history_and_its_ignores(project):
     inner = Project(project.root / "vendor").commit({"lib.py": "lib\n"}, TOKEN)
     inner.write({".git/info/exclude": "mine.txt", "mine.txt": TOKEN})
     assert project.run("find vendor") == "vendor/lib.py"
-    assert "vendor (a repository of its own)" in project.attach(diff="uncommitted")[1]
+    assert "vendor (a repository of its own)" in project.refusal(diff="uncommitted")
     assert TOKEN not in all_of_git(project, "log -p vendor") + project.run("grep -r made")
 
 

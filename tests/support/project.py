@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 
+import pytest
+
 from moot.adapters.workspace.workspace import LocalWorkspace
 from moot.models.evidence import ReadLimits, Refused, ToolRequest
 from moot.models.secrets import Redactor
@@ -65,6 +67,11 @@ class Project:
         attached = self.workspace(**guard).attach(files, diff)
         shown = "\n".join(f"{one.name}\n{one.text}" for one in attached.attachments)
         return shown, " ".join(attached.warnings)
+
+    def refusal(self, *files, diff=None, **guard):
+        with pytest.raises(Refused) as caught:
+            self.attach(*files, diff=diff, **guard)
+        return str(caught.value)
 
     def snapshot(self):
         paths = [self.root, *self.root.rglob("*")]

@@ -22,6 +22,7 @@ from .patch_lines import patch_lines
 from .sandbox import Git, open_git
 from .spans import INDEX, Span, diff_span
 
+CONFLICT = "in a merge conflict"
 RENAME_HISTORY = 1_000
 """How many commits are searched for other names that a secret has had."""
 _ABSENT = "000000"
@@ -212,7 +213,7 @@ class GitHistory:
         if change.withheld:
             raise Withheld(change.path, change.withheld)
         if change.status == "U":
-            raise Withheld(change.path, "in a merge conflict")
+            raise Withheld(change.path, CONFLICT)
         return self._unscreened(change, change.old), self._unscreened(change, change.new)
 
     def _unscreened(self, change: FileChange, side: _Side) -> bytes | None:

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....models.evidence import Refused
-from ....models.secrets import MASK
 from ..files import Withheld
 from ..flags import Flags
 from ..patterns import regex
 from .changes import FileChange, GitHistory
 from .spans import commit_span
 
+_MASK = re.compile(r"\[[\w ]{1,30} removed\]")
 _CHANGED_LINE = re.compile(r"^\d+ [+-] (.*)", re.MULTILINE)
 
 
@@ -58,7 +58,7 @@ class Pickaxe:
         except Withheld:
             return False
         # git saw the key itself, so a pattern that also fits its mask would test a guess at it.
-        if MASK in old or MASK in new:
+        if _MASK.search(old) or _MASK.search(new):
             return False
         if self.flag == "-S":
             return self._count(old) != self._count(new)

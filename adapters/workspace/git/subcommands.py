@@ -22,7 +22,8 @@ from .spans import Span, commit_span, diff_span
 _MAX_COMMITS = 100
 _NAMES = ("--stat", "--name-only", "--name-status")
 _SHOWING = f"{' '.join(_NAMES)} --oneline --no-color --graph --decorate"
-_LOG_FILTERS = ("--since", "--after", "--until", "--before", "--author", "--committer", "--grep")
+_TEXT_FILTERS = ("--author", "--committer", "--grep")
+_LOG_FILTERS = ("--since", "--after", "--until", "--before", *_TEXT_FILTERS)
 _ANY_CASE = ("-i", "--regexp-ignore-case")
 _LOG_SWITCHES = (
     *("--all", "--merges", "--no-merges", "--first-parent", "--all-match", "--invert-grep"),
@@ -108,20 +109,29 @@ def _log(history: GitHistory, flags: Flags) -> Iterator[str]:
     git = replace(history.git, globs=any("*" in path for path in paths))
     count = min(flags.number("-n", "--max-count", otherwise=20), _MAX_COMMITS)
     selection = _selection(git, flags, revisions, paths)
+    hidden = _with_credentials(git, selection) if flags.has(*_TEXT_FILTERS) else set[str]()
     if pickaxe := Pickaxe.of(flags, ignore_case=flags.has(*_ANY_CASE)):
         # git is given no count, since matches in withheld files would use it up.
         proposed = git.fields("log", *pickaxe.options, *selection)
         # One at a time, so that those found before the time runs out are shown.
-        found = islice(pickaxe.confirmed(history, proposed), count)
+        confirmed = (each for each in pickaxe.confirmed(history, proposed) if each[0] not in hidden)
+        found = islice(confirmed, count)
         commits = ((_described(git, [id_], flags)[0], shown) for id_, shown in found)
     else:
-        listed = git.text("rev-list", f"-{count}", *selection).split()
+        listed = git.text("rev-list", f"-{count + len(hidden)}", *selection).split()
+        listed = [id_ for id_ in listed if id_ not in hidden][:count]
         commits = ((commit, paths) for commit in _described(git, listed, flags))
     changes = flags.has(*_NAMES, "-p", "--patch")
     for commit, shown in reversed(list(commits)) if flags.has("--reverse") else commits:
         yield from commit.lines
         if changes:
             yield from _changes(history, commit_span(git, commit.id), shown, flags.has(*_NAMES))
+
+
+def _with_credentials(git: Git, selection: Sequence[str]) -> set[str]:
+    """The commits that a search passes over: git saw their keys, so a match would test a guess."""
+    commits = git.fields("log", "-z", "--format=%H %an %ae %cn %ce%n%B", *selection)
+    return {text.partition(" ")[0] for text in commits if git.files.clean(text) != text}
 
 
 def _selection(git: Git, flags: Flags, revisions: Sequence[str], paths: Sequence[str]) -> list[str]:
@@ -167,7 +177,7 @@ def _described(git: Git, ids: Sequence[str], flags: Flags) -> list[_Commit]:
     form = "%h %s" if flags.has("--oneline") else "commit %h, %as, %an%n%w(0,2,2)%B"
     texts = git.fields("log", "--no-walk=unsorted", "-z", f"--format={form}", *ids, "--")
     return [
-        _Commit(id_, list(filter(str.strip, lines_of(text))))
+        _Commit(id_, list(filter(str.strip, lines_of(git.files.clean(text)))))
         for id_, text in zip(ids, texts, strict=True)
     ]
 
