@@ -1,6 +1,7 @@
 """Replays real reviews through moot's merge, and times a large change.
 
     python benchmarks/reviews.py replay [tfidf]
+    python benchmarks/reviews.py panels
     python benchmarks/reviews.py size
 
 Each of 25 pull requests was reviewed by 13 products, which stand in for seats. The bar for joining
@@ -16,16 +17,18 @@ import time
 import tracemalloc
 from collections import Counter
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from statistics import fmean
 
 import numpy as np
 from common import data_rows, judge, scripted_panel
 
 from moot.adapters.embedders.load import load_embedder
-from moot.deliberation.review.merging import bar_of, grouped
+from moot.deliberation.evidence.claims import in_prose, split_claims
+from moot.deliberation.review.grouping import bar_of, grouped
 from moot.models.config import Embedding
-from moot.models.findings import Mention
+from moot.models.evidence import Citation
+from moot.models.review.reports import Report
 from moot.service import Council
 from support.panel import vote
 from support.project import Project
@@ -39,16 +42,11 @@ class Remembering:
     """Spares the sweep from embedding, or comparing, the same texts again."""
 
     def __init__(self, embedder):
-        self.name, self._embedder, self._scores = embedder.name, embedder, {}
+        self.name, self.compare = embedder.name, cache(embedder.compare)
         self._vector = cache(lambda text: embedder.embed([text])[0])
 
-    def compare(self, left, right):
-        key = tuple(left), tuple(right)
-        if self.name != "tfidf":
-            return np.array([*map(self._vector, left)]) @ np.array([*map(self._vector, right)]).T
-        if key not in self._scores:
-            self._scores[key] = self._embedder.compare(left, right)
-        return self._scores[key]
+    def embed(self, texts):
+        return None if self.name == "tfidf" else np.array([*map(self._vector, texts)])
 
 
 def panels(rows, size):
@@ -59,12 +57,12 @@ def panels(rows, size):
 def merged(embedder, row, panel, bar):
     """Each finding, as a list of the products that made it and the known bugs that they named."""
     said = {(seat, f["text"]): set(f["known"]) for seat in panel for f in row["findings"][seat]}
-    mentions = [
-        Mention(seat=seat, part=0, blind=True, text=text, severity="low", blocking=False)
+    reports = {
+        (seat, text): Report(seat=seat, text=text, severity="low", blocking=False)
         for seat, text in said
-    ]
-    groups = grouped(embedder, (), mentions, bar)
-    return [[(m.seat, said[m.seat, m.text]) for m in group.mentions] for group in groups]
+    }
+    groups = grouped(embedder, {}, reports, bar).values()
+    return [[(seat, said[seat, text]) for seat, text in group] for group in groups]
 
 
 def score(rows, reported):
@@ -115,14 +113,15 @@ async def through_a_council(embedder, rows, backend):
     panel, same = panels(rows, 3)[0], 0
     with scripted_panel() as seats:
         seats.script(**{f"seat{n}": "approve" for n in range(3)})
+        project = Project(seats.folder / "project").commit().write({"a.py": "x = 1\n"})
         async with Council(seats.config(embedding={"backend": backend})) as council:
             for row in rows:
-                for n, product in enumerate(panel):
-                    texts = [finding["text"] for finding in row["findings"][product]]
-                    seats.script(**{f"seat{n}": vote("approve with changes", conditions=texts)})
-                result = await council.deliberate("Is it right?", kind="review", context=row["id"])
+                for n, name in enumerate(panel):
+                    texts = [finding["text"] for finding in row["findings"][name]]
+                    seats.script(**{f"seat{n}": vote("approve", findings=texts)})
+                result = await council.review(working_directory=str(project.root))
                 expected = merged(embedder, row, panel, bar_of(embedder))
-                listed = [finding.found_by for finding in result.verdict.conditions]
+                listed = [finding.found_by for finding in result.findings]
                 same += sorted(map(len, listed)) == sorted(map(len, expected))
     return same
 
@@ -155,6 +154,50 @@ def replay(backend="onnx"):
     return all([*met, judge("Rows alike through a Council", same, len(rows), same == len(rows))])
 
 
+def report_of(seat, finding):
+    claims = split_claims(finding["text"])[0]
+    citations = tuple(Citation(path=claim.path, line=claim.first) for claim in claims)
+    said = {"text": in_prose(finding["text"]), "failure": finding["failure"]}
+    return Report(seat=seat, **said, severity="low", blocking=False, citations=citations)
+
+
+def mixed():
+    """How many findings hold reports of two faults, in reviews that seats made of real code."""
+    embedder, shares = load_embedder(Embedding()), {}
+    for name, panels in {"Three seats": [["first"], ["second"]], "All seven": [None]}.items():
+        findings = []
+        for row, runs in product(data_rows("panel_reviews.jsonl"), panels):
+            reports = {
+                (review["run"], review["seat"], n, f["fault"]): report_of(f"{seat}", f)
+                for seat, review in enumerate(row["reviews"])
+                for n, f in enumerate(review["findings"])
+                if not runs or review["run"] in runs
+            }
+            groups = grouped(embedder, {}, reports, bar_of(embedder)).values() if reports else ()
+            findings += [{key[-1] for key in group} for group in groups]
+        shares[name] = sum(len(faults) > 1 for faults in findings), len(findings)
+        print(f"{name}: {shares[name][0]} of {shares[name][1]} findings mix two faults")
+    wrong, findings = shares["Three seats"]
+    return judge("Mixed findings of three seats", wrong, "1 in 40", wrong * 40 <= findings)
+
+
+def grouping_peak(count):
+    """The peak of Python's memory while so many reports, all much alike, are grouped."""
+    embedder = load_embedder(Embedding())
+    reports = {
+        n: Report(
+            seat=f"{n % 3}", text=f"Value {n // 3} is unchecked.", severity="low", blocking=False
+        )
+        for n in range(count)
+    }
+    tracemalloc.start()
+    grouped(embedder, {}, reports, bar_of(embedder))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    print(f"Grouping {count} reports: {peak / 1e6:.1f} MB")
+    return peak
+
+
 async def review_of(kilobytes):
     """The CPU time, the peak of Python's memory, the calls, and whether every seat read it all."""
     lines = [f"value_{n:06} = compute({n:06}, 'some more words')\n" for n in range(kilobytes * 20)]
@@ -163,7 +206,7 @@ async def review_of(kilobytes):
         project.write({f"f{n}.py": "".join(lines[n::8]) for n in range(8)})
         seats.script(ada="approve", bo="approve", cy="approve")
         async with Council(seats.config()) as council:
-            await council.deliberate("Is it loaded?", kind="review", context="x = 1")
+            await council.deliberate("Is it loaded?")
             began = time.process_time()
             result = await council.review(working_directory=str(project.root))
             seconds = time.process_time() - began
@@ -181,9 +224,11 @@ def size():
     small, _, large = (asyncio.run(review_of(kilobytes)) for kilobytes in (250, 500, 1000))
     growth = max(large[0] / small[0], large[1] / small[1])
     whole = judge("Every seat read every line", large[2], True, large[2])
+    more = grouping_peak(3_000) / grouping_peak(300)
+    whole &= judge("Memory for 10 times the reports", f"{more:.1f}", "about 10", more < 12)
     return judge("Growth for 4 times the size", f"{growth:.1f}", "about 4", growth < 5) and whole
 
 
 if __name__ == "__main__":
     command, *arguments = sys.argv[1:] or ["replay"]
-    sys.exit(not {"replay": replay, "size": size}[command](*arguments))
+    sys.exit(not {"replay": replay, "panels": mixed, "size": size}[command](*arguments))

@@ -16,6 +16,7 @@ from .plan import procedure as plan
 from .plan import result as plan_result
 from .review import procedure as review
 from .review import result as review_result
+from .review import transcript as review_transcript
 from .runtime.run import Run
 from .talk import procedure as talk
 from .talk import result as talk_result
@@ -46,8 +47,8 @@ _PROCEDURES = {
         review.review,
         review.reopening,
         review_result.result_of,
-        review_result.transcript_of,
-        decision_of,
+        review_transcript.transcript_of,
+        lambda _: None,
     ),
     "talk": Procedure(
         talk.talk,

@@ -1,11 +1,12 @@
 """What seats are shown of a project, what they ask of it, and what they cite."""
 
+import json
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import JsonValue
 
-from .base import IfSet, Text, Value
+from .base import IfSet, Text, Value, clip, one_line
 from .call import Image
 from .errors import MootError
 
@@ -131,6 +132,11 @@ class ToolRequest(Value):
     name: Text
     arguments: dict[str, JsonValue] = {}
 
+    @property
+    def label(self) -> str:
+        arguments = json.dumps(self.arguments, ensure_ascii=False, sort_keys=True)
+        return clip(one_line(f"{self.name} {arguments}"), 300)
+
 
 class Lookup(Value):
     request: ToolRequest
@@ -154,6 +160,14 @@ class Citation(Value):
     @property
     def finding(self) -> str:
         return f"{self.mark} ({self.note})" if self.note else self.mark
+
+    @property
+    def in_brackets(self) -> str:
+        quote = f' "{clip(one_line(self.quote), 80)}"' if self.quote else ""
+        return f"[{self.place}{quote}]"
+
+    def __str__(self) -> str:
+        return f"{self.in_brackets}: {self.finding}"
 
 
 class Cited(Citation):

@@ -13,7 +13,7 @@ from moot.decision_graph.adr.read import read_adr
 from moot.deliberation.evidence.citations import judge
 from moot.deliberation.evidence.claims import escape_citations, split_claims
 from moot.deliberation.replies.ballot import read_reply
-from moot.deliberation.replies.tool_requests import label, split_requests
+from moot.deliberation.replies.tool_requests import split_requests
 from moot.models.call import CallFailed, Prompt
 from moot.models.secrets import Redactor
 
@@ -27,7 +27,7 @@ def ballot(text):
 
 def requests(text):
     for request in split_requests(text)[0]:
-        label(request).encode()
+        request.label.encode()
         request.model_dump_json()
 
 

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..models.api.evaluation import Evaluation
-    from ..models.api.results import Answer, Discussion, Estimate, PlanResult, Result, Talk
+    from ..models.api.results import (
+        Answer,
+        Discussion,
+        Estimate,
+        PlanResult,
+        Result,
+        ReviewResult,
+        Talk,
+    )
     from ..models.errors import BadRequest, ConfigError, MootError, StoreError
     from .council import Council
 
@@ -23,12 +31,14 @@ __all__ = [
     "MootError",
     "PlanResult",
     "Result",
+    "ReviewResult",
     "StoreError",
     "Talk",
 ]
 
 _HOMES = {"Council": ".council", "Evaluation": "..models.api.evaluation"} | dict.fromkeys(
-    ("Answer", "Discussion", "Estimate", "PlanResult", "Result", "Talk"), "..models.api.results"
+    ("Answer", "Discussion", "Estimate", "PlanResult", "Result", "ReviewResult", "Talk"),
+    "..models.api.results",
 )
 
 

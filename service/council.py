@@ -19,14 +19,23 @@ from ..models.api import answers, keywords, panel_requests, requests
 from ..models.api.evaluation import Evaluate, Evaluation
 from ..models.api.keywords import OnProgress
 from ..models.api.requests import Capped, Spending, parse
-from ..models.api.results import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
-from ..models.debate.brief import Brief
+from ..models.api.results import (
+    Answer,
+    AnyResult,
+    Discussion,
+    Estimate,
+    PlanResult,
+    Result,
+    ReviewResult,
+    Talk,
+)
+from ..models.brief import ProjectBrief
 from ..models.decision import TeamOutcome
 from ..models.errors import BadRequest
 from ..models.journal.events import AnyBrief
 from ..models.journal.history import History
 from ..models.plan.work import PlanBrief
-from .briefs import dismissals, review, talk, tasks
+from .briefs import dismissals, talk, tasks
 from .briefs.admission import admit, readmit
 from .briefs.estimates import estimate_of, past_samples, priced_chains
 from .config.reload import Live
@@ -140,7 +149,7 @@ class Council:
         *,
         dry_run: Literal[False] = False,
         **arguments: Unpack[keywords.Review],
-    ) -> Result: ...
+    ) -> ReviewResult: ...
     @overload
     async def review(
         self, question: str = "", *, dry_run: Literal[True], **arguments: Unpack[keywords.Review]
@@ -152,11 +161,11 @@ class Council:
         wait: float | None = None,
         on_progress: OnProgress | None = None,
         **arguments: Any,
-    ) -> Result | Estimate:
-        """Review a diff or files. The result has a `gate`, and its findings are its conditions."""
+    ) -> ReviewResult | Estimate:
+        """Review a diff or files. The result has a `gate` and the `findings`."""
         request = parse(requests.Review, {"question": question, **arguments})
-        brief, warnings = await self._parts.briefing.debate(*review.as_debate(request))
-        return await self._hold(Result, request, brief, warnings, wait, on_progress)
+        brief, warnings = await self._parts.briefing.review(request)
+        return await self._hold(ReviewResult, request, brief, warnings, wait, on_progress)
 
     async def dismiss(self, run_id: str, finding: str, *, reason: str = "") -> answers.Dismissed:
         """Record in the project that a review's finding is wrong, or is accepted."""
@@ -368,7 +377,7 @@ class Council:
         request = parse(requests.Resume, {"run_id": run_id, **arguments})
         state = await self._runs.state(request.run_id)
         if state.status not in ("running", "complete"):
-            if isinstance(brief := state.history.started.brief, Brief | PlanBrief):
+            if isinstance(brief := state.history.started.brief, ProjectBrief):
                 self._parts.roots.check_project(brief.working_directory)
             cap = self._readmit(state.history, request)
             if answer := pauses.written_answer(state, self._parts.redactor, self._parts.settings):

@@ -24,22 +24,13 @@ class Raised:
     round: int | None
     """None for the counted round."""
 
-    @property
-    def places(self) -> set[str]:
-        return {citation.place for citation in self.citations if citation.mark == "verified"}
 
-
-def conditions_of(raised: Sequence[Raised], close: Pairs, *, review: bool) -> list[RaisedCondition]:
-    """With everyone who raised it. It blocks if anyone said so, and those come first.
-
-    `review` is set for a stored review that began as a debate, and so ends as one.
-    """
+def conditions_of(raised: Sequence[Raised], close: Pairs) -> list[RaisedCondition]:
+    """With everyone who raised it. It blocks if anyone said so, and those come first."""
     groups: list[list[Raised]] = []
     for each in raised:
         same = [group for group in groups if any(each.key == other.key for other in group)]
         same += [group for group in groups if _says_the_same(each, group, close)]
-        if review:
-            same += [group for group in groups if _same_line(each, group)]
         if same:
             same[0].append(each)
         else:
@@ -73,11 +64,6 @@ def _since_last_ballot(seat: str, rounds: Sequence[Round], counted: Round | None
 def _says_the_same(raised: Raised, group: list[Raised], close: Pairs) -> bool:
     """What one seat listed apart stays apart."""
     return all(raised.seat != r.seat and frozenset((raised.text, r.text)) in close for r in group)
-
-
-def _same_line(raised: Raised, group: list[Raised]) -> bool:
-    """Seats never word a finding alike, but they quote the same line. One seat's stay apart."""
-    return bool(raised.places & group[0].places) and all(raised.seat != r.seat for r in group)
 
 
 def _merged(group: list[Raised]) -> RaisedCondition:

@@ -43,7 +43,6 @@ def decision_of(history: History) -> Decision | None:
         working_directory=brief.working_directory,
         transcript_path=history.transcript_path,
         stand_in=brief.stand_in,
-        review=brief.kind == "review",
         follows=brief.follows,
         informed_by=[precedent.id for precedent in history.precedents],
         strength=verdict.strength,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from ...models.base import clip, one_line, plural, quantity
-from ...models.debate.brief import APPROVE, APPROVE_WITH_CHANGES, Brief
+from ...models.debate.brief import Brief
 from ...models.debate.verdict import Basis, Estimated, Verdict
 from ...models.journal.rounds import Round
 from .phrases import in_order
@@ -21,18 +21,15 @@ def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
     skipped = ", ".join(f"{seat} ({fault.reason})" for seat, fault in brief.skipped.items())
     parts = [skipped and f"Skipped: {skipped}.", missing(brief, rounds)]
     parts += [_not_asked(verdict), _abstained(verdict), finding(verdict)]
-    review = brief.kind == "review"
-    if review and verdict.round:
-        parts.insert(-1, _split_approval(rounds[verdict.round - 1].tally, verdict.seats))
     parts += [_asks(verdict), trust(verdict)]
     if verdict.round and verdict.round != rounds[-1].number:
         parts.append(f"This is round {verdict.round}'s count, the last with a quorum.")
     blocking = sum(condition.blocking for condition in verdict.conditions)
-    if provisos := 0 if review else len(verdict.provisos):
+    if provisos := len(verdict.provisos):
         parts.append(f"Subject to {plural(provisos, 'blocking condition')}.")
     if others := blocking - provisos:
         raised = "blocking condition" if verdict.option is None else "dissenting blocking condition"
-        parts.append(f"{plural(others, 'blocking finding' if review else raised)}.")
+        parts.append(f"{plural(others, raised)}.")
     if verdict.clashes:
         parts.append("Some of the conditions cannot all be met.")
     if brief.stand_in:
@@ -72,17 +69,6 @@ def trust(verdict: Verdict) -> str:
 
 def _short(option: str) -> str:
     return clip(one_line(option), 160)
-
-
-def _split_approval(tally: dict[str, int], seats: int) -> str:
-    """A tie between the two approvals must not read as doubt about approving."""
-    plain, changed = tally.get(APPROVE, 0), tally.get(APPROVE_WITH_CHANGES, 0)
-    if not (plain and changed):
-        return ""
-    return (
-        f"{plain + changed} of {seats} seats approve, split between "
-        f'"{APPROVE}" ({plain}) and "{APPROVE_WITH_CHANGES}" ({changed}).'
-    )
 
 
 def missing(brief: Brief, rounds: Sequence[Round]) -> str:

@@ -19,7 +19,6 @@ STOPS: dict[StopReason, str] = {
     "economy": "a majority agreed, so the other seats were not asked",
     "too_few_seats": "too few seats were left",
     "abstained": "most seats abstained",
-    "checked": "no finding was left to check",
 }
 _JOINED = {
     "spelling": "the same words",

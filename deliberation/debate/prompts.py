@@ -24,15 +24,8 @@ def turn_prompt(
     slate: Sequence[SlateEntry],
     earlier: Sequence[Round],
     advice: str,
-    *,
-    second_task: str = "",
-    same_material: bool = True,
 ) -> Prompt:
-    """What stays the same across rounds comes first, so that a provider can cache it.
-
-    A `second_task` makes it a second round, with that in the place of the peers' words.
-    `same_material` says that every round shows the seat the same attachments.
-    """
+    """What stays the same across rounds comes first, so that a provider can cache it."""
     previous = last_heard(earlier)
     if small_model.is_small(seat):
         heard = previous.answers.values() if previous else ()
@@ -50,8 +43,8 @@ def turn_prompt(
     }
     changing = {
         "advice": advice,
-        "round": 2 if second_task else len(earlier) + 1,
-        "peers": second_task or paragraphs(_found(brief, previous), peers),
+        "round": len(earlier) + 1,
+        "peers": paragraphs(_found(brief, previous), peers),
         "slate": "" if brief.options else listing,
     }
     vote = {"vote": _vote_form(brief)}
@@ -63,10 +56,9 @@ def turn_prompt(
         working_directory=brief.working_directory,
         images=brief.project.attached.images if brief.project else (),
     )
-    if brief.rules.rounds == 1 or not same_material:
+    if brief.rules.rounds == 1:
         return prompt
-    # Each pass of a review has a ballot of its own.
-    return marked(prompt, fixed_length(template, fixed if brief.kind == "review" else fixed | vote))
+    return marked(prompt, fixed_length(template, fixed | vote))
 
 
 def _given(brief: Brief) -> str:
@@ -74,8 +66,6 @@ def _given(brief: Brief) -> str:
     parts = [material("context", brief.context)]
     if project := brief.project:
         parts += [*attachments(project), offer_of_tools(brief.templates["tools"], project)]
-    if brief.kind == "review":
-        parts.append(brief.templates["review"])
     return paragraphs(*parts)
 
 

@@ -54,7 +54,7 @@ def _agreed(brief: Brief, rounds: Sequence[Round], invited: int) -> bool:
     if len(kind.backers(last, last)) / invited < brief.rules.agreement:
         return False
     if last.number > 1:
-        return brief.kind == "review" or not _terms_are_open(*rounds[-2:])
+        return not _terms_are_open(*rounds[-2:])
     # Peers have not yet heard a blocking condition that was raised blind, or of a false quote.
     refuted = any(citation.mark == "refuted" for citation in last.citations)
     return not (refuted or any(turn.blocks for turn in last.turns.values()))

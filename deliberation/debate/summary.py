@@ -124,7 +124,7 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
             arguments=statements(brief, rounds),
         )
     ]
-    if _has_points_to_sort(brief, verdict):
+    if _has_points_to_sort(verdict):
         points = material("points", excerpt(repeats.numbered(verdict), POINTS_BYTES))
         parts.append(fill(templates["repeats"], points=points))
     if contenders := scores.contenders(brief, rounds, verdict):
@@ -133,9 +133,9 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
     return prompt_for(seat, "\n\n".join(parts), form="json", shape=shape, in_role=False)
 
 
-def _has_points_to_sort(brief: Brief, verdict: Verdict) -> bool:
+def _has_points_to_sort(verdict: Verdict) -> bool:
     lists = (verdict.conditions, verdict.questions, verdict.revisit_if)
-    return brief.kind != "review" and any(len(each) > 1 for each in lists)
+    return any(len(each) > 1 for each in lists)
 
 
 def _adopt(draft: SummaryForm, seat: Seat, verdict: Verdict) -> Summary:
@@ -151,7 +151,7 @@ def _annotated(
     brief: Brief, rounds: Sequence[Round], verdict: Verdict, draft: SummaryForm
 ) -> Verdict | None:
     """The verdict with the draft's word on what repeats or clashes, or None if it had none."""
-    if not (_has_points_to_sort(brief, verdict) and (draft.same or draft.clashes)):
+    if not (_has_points_to_sort(verdict) and (draft.same or draft.clashes)):
         return None
     noted = repeats.sorted_out(verdict, draft.same, draft.clashes)
     return noted.model_copy(update={"headline": headline(brief, rounds, noted)})

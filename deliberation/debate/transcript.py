@@ -6,23 +6,28 @@ from ...models.api.results import Result
 from ...models.base import clip
 from ...models.debate.brief import Brief
 from ...models.debate.verdict import Summary
-from ...models.evidence import Lookup, Project
+from ...models.evidence import Project
 from ...models.journal.events import DebateTurn, Ended, Summarised
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of
 from ...models.seat import Seat
 from ...models.wording.spelling import mentions
-from ..evidence.prompts import citation_line
 from ..render.cost import cost_section
 from ..render.markdown import bullets, inline, page, quoted, section, table, verbatim
-from ..render.opening import attachment_paragraph, context_paragraph, run_line, title, warning_list
-from ..replies.tool_requests import label
+from ..render.opening import (
+    attachment_paragraph,
+    context_paragraph,
+    lookup_paragraph,
+    note_section,
+    row_item,
+    run_line,
+    title,
+    warning_list,
+)
+from ..render.rows import absences_note
 from .grid import Cell, vote_grid
 from .kinds import kind_of
 from .notes import (
-    Note,
-    Row,
-    absences_note,
     conditions_note,
     dissent_note,
     summary_notes,
@@ -39,13 +44,8 @@ from .result import result_of
 from .slate import is_a_name
 
 
-def transcript_of(
-    history: History, ending: Ended | None, notes: Sequence[str] = (), given: Sequence[str] = ()
-) -> str:
-    """What a reviewer needs comes first; the arguments follow.
-
-    `notes` are sections to follow the verdict, and `given` is more that the seats were given.
-    """
+def transcript_of(history: History, ending: Ended | None) -> str:
+    """What a reader needs comes first; the arguments follow."""
     brief, rounds, result = history.brief(Brief), rounds_of(history), result_of(history, ending)
     voted = rounds and brief.kind != "open"
     verdict = result.verdict
@@ -53,18 +53,16 @@ def transcript_of(
     sections = [
         title(brief.question),
         _verdict(history, result),
-        *notes,
-        *map(_note, verdict_notes(verdict)),
+        *map(note_section, verdict_notes(verdict)),
         section("Votes", _votes(brief, rounds, result) if voted else "", _changes(result)),
-        _note(dissent_note(verdict.dissent), counted_none),
-        _note(conditions_note(verdict.conditions, review=brief.kind == "review"), counted_none),
+        note_section(dissent_note(verdict.dissent), counted_none),
+        note_section(conditions_note(verdict.conditions), counted_none),
         section("Evidence", evidence_line(result), _refuted(rounds)),
-        _note(absences_note(result.absent), "None."),
+        note_section(absences_note(result.absent), "None."),
         cost_section(history),
         _summary(result.summary) if result.summary else "",
         _ranking(history) if result.summary else "",
         _asked(brief, rounds, result),
-        *given,
         *(_round(round_) for round_ in rounds),
     ]
     return page(*sections)
@@ -105,20 +103,9 @@ def _changes(result: Result) -> str:
     )
 
 
-def _note(note: Note, otherwise: str = "") -> str:
-    return section(note.title, bullets(map(_row, note.rows)) or otherwise)
-
-
-def _row(row: Row) -> str:
-    opening = ["**Blocking:**" if row.blocking else "", row.seat and f"**{inline(row.seat)}**"]
-    line = " ".join(filter(None, [*opening, inline(row.sentence)]))
-    beneath = filter(None, [", ".join(row.tags), *row.beneath])
-    return line + "".join(f"\n  - {inline(detail)}" for detail in beneath)
-
-
 def _refuted(rounds: Sequence[Round]) -> str:
     return bullets(
-        f"**{inline(seat)}**, round {round_.number}: {inline(citation_line(citation))}"
+        f"**{inline(seat)}**, round {round_.number}: {inline(str(citation))}"
         for round_ in rounds
         for seat, turn in round_.turns.items()
         for citation in turn.citations
@@ -133,7 +120,7 @@ def _summary(summary: Summary) -> str:
         "Summary",
         f"*{source}*",
         quoted(summary.consensus),
-        *(f"{name}:\n\n{bullets(map(_row, rows))}" for name, rows in summary_notes(summary)),
+        *(f"{name}:\n\n{bullets(map(row_item, rows))}" for name, rows in summary_notes(summary)),
         "Recommendation:",
         quoted(summary.final_recommendation),
     )
@@ -203,7 +190,7 @@ def _round(round_: Round) -> str:
     turns = (
         section(
             inline(seat),
-            *map(_lookup, round_.lookups.get(seat, ())),
+            *map(lookup_paragraph, round_.lookups.get(seat, ())),
             *(_turn(round_.turns[seat]) if seat in round_.turns else ()),
             level=3,
         )
@@ -221,15 +208,8 @@ def _similarity(round_: Round) -> str:
     return inline(f"Similarity between the arguments: {scores.likeness:.2f}.{stability}")
 
 
-def _lookup(lookup: Lookup) -> str:
-    asked = f"**Asked:** {inline(label(lookup.request))}"
-    if lookup.refused:
-        return f"{asked}. **Refused:** {inline(lookup.output)}"
-    return f"{asked}\n\n{verbatim(lookup.output)}"
-
-
 def _turn(turn: DebateTurn) -> list[str]:
-    marks = bullets(f"Citation {inline(citation_line(citation))}" for citation in turn.citations)
+    marks = bullets(f"Citation {inline(str(citation))}" for citation in turn.citations)
     said = turn.argument if turn.answered else turn.reply
     conditions = bullets(
         f"{'Blocking condition' if c.blocking else 'Condition'}: {inline(c.text)}"

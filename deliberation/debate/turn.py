@@ -30,7 +30,7 @@ async def take_turn(
         return turn
     commits, ballot = brief.project.attached.versions, turn.ballot
     said = f"{turn.argument}\n{ballot.rationale}" if ballot else turn.argument
-    conditions = [f"{c.text}\n{c.failure}\n{c.fix}" for c in turn.conditions]
+    conditions = [condition.text for condition in turn.conditions]
     shown = shown_texts(brief.project, run.history)
     citations = await run.with_workspace(
         brief, lambda workspace: check_all(workspace, commits, said, conditions, shown)

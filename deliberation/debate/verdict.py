@@ -46,7 +46,7 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs)
         seats=seats,
         stop_reason=rounds[-1].stop,
         blind_tally=blind.tally,
-        conditions=conditions_of(raised, close, review=brief.kind == "review"),
+        conditions=conditions_of(raised, close),
         questions=_questions(rounds),
     )
     if (counted := counted_round(rounds, seats)) is None:

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 
 from ...models.base import clip, plural
@@ -27,9 +28,10 @@ def check_all(
     """A seat may also quote the sides of an attached diff (`commits`), and the `shown_texts`."""
     by_condition = [split_claims(text)[0] for text in conditions]
     claims = [claim for group in (*by_condition, split_claims(argument)[0]) for claim in group]
+    versions = partial(workspace.versions, commits=commits)
     return tuple(
         Cited(
-            **_or_as_shown(_check(workspace, commits, claim), claim, shown).model_dump(),
+            **_or_as_shown(check_claim(versions, claim), claim, shown).model_dump(),
             conditions=tuple(n for n, own in enumerate(by_condition) if claim in own),
         )
         for claim in list(dict.fromkeys(claims))[:MAX_CITATIONS]
@@ -44,10 +46,13 @@ def _or_as_shown(citation: Citation, claim: Claim, shown: Sequence[str]) -> Cita
     return citation
 
 
-def _check(workspace: Workspace, commits: Sequence[str], claim: Claim) -> Citation:
+def check_claim(
+    versions: Callable[[str], Iterable[tuple[str, list[str]]]], claim: Claim
+) -> Citation:
+    """`versions` is as `Workspace.versions`."""
     refuted: list[Citation] = []
     try:
-        for path, lines in workspace.versions(claim.path, commits):
+        for path, lines in versions(claim.path):
             citation = judge(claim, path, lines)
             if citation.mark == "refuted":
                 refuted.append(citation)
@@ -61,7 +66,7 @@ def _check(workspace: Workspace, commits: Sequence[str], claim: Claim) -> Citati
         return _marked(claim, claim.path, "unchecked", note)
     # As in [see x.py:3], or git's b/x.py.
     if not refuted and (shorter := re.sub(r"^(?:.* |[ab]/)", "", claim.path)) != claim.path:
-        return _check(workspace, commits, replace(claim, path=shorter))
+        return check_claim(versions, replace(claim, path=shorter))
     return refuted[0] if refuted else _marked(claim, claim.path, "refuted", "there is no such file")
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from ...models.base import clip, shares
-from ...models.debate.brief import Brief
+from ...models.brief import ProjectBrief
 from ...models.evidence import Lookup, Refused, ToolRequest
 from ...models.journal.events import Looked
-from ...models.plan.work import PlanBrief
 from ...models.protocols import Workspace
 from ..replies.tool_requests import UNREADABLE
 from ..runtime.run import Run
@@ -16,7 +15,7 @@ _REFUSAL_CHARS = 500
 
 
 async def look(
-    run: Run, brief: Brief | PlanBrief, number: int, seat: str, requests: Sequence[ToolRequest]
+    run: Run, brief: ProjectBrief, number: int, seat: str, requests: Sequence[ToolRequest]
 ) -> Looked:
     lookups = await run.with_workspace(brief, lambda workspace: _answers(workspace, requests))
     return Looked(round=number, seat=seat, lookups=tuple(lookups))

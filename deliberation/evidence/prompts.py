@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from ...models.base import clip, one_line, plural, shares
+from ...models.base import plural, shares
 from ...models.call import Prompt
 from ...models.evidence import Citation, Lookup, Project
 from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material
-from ..replies.tool_requests import label
 
 EXCHANGES = 5
 REQUESTS = 8
@@ -37,9 +36,9 @@ def offer_of_tools(template: str, project: Project) -> str:
 
 def looked_up(template: str, lookups: Sequence[Lookup]) -> str:
     """What other turns found, each result once."""
-    unique = {(label(one.request) if one.refused else "", one.output): one for one in lookups}
+    unique = {(one.request.label if one.refused else "", one.output): one for one in lookups}
     # In an order that does not tell who asked.
-    ordered = sorted(unique.values(), key=lambda one: (one.refused, label(one.request)))
+    ordered = sorted(unique.values(), key=lambda one: (one.refused, one.request.label))
     shown = _results(ordered[: RESULTS_BYTES // _LEAST_SHOWN])
     return shown and fill(template, results=shown)
 
@@ -59,7 +58,7 @@ def with_results(
 
 
 def _results(lookups: Sequence[Lookup]) -> str:
-    names = [label(one.request) for one in lookups]
+    names = [one.request.label for one in lookups]
     blocks = [
         material(name, f"Refused: {one.output}" if one.refused else one.output)
         for name, one in zip(names, lookups, strict=True)
@@ -79,14 +78,5 @@ def _shortened(block: str, limit: int) -> str:
 def marks(citations: Sequence[Citation]) -> str:
     """For peers. The refuted come first, since they are the ones that must not be cut."""
     ordered = sorted(citations, key=lambda citation: citation.mark != "refuted")
-    lines = "\n".join(f"Citation {citation_line(citation)}" for citation in ordered)
+    lines = "\n".join(f"Citation {citation}" for citation in ordered)
     return lines.encode()[:MARKS_BYTES].decode(errors="ignore")
-
-
-def cited(citation: Citation) -> str:
-    quote = f' "{clip(one_line(citation.quote), 80)}"' if citation.quote else ""
-    return f"[{citation.place}{quote}]"
-
-
-def citation_line(citation: Citation) -> str:
-    return f"{cited(citation)}: {citation.finding}"

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from ...models.evidence import Project
 from ...models.journal.events import Looked
 from ...models.journal.history import History
-from ..replies.tool_requests import label
 
 _HEADING = re.compile(r"(?P<path>.+?)(?:, (?:in|on disk,) .*)? \(\d+ lines?\)")
 _DIFF = re.compile(r"diff of (?P<path>.+?)(?: \((?:new|renamed from .*)\))?(?:, piece .*)?")
@@ -19,7 +18,7 @@ def shown_texts(project: Project, history: History) -> list[str]:
     """The attachments, each under its name, and what look-ups found in the present files."""
     attached = [f"{one.name}\n{one.text}" for one in project.attached.attachments]
     lookups = (lookup for looked in history.ever(Looked) for lookup in looked.lookups)
-    return attached + [one.output for one in lookups if not _OLD_COMMIT.search(label(one.request))]
+    return attached + [one.output for one in lookups if not _OLD_COMMIT.search(one.request.label)]
 
 
 def shown_versions(path: str, texts: Sequence[str]) -> Iterator[list[str]]:

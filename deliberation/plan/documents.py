@@ -7,12 +7,10 @@ from ...models.journal.events import Ended, PlanTurn
 from ...models.journal.history import History
 from ...models.plan.report import Report
 from ...models.plan.work import AcceptanceTest, Objection, Proposal, Work
-from ..evidence.prompts import citation_line, cited
 from ..render.cost import cost_section
 from ..render.markdown import bullets, document, fenced, inline, page, quoted, section, table
 from ..render.opening import run_line, warning_list
 from ..render.outcome import next_step, status_of, warnings_of
-from ..replies.tool_requests import label
 from .board import Board, stage_name
 from .paths import without_folders, without_paths
 
@@ -28,7 +26,7 @@ def warnings(history: History, board: Board, ending: Ended | None) -> list[str]:
 
 
 def _refuted(board: Board) -> list[str]:
-    return [f"The draft cites {cited(each)}, but {each.note}." for each in board.refuted]
+    return [f"The draft cites {each.in_brackets}, but {each.note}." for each in board.refuted]
 
 
 def board_page(history: History, board: Board, report: Report, ending: Ended | None) -> str:
@@ -132,10 +130,10 @@ def _scoreboard(report: Report) -> list[str]:
 def _evidence(board: Board) -> list[str]:
     """What was asked of the project. The answers are left out, since the folder is passed on."""
     asked = dict.fromkeys(
-        f"{label(lookup.request)}{' (refused)' if lookup.refused else ''}"
+        f"{lookup.request.label}{' (refused)' if lookup.refused else ''}"
         for lookup in board.lookups
     )
-    lists = {"Looked up": asked, "Cited": map(citation_line, board.citations)}
+    lists = {"Looked up": asked, "Cited": map(str, board.citations)}
     folders = board.brief.folders
     return [
         section(title, bullets(inline(without_folders(line, folders)) for line in lines), level=3)

@@ -1,13 +1,14 @@
-"""How every transcript opens: which run it is, its warnings, and what was asked."""
+"""The pieces that every transcript is made of."""
 
 from collections.abc import Iterable
 
 from ...models.base import clip, one_line
-from ...models.evidence import Attachment
+from ...models.evidence import Attachment, Lookup
 from ...models.journal.events import Status
 from ...models.journal.history import History
 from ..prompting.templates import excerpt
-from .markdown import bullets, inline, quoted, verbatim
+from .markdown import bullets, inline, quoted, section, verbatim
+from .rows import Note, Row
 
 _TITLE_CHARS = 150
 _SHOWN_BYTES = 4_000
@@ -32,3 +33,21 @@ def context_paragraph(context: str) -> str:
 def attachment_paragraph(attachment: Attachment) -> str:
     shown = verbatim(excerpt(attachment.text, _SHOWN_BYTES))
     return f"Attached: {inline(attachment.name)}\n\n{shown}"
+
+
+def lookup_paragraph(lookup: Lookup) -> str:
+    asked = f"**Asked:** {inline(lookup.request.label)}"
+    if lookup.refused:
+        return f"{asked}. **Refused:** {inline(lookup.output)}"
+    return f"{asked}\n\n{verbatim(lookup.output)}"
+
+
+def note_section(note: Note, otherwise: str = "") -> str:
+    return section(note.title, bullets(map(row_item, note.rows)) or otherwise)
+
+
+def row_item(row: Row) -> str:
+    opening = ["**Blocking:**" if row.blocking else "", row.seat and f"**{inline(row.seat)}**"]
+    line = " ".join(filter(None, [*opening, inline(row.sentence)]))
+    beneath = filter(None, [", ".join(row.tags), *row.beneath])
+    return line + "".join(f"\n  - {inline(detail)}" for detail in beneath)

@@ -105,9 +105,7 @@ def merged(ballots: Sequence[Ballot]) -> Ballot:
     for ballot in ballots:
         said |= {name: value for name, value in ballot if value and name in _REASONS}
     conditions = dict.fromkeys(c for ballot in ballots for c in ballot.conditions)
-    checks = dict.fromkeys(check for ballot in ballots for check in ballot.checks)
-    lists = {"conditions": tuple(conditions), "checks": tuple(checks)}
-    return ballots[-1].model_copy(update=said | lists)
+    return ballots[-1].model_copy(update=said | {"conditions": tuple(conditions)})
 
 
 def _note(ballot: Ballot | None) -> str:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, cast
 
 from ...models.base import one_line, storable
-from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Check, Condition
-from ...models.findings import Severity
+from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Condition
 from .abstentions import only_declines
 from .figures import NO_UNIT, Unit
 from .loose_json import LooseObject
@@ -30,11 +29,6 @@ _NOTHING_FOUND = re.compile(
     re.IGNORECASE,
 )
 """For a seat that fills in the form of a condition to say that it has none."""
-_SEVERITIES: dict[str, Severity] = {
-    **dict.fromkeys(("high", "critical", "major", "severe", "blocker"), "high"),
-    **dict.fromkeys(("medium", "moderate"), "medium"),
-    **dict.fromkeys(("low", "minor", "nit", "trivial"), "low"),
-}
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _BLOCKING_GROUPS = ("blocking", "blockers", "required")
 _MARKED_BLOCKING = re.compile(r"[\[(*]*(?:blocking|blocker)[\])*]*[:\])]", re.IGNORECASE)
@@ -95,7 +89,6 @@ def to_ballot(found: LooseObject, expected: Expected) -> Ballot | None:
             "continue_debate": _truth(fields.get("continuedebate"), default=True),
             "unless": " ".join(_texts(fields.get("unless"))),
             "questions": _texts(fields.get("questions")),
-            "checks": tuple(_checks(fields.get("checks"))),
         }
     )
 
@@ -207,7 +200,7 @@ def _conditions(value: object, blocking: bool = False) -> Iterator[Condition]:
     elif worded:
         flag = _text(fields.get("blocking", fields.get("isblocking")))
         for condition in _conditions(worded, _blocks(flag) if flag else blocking):
-            yield _as_finding(condition, fields)
+            yield condition.model_copy(update={"text": _with_citation(condition.text, fields)})
     elif fields:
         # Grouped, as in {"blocking": [...], "non_blocking": [...]}, or under a key of its own.
         blocking = _truth(fields.get("blocking"), default=blocking)
@@ -222,31 +215,10 @@ def _says_none(text: str) -> bool:
     return text.lower().rstrip(".") in _NO_CONDITION or bool(_NOTHING_FOUND.fullmatch(text))
 
 
-def _as_finding(condition: Condition, fields: dict[str, object]) -> Condition:
-    return condition.model_copy(
-        update={
-            "text": _with_citation(condition.text, fields),
-            "severity": _SEVERITIES.get(_text(fields.get("severity")).lower()),
-            "failure": _filled(fields.get("failure")),
-            "fix": _filled(fields.get("fix")),
-        }
-    )
-
-
 def _with_citation(text: str, fields: dict[str, object]) -> str:
     """A seat may give its citation under a key of its own."""
     given = (_filled(fields.get(name)) for name in ("place", "citation", "quote"))
     return " ".join(filter(None, (text, *given)))
-
-
-def _checks(value: object) -> Iterator[Check]:
-    """One that says neither yes nor no has checked nothing."""
-    for item in _items(value):
-        fields = _fields_of(item)
-        name, upheld = _filled(fields.get("id")), _TRUTH.get(_text(fields.get("upheld")).lower())
-        if name and upheld is not None:
-            reason = _with_citation(_filled(fields.get("reason")), fields)
-            yield Check(id=name.upper(), upheld=upheld, reason=reason)
 
 
 def _blocks(flag: str) -> bool:

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from ...models.base import clip, one_line, storable
+from ...models.base import storable
 from ...models.evidence import ToolRequest
 from .echo import without_material
 from .json_reply import literal
@@ -64,8 +64,3 @@ def _request(fields: dict[str, Any]) -> ToolRequest:
         return ToolRequest.model_validate_json(storable(text).replace(r"\u0000", "?"))
     except (ValueError, RecursionError):
         return ToolRequest(name=UNREADABLE)
-
-
-def label(request: ToolRequest) -> str:
-    arguments = json.dumps(request.arguments, ensure_ascii=False, sort_keys=True)
-    return clip(one_line(f"{request.name} {arguments}"), 300)

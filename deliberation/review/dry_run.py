@@ -3,29 +3,26 @@
 from collections.abc import Iterator
 
 from ...models.review.brief import ReviewBrief
-from ..debate.dry_run import longest_advice, longest_round, summary_stage, turn_stages
-from ..debate.slate import slate_of
+from ...models.review.reports import BLIND, CHECK, RECONSIDER
+from ..evidence.dry_run import longest_exchanges
+from ..prompting.templates import with_bundled
 from ..runtime.pricing import Asks
-from .prompts import FINDINGS_BYTES, blind_prompt, checking, with_vote_form
+from .ballot import NOT_JSON
+from .prompts import FINDINGS_BYTES, REPLY_BYTES, again_prompt, blind_prompt
 
-_VOTE = "x" * 2_500
+_LONGEST = "x" * REPLY_BYTES
 
 
-def review_stages(brief: ReviewBrief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
-    if not brief.parts:
-        return
-    slate, numbers = slate_of(brief.options), range(1, brief.rules.rounds + 1)
-    for number in numbers:
-        advice = longest_advice(brief, number, advice_bytes)
-        turns = [
-            (
-                seat,
-                checking(brief, part, seat, advice, files, _VOTE, "x" * FINDINGS_BYTES, "x")
-                if number > 1
-                else blind_prompt(brief, part, seat, advice),
-            )
-            for part, files in enumerate(brief.parts)
-            for seat in brief.seats
-        ]
-        yield from turn_stages(with_vote_form(brief, checking=number > 1), number, slate, turns)
-    yield summary_stage(brief, [longest_round(brief, number, slate) for number in numbers])
+def review_stages(brief: ReviewBrief) -> Iterator[tuple[str, Asks]]:
+    results, parts = with_bundled(brief.templates)["results"], range(len(brief.parts))
+    turns = [(seat, blind_prompt(brief, part, seat)) for part in parts for seat in brief.seats]
+    for number in (BLIND, CHECK, RECONSIDER) if brief.check else (BLIND,):
+        if number == CHECK:
+            more = "x" * (FINDINGS_BYTES + 4_000)
+            turns = [(s, p.model_copy(update={"text": p.text + more})) for s, p in turns]
+        exchanges = [(seat, longest_exchanges(results, first, _LONGEST)) for seat, first in turns]
+        yield f"round {number}", turns
+        yield f"round {number} tool exchanges", [(s, p) for s, own in exchanges for p in own[1:]]
+        # A turn has one retry of an empty reply, and one of a flawed one.
+        retries = [(s, again_prompt(brief, own[-1], _LONGEST, NOT_JSON)) for s, own in exchanges]
+        yield f"round {number} retries and ballot repairs", retries * 2

@@ -1,149 +1,84 @@
-"""Each finding's standing, from who found it blind and what the others made of it.
+"""Each group of reports as the reader sees it, with its standing.
 
-    corroborated   two or more seats found it apart
-    confirmed      one did, and another upheld it with a verified quote
-    lone           one did, and that is all that is known
-    disputed       every other seat gave a reason against it, or its own seat withdrew it
-    dismissed      the repository says that it is wrong or accepted
-
-Whatever weakens a finding must be said outright, by a seat that voted. Silence, an absence and an
-abstention leave it as it was. No finding is ever deleted.
+corroborated   two or more seats found it apart
+confirmed      one did, and another upheld it with a true quote
+lone           one did, and that is all that is known
+disputed       every other seat spoke against it, or its own seat withdrew it
+dismissed      the repository says that it is wrong or accepted
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from hashlib import sha256
+from typing import Any
 
-from ...models.debate.verdict import RaisedCondition
-from ...models.findings import SEVERITIES, STANDINGS, Checked, FindingStanding, Group, Mention
-from ...models.journal.events import PartTurn
-from ...models.review.brief import ReviewBrief
-from ...models.review.gate import Coverage, Since
-from ...models.wording.compare import canonical
+from ...models.review.findings import STANDINGS, Finding, SeatReport, Standing
+from ...models.review.reports import Described, Report, plain_words
+from .board import Board
+from .weighing import Weighed
 
-
-def needs_check(group: Group) -> bool:
-    return group.blocks and len(group.found_by) == 1 and not group.dismissed
+_STATUSES = ("stands", "disputed", "withdrawn", "dismissed")
 
 
-def findings_of(
-    brief: ReviewBrief, groups: Sequence[Group], turns: Sequence[PartTurn]
-) -> list[RaisedCondition]:
+def findings_of(board: Board) -> list[Finding]:
     """Blocking ones first, and then by standing and severity."""
-    seats = [seat.label for seat in brief.seats]
-    checks: dict[str, list[Checked]] = {}
-    for each in sorted(turns, key=lambda each: (seats.index(each.turn.seat), each.part)):
-        for check in each.checks:
-            if check.upheld or not (each.turn.ballot and each.turn.ballot.abstain):
-                checks.setdefault(check.id, []).append(check)
-    prints = _fingerprints(groups)
-    findings = [_finding(g, checks.get(g.id, []), seats, prints[g.id]) for g in groups]
-    return sorted(
-        findings,
-        key=lambda finding: (
-            not finding.blocking,
-            STANDINGS.index(finding.standing or "lone"),
-            SEVERITIES.index(finding.severity or "low"),
-        ),
-    )
+    seen = Counter[str]()
+    findings: list[Finding] = []
+    for name, reports in board.findings.items():
+        # Findings on lines with the same text are told apart by their order.
+        seen[mark := _mark(reports[0].report)] += 1
+        fingerprint = sha256(f"{mark}\n{seen[mark]}".encode()).hexdigest()[:16]
+        findings.append(_finding(name, reports, fingerprint))
+    return sorted(findings, key=lambda f: (not f.blocking, STANDINGS.index(f.standing), f.gravity))
 
 
-def _finding(
-    group: Group, checks: list[Checked], seats: Sequence[str], fingerprint: str
-) -> RaisedCondition:
-    against = _against(group, checks)
-    held = [
-        mention for mention in group.mentions if not (mention.blind and mention.seat in against)
-    ]
-    standing = _standing(group, held, checks, {*seats} - {*group.found_by} <= against)
-    # A finding that another seat has confirmed is no longer its finder's to withdraw.
-    in_force = group.mentions if standing == "confirmed" else held
-    head = min(in_force or group.mentions, key=_gravity)
-    ordered = list(dict.fromkeys((head, *group.mentions)))
-    spot = next((spot for mention in ordered for spot in mention.spots), None)
-    return RaisedCondition(
-        id=group.id,
-        text=head.text,
-        failure=head.failure,
-        fix=head.fix,
-        also=_other_words(ordered),
-        blocking=not group.dismissed and any(mention.blocking for mention in in_force),
-        severity=SEVERITIES[min(SEVERITIES.index(m.severity) for m in in_force or group.mentions)],
-        standing=standing,
-        found_by=group.found_by,
-        raised_by=list(dict.fromkeys(mention.seat for mention in group.mentions)),
-        withdrawn_by=[seat for seat in group.found_by if seat in against],
-        checks=checks,
-        citations=list(dict.fromkeys(cited for m in ordered for cited in m.citations)),
-        place=spot and spot.place,
-        code=spot and spot.code,
-        dismissed=group.dismissed,
+def head_of(reports: Sequence[Weighed]) -> Weighed:
+    """The report that a finding is shown by: the one with the most force left."""
+
+    def force(each: Weighed) -> tuple[bool, int, tuple[bool, int], bool]:
+        report = each.report
+        return not each.blocks, _STATUSES.index(each.status), report.gravity, not report.place
+
+    return min(reports, key=force)
+
+
+def _finding(name: str, reports: Sequence[Weighed], fingerprint: str) -> Finding:
+    head = head_of(reports)
+    ordered = [head, *(each for each in reports if each is not head)]
+    checks = {c.model_dump_json(): c for each in reports for _, c in sorted(each.checks.items())}
+    return Finding(
+        **_words(head),
+        id=name,
+        standing=_standing(reports),
+        found_by=list(dict.fromkeys(each.report.seat for each in reports if each.report.blind)),
+        code=head.report.code,
+        citations=list(dict.fromkeys(cited for each in ordered for cited in each.report.citations)),
+        reports=[
+            SeatReport(**_words(each), seat=each.report.seat, status=each.status)
+            for each in ordered
+        ],
+        checks=list(checks.values()),
+        dismissed=head.dismissal.reason if head.dismissal else "",
         fingerprint=fingerprint,
     )
 
 
-def _against(group: Group, checks: Sequence[Checked]) -> set[str]:
-    """The seats that disputed or withdrew it, and said nothing else."""
-    for_it = {check.seat for check in checks if check.upheld}
-    for_it |= {mention.seat for mention in group.mentions if mention.blocking and not mention.blind}
-    return {c.seat for c in checks if c.seat in group.found_by or _is_reasoned(c)} - for_it
+def _words(each: Weighed) -> dict[str, Any]:
+    said = {name: getattr(each.report, name) for name in Described.model_fields}
+    return said | {"blocking": each.blocks}
 
 
-def _is_reasoned(check: Checked) -> bool:
-    """A dispute that rests on false quotes alone has checked nothing."""
-    return bool(check.reason) and {cited.mark for cited in check.citations} != {"refuted"}
-
-
-def _standing(
-    group: Group, held: Sequence[Mention], checks: Sequence[Checked], others_dispute: bool
-) -> FindingStanding:
-    if group.dismissed:
-        return "dismissed"
-    if len({mention.seat for mention in held if mention.blind}) > 1:
+def _standing(reports: Sequence[Weighed]) -> Standing:
+    standing = [each for each in reports if each.status == "stands"]
+    if not standing:
+        return "dismissed" if head_of(reports).dismissal else "disputed"
+    if len({each.report.seat for each in standing if each.report.blind}) > 1:
         return "corroborated"
-    upheld = (check for check in checks if check.upheld and check.seat not in group.found_by)
-    if group.found_by and any(c.mark == "verified" for check in upheld for c in check.citations):
-        return "confirmed"
-    return "disputed" if not held or (others_dispute and needs_check(group)) else "lone"
+    return "confirmed" if any(each.upheld_by for each in standing) else "lone"
 
 
-def _gravity(mention: Mention) -> tuple[bool, int, bool]:
-    return not mention.blocking, SEVERITIES.index(mention.severity), not mention.spots
-
-
-def _other_words(mentions: Sequence[Mention]) -> list[str]:
-    wordings: dict[str, str] = {}
-    for each in mentions:
-        parts = (each.text, each.failure, each.fix and f"Fix: {each.fix}")
-        words = " ".join(filter(None, parts))
-        wordings.setdefault(canonical(words), words)
-    return list(wordings.values())[1:]
-
-
-def _fingerprints(groups: Sequence[Group]) -> dict[str, str]:
-    """Findings on one line are told apart by their order."""
-    seen, prints = Counter[str](), dict[str, str]()
-    for group in groups:
-        cited = (f"{spot.place.path}\n{spot.line}" for spot in group.spots)
-        mark = next(cited, canonical(group.mentions[0].text))
-        seen[mark] += 1
-        prints[group.id] = sha256(f"{mark}\n{seen[mark]}".encode()).hexdigest()[:16]
-    return prints
-
-
-def since_of(brief: ReviewBrief, groups: Sequence[Group], coverage: Coverage) -> Since | None:
-    """A finding in a file that went unread is not called gone."""
-    if brief.earlier is None:
-        return None
-    still = {group.earlier for group in groups}
-    unread = {skipped.path for skipped in coverage.skipped}
-    return Since(
-        run_id=brief.earlier.run_id,
-        new=[group.id for group in groups if not group.earlier],
-        still_there=[group.id for group in groups if group.earlier],
-        gone=[
-            RaisedCondition(**old.model_dump(exclude={"code", "checks", "citations", "also"}))
-            for old in brief.earlier.findings
-            if old.id not in still and not (old.place and old.place.path in unread)
-        ],
-    )
+def _mark(report: Report) -> str:
+    place, code = report.place, report.code
+    if place and code:
+        return f"{place.path}\n{code.line(place.line).strip()}"
+    return plain_words(report.text)

@@ -1,101 +1,126 @@
 """What was read, and whether the change may pass. It is pure: no model has a say here.
 
-The gate fails on a blocking finding, on too few approvals, and on source that went unread. The rule
-`confirmed` differs from `any` in one thing: a finding that the other seats disputed does not count.
+The gate fails on a report that blocks, on a reply whose findings are in doubt, on source that went
+unread, and on too few approvals. Under the rule `any`, a disputed report still blocks.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ...models.base import clip, one_line, plural
-from ...models.debate.brief import APPROVE, APPROVE_WITH_CHANGES
-from ...models.debate.verdict import RaisedCondition
 from ...models.evidence import Skipped
-from ...models.findings import SEVERITIES
-from ...models.journal.events import PartTurn
-from ...models.journal.rounds import Round
-from ...models.review.brief import ReviewBrief
-from ...models.review.gate import Coverage, Gate, GateRules
-from ..debate.tally import counted_round, has_quorum
+from ...models.review.findings import Coverage, Gate, GateRules
+from ...models.review.reports import SEVERITIES
+from .board import Board
+from .votes import approving, votes_of, was_read
+from .weighing import Weighed
 
 _NAMED = 5
 
 
-def coverage_of(brief: ReviewBrief, turns: Sequence[PartTurn]) -> Coverage:
-    """A file was reviewed if a quorum voted on every part that holds some of it."""
-    readers = Counter(each.part for each in turns if each.turn.round == 1 and each.turn.entry)
-    paths = dict.fromkeys(file.path for part in brief.parts for file in part)
+class Cause(NamedTuple):
+    """One reason for which the gate fails."""
+
+    briefly: str
+    in_full: list[str]
+
+
+def coverage_of(board: Board, changed: Sequence[str]) -> Coverage:
+    """`changed` are the paths whose text is no longer what was sent."""
+    brief = board.brief
     missed = {
-        file.path: Skipped(path=file.path, why="too few seats voted on it")
-        for index, part in enumerate(brief.parts)
-        if not has_quorum(readers[index], len(brief.seats))
+        file.path: "too few seats voted on it"
+        for number, part in enumerate(brief.parts)
+        if not was_read(board, number)
         for file in part
     }
+    missed |= dict.fromkeys(changed, "changed since the review began")
+    skipped = [each for each in brief.unsent if each.path not in missed]
+    skipped += [Skipped(path=path, why=why) for path, why in missed.items()]
+    unread = {each.path for each in skipped}
+    sent = dict.fromkeys(file.path for part in brief.parts for file in part)
     return Coverage(
         commit=brief.commit or None,
-        reviewed=[path for path in paths if path not in missed],
-        skipped=[*brief.unsent, *missed.values()],
+        reviewed=[path for path in sent if path not in unread],
+        skipped=skipped,
         parts=len(brief.parts),
     )
 
 
-def gate_of(
-    brief: ReviewBrief,
-    rounds: Sequence[Round],
-    findings: Sequence[RaisedCondition],
-    coverage: Coverage,
-) -> Gate:
-    rules, seats = brief.gate, len(brief.seats)
-    failing = [finding for finding in findings if _fails(finding, rules)]
-    reasons = [f"{f.id} blocks ({f.standing}): {clip(one_line(f.text), 120)}" for f in failing]
-    if rounds and (approving := len(_approving(rounds, seats, findings))) * 2 <= seats:
-        reasons.append(f"{approving} of {seats} seats approve, and more than half must.")
-    if rounds and brief.require_all and len(rounds[-1].present) < seats:
-        reasons.append("A seat is absent, and require_all asks for every one.")
-    if (paths := unread(coverage)) and not rules.allow_partial:
-        reasons.append(
-            f"{unread_line(paths)} To pass without, set allow_partial (--allow-partial)."
-        )
-    ids = [finding.id for finding in failing]
-    return Gate(passed=not reasons, reasons=reasons, rule=rules.rule, failing=ids)
-
-
-def _fails(finding: RaisedCondition, rules: GateRules) -> bool:
-    grave = SEVERITIES.index(finding.severity or "high") <= SEVERITIES.index(rules.min_severity)
-    waived = rules.rule == "confirmed" and finding.standing == "disputed"
-    return finding.blocking and grave and not waived
-
-
-def _approving(
-    rounds: Sequence[Round], seats: int, findings: Sequence[RaisedCondition]
-) -> set[str]:
-    """A seat that has since changed its mind is left out, even if that round had no quorum."""
-    if (counted := counted_round(rounds, seats)) is None:
-        return set()
-    since = rounds[counted.number - 1 :]
-    votes = {seat: r.votes.get(seat) for r in since for seat in (*r.votes, *r.abstained)}
-    return {
-        seat
-        for seat in counted.votes
-        if votes[seat] in (APPROVE, APPROVE_WITH_CHANGES)
-        or (votes[seat] and _objects_only_to_the_dismissed(seat, rounds[0], findings))
+def gate_of(board: Board, coverage: Coverage) -> tuple[Gate, str]:
+    """The gate, and the one sentence that says how it went."""
+    rules = board.brief.gate
+    failing = {
+        name: each
+        for name, reports in board.findings.items()
+        for each in reversed(reports)
+        if _fails(each, rules)
     }
+    causes = list(_causes(board, failing, coverage))
+    reasons = [reason for cause in causes for reason in cause.in_full]
+    gate = Gate(passed=not causes, reasons=reasons, rule=rules.rule, failing=list(failing))
+    if not causes:
+        return gate, f"The gate passes: {_why_it_passes(board, coverage)}."
+    return (
+        gate,
+        f"The gate {'would fail' if rules.rule == 'none' else 'fails'}: {causes[0].briefly}.",
+    )
 
 
-def _objects_only_to_the_dismissed(
-    seat: str, blind: Round, findings: Sequence[RaisedCondition]
-) -> bool:
-    """Otherwise a dismissed finding would go on blocking, through the vote of its seat."""
-    own = [finding for finding in findings if seat in finding.raised_by]
-    lifted = any(finding.dismissed for finding in own) and blind.turns[seat].blocks
-    return lifted and not any(finding.blocking for finding in own)
+def _fails(each: Weighed, rules: GateRules) -> bool:
+    grave = SEVERITIES.index(each.report.severity) <= SEVERITIES.index(rules.min_severity)
+    return each.blocks and grave and (each.status == "stands" or rules.rule == "any")
 
 
-def unread(coverage: Coverage) -> list[str]:
-    return [skipped.path for skipped in coverage.skipped if not skipped.passes]
+def _causes(board: Board, failing: dict[str, Weighed], coverage: Coverage) -> Iterator[Cause]:
+    if failing:
+        texts = {name: clip(one_line(each.report.text), 120) for name, each in failing.items()}
+        yield Cause(
+            f"{_named(list(failing))} {'block' if len(failing) > 1 else 'blocks'} the change",
+            [f"{name} blocks: {text}" for name, text in texts.items()],
+        )
+    if doubts := _doubts(board):
+        yield Cause(
+            "a seat's findings could not all be read",
+            [f"A reply of {seat} {doubt}." for seat, doubt in doubts],
+        )
+    if coverage.unread and not board.brief.gate.allow_partial:
+        names = _named([clip(one_line(each.path), 100) for each in coverage.unread])
+        way_out = "To pass without, set allow_partial (--allow-partial)."
+        yield Cause(_unread(coverage), [f"{_unread(coverage)}: {names}. {way_out}"])
+    if board.brief.parts and len(approving(board)) * 2 <= len(board.brief.seats):
+        count = _count(len(approving(board)), board)
+        yield Cause(f"only {count}", [f"{count}, and more than half must."])
 
 
-def unread_line(paths: Sequence[str]) -> str:
-    names = ", ".join(clip(one_line(path), 100) for path in paths[:_NAMED])
-    more = f" and {len(paths) - _NAMED} more" if paths[_NAMED:] else ""
-    return f"{plural(len(paths), 'file')} went unread: {names}{more}."
+def _doubts(board: Board) -> list[tuple[str, str]]:
+    """A doubt is settled only by a later answer to the same question that leaves none."""
+    doubts: dict[tuple[str, int, int], str] = {}
+    for turn in board.turns:
+        if turn.doubt or turn.vote not in (None, "abstain"):
+            doubts[turn.seat, turn.round, turn.part] = turn.doubt
+    return sorted({(seat, doubt) for (seat, _, _), doubt in doubts.items() if doubt})
+
+
+def _why_it_passes(board: Board, coverage: Coverage) -> str:
+    votes, passing = votes_of(board), approving(board)
+    if not board.brief.parts:
+        why = "no seat was sent anything to read"
+    elif any(votes[seat] == "reject" for seat in passing):
+        why = f"{_count(len(passing), board)}, or object only to what is dismissed"
+    else:
+        why = _count(len(passing), board)
+    return f"{why}, though {_unread(coverage)}" if coverage.unread else why
+
+
+def _count(approvals: int, board: Board) -> str:
+    return f"{approvals} of {len(board.brief.seats)} seats approve"
+
+
+def _unread(coverage: Coverage) -> str:
+    return f"{plural(len(coverage.unread), 'file')} went unread"
+
+
+def _named(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if names[_NAMED:] else ""
+    return ", ".join(names[:_NAMED]) + more

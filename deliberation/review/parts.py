@@ -5,6 +5,7 @@ which keeps a folder's files together, and a file is split only if it fills more
 """
 
 from collections.abc import Sequence
+from hashlib import sha256
 
 from ...models.errors import BadRequest
 from ...models.evidence import ChangedFile
@@ -22,12 +23,12 @@ _BYTES_PER_TOKEN = 3
 _PIECE_NAME_BYTES = 30
 
 
-def room_for_change(brief: ReviewBrief, advice_bytes: int) -> int:
-    """The bytes of a change that fit into one prompt. `brief` has all else, and one empty part."""
+def room_for_change(brief: ReviewBrief) -> int:
+    """The bytes of a change that fit into one prompt, beside all else in `brief`."""
     room = PART_BYTES
     for seat in brief.seats:
         if seat.context_window:
-            prompt = blind_prompt(brief, 0, seat, "x" * advice_bytes)
+            prompt = blind_prompt(brief.model_copy(update={"parts": ((), ())}), 0, seat)
             free = _prompt_bytes(seat, seat.context_window) - len(
                 (prompt.system + prompt.text).encode()
             )
@@ -58,3 +59,12 @@ def in_parts(files: Sequence[ChangedFile], room: int) -> tuple[Part, ...]:
             parts[-1].append(ChangedFile(path=file.path, name=piece.name, text=piece.text))
             left -= size
     return tuple(map(tuple, parts))
+
+
+def digests_of(files: Sequence[ChangedFile]) -> dict[str, str]:
+    """By path, of all the text that is sent for it."""
+    digests: dict[str, str] = {}
+    for file in files:
+        text = digests.get(file.path, "") + file.text
+        digests[file.path] = sha256(text.encode()).hexdigest()[:16]
+    return digests

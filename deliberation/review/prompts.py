@@ -1,134 +1,155 @@
-"""What each seat is shown in a review. Both passes are debate turns, on the same templates."""
+"""What each seat is shown in a review."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from ...models.base import clip, one_line
+from ...models.base import clip, one_line, paragraphs
 from ...models.call import Prompt
-from ...models.findings import Group
-from ...models.journal.events import DebateTurn
+from ...models.journal.events import ReviewTurn
 from ...models.review.brief import Part, ReviewBrief
+from ...models.review.reports import BLIND, OPTIONS, Check, LiveDismissal, Report
 from ...models.seat import Seat
-from ..debate.prompts import turn_prompt
-from ..debate.slate import slate_of
-from ..debate.statements import reason_of
-from ..evidence.prompts import citation_line
-from ..prompting.templates import fill, material, with_bundled
-from .findings import needs_check
+from ..evidence.prompts import attachments, offer_of_tools
+from ..prompting.caching import fixed_length, marked
+from ..prompting.templates import excerpt, fill, material, with_bundled
+from ..runtime.calls import prompt_for
 
 FINDINGS_BYTES = 16_000
-"""For the findings in one checking prompt. One that does not fit stays unchecked."""
-_FINDING_CHARS = 1_500
+"""For the findings in one checking prompt. One that does not fit is not shown, and so stands."""
+REPLY_BYTES = 24_000
+"""Of a seat's own reply, when it is asked for it again."""
+_SHAPE = {
+    "type": "object",
+    "properties": {"option": {"type": "string", "enum": list(OPTIONS)}},
+    "required": ["option"],
+}
 
 
-def blind_prompt(brief: ReviewBrief, part: int, seat: Seat, advice: str) -> Prompt:
-    shown = _showing(with_vote_form(brief, checking=False), part, brief.parts[part])
-    slate, same = slate_of(brief.options), _is_checked_whole(brief.parts[part])
-    return turn_prompt(shown, seat, slate, [], advice, same_material=same)
+@dataclass(frozen=True)
+class Listed:
+    """A finding in a checking prompt."""
+
+    id: str
+    reports: Sequence[Report]
+    """Those that are given in full. What the seat says of the finding counts for these alone."""
+    gist: str = ""
+    """What stands in their place, if there are none."""
+    remarks: Sequence[Check] = ()
+
+    def shown_to(self, seat: str) -> str:
+        lines = [line for report in self.reports for line in _in_full(self.id, report, seat)]
+        lines += [f"Another seat: {_remark(check)}" for check in self.remarks]
+        return "\n".join(lines) or f"{self.id}: {clip(one_line(self.gist), 300)}"
 
 
-def _is_checked_whole(part: Part) -> bool:
-    """Of several files, the check is sent only those with findings, so a cache would not be hit."""
-    return len({file.path for file in part}) < 2
+def _in_full(name: str, report: Report, seat: str) -> Iterator[str]:
+    notes = ["yours" if report.seat == seat else "", "blocking" if report.blocking else ""]
+    yield f"{name} ({', '.join(filter(None, [*notes, report.severity]))}): {one_line(report.text)}"
+    if report.failure:
+        yield f"Failure: {one_line(report.failure)}"
+    yield from (f"Citation {citation}" for citation in report.citations)
+    if report.code:
+        yield from (f"{number} {line}" for number, line in report.code.numbered())
+
+
+def _remark(check: Check) -> str:
+    view = "not real" if not check.upheld else "real, but not blocking"
+    return f"{'real' if check.upheld and check.blocking is not False else view}. {check.reason}"
+
+
+def fitting(
+    due: Sequence[Listed], others: Sequence[Listed], seat: str
+) -> tuple[list[Listed], list[Listed]]:
+    """As many of each as fit into one prompt."""
+    room, kept = FINDINGS_BYTES, set[str]()
+    for each in (*due, *others):
+        if (size := len(each.shown_to(seat).encode()) + 2) <= room:
+            kept.add(each.id)
+            room -= size
+    return [each for each in due if each.id in kept], [each for each in others if each.id in kept]
+
+
+def blind_prompt(brief: ReviewBrief, part: int, seat: Seat) -> Prompt:
+    tree = material("file tree", brief.project.tree if brief.project else "")
+    return _prompt(brief, seat, BLIND, part, brief.parts[part], tree)
 
 
 def check_prompt(
     brief: ReviewBrief,
-    part: int,
+    number: int,
+    voted: ReviewTurn,
     seat: Seat,
-    advice: str,
-    groups: Sequence[Group],
-    blind: DebateTurn,
+    due: Sequence[Listed],
+    others: Sequence[Listed],
 ) -> Prompt:
-    """`blind` is the seat's own first turn on this part."""
-    here = [g for g in groups if any(m.part == part for m in g.mentions) and not g.dismissed]
-    lone = [group for group in here if needs_check(group)]
-    listed = _within(FINDINGS_BYTES, [_to_check(group, seat) for group in lone])
-    room = FINDINGS_BYTES - len(listed.encode())
-    others = _within(room, [_in_brief(group, seat) for group in here if not needs_check(group)])
-    vote = f"{blind.entry or 'Abstained'}: {clip(reason_of(blind), 600)}"
-    return checking(
-        brief, part, seat, advice, _concerned(brief.parts[part], lone), vote, listed, others
-    )
+    """`voted` is the seat's last turn on the part that is to be checked."""
 
+    def listing(name: str, listed: Sequence[Listed]) -> str:
+        return material(name, paragraphs(*(each.shown_to(seat.label) for each in listed)))
 
-def checking(
-    brief: ReviewBrief,
-    part: int,
-    seat: Seat,
-    advice: str,
-    files: Part,
-    vote: str,
-    findings: str,
-    others: str = "",
-) -> Prompt:
     task = fill(
         with_bundled(brief.templates)["review_check"],
-        vote=material("your vote", vote),
-        findings=material("findings to check", findings or "None."),
-        others=material("other findings", others),
+        vote=material("your vote", f"{voted.vote}: {clip(voted.rationale, 600)}"),
+        findings=listing("findings to check", due),
+        others=listing("other findings", others),
     )
-    shown = _showing(with_vote_form(brief, checking=True), part, files)
-    slate, same = slate_of(brief.options), _is_checked_whole(brief.parts[part])
-    return turn_prompt(shown, seat, slate, [], advice, second_task=task, same_material=same)
+    return _prompt(brief, seat, number, voted.part, _cited(brief.parts[voted.part], due), task)
 
 
-def with_vote_form(brief: ReviewBrief, *, checking: bool) -> ReviewBrief:
-    """A review's ballots have forms of their own. A user's `vote` still rules the blind pass."""
+def again_prompt(brief: ReviewBrief, prompt: Prompt, reply: str, flaw: str) -> Prompt:
+    """With the whole of the first prompt, since a seat remembers nothing of what it read."""
+    said = material("you wrote", excerpt(reply, REPLY_BYTES))
+    more = fill(with_bundled(brief.templates)["review_again"], reply=said, problem=flaw)
+    return prompt.model_copy(update={"text": paragraphs(prompt.text, more)})
+
+
+def dismissal_line(dismissal: LiveDismissal) -> str:
+    lines = (f"{path} `{line}`" for path, own in dismissal.code.items() for line in own)
+    where = f" At: {', '.join(lines)}." if dismissal.code else ""
+    said = f"{dismissal.finding}{where} Dismissed because: {dismissal.reason}"
+    return f"{dismissal.id}: {one_line(said)}"
+
+
+def _prompt(
+    brief: ReviewBrief, seat: Seat, number: int, part: int, files: Part, task: str
+) -> Prompt:
     templates = with_bundled(brief.templates)
-    if not checking and templates["vote"] != with_bundled({})["vote"]:
-        return brief
-    form = templates["review_check_vote" if checking else "review_vote"]
-    return brief.model_copy(update={"templates": brief.templates | {"vote": form}})
+    fixed = {"question": brief.question, "material": _material(brief, part, files)}
+    vote = templates["review_vote" if number == BLIND else "review_check_vote"]
+    prompt = prompt_for(
+        seat,
+        fill(templates["review_turn"], **fixed, round=number, task=task, vote=vote),
+        form="ballot",
+        shape=_SHAPE,
+        working_directory=brief.working_directory,
+        images=brief.project.attached.images if brief.project else (),
+    )
+    # Of several files, the check is sent only those with findings, so a cache would not be hit.
+    if brief.check and len({file.path for file in brief.parts[part]}) < 2:
+        return marked(prompt, fixed_length(templates["review_turn"], fixed))
+    return prompt
 
 
-def _showing(brief: ReviewBrief, part: int, files: Part) -> ReviewBrief:
-    """The brief of a debate to which these files are attached."""
-    if brief.project is None:
-        return brief
-    templates = dict(brief.templates)
-    if len(brief.parts) > 1:
-        note = fill(with_bundled(templates)["review_part"], part=part + 1, parts=len(brief.parts))
-        templates["review"] = f"{templates['review']}\n\n{note}"
-    attachments = (*brief.background, *files)
-    attached = brief.project.attached.model_copy(update={"attachments": attachments})
-    project = brief.project.model_copy(update={"attached": attached})
-    return brief.model_copy(update={"project": project, "templates": templates})
+def _material(brief: ReviewBrief, part: int, files: Part) -> str:
+    templates, project, parts = with_bundled(brief.templates), brief.project, len(brief.parts)
+    assert project
+    dismissed = "\n".join(dismissal_line(each) for each in brief.dismissals if each.id)
+    return paragraphs(
+        material("context", brief.context),
+        *(material(each.name, each.text) for each in (*brief.background, *files)),
+        *attachments(project),
+        offer_of_tools(templates["tools"], project),
+        templates["review"],
+        dismissed
+        and fill(templates["review_dismissed"], dismissed=material("dismissed", dismissed)),
+        fill(templates["review_part"], part=part + 1, parts=parts) if parts > 1 else "",
+    )
 
 
-def _concerned(part: Part, groups: Sequence[Group]) -> Part:
+def _cited(part: Part, listed: Sequence[Listed]) -> Part:
     """The files that the findings cite, or all if one of them cites none of these."""
     paths = {file.path for file in part}
-    cites = [{spot.place.path for spot in group.spots} & paths for group in groups]
+    cites = [{c.path for c in report.citations} & paths for e in listed for report in e.reports]
     if not (cites and all(cites)):
         return part
     return tuple(file for file in part if any(file.path in own for own in cites))
-
-
-def _within(limit: int, texts: Sequence[str]) -> str:
-    kept: list[str] = []
-    for text in texts:
-        if (size := len(text.encode()) + 2) <= limit:
-            kept.append(text)
-            limit -= size
-    return "\n\n".join(kept)
-
-
-def _in_brief(group: Group, seat: Seat) -> str:
-    head = group.mentions[0]
-    yours = seat.label in group.found_by
-    notes = ["yours"] * yours + ["blocking"] * group.blocks + [head.severity]
-    return f"{group.id} ({', '.join(notes)}): {clip(one_line(head.text), _FINDING_CHARS)}"
-
-
-def _to_check(group: Group, seat: Seat) -> str:
-    return "\n".join([_in_brief(group, seat), *_details(group)])
-
-
-def _details(group: Group) -> Iterator[str]:
-    head = group.mentions[0]
-    if head.failure:
-        yield f"Failure: {clip(one_line(head.failure), _FINDING_CHARS)}"
-    for citation in head.citations[:5]:
-        yield f"Citation {citation_line(citation)}"
-    for spot in head.spots[:1]:
-        yield from (f"{number} {line}" for number, line in spot.code.numbered())

@@ -32,13 +32,12 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from ...models.base import clip, dollars, one_line
+from ...models.brief import ProjectBrief
 from ...models.call import Activity, Completion, Fault, Prompt
-from ...models.debate.brief import Brief
 from ...models.evidence import ReadLimits
 from ...models.journal import keys
 from ...models.journal.events import Answered, Asked, Awaited, Called, Entry, Event, Warned
 from ...models.journal.history import History
-from ...models.plan.work import PlanBrief
 from ...models.protocols import Adapter, Embedder, Memory, Workspace
 from ...models.seat import Seat
 from ...models.secrets import Redactor
@@ -131,7 +130,7 @@ class Run:
         async with self._world.turnstile.cores:
             return await asyncio.to_thread(use, embedder)
 
-    async def with_workspace(self, brief: Brief | PlanBrief, use: Callable[[Workspace], T]) -> T:
+    async def with_workspace(self, brief: ProjectBrief, use: Callable[[Workspace], T]) -> T:
         """For use inside a step of a run that has a project."""
         root, project = brief.working_directory, brief.project
         assert root and project
@@ -237,7 +236,7 @@ class Run:
     def _reader(self, prompt: Prompt) -> Callable[[str], str] | None:
         """For an agent that asks moot for the files that it wants."""
         root, brief = prompt.working_directory, self.history.started.brief
-        project = brief.project if isinstance(brief, Brief | PlanBrief) else None
+        project = brief.project if isinstance(brief, ProjectBrief) else None
         if not (root and project):
             return None
         return lambda path: self._world.workspace(root, project.guard).read(path)

@@ -58,9 +58,9 @@ class Deliberate(TypedDict, total=False):
     """Ask a bare majority first, and the rest only if they split."""
     follows: str | None
     """The id of a decision that this question continues."""
-    kind: Literal["decide", "review", "open", "estimate", "rank"] | None
-    """review: as the review tool. open: no vote, only common ground and differences. estimate: a
-    number, by median. rank: order all the options."""
+    kind: Literal["decide", "open", "estimate", "rank"] | None
+    """open: no vote, only common ground and differences. estimate: a number, by median. rank: order
+    all the options."""
     unit: str | None
     """What an estimate is in, such as days."""
     tolerance: float | None
@@ -82,8 +82,8 @@ class Review(Waiting, total=False):
     participants: Sequence[Participant | str] | None
     rounds: int | None
     """1 skips the checking pass."""
-    gate: Literal["any", "confirmed"] | None
-    """confirmed passes a finding that the others dispute."""
+    gate: Literal["confirmed", "any", "none"] | None
+    """any also fails on what the other seats dispute."""
     min_severity: Literal["high", "medium", "low"] | None
     allow_partial: bool | None
     """Let unread source pass the gate."""

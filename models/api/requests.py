@@ -27,8 +27,8 @@ from ..debate.ballot import MAX_OPTION_CHARS
 from ..debate.brief import Kind
 from ..decision import TeamOutcome
 from ..errors import BadRequest
-from ..findings import Severity
-from ..review.gate import GateRule
+from ..review.findings import GateRule
+from ..review.reports import Severity
 from ..validation import explain
 from .flags import Flag
 
@@ -169,8 +169,7 @@ class Deliberate(Spending):
         Flag(help="decide, estimate (a number), rank (the options) or open (no vote)."),
     ] = Field(
         default="decide",
-        description="review: as the review tool. "
-        "open: no vote, only common ground and differences. "
+        description="open: no vote, only common ground and differences. "
         "estimate: a number, by median. rank: order all the options.",
     )
     unit: Annotated[Word, Field(max_length=40)] | None = Field(
@@ -197,8 +196,10 @@ class Review(Spending):
     ] = None
     rounds: PositiveInt | None = Field(default=None, description="1 skips the checking pass.")
     gate: Annotated[
-        GateRule, Folded, Flag(help="Exit 1 if this gate fails: any, or confirmed.")
-    ] = Field(default="any", description="confirmed passes a finding that the others dispute.")
+        GateRule,
+        Folded,
+        Flag(help="confirmed (default), any, or none to exit 0 whatever is found."),
+    ] = Field(default="confirmed", description="any also fails on what the other seats dispute.")
     min_severity: Annotated[
         Severity, Folded, Flag(help="Findings below this pass the gate: high, medium or low.")
     ] = "low"

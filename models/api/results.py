@@ -11,7 +11,8 @@ from ..debate.verdict import RankedOption, Summary, Verdict
 from ..decision import Precedent
 from ..journal.events import Status
 from ..plan.report import Report
-from ..review.gate import Coverage, Gate, Since
+from ..review.findings import Coverage, Finding, Gate, Since
+from ..review.reports import Vote
 
 
 class Absence(Value):
@@ -103,10 +104,6 @@ class Result(Value):
     run_id: str
     status: Status
     verdict: Verdict
-    gate: Annotated[Gate | None, IfGiven] = None
-    coverage: Annotated[Coverage | None, IfGiven] = None
-    since: Annotated[Since | None, IfGiven] = None
-    """These three are a review's. It has `since` if the branch was reviewed before."""
     message: str | None = None
     """For a run with no final verdict: why, and what to do next."""
     progress: Progress | None = None
@@ -131,6 +128,31 @@ class Result(Value):
     """Both cover every round, and are None without a working directory."""
     full_debate: list[DebateReply]
     full_debate_truncated: bool = False
+    omitted: list[str] = []
+
+
+class ReviewResult(Value):
+    run_id: str
+    status: Status
+    headline: str
+    """Whether the gate passes, and why."""
+    gate: Gate
+    findings: list[Finding]
+    """Blocking ones first."""
+    coverage: Coverage
+    since: Since | None = None
+    """Set if the branch was reviewed before."""
+    votes: dict[str, Vote]
+    """Each seat's sternest vote on any part."""
+    questions: Annotated[list[str], IfSet] = []
+    """What the seats would need to know."""
+    message: str | None = None
+    """For a review that did not end well: why, and what to do next."""
+    absent: list[Absence]
+    warnings: list[str]
+    usage: Totals
+    participants: list[str]
+    transcript_path: str | None
     omitted: list[str] = []
 
 
@@ -252,7 +274,7 @@ class Discussion(Value):
         return self.transcriptPath
 
 
-AnyResult = Result | PlanResult | Talk | Answer | Discussion
+AnyResult = Result | ReviewResult | PlanResult | Talk | Answer | Discussion
 """A result for each procedure. Each has `run_id`, `status`, `message` and `transcript_path`."""
 
 

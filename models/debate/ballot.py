@@ -3,7 +3,6 @@
 from typing import Annotated, Literal
 
 from ..base import IfGiven, IfSet, Text, Value
-from ..findings import Severity
 
 MAX_OPTION_CHARS = 500
 
@@ -11,18 +10,6 @@ MAX_OPTION_CHARS = 500
 class Condition(Value):
     text: Text
     blocking: bool = False
-    severity: Annotated[Severity | None, IfGiven] = None
-    failure: Annotated[Text, IfSet] = ""
-    fix: Annotated[Text, IfSet] = ""
-    """These three are asked for in a review."""
-
-
-class Check(Value):
-    """A seat's word on one finding of a review. Not to uphold one's own is to withdraw it."""
-
-    id: Text
-    upheld: bool
-    reason: Text = ""
 
 
 class Ballot(Value):
@@ -42,7 +29,6 @@ class Ballot(Value):
     high: Annotated[float | None, IfGiven] = None
     ranking: Annotated[tuple[Text, ...], IfSet] = ()
     """Best first."""
-    checks: Annotated[tuple[Check, ...], IfSet] = ()
 
 
 class SlateEntry(Value):

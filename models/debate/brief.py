@@ -3,14 +3,11 @@
 from typing import Literal
 
 from ..base import Text, Value
+from ..brief import ProjectBrief
 from ..call import Fault
-from ..evidence import Project
 from ..seat import Seat
 
-APPROVE, APPROVE_WITH_CHANGES = "approve", "approve with changes"
-REVIEW_OPTIONS = (APPROVE, APPROVE_WITH_CHANGES, "reject")
-
-Kind = Literal["decide", "review", "open", "estimate", "rank"]
+Kind = Literal["decide", "open", "estimate", "rank"]
 
 
 class StopRules(Value):
@@ -27,7 +24,7 @@ class StopRules(Value):
     done_from_round: int = 2
 
 
-class Brief(Value):
+class Brief(ProjectBrief):
     procedure: Literal["debate"] = "debate"
     kind: Kind = "decide"
     question: Text
@@ -37,8 +34,6 @@ class Brief(Value):
     """What an estimate is in."""
     tolerance: float | None = None
     """How far from the median, in that unit, a seat still agrees. Its own range counts too."""
-    working_directory: str | None = None
-    project: Project | None = None
     mode: str = "conference"
     seats: tuple[Seat, ...]
     synthesizer: Seat | None = None
@@ -57,10 +52,7 @@ class Brief(Value):
     """Whether the summary also scores each option, as for `discuss`."""
     skipped: dict[str, Fault] = {}
     """Seats that were asked for and left off the panel, because they could not serve."""
-    memory_project: str | None = None
-    """The checkout whose project's decisions advise this run, and where its own will belong."""
     follows: str | None = None
-    templates: dict[str, Text]
 
     @property
     def called(self) -> list[Seat]:

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from ..base import IfGiven, IfSet, Text, Value
 from ..evidence import Citation
-from ..findings import Checked, Code, FindingStanding, Place, Severity
 
 Outcome = Literal["unanimous", "majority", "plurality", "tie", "no_quorum", "open"]
 """`open` is that of a question on which no vote was asked for."""
@@ -16,7 +15,6 @@ StopReason = Literal[
     "too_few_seats",
     "economy",
     "abstained",
-    "checked",
 ]
 Basis = Literal["blind", "precedent", "debate"]
 Strength = Literal["firm", "contested", "weak"]
@@ -39,23 +37,6 @@ class RaisedCondition(Value):
     """Other seats' words for the same thing."""
     round: Annotated[int | None, IfGiven] = None
     """Set when nobody raised it in the counted round: the round in which it was raised."""
-
-    # The rest is set only for the findings of a review.
-    id: Annotated[str, IfSet] = ""
-    severity: Annotated[Severity | None, IfGiven] = None
-    standing: Annotated[FindingStanding | None, IfGiven] = None
-    found_by: Annotated[list[str] | None, IfGiven] = None
-    """The seats that raised it blind."""
-    failure: Annotated[str, IfSet] = ""
-    fix: Annotated[str, IfSet] = ""
-    place: Annotated[Place | None, IfGiven] = None
-    code: Annotated[Code | None, IfGiven] = None
-    checks: Annotated[list[Checked], IfSet] = []
-    withdrawn_by: Annotated[list[str], IfSet] = []
-    dismissed: Annotated[str, IfSet] = ""
-    """The reason for which it was dismissed."""
-    fingerprint: Annotated[str, IfSet] = ""
-    """Made from the code that it cites, so that it outlasts a change of line number or wording."""
 
 
 class Clash(Value):

@@ -12,10 +12,10 @@ from ..debate.brief import Brief
 from ..debate.verdict import RankedOption, StopReason, Summary, Verdict
 from ..decision import Advice, Precedent
 from ..evidence import Citation, Cited, Lookup
-from ..findings import Checked, Group, Mention
 from ..plan.work import PlanBrief, PlanStage, Proposal, Work
 from ..review.brief import ReviewBrief
-from ..review.gate import Coverage, Gate, Since
+from ..review.findings import Coverage, Finding, Gate, Since
+from ..review.reports import Check, Report, Vote
 from ..talk import TalkBrief
 
 EndStatus = Literal[
@@ -218,26 +218,43 @@ class Summarised(Value):
     """The same count, if the summary found points that repeat or clash."""
 
 
-class PartTurn(Value):
-    """One seat's turn on one part of a change. Its turns on all parts make its `DebateTurn`."""
+class ReviewTurn(Value):
+    """One seat's turn on one part of a change. It has a vote or a fault, and maybe reports."""
 
-    kind: Literal["part_turn"] = "part_turn"
-    part: int
-    turn: DebateTurn
-    mentions: tuple[Mention, ...] = ()
-    checks: tuple[Checked, ...] = ()
-
-
-class FindingsMerged(Value):
-    kind: Literal["findings_merged"] = "findings_merged"
+    kind: Literal["review_turn"] = "review_turn"
     round: int
-    groups: tuple[Group, ...]
+    part: int
+    seat: str
+    argument: Text = ""
+    vote: Vote | None = None
+    rationale: Text = ""
+    questions: tuple[Text, ...] = ()
+    reports: tuple[Report, ...] = ()
+    checks: tuple[Check, ...] = ()
+    shown: dict[str, tuple[str, ...]] = {}
+    """By a finding's id, the keys of the reports that the seat was shown under it."""
+    fault: Fault | None = None
+    doubt: Text = ""
+    """Why `reports` may lack something that the seat said."""
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.fault or self.doubt)
+
+
+class Grouped(Value):
+    kind: Literal["grouped"] = "grouped"
+    groups: dict[str, tuple[str, ...]]
+    """By a finding's id, the keys of its reports."""
 
 
 class Gated(Value):
     kind: Literal["gated"] = "gated"
+    headline: Text
     gate: Gate
     coverage: Coverage
+    findings: list[Finding]
+    votes: dict[str, Vote]
     since: Since | None = None
 
 
@@ -316,8 +333,8 @@ Event = (
     | RoundClosed
     | Concluded
     | Summarised
-    | PartTurn
-    | FindingsMerged
+    | ReviewTurn
+    | Grouped
     | Gated
     | PlanTurn
     | ProposalsNumbered

@@ -57,7 +57,7 @@ def served(seat: str, model: str) -> str:
 
 def errand(call: str) -> str:
     """What a call asks for, whatever its round, try or exchange. This is not stored."""
-    return re.sub(r"/lookup/\d+/reply|/again|(?<!part)(?<!speaker)/\d+", "", call)
+    return re.sub(r"/lookup/\d+/reply|(?<=/asked)/\w+|/again|(?<!part)(?<!speaker)/\d+", "", call)
 
 
 def awaited(answer: str) -> str:
@@ -75,6 +75,10 @@ def attempt(step: str, number: int) -> str:
 
 def turn(call: str) -> str:
     return f"{call}/turn"
+
+
+def call_of(turn: str) -> str:
+    return turn.removesuffix("/turn")
 
 
 def lookup(call: str, exchange: int) -> str:
@@ -140,7 +144,7 @@ def summary_by(place: int) -> str:
     return f"{SUMMARY}/{place}"
 
 
-# A review, which has a debate's keys as well.
+# A review.
 
 GATE = f"{END}/gate"
 
@@ -150,8 +154,14 @@ def part(number: int, place: int, index: int) -> str:
     return f"{seat(number, place)}/part/{index}"
 
 
-def merging(number: int) -> str:
-    return f"{round_(number)}/merge"
+def asked(call: str, digest: str) -> str:
+    """A call whose prompt a resume may change. `digest` is the prompt's."""
+    return f"{call}/asked/{digest[:16]}"
+
+
+def grouping(reports: int) -> str:
+    """Reports are only ever added, so their number tells one grouping from the next."""
+    return f"grouped/{reports}"
 
 
 # A talk.

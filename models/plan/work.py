@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..base import IfSet, Text, Value
-from ..evidence import Project
+from ..brief import ProjectBrief
 from ..seat import Seat
 
 PlanStage = Literal[
@@ -32,7 +32,7 @@ Action = Literal["keep", "amend", "withdraw"]
 ProposalFate = Literal["accepted", "cut", "withdrawn", "unaccounted"]
 
 
-class PlanBrief(Value):
+class PlanBrief(ProjectBrief):
     procedure: Literal["plan"] = "plan"
     task: Text
     tools: tuple[str, ...] = ()
@@ -47,14 +47,9 @@ class PlanBrief(Value):
     signoff: Signoff = "unopposed"
     use_memory: bool = True
     remember: bool = True
-    working_directory: str | None = None
-    project: Project | None = None
-    memory_project: str | None = None
     follows: str | None = None
-    """These four are as in a debate's brief."""
     folders: dict[str, str] = {}
     """The user's folders, and what the run's files call each."""
-    templates: dict[str, Text]
 
     @property
     def seats(self) -> list[Seat]:

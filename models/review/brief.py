@@ -1,13 +1,13 @@
-"""All that a review is given: a debate's brief, the change in parts, and the rules of its gate."""
+"""All that a review is given: the seats, the change in parts, and the rules of its gate."""
 
 from typing import Literal
 
 from ..base import Text, Value
-from ..debate.brief import Brief
-from ..debate.verdict import RaisedCondition
+from ..brief import ProjectBrief
 from ..evidence import Attachment, ChangedFile, Skipped
-from ..findings import Dismissal
-from .gate import GateRules
+from ..seat import Seat
+from .findings import Finding, GateRules
+from .reports import LiveDismissal
 
 Part = tuple[ChangedFile, ...]
 """As many files, or pieces of one, as go into one prompt."""
@@ -15,22 +15,39 @@ Part = tuple[ChangedFile, ...]
 
 class EarlierReview(Value):
     run_id: str
-    findings: tuple[RaisedCondition, ...]
+    findings: tuple[Finding, ...]
 
 
-class ReviewBrief(Brief):
-    procedure: Literal["review"] = "review"  # pyright: ignore[reportIncompatibleVariableOverride]
-    parts: tuple[Part, ...] = ((),)
-    """One empty part if the context is all there is to review, and none if nothing may be sent."""
+class ReviewBrief(ProjectBrief):
+    procedure: Literal["review"] = "review"
+    question: Text
+    context: Text = ""
+    seats: tuple[Seat, ...]
+    diff: str | None = None
+    files: tuple[str, ...] = ()
+    """Both are as the caller named them."""
+    parts: tuple[Part, ...] = ()
+    """There are none if the change holds nothing that seats are sent."""
     background: tuple[Attachment, ...] = ()
     """What goes with every part, such as the commit messages and the project's rules."""
     unsent: tuple[Skipped, ...] = ()
     commit: str = ""
+    digests: dict[str, str] = {}
+    """Of the text that is sent for each path."""
     digest: str = ""
-    """Of the change's text."""
+    """Of all that text."""
     subject: Text = ""
     """Equal for reviews of one branch against one base."""
-    dismissals: tuple[Dismissal, ...] = ()
-    """Those of the base that have not lapsed."""
+    dismissals: tuple[LiveDismissal, ...] = ()
     earlier: EarlierReview | None = None
     gate: GateRules = GateRules()
+    check: bool = True
+    """Whether there may be rounds after the blind one."""
+
+    @property
+    def called(self) -> list[Seat]:
+        return list(self.seats)
+
+    @property
+    def stand_in(self) -> bool:
+        return any(seat.stand_in for seat in self.seats)

@@ -14,6 +14,7 @@ from ...models.errors import BadRequest
 from ...models.journal.events import AnyBrief, Started
 from ...models.journal.history import History
 from ...models.plan.work import EXTERNAL, PlanBrief
+from ...models.review.brief import ReviewBrief
 from ...models.seat import FREE, Seat
 from ...models.talk import TalkBrief
 from ..config.settings import Settings
@@ -81,7 +82,7 @@ def _unseen_images(brief: AnyBrief, adapters: Adapters) -> str | None:
 
 def _title(brief: AnyBrief) -> str:
     match brief:
-        case Brief():
+        case Brief() | ReviewBrief():
             return brief.question
         case TalkBrief():
             return brief.prompt

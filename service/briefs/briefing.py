@@ -3,10 +3,10 @@
 import asyncio
 from dataclasses import dataclass
 
-from ...models.api.requests import Deliberate, Plan
+from ...models.api.requests import Deliberate, Plan, Review
 from ...models.debate.brief import Brief
 from ...models.plan.work import PlanBrief
-from ...models.review.gate import GateRules
+from ...models.review.brief import ReviewBrief
 from ..config.roots import Roots
 from ..runs.rig import Rig
 from ..seats.roster import Roster
@@ -24,17 +24,14 @@ class Briefing:
     roster: Roster
     roots: Roots
 
-    async def debate(
-        self, request: Deliberate, gate: GateRules | None = None
-    ) -> tuple[Brief, list[str]]:
+    async def debate(self, request: Deliberate) -> tuple[Brief, list[str]]:
         settings, world = self.rig.settings, self.rig.world
         brief, warnings = await asyncio.to_thread(self.bare_debate, request)
-        if request.kind == "review":
-            rules, journal = gate or GateRules(), self.rig.journal
-            brief, more = await review_brief(brief, request, rules, settings, world, journal)
-        else:
-            brief, more = await with_project(brief, request.files, request.diff, settings, world)
+        brief, more = await with_project(brief, request.files, request.diff, settings, world)
         return brief, warnings + more
+
+    async def review(self, request: Review) -> tuple[ReviewBrief, list[str]]:
+        return await review_brief(request, self.rig, self.roster, self.roots)
 
     async def plan(self, request: Plan) -> tuple[PlanBrief, list[str]]:
         settings, world = self.rig.settings, self.rig.world

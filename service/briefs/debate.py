@@ -9,11 +9,12 @@ from ...models.api.requests import (
     MAX_QUESTION_BYTES,
     MAX_SEATS,
     Deliberate,
+    Participant,
 )
 from ...models.base import clip, one_line, storable
 from ...models.config import Config
 from ...models.debate.ballot import MAX_OPTION_CHARS
-from ...models.debate.brief import REVIEW_OPTIONS, Brief, StopRules
+from ...models.debate.brief import Brief, StopRules
 from ...models.errors import BadRequest
 from ...models.seat import Seat
 from ...models.secrets import Redactor
@@ -37,13 +38,10 @@ def brief_for(
     config, clean = settings.config, redactor.prose
     check_texts("question", request.question, request.context)
     _check_kind(request)
-    seats = _panel(request, roster)
+    seats = panel_of(request.participants, roster)
     demo = request.participants is None and roster.is_demo
     rounds, warnings = _rounds(request, config, demo)
     graph, retry = config.decision_graph, config.deliberation.vote_retry
-    review = request.kind == "review"
-    # Reviews are asked in like words about unlike code, so one is no precedent for another.
-    advised = request.use_memory and (not review or "use_memory" in request.model_fields_set)
     stand_in = any(seat.stand_in for seat in seats)
     setting = setting_of(request.working_directory, request.follows, stand_in, graph, roots, memory)
     economy = config.defaults.economy if request.economy is None else request.economy
@@ -56,7 +54,7 @@ def brief_for(
         kind=request.kind,
         question=clean(request.question.strip()),
         context=clean(request.context.strip()),
-        options=REVIEW_OPTIONS if review else tuple(map(clean, _options(request.options))),
+        options=tuple(map(clean, _options(request.options))),
         unit=clean(one_line(request.unit or "")),
         tolerance=request.tolerance,
         working_directory=setting.folder,
@@ -68,7 +66,7 @@ def brief_for(
         economy=economy and not everyone,
         anonymize=config.deliberation.anonymize_peers,
         ballot_retries=retry.max_retries if retry.enabled else 0,
-        advice_from_round=graph.advice_from_round if graph.enabled and advised else None,
+        advice_from_round=graph.advice_from_round if graph.enabled and request.use_memory else None,
         remember=graph.enabled,
         memory_project=setting.checkout,
         follows=setting.follows,
@@ -80,7 +78,6 @@ def brief_for(
 def _check_kind(request: Deliberate) -> None:
     instead = {
         "open": "An open question has no vote. Leave out `options`, or use kind decide.",
-        "review": f"A review votes on {', '.join(REVIEW_OPTIONS)}. Leave out `options`.",
         "estimate": "An estimate is a number. Leave out `options`, or use kind decide.",
     }
     if request.options and request.kind in instead:
@@ -100,8 +97,7 @@ def check_texts(noun: str, question: str, context: str) -> None:
         raise BadRequest("The context is over the limit of 2 MB. Send only the parts that matter.")
 
 
-def _panel(request: Deliberate, roster: Roster) -> list[Seat]:
-    given = request.participants
+def panel_of(given: Sequence[str | Participant] | None, roster: Roster) -> list[Seat]:
     names = roster.enabled if given is None else given
     count = f"{'the config enables' if given is None else 'the call names'} {len(names)}"
     if len(names) > MAX_SEATS:

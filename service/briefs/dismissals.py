@@ -1,27 +1,33 @@
 """The repository's file of findings that are wrong or accepted: reading it, and adding to it."""
 
 import posixpath
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
+from ...deliberation.review.board import board_of
+from ...deliberation.review.findings import head_of
+from ...deliberation.review.prompts import dismissal_line
+from ...deliberation.review.weighing import dismissed_words, has_line
 from ...models.api.answers import Dismissed
 from ...models.api.requests import Dismiss
 from ...models.base import clip
 from ...models.decoding import text_of
 from ...models.errors import BadRequest, unknown
 from ...models.evidence import Refused
-from ...models.findings import LINE_CHARS, Dismissal, Group
-from ...models.journal.events import FindingsMerged
 from ...models.journal.history import History
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
+from ...models.review.reports import LINE_CHARS, Dismissal, LiveDismissal, Place, Report
 from ...models.secrets import Redactor
 from ..config.roots import Roots
 from ..config.user_files import parse_yaml, read_text
+from ..whole_files import write_whole
 
 FILE = ".moot-dismissed.yaml"
+_SHOWN_BYTES = 16_000
 _OPENING = (
     "# Findings that `moot review` lists as dismissed, until the code that they cite changes.\n"
 )
@@ -40,7 +46,9 @@ def parsed(text: str, name: str) -> list[Dismissal]:
         ) from None
 
 
-def in_force(text: str, workspace: Workspace, digest: str) -> tuple[list[Dismissal], list[str]]:
+def in_force(
+    text: str, workspace: Workspace, digest: str, changed: Collection[str]
+) -> tuple[tuple[LiveDismissal, ...], list[str]]:
     """The entries of the base's file that hold, and warnings of those that never could.
 
     They are warnings because a refusal would also stop the review of the change that mends them.
@@ -49,15 +57,29 @@ def in_force(text: str, workspace: Workspace, digest: str) -> tuple[list[Dismiss
     try:
         entries = parsed(text, name)
     except BadRequest as error:
-        return [], [f"{error} Until it is mended, the file dismisses nothing."]
-    holding: list[Dismissal] = []
+        return (), [f"{error} Until it is mended, the file dismisses nothing."]
+    holding: list[LiveDismissal] = []
     warnings: list[str] = []
     for number, entry in enumerate(map(_tidied, entries), 1):
         if lack := _lack(entry):
             warnings.append(f"{name}: entry {number} dismisses nothing, since it has no {lack}.")
-        elif _holds(entry, workspace, digest):
-            holding.append(entry)
-    return holding, warnings
+        elif live := _live(entry, workspace, digest):
+            holding.append(live)
+    return tuple(_numbered(holding, changed)), warnings
+
+
+def _numbered(
+    entries: Sequence[LiveDismissal], changed: Collection[str]
+) -> Iterator[LiveDismissal]:
+    """With an id for each that the seats are to be shown: those about the changed files."""
+    room, shown = _SHOWN_BYTES, 0
+    for entry in entries:
+        size = len(dismissal_line(entry).encode())
+        if size <= room and (not entry.code or any(path in changed for path in entry.code)):
+            room, shown = room - size, shown + 1
+            yield entry.model_copy(update={"id": f"X{shown}"})
+        else:
+            yield entry
 
 
 def _tidied(entry: Dismissal) -> Dismissal:
@@ -87,45 +109,46 @@ def _lack(entry: Dismissal) -> str | None:
     return None if entry.code or entry.change else "lines under `code`, and no `change`"
 
 
-def _holds(dismissal: Dismissal, workspace: Workspace, digest: str) -> bool:
-    """Whether the lines that it cites are still in their files, wherever they have moved."""
-    if not dismissal.code:
-        return dismissal.change == digest
-    try:
-        for path, cited in dismissal.code.items():
+def _live(entry: Dismissal, workspace: Workspace, digest: str) -> LiveDismissal | None:
+    """None unless the lines that it cites are still in their files, wherever they have moved."""
+    places: list[Place] = []
+    for path, cited in entry.code.items():
+        try:
             _, lines = next(workspace.versions(path, ()), ("", list[str]()))
-            if not {*cited} <= {*map(_as_compared, lines)}:
-                return False
-    except Refused:
-        return False
-    return True
+        except Refused:
+            return None
+        lines = [_as_compared(line) for line in lines]
+        if not {*cited} <= {*lines}:
+            return None
+        places += [Place(path=path, line=lines.index(c) + 1) for c in cited if lines.count(c) == 1]
+    holds = entry.code or entry.change == digest
+    return LiveDismissal(**dict(entry), places=tuple(places)) if holds else None
 
 
 def dismiss(request: Dismiss, history: History, roots: Roots, redactor: Redactor) -> Dismissed:
-    brief, merged = history.started.brief, history.latest(FindingsMerged)
-    if not (isinstance(brief, ReviewBrief) and merged and merged.groups):
+    """Only the report that the finding is shown by. Those grouped with it may be other faults."""
+    brief = history.started.brief
+    if not (isinstance(brief, ReviewBrief) and (findings := board_of(history).findings)):
         raise BadRequest(f"Run {history.run_id} has no findings with ids. Run `moot review`.")
     if not (brief.working_directory and brief.digest):
         raise BadRequest("That review was of no diff or files, so there is no code to tie it to.")
     roots.check_project(brief.working_directory)
-    groups = {group.id: group for group in merged.groups}
-    if (group := groups.get(request.finding.strip().upper())) is None:
-        raise BadRequest(unknown("finding", request.finding, groups))
+    if (name := request.finding.strip().upper()) not in findings:
+        raise BadRequest(unknown("finding", request.finding, findings))
     if not (reason := redactor.prose(request.reason.strip())):
         raise BadRequest("Give a reason: why the finding is wrong, or why it is accepted.")
-    path = Path(brief.working_directory) / FILE
-    _append(path, _entry(group, reason, brief))
-    return {"finding": group.id, "text": group.mentions[0].text, "path": str(path)}
+    path, report = Path(brief.working_directory) / FILE, head_of(findings[name]).report
+    _append(path, _entry(report, reason, brief))
+    return {"finding": name, "text": report.text, "path": str(path)}
 
 
-def _entry(group: Group, reason: str, brief: ReviewBrief) -> Dismissal:
-    code: dict[str, tuple[str, ...]] = {}
-    for spot in group.spots:
-        if spot.line and spot.line not in (lines := code.get(spot.place.path, ())):
-            code[spot.place.path] = (*lines, spot.line)
-    first, *others = dict.fromkeys(mention.meaning for mention in group.mentions)
-    change = "" if code else brief.digest
-    return Dismissal(finding=first, reason=reason, also=tuple(others), code=code, change=change)
+def _entry(report: Report, reason: str, brief: ReviewBrief) -> Dismissal:
+    words, place, code = dismissed_words(report), report.place, report.code
+    if not (place and code and has_line(report)):
+        return Dismissal(finding=words, reason=reason, change=brief.digest)
+    return Dismissal(
+        finding=words, reason=reason, code={place.path: (code.line(place.line).strip(),)}
+    )
 
 
 def _append(path: Path, entry: Dismissal) -> None:
@@ -146,7 +169,7 @@ def _append(path: Path, entry: Dismissal) -> None:
             )
         # Written whole, since the file may be in an encoding that lacks the entry's letters.
         kept = text_of(path.read_bytes()) if before else ""
-        path.write_text(kept + added, encoding="utf-8", newline="")
+        write_whole(path, kept + added)
     except OSError as error:
         raise BadRequest(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -51,7 +51,7 @@ def estimate_of(
 def _stages(brief: AnyBrief, advice_bytes: int) -> Iterator[tuple[str, Asks]]:
     match brief:
         case ReviewBrief():
-            return review_stages(brief, advice_bytes)
+            return review_stages(brief)
         case Brief():
             return debate_stages(brief, advice_bytes)
         case TalkBrief():
@@ -67,6 +67,8 @@ def usual_calls(brief: AnyBrief) -> Asks:
         return first
     prompt = first[0][1]
     match brief:
+        case ReviewBrief():
+            return first * (3 if brief.check else 2)
         case Brief():
             turns = min(brief.rules.rounds, _USUAL_ROUNDS) * (2 if brief.project else 1)
             writer = brief.synthesizer or brief.seats[0]

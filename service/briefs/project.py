@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from ...deliberation.runtime.run import World
-from ...models.debate.brief import Brief
+from ...models.brief import ProjectBrief
 from ...models.errors import BadRequest
 from ...models.evidence import Attached, Change, Project, ReadLimits, Refused, names_images
-from ...models.plan.work import PlanBrief
 from ..config.settings import Settings
 
-_B = TypeVar("_B", bound=Brief | PlanBrief)
+_B = TypeVar("_B", bound=ProjectBrief)
 _T = TypeVar("_T")
 _Ts = TypeVarTuple("_Ts")
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
 import typer
 
-from ...models.api.results import Answer, AnyResult, Estimate
+from ...models.api.results import Answer, AnyResult, Estimate, ReviewResult
 from ...models.base import Value
 from ...models.errors import BadRequest
 from ..config.settings import Settings, load_settings
@@ -95,7 +95,11 @@ class Call:
 
 def exit_code(result: AnyResult) -> int:
     status = result.run_status if isinstance(result, Answer) else result.status
-    return _EXIT_CODES.get(status, RESUMABLE)
+    code = _EXIT_CODES.get(status, RESUMABLE)
+    fails = (
+        isinstance(result, ReviewResult) and not result.gate.passed and result.gate.rule != "none"
+    )
+    return code or (FAILED if fails else 0)
 
 
 def settings_of(config: Path | None, fallback: Path | None = None) -> Settings:

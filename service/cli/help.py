@@ -7,7 +7,7 @@ from typer.core import TyperCommand, TyperGroup
 
 EXAMPLES = {
     "deliberate": 'moot deliberate "Queue or poll?" --option Queue --option Poll --dir .',
-    "review": "moot review --diff main...HEAD --gate confirmed",
+    "review": "moot review --diff main...HEAD",
     "dismiss": 'moot dismiss RUN_ID F2 --reason "The list is never empty."',
     "search": 'moot search "why did we choose a queue"',
     "outcome": "moot outcome RUN_ID adopted --write-adr",

@@ -15,7 +15,7 @@ from ...models.base import paragraphs, storable
 from ...models.errors import BadRequest
 from ...models.evidence import Refused
 from .formats import markdown
-from .formats.notes import Review, stands
+from .formats.notes import Review, present_place
 
 T = TypeVar("T")
 
@@ -52,16 +52,16 @@ def post_review(pull: PullRequest, review: Review, env: Mapping[str, str]) -> st
 
 
 def _remarks(review: Review) -> Iterator[Remark]:
-    for finding in review.findings:
-        place, code = finding.place, finding.code
-        if place and code and (stands(finding) or review.level(finding) == "error"):
+    for finding in review.result.findings:
+        place, code = present_place(finding), finding.code
+        if place and code and (finding.stands or review.level(finding) == "error"):
             cited = [place, *(each for each in finding.citations if each.mark == "verified")]
             yield Remark(
                 fingerprint=sha256(finding.fingerprint.encode()).hexdigest()[:16],
                 body=markdown.finding(review, finding.model_copy(update={"code": None})),
                 path=review.prefix + place.path,
                 line=place.line,
-                code=dict(code.numbered()).get(place.line, ""),
+                code=code.line(place.line),
                 cites=frozenset((review.prefix + each.path, each.line) for each in cited),
             )
 

@@ -32,8 +32,8 @@ Cut = Callable[[str, Any], Any]
 
 _REPLIES = ("full_debate", "debate", "proposals")
 _WORKINGS = ("convergence_info", "voting_result")
-_VERDICT = ("verdict", "headline", "conditions", "dissent", "signoff")
-"""A debate's is one field. A plan's and a stored decision's lie among their other fields."""
+_VERDICT = ("verdict", "headline", "conditions", "findings", "dissent", "signoff")
+"""A debate's is one field. Those of a review, a plan and a stored decision lie among the others."""
 _CAVEATS = ("message", "warnings", "absent", "dropouts", "gate")
 _DETAILS = ("code", "fingerprint", "checks", "citations")
 """Of a review's finding. It keeps its place, and the transcript has these."""
@@ -162,18 +162,26 @@ def _is_table(value: Any) -> bool:
 
 
 def _without_details(name: str, value: Any) -> Any:
-    if name == "conditions":
-        return [
-            {key: item for key, item in row.items() if not ("id" in row and key in _DETAILS)}
-            for row in value
-        ]
-    return _each(value, _without_details) if name == "verdict" else value
+    """A finding also loses the reports that only repeat it."""
+    if name != "findings":
+        return value
+    return [
+        {key: item for key, item in row.items() if key not in _DETAILS}
+        | {"reports": [each for each in row["reports"] if _words(each) != _words(row)]}
+        for row in value
+    ]
+
+
+def _words(report: Json) -> list[object]:
+    return [report[key] for key in ("text", "failure", "place")]
 
 
 def _fewer_asides(name: str, value: Any) -> Any:
-    """Takes from a verdict what is neither its outcome, a blocking condition nor a dissenter."""
-    if name == "conditions":
+    """Takes from a verdict what is neither its outcome, something that blocks nor a dissenter."""
+    if name in ("conditions", "findings"):
         value = [row for row in value if row["blocking"]]
+    if name == "findings":
+        return [row | {"reports": _fewer_asides("conditions", row["reports"])} for row in value]
     if name in ("conditions", "dissent", "signoff"):
         return [_each(row, _fewer_asides) for row in value]
     return _each(value, _fewer_asides) if name == "verdict" else _fewer_rows(name, value)

@@ -12,6 +12,7 @@ from ...models.journal.events import (
     FirstSeatsHeard,
     Looked,
     PlanTurn,
+    ReviewTurn,
     RoundOpened,
     TalkTurn,
 )
@@ -42,6 +43,10 @@ def describe(event: Event) -> str | None:
             return _in_round(event, f"is absent ({fault.reason})")
         case DebateTurn():
             return _in_round(event, "has answered")
+        case ReviewTurn(fault=fault) if fault:
+            return _in_round(event, f"is absent ({fault.reason})")
+        case ReviewTurn():
+            return _in_round(event, f"votes {event.vote} ({plural(len(event.reports), 'finding')})")
         case TalkTurn():
             stage = "Synthesis" if event.round == SYNTHESIS else f"Round {event.round}"
             state = "is skipped" if event.skipped else "has answered" if event.text else "failed"
@@ -65,7 +70,7 @@ def doing(asked: Asked, activity: Activity) -> str:
     return AboutSeat.of(_stage(asked), asked.seat, f"is {activity}")
 
 
-def _in_round(event: Looked | DebateTurn, state: str) -> AboutSeat:
+def _in_round(event: Looked | DebateTurn | ReviewTurn, state: str) -> AboutSeat:
     return AboutSeat.of(f"Round {event.round}", event.seat, state)
 
 

@@ -1,4 +1,4 @@
-"""What the page of a debate or a review shows, besides what every run's page does."""
+"""What the page of a debate shows, besides what every run's page does."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,46 +7,25 @@ from typing import Any
 from ...deliberation.debate.discussion import against_the_count
 from ...deliberation.debate.grid import vote_grid
 from ...deliberation.debate.headline import finding
-from ...deliberation.debate.notes import Note, Row
 from ...deliberation.debate.phrases import ending_line, peer_names
 from ...deliberation.debate.result import result_of
-from ...deliberation.replies.tool_requests import label
-from ...deliberation.review import result as reviews
-from ...models.api.results import Result
 from ...models.debate.brief import Brief
 from ...models.evidence import Citation
 from ...models.journal.events import Summarised
 from ...models.journal.rounds import Round, rounds_of
-from ...models.review.brief import ReviewBrief
 from ..runs.state import State
 from .charts import estimate_plot, option_keys, similarity_plot
 
 
-def debate_result(state: State) -> Result:
-    review = isinstance(state.history.started.brief, ReviewBrief)
-    return (reviews.result_of if review else result_of)(state.history, state.ending)
-
-
 def debate_values(state: State, brief: Brief) -> dict[str, Any]:
-    result, rounds = debate_result(state), rounds_of(state.history)
+    result, rounds = result_of(state.history, state.ending), rounds_of(state.history)
     written, estimate = state.history.latest(Summarised), result.verdict.estimate
     ranking = list(written.ranking) if written and result.summary else []
     citations = _citations(rounds)
-    parts = brief.parts if isinstance(brief, ReviewBrief) else ()
-    background = brief.background if isinstance(brief, ReviewBrief) else ()
     return {
         "result": result,
         "counted": finding(result.verdict),
         "ending": ending_line(result),
-        "review_notes": [
-            Note(title, [Row(lead=line) for line in lines])
-            for title, lines in reviews.review_notes(result)
-        ],
-        "attachments": [
-            *(brief.project.attached.attachments if brief.project else ()),
-            *background,
-            *(file for part in parts for file in part),
-        ],
         "rounds": rounds,
         "grid": vote_grid(result),
         "peers": peer_names(brief),
@@ -57,7 +36,6 @@ def debate_values(state: State, brief: Brief) -> dict[str, Any]:
         "ranking_warnings": against_the_count(ranking),
         "citations": citations,
         "marks": Counter(cited.mark for cited, _ in citations),
-        "label": label,
     }
 
 

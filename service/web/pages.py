@@ -8,11 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...decision_graph.memory import SqlMemory
+from ...deliberation.debate import result as debates
 from ...deliberation.plan import result as plans
 from ...deliberation.plan.board import board_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.render.cost import cost_line, costs_by_seat
 from ...deliberation.render.outcome import contradiction_warnings, next_step, totals_of, warnings_of
+from ...deliberation.review import result as reviews
+from ...deliberation.review import transcript
+from ...deliberation.review.notes import review_notes
 from ...deliberation.talk.prompts import heading
 from ...deliberation.talk.result import turns_of
 from ...models.api.requests import QueryDecisions
@@ -20,9 +24,11 @@ from ...models.base import plural
 from ...models.debate.brief import Brief
 from ...models.decision import Decision
 from ...models.errors import DamagedRun
+from ...models.journal.events import Looked
 from ...models.journal.history import History
 from ...models.plan.work import PlanBrief
 from ...models.protocols import Embedder, Journal
+from ...models.review.brief import ReviewBrief
 from ...models.talk import TalkBrief
 from ..decisions import evolution, queries
 from ..decisions.lookup import record_named
@@ -30,7 +36,7 @@ from ..decisions.standing import standings
 from ..runs import accounts
 from ..runs.state import State, stored_state
 from .charts import spend_bars
-from .debates import debate_result, debate_values
+from .debates import debate_values
 from .render import render
 
 RUNS_A_PAGE = 20
@@ -41,7 +47,6 @@ _NEAR_MISSES = 5
 _EXCERPT_BYTES = 20_000
 _DEBATES = {
     "decide": "Debate",
-    "review": "Review",
     "open": "Open question",
     "estimate": "Estimate",
     "rank": "Ranking",
@@ -66,7 +71,12 @@ def _gist(state: State) -> Gist:
     history, ending = state.history, state.ending
     match brief := history.started.brief:
         case Brief():
-            kind, headline = _DEBATES[brief.kind], debate_result(state).verdict.headline
+            kind, headline = (
+                _DEBATES[brief.kind],
+                debates.result_of(history, ending).verdict.headline,
+            )
+        case ReviewBrief():
+            kind, headline = "Review", reviews.result_of(history, ending).headline
         case PlanBrief():
             kind, headline = "Plan", plans.result_of(history, ending).headline
         case TalkBrief():
@@ -137,6 +147,8 @@ def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
     match brief:
         case Brief():
             page, own = "debate", debate_values(state, brief)
+        case ReviewBrief():
+            page, own = "review", _review_values(state)
         case PlanBrief():
             result = plans.result_of(history, ending)
             page, own = "plan", {"result": result, "board": board_of(history)}
@@ -159,6 +171,17 @@ def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
         **_remembered(memory, history.run_id, served=served),
         **own,
     )
+
+
+def _review_values(state: State) -> dict[str, Any]:
+    result = reviews.result_of(state.history, state.ending)
+    return {
+        "result": result,
+        "notes": review_notes(result),
+        "turns": transcript.turns_of(state.history),
+        "heading": transcript.heading,
+        "looked": state.history.ever(Looked),
+    }
 
 
 def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...deliberation.debate.notes import (
-    absences_note,
     conditions_note,
     dissent_note,
     summary_notes,
@@ -18,6 +17,7 @@ from ...deliberation.debate.notes import (
 )
 from ...deliberation.debate.phrases import how_decided, join_lines, reason_words
 from ...deliberation.render.cost import price
+from ...deliberation.render.rows import absences_note
 from ...models.base import clip, one_line, plural, printable, quantity, storable
 from .prose import document, phrase, prose, sentence, typed
 

@@ -20,45 +20,49 @@ async def test_one_bug_at_three_lines_is_one_finding_and_needs_no_check(panel, p
     )
     result = await review(panel.config(), project)
 
-    (bug,) = result.verdict.conditions
+    (bug,) = result.findings
     assert (bug.id, bug.standing, bug.found_by) == ("F1", "corroborated", ["ada", "bo", "cy"])
     assert (bug.blocking, bug.severity, str(bug.place)) == (True, "high", "stats.py:2")
-    assert bug.also == [
-        "The divisor is off by one. mean([4]) raises. Fix: Drop the - 1.",
-        "The divisor of mean is off by one",
+    assert [(each.seat, each.severity, each.blocking, each.place.line) for each in bug.reports] == [
+        ("cy", "high", True, 2),
+        ("ada", "medium", True, 3),
+        ("bo", "low", False, 1),
     ]
     assert [citation.line for citation in bug.citations] == [2, 3, 1]
-    assert result.verdict.headline.startswith('The gate fails on F1. Unanimous for "approve with')
-    assert (result.usage.calls, result.gate.failing) == (4, ["F1"])
+    assert result.headline == "The gate fails: F1 blocks the change."
+    assert (result.usage.calls, result.gate.failing) == (3, ["F1"])
     assert "F1, high, corroborated, stats.py:2" in Path(result.transcript_path).read_text()
 
 
 async def test_two_findings_on_one_line_stay_two(panel, project):
     panel.script(ada=finds(), bo=finds(finding(f"Decimal inputs lose precision {AT_BUG}")))
     result = await review(panel.config(), project, rounds=1)
-    assert [(f.id, f.standing) for f in result.verdict.conditions] == [
+    assert [(f.id, f.standing) for f in result.findings] == [
         ("F1", "lone"),
         ("F2", "lone"),
     ]
-    assert len({f.fingerprint for f in result.verdict.conditions}) == 2
-    assert result.usage.calls == 3
+    assert len({f.fingerprint for f in result.findings}) == 2
+    assert result.usage.calls == 2
 
 
 UPHOLDS, DISPUTES = checks(True, f"It does {AT_BUG}"), checks(False)
 FALSE_QUOTE = '[stats.py:1 "if not values"]'
-ABSTAINS = cast(abstain=True, checks=[{"id": "F1", "upheld": False, "reason": "No."}])
+ABSTAINS = cast(abstain=True, checks=[{"id": "F1", "upheld": False, "reason": AT_BUG}])
+BOTH = vote("approve", checks=[{"id": "F1", "upheld": u, "reason": AT_BUG} for u in (True, False)])
 CHECKS = {
     "one verified uphold": (UPHOLDS, DISPUTES, "confirmed"),
     "all dispute": (DISPUTES, DISPUTES, "disputed"),
-    "an uphold with no quote": (checks(True), DISPUTES, "lone"),
+    "an uphold with no quote": (checks(True, "It does."), DISPUTES, "lone"),
     "an uphold with a false quote": (checks(True, FALSE_QUOTE), DISPUTES, "lone"),
     "a dispute with a false quote": (checks(False, FALSE_QUOTE), DISPUTES, "lone"),
     "a dispute with no reason": (checks(False, ""), DISPUTES, "lone"),
+    "a dispute with no quote": (checks(False, "N/A"), DISPUTES, "lone"),
     "silence": ("approve", DISPUTES, "lone"),
     "an absence": (Http(500), DISPUTES, "lone"),
     "an abstention": (ABSTAINS, DISPUTES, "lone"),
     "another id": (checks(False, id="F9"), DISPUTES, "lone"),
     "a repetition": (finds(), DISPUTES, "lone"),
+    "both at once": (BOTH, DISPUTES, "confirmed"),
 }
 
 
@@ -69,45 +73,45 @@ async def test_only_a_finding_that_all_others_dispute_passes_as_unconfirmed(
     panel.script(
         ada=[finds(), checks(True, option=CHANGES)], bo=["approve", bo], cy=["approve", cy]
     )
-    result = await review(panel.config(), project, gate="confirmed")
-    (bug,) = result.verdict.conditions
+    result = await review(panel.config(), project)
+    (bug,) = result.findings
     assert (bug.standing, bug.found_by, bug.blocking) == (standing, ["ada"], True)
     assert result.gate.passed == (standing == "disputed")
-    assert result.usage.calls == 7
+    assert result.usage.calls == 6
 
 
 async def test_the_check_is_short_and_names_nobody(panel, project):
     project.write({"other.py": "unrelated = 1\n"})
     panel.script(ada=[finds(), CHANGES], bo=["approve", DISPUTES])
-    result = await review(panel.config(), project)
+    result = await review(panel.config(), project, gate="any")
     blind, check = prompts(panel, "bo")
     assert "unrelated = 1" in blind
     assert "unrelated = 1" not in check
     assert "F1 (blocking, high): The divisor is off by one." in check
     assert "ada" not in check
     assert "F1 (yours, " in prompts(panel, "ada")[1]
-    assert (result.verdict.conditions[0].standing, result.gate.passed) == ("disputed", False)
+    assert (result.findings[0].standing, result.gate.passed) == ("disputed", False)
 
 
 @pytest.mark.parametrize(("bo", "standing"), [("approve", "disputed"), (UPHOLDS, "confirmed")])
 async def test_a_seat_may_withdraw_what_nobody_confirms(panel, project, bo, standing):
     panel.script(ada=[finds(option="reject"), checks(False, "I misread it.")], bo=["approve", bo])
     result = await review(panel.config(), project)
-    (bug,) = result.verdict.conditions
-    assert (bug.standing, bug.withdrawn_by) == (standing, ["ada"])
+    (bug,) = result.findings
+    assert bug.standing == standing
     assert result.gate.passed == (not bug.blocking) == (standing == "disputed")
-    assert [(c.before, c.after) for c in result.verdict.changed] == [("reject", "approve")]
+    assert result.votes == {"ada": "approve", "bo": "approve"}
 
 
 async def test_a_fault_first_named_in_the_check_blocks(panel, project):
     late = cast(
         option=CHANGES,
         conditions=[finding("Generators have no length.")],
-        checks=[{"id": "f1", "upheld": "no", "reason": "It is meant so."}],
+        checks=[{"id": "f1", "upheld": "no", "reason": AT_BUG}],
     )
     panel.script(ada=[finds(), CHANGES], bo=["approve", late])
-    result = await review(panel.config(), project, gate="confirmed")
-    assert [(f.id, f.standing, f.found_by) for f in result.verdict.conditions] == [
+    result = await review(panel.config(), project)
+    assert [(f.id, f.standing, f.found_by) for f in result.findings] == [
         ("F2", "lone", []),
         ("F1", "disputed", ["ada"]),
     ]
@@ -119,7 +123,7 @@ async def test_a_changed_vote_counts_against_the_gate_even_without_a_quorum(pane
     panel.script(ada=[finds(low), "reject"], bo=["approve", Http(500)], cy=["reject", Http(500)])
     result = await review(panel.config(), project, min_severity="high")
     assert result.gate.reasons == ["1 of 3 seats approve, and more than half must."]
-    assert result.verdict.headline.startswith(f"The gate fails. {result.gate.reasons[0]}")
+    assert result.headline == "The gate fails: only 1 of 3 seats approve."
 
 
 @pytest.mark.parametrize(
@@ -134,8 +138,8 @@ async def test_the_floor_of_severity(panel, project, severity, passes):
 async def test_the_findings_of_a_seat_with_no_vote_still_block(panel, project):
     two = Say(f"{finds().text}\n\n{vote('reject').text}")
     panel.script(ada=two, bo="approve", cy="approve")
-    result = await review(panel.config(), project, gate="confirmed")
-    assert len(panel.calls("ballot", "ada")) == 1
+    result = await review(panel.config(), project)
+    assert len(panel.calls("turn", "ada")) == 2
     assert (result.status, result.gate.failing) == ("partial", ["F1"])
 
 
@@ -171,10 +175,72 @@ def test_a_sentence_keeps_the_places_that_it_needs(written, shown):
     assert in_prose(written) == shown
 
 
-def test_the_terminal_shortens_other_seats_words_and_the_transcript_keeps_them(panel, project):
+def test_every_view_gives_in_full_a_report_that_is_not_a_plain_repeat(panel, project):
     long = "The divisor is off by one. " * 9 + "The end."
     first = finding(severity="high", failure="mean([4]) raises.", fix="Drop the - 1.")
-    panel.script(ada=finds(first), bo=finds(finding(f"{long} {AT_BUG}", False)))
-    shown = here("review", "--dir", project.root, "--config", panel.config()).stdout
-    assert "Also: The divisor" in shown and "The end." not in shown
-    assert "The end." in Path(shown.partition("Transcript: ")[2].split()[0]).read_text()
+    panel.script(ada=finds(first), bo=finds(finding(f"{long} {AT_BUG}", False)), cy=finds(first))
+    line = ("review", "--dir", project.root, "--config", panel.config())
+    shown = [here(*line, "--format", f).stdout for f in ("text", "markdown", "sarif", "github")]
+    shown.append(Path(shown[0].partition("Transcript: ")[2].split()[0]).read_text())
+    for view in shown:
+        assert long in view
+        assert view.count("raises.") == 1
+
+
+NOT_BLOCKING = checks(True, blocking=False)
+
+
+@pytest.mark.parametrize(
+    ("ada", "cy", "passes", "calls"),
+    [
+        ([checks(True), NOT_BLOCKING], NOT_BLOCKING, True, 7),
+        ([checks(True), checks(True)], NOT_BLOCKING, False, 7),
+        ([checks(True), Http(500)], DISPUTES, False, 7),
+        ([NOT_BLOCKING], "approve", True, 6),
+        ([NOT_BLOCKING], UPHOLDS, False, 6),
+    ],
+)
+async def test_the_finder_decides_whether_a_real_fault_blocks(
+    panel, project, ada, cy, passes, calls
+):
+    panel.script(ada=[finds(), *ada], bo=["approve", NOT_BLOCKING], cy=["approve", cy])
+    result = await review(panel.config(), project)
+    assert (result.gate.passed, result.findings[0].blocking) == (passes, not passes)
+    assert result.usage.calls == calls
+    assert ("real, but not blocking. It is" in prompts(panel, "ada")[-1]) == (calls == 7)
+
+
+async def test_a_seat_withdraws_its_own_words_and_not_those_grouped_with_them(panel, project):
+    amount, owner = (f"mean() does not check the {word} {AT_BUG}" for word in ("amount", "owner"))
+
+    def disowns_the_amount(seen):
+        return checks("check the amount" not in seen.prompt)
+
+    panel.script(
+        ada=[finds(finding(amount)), disowns_the_amount],
+        bo=[finds(finding(owner)), disowns_the_amount],
+        cy=[finds(finding("Nothing is logged.")), "approve"],
+    )
+    result = await review(panel.config(), project)
+    grouped = next(each for each in result.findings if each.id == "F1")
+    assert [(r.seat, r.status) for r in grouped.reports] == [("bo", "stands"), ("ada", "withdrawn")]
+    assert (grouped.text, grouped.standing) == ("mean() does not check the owner", "lone")
+    assert "F1" in result.gate.failing
+
+
+async def test_like_sentences_about_other_code_are_two_findings(panel, project):
+    panel.script(
+        ada=finds(finding('`--RAW` is no longer recognised as raw mode [stats.py:1 "def"]')),
+        bo=finds(finding(f"`-Pprompt` is wrongly recognised as raw mode {AT_BUG}")),
+    )
+    result = await review(panel.config(), project, rounds=1)
+    assert [each.standing for each in result.findings] == ["lone", "lone"]
+
+
+async def test_a_debates_settings_do_not_reach_a_review(panel, project):
+    panel.script(ada=[finds(), CHANGES], bo=["approve", DISPUTES])
+    (panel.folder / "prompts").mkdir()
+    (panel.folder / "prompts" / "vote.md").write_text('VOTE: {"option": "<mine>"}')
+    result = await review(panel.config(defaults={"mode": "quick", "rounds": 1}), project)
+    assert (result.findings[0].standing, result.gate.passed) == ("disputed", True)
+    assert '"severity"' in prompts(panel, "ada")[0]

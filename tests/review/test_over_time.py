@@ -5,7 +5,7 @@ import pytest
 from moot.models.errors import BadRequest
 from moot.service import Council
 from support.doors import here
-from support.reviews import AFTER, AT_BUG, BEFORE, finding, finds, prompts, review
+from support.reviews import AFTER, AT_BUG, BEFORE, checks, finding, finds, prompts, review
 
 FILE = ".moot-dismissed.yaml"
 
@@ -24,7 +24,7 @@ def commit_only(project, name):
 async def dismissed(panel, project):
     """The config, once the bug has been found and its dismissal written but not committed."""
     panel.script(ada=finds(option="reject"), bo="approve")
-    config = panel.config(defaults={"mode": "quick"})
+    config = panel.config()
     await dismiss(config, (await review(config, project)).run_id)
     return config
 
@@ -46,7 +46,7 @@ async def test_a_dismissal_counts_from_the_base_until_its_code_changes(panel, pr
     commit_only(project, FILE)
     project.write({"stats.py": f"import math\n{AFTER}"})
     result = await review(dismissed, project)
-    (bug,) = result.verdict.conditions
+    (bug,) = result.findings
     assert (bug.standing, bug.blocking, result.gate.passed) == ("dismissed", False, True)
     assert bug.dismissed == "It is a sample's mean."
     assert bug.dismissed in prompts(panel, "bo")[-1]
@@ -55,12 +55,15 @@ async def test_a_dismissal_counts_from_the_base_until_its_code_changes(panel, pr
     assert (await review(dismissed, project)).gate.failing == ["F1"]
 
 
-@pytest.mark.parametrize(("blocking", "passes"), [(True, True), (False, False)])
+@pytest.mark.parametrize(
+    ("blocking", "other", "passes"),
+    [(True, "low", True), (False, "low", False), (True, "medium", False)],
+)
 async def test_a_rejection_is_lifted_only_if_it_rested_on_the_dismissed(
-    panel, project, dismissed, blocking, passes
+    panel, project, dismissed, blocking, other, passes
 ):
     commit_only(project, FILE)
-    nit = finding("Add a docstring.", False)
+    nit = finding("Add a docstring.", False, severity=other)
     panel.script(ada=finds(finding(blocking=blocking), nit, option="reject"))
     assert (await review(dismissed, project)).gate.passed == passes
 
@@ -75,9 +78,86 @@ async def test_a_dismissal_covers_no_other_fault_and_no_other_place(panel, proje
     assert (await review(dismissed, project)).gate.failing == ["F1", "F2"]
 
 
+async def test_a_misquoted_fault_in_other_code_is_not_dismissed(panel, project, dismissed):
+    commit_only(project, FILE)
+    project.write({"other.py": AFTER})
+    rejects = finds(
+        finding('The divisor is off by one [other.py:3 "length - 1"].'), option="reject"
+    )
+    panel.script(ada=rejects, bo=rejects)
+    result = await review(dismissed, project)
+    assert result.gate.reasons[0].startswith("F1 blocks")
+    assert result.gate.reasons[1].startswith("0 of 2 seats approve")
+
+
+async def test_the_same_line_twice_is_not_the_same_place(panel, project, dismissed):
+    commit_only(project, FILE)
+    project.write({"stats.py": AFTER + AFTER.replace("mean", "average")})
+    panel.script(ada=finds(finding('The divisor is off by one [stats.py:6 "len(values) - 1"].')))
+    assert (await review(dismissed, project)).gate.failing == ["F1"]
+
+
+REWORDED = f"It divides by one too few {AT_BUG}"
+
+
+@pytest.mark.parametrize(
+    ("replies", "passes", "calls"),
+    [
+        ([finds(finding(REWORDED, same_as="x1"))], True, 2),
+        (
+            [
+                finds(finding(REWORDED), option="reject"),
+                checks(True, same_as="X1", option="reject"),
+            ],
+            True,
+            4,
+        ),
+        ([finds(finding(REWORDED)), checks(True)], False, 4),
+        ([finds(finding(REWORDED, same_as="X2")), checks(True, same_as="X2")], False, 4),
+    ],
+)
+async def test_other_words_are_dismissed_only_if_their_seat_says_so(
+    panel, project, dismissed, replies, passes, calls
+):
+    commit_only(project, FILE)
+    panel.script(ada=replies, bo=["approve", checks(True, same_as="X1")])
+    result = await review(dismissed, project)
+    assert (result.gate.passed, result.usage.calls) == (passes, calls)
+    assert "X1: The divisor is off by one." in prompts(panel, "ada")[-1]
+
+
+async def test_a_dismissal_leaves_out_the_reports_grouped_with_its_own(panel, project):
+    owner = finds(finding(f"mean() does not check the owner {AT_BUG}"))
+    panel.script(ada=finds(finding(f"mean() does not check the amount {AT_BUG}")), bo=owner)
+    first = await review(config := panel.config(), project)
+    assert first.findings[0].found_by == ["ada", "bo"]
+    assert "amount" in (await dismiss(config, first.run_id))["text"]
+    commit_only(project, FILE)
+    result = await review(config, project)
+    assert not result.gate.passed
+    assert result.findings[0].text == "mean() does not check the owner"
+
+
+async def test_a_full_disk_leaves_the_file_as_it_was(panel, project, dismissed):
+    resource = pytest.importorskip("resource")
+    before = (project.root / FILE).read_text()
+    panel.script(ada=finds(finding("It has no test.")))
+    run_id = (await review(dismissed, project)).run_id
+    async with Council(dismissed) as council:
+        await council.status(run_id)
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 20, limits[1]))
+        try:
+            with pytest.raises(BadRequest, match="Cannot write"):
+                await council.dismiss(run_id, "F1", reason="So.")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (project.root / FILE).read_text() == before
+
+
 async def test_a_finding_with_no_code_is_dismissed_for_that_change_alone(panel, project):
     panel.script(ada=finds(finding("It has no test.")), bo="approve")
-    config = panel.config(defaults={"mode": "quick"})
+    config = panel.config()
     await dismiss(config, (await review(config, project)).run_id)
     commit_only(project, FILE)
     assert (await review(config, project)).gate.passed
@@ -90,7 +170,7 @@ async def test_the_file_may_be_saved_in_any_way_and_keeps_its_comments(panel, pr
     commit_only(project, FILE)
     panel.script(bo=finds(finding("It has no test.")))
     result = await review(dismissed, project)
-    assert [f.standing for f in result.verdict.conditions] == ["lone", "dismissed"]
+    assert [f.standing for f in result.findings] == ["lone", "dismissed"]
     for _ in range(2):
         await dismiss(dismissed, result.run_id, result.gate.failing[0])
     text = (project.root / FILE).read_text()
@@ -132,7 +212,7 @@ async def test_a_second_review_of_a_branch_says_what_is_new_still_there_and_gone
     project.git("checkout", "-b", "topic")
     project.commit()
     panel.script(ada=finds(finding(), finding("A test is missing.")), bo="approve")
-    config = panel.config(defaults={"mode": "quick"})
+    config = panel.config()
     first = await review(config, project, diff="main...HEAD")
 
     project.commit({"stats.py": f"import math\n{AFTER}"})

@@ -16,11 +16,11 @@ def finding(text=BUG, blocking=True, **more):
 
 
 def finds(*findings, option=CHANGES):
-    return vote(option, conditions=list(findings or [finding()]))
+    return vote(option, findings=list(findings or [finding()]))
 
 
-def checks(upheld, reason="It is meant so.", option="approve", id="F1"):
-    return vote(option, checks=[{"id": id, "upheld": upheld, "reason": reason}])
+def checks(upheld, reason=f"It is meant so {AT_BUG}.", option="approve", id="F1", **more):
+    return vote(option, checks=[{"id": id, "upheld": upheld, "reason": reason, **more}])
 
 
 def prompts(panel, model):

@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from ....models.api import requests
-from ....models.api.results import Result
+from ....models.api.results import ReviewResult
 from ....models.base import user_path
 from ....models.errors import BadRequest
 from ...config.settings import load_settings
-from ..call import FAILED, Call, exit_code
+from ..call import Call, exit_code
 from ..flags import command
 from ..formats.notes import Review
 from ..formats.printing import Format, print_review
@@ -21,9 +21,6 @@ from ..views.screen import say
 @command(requests.Review, without="working_directory")
 def review(
     call: Call,
-    fail_on_blocking: Annotated[
-        bool, typer.Option("--fail-on-blocking", help="The same as --gate any.")
-    ] = False,
     folder: Annotated[str, typer.Option("--dir", help="The project's folder.")] = ".",
     number: Annotated[
         int | None, typer.Option("--pr", min=1, help="Review this pull request from GitHub.")
@@ -42,7 +39,7 @@ def review(
     pull = pull_request.open_pull(root, number, env, posting=post) if number else None
     more = pull_request.arguments_for(pull, call.arguments.get("context", "")) if pull else {}
     answer = call.follow(lambda council: council.review, working_directory=folder, **more)
-    if not isinstance(answer, Result):
+    if not isinstance(answer, ReviewResult):
         call.finish(answer)
 
     report = Review(answer, prefix_of(root))
@@ -52,8 +49,7 @@ def review(
         print_review(report, form, env)
     if pull and post and answer.status != "cancelled":
         say(pull_request.post_review(pull, report, env), stderr=True)
-    gated = fail_on_blocking or call.arguments.keys() & {"gate", "min_severity", "allow_partial"}
-    raise typer.Exit(FAILED if gated and _fails(answer) else exit_code(answer))
+    raise typer.Exit(exit_code(answer))
 
 
 def _check_flags(call: Call, number: int | None, post: bool, form: Format) -> None:
@@ -65,11 +61,6 @@ def _check_flags(call: Call, number: int | None, post: bool, form: Format) -> No
         )
     if call.as_json and form != Format.text:
         raise BadRequest(f"Give either --json or --format {form}.")
-
-
-def _fails(result: Result) -> bool:
-    # Any other status has an exit code of its own, which says whether the run can be resumed.
-    return result.status in ("complete", "partial") and not (result.gate and result.gate.passed)
 
 
 @command(requests.Dismiss)

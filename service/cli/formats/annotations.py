@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....models.base import clip, printable, without_commands
-from .notes import Review, in_full
+from .notes import Review, in_full, present_place
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -17,15 +17,17 @@ def annotations(review: Review) -> str:
 
 def _lines(review: Review) -> Iterator[str]:
     # The outcome is first, since GitHub shows only ten annotations of each level.
-    passed = review.result.gate and review.result.gate.passed
-    summary = "\n".join([review.outcome, review.result.verdict.headline, *review.reasons])
-    yield _command("notice" if passed else "error", summary, title="moot review")
-    for finding in review.findings:
-        place = finding.place
+    result = review.result
+    summary = "\n".join([result.headline, *review.reasons])
+    yield _command("error" if review.fails else "notice", summary, title="moot review")
+    for caveat in review.caveats:
+        yield _command("warning", caveat, title="moot review")
+    for finding in result.findings:
+        place = present_place(finding)
         where = {"file": review.prefix + place.path, "line": str(place.line)} if place else {}
         level = _COMMANDS[review.level(finding)]
         yield _command(level, in_full(finding), **where, title=review.label(finding))
-    for unread in review.unread:
+    for unread in result.coverage.unread:
         yield _command("warning", f"{review.prefix}{unread.path}: {unread.why}", title="Not read")
 
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 
 from ....deliberation.render.markdown import bullets, fenced, inline
 from ....models.base import clip, dollars, one_line, paragraphs, plural, printable, without_commands
-from ....models.debate.verdict import RaisedCondition
-from .notes import Review, details, stands
+from ....models.review.findings import Finding
+from .notes import Review, details
 
 _ACTED_ON = re.compile(r"(?i)[@#](?=\S)|:(?=[:/\w])|\bwww(?=\.)|\bGH(?=-\d)")
 _CODE_SPAN = re.compile(r"`([^`]{1,300})`")
@@ -23,32 +23,35 @@ _MOST_PATHS = 50
 def page(review: Review, limit: int | None = None) -> str:
     """With a `limit` in characters, the last findings lose their details, and then their lines."""
     opening, closing = "\n\n".join(_opening(review)), "\n\n".join(_closing(review))
-    whole = [finding(review, each) for each in review.findings]
+    whole = [finding(review, each) for each in review.result.findings]
     if limit is not None:
-        short = [f"{_heading(review, each)} {_text(each.text, 200)}" for each in review.findings]
+        short = [
+            f"{_heading(review, each)} {_text(each.text, 200)}" for each in review.result.findings
+        ]
         whole = _fitted(whole, short, limit - len(opening) - len(closing) - 200)
     return "\n\n".join([opening, *whole, closing]) + "\n"
 
 
-def finding(review: Review, found: RaisedCondition) -> str:
+def finding(review: Review, found: Finding) -> str:
     blocks = [_heading(review, found), _text(found.text)]
-    if found.code and stands(found):
+    if found.code and found.stands:
         lines = "\n".join(f"{number} {line}" for number, line in found.code.numbered())
         blocks.append(without_commands(fenced(clip(lines, _TEXT_CHARS))))
     blocks.append(bullets(f"{_text(name)}: {_text(text)}" for name, text in details(found)))
     return paragraphs(*blocks)
 
 
-def _heading(review: Review, found: RaisedCondition) -> str:
+def _heading(review: Review, found: Finding) -> str:
     place = f" at {_code(f'{review.prefix}{found.place}')}" if found.place else ""
     return f"**{review.label(found)}**{place}"
 
 
 def _opening(review: Review) -> Iterator[str]:
-    yield f"## moot review: {review.outcome}"
-    yield _text(review.result.verdict.headline)
+    yield f"## moot review: {_text(review.result.headline)}"
     if review.reasons:
         yield _list([_text(reason, 300) for reason in review.reasons])
+    if review.caveats:
+        yield f"**Warnings**\n\n{_list([_text(caveat, 500) for caveat in review.caveats])}"
 
 
 def _closing(review: Review) -> Iterator[str]:
@@ -59,14 +62,14 @@ def _closing(review: Review) -> Iterator[str]:
         ],
         "Not read": [
             f"{_code(review.prefix + each.path)}: {_text(each.why, 150)}"
-            for each in sorted(review.skipped, key=lambda each: each.passes)
+            for each in sorted(result.coverage.skipped, key=lambda each: each.passes)
         ],
     }
     yield from (f"**{title}**\n\n{_list(items)}" for title, items in lists.items() if items)
-    facts = [f"Seats: {_text(', '.join(result.participants))}."]
-    if coverage := result.coverage:
-        at = f" at {coverage.commit[:12]}" if coverage.commit else ""
-        facts.insert(0, f"Read {plural(len(coverage.reviewed), 'file')}{at}.")
+    coverage, seats = result.coverage, result.participants
+    at = f" at {coverage.commit[:12]}" if coverage.commit else ""
+    votes = ", ".join(f"{seat} ({result.votes.get(seat, 'no vote')})" for seat in seats)
+    facts = [f"Read {plural(len(coverage.reviewed), 'file')}{at}.", f"Seats: {_text(votes)}."]
     if result.usage.usd is not None:
         unpriced = ", and seats of unknown price" if result.usage.unpriced else ""
         facts.append(f"Cost: {dollars(result.usage.usd)}{unpriced}.")

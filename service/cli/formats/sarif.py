@@ -4,9 +4,9 @@ import json
 from importlib.metadata import version
 from urllib.parse import quote
 
-from ....models.debate.verdict import RaisedCondition
 from ....models.evidence import Skipped
-from .notes import Review, in_full
+from ....models.review.findings import Finding
+from .notes import Review, in_full, present_place
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _RULES = {
@@ -21,17 +21,20 @@ Json = dict[str, object]
 def sarif(review: Review) -> str:
     result = review.result
     rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
-    notices = [review.outcome, result.verdict.headline, *review.reasons]
+    notices = [("note", text) for text in (result.headline, *review.reasons)]
+    notices += [("warning", text) for text in review.caveats]
     invocation = {
         "executionSuccessful": result.status in ("complete", "partial"),
-        "toolExecutionNotifications": [{"level": "note", "message": _message(n)} for n in notices],
+        "toolExecutionNotifications": [
+            {"level": level, "message": _message(text)} for level, text in notices
+        ],
     }
     run = {
         "tool": {"driver": {"name": "moot", "version": version("moot"), "rules": rules}},
         "invocations": [invocation],
         "results": [
-            *(_finding(review, each) for each in review.findings),
-            *(_unread(review, each) for each in review.unread),
+            *(_finding(review, each) for each in result.findings),
+            *(_unread(review, each) for each in result.coverage.unread),
         ],
         "properties": result.model_dump(mode="json", include={"run_id", "gate", "coverage"}),
     }
@@ -40,10 +43,10 @@ def sarif(review: Review) -> str:
     return text.replace("##[", "#\\u0023[") + "\n"
 
 
-def _finding(review: Review, finding: RaisedCondition) -> Json:
-    place = finding.place
+def _finding(review: Review, finding: Finding) -> Json:
+    place = present_place(finding)
     found: Json = {
-        "ruleId": finding.severity or "medium",
+        "ruleId": finding.severity,
         "level": review.level(finding),
         "message": _message(f"{in_full(finding)}\n({review.label(finding)})"),
         "locations": _at(review, place.path, place.line) if place else _anywhere(review),
@@ -67,7 +70,7 @@ def _unread(review: Review, skipped: Skipped) -> Json:
 def _anywhere(review: Review) -> list[Json]:
     """Code scanning refuses a result with no location, so it gets the top of the first file."""
     coverage = review.result.coverage
-    return _at(review, coverage.reviewed[0], 1) if coverage and coverage.reviewed else []
+    return _at(review, coverage.reviewed[0], 1) if coverage.reviewed else []
 
 
 def _at(review: Review, path: str, line: int) -> list[Json]:

@@ -1,7 +1,16 @@
 """Each kind of run's result, for a person at a terminal."""
 
 from ....deliberation.render.cost import price
-from ....models.api.results import Answer, AnyResult, Discussion, Estimate, PlanResult, Result, Talk
+from ....models.api.results import (
+    Answer,
+    AnyResult,
+    Discussion,
+    Estimate,
+    PlanResult,
+    Result,
+    ReviewResult,
+    Talk,
+)
 from ....models.base import plural
 from .plan import show_plan
 from .review import show_review
@@ -15,7 +24,7 @@ def show_answer(answer: AnyResult | Estimate) -> None:
     match answer:
         case Estimate():
             show_estimate(answer)
-        case Result() if answer.gate:
+        case ReviewResult():
             show_review(answer)
         case Result():
             show_result(answer)

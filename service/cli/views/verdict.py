@@ -3,20 +3,16 @@
 from ....deliberation.debate.grid import vote_grid
 from ....deliberation.debate.headline import finding
 from ....deliberation.debate.notes import (
-    Note,
-    Row,
-    absences_note,
     conditions_note,
     dissent_note,
     verdict_notes,
 )
 from ....deliberation.debate.phrases import ending_line, evidence_line
 from ....deliberation.render.cost import cost_line, price
-from ....models.api.results import Discussion, Estimate, Result, Talk
+from ....deliberation.render.rows import Note, Row, absences_note
+from ....models.api.results import Discussion, Estimate, Result, ReviewResult, Talk
 from ....models.base import clip, dollars, one_line, plural
 from .screen import grid, listing, say
-
-_VOTED = ("decide", "review")
 
 
 def show_result(result: Result) -> None:
@@ -33,7 +29,7 @@ def show_result(result: Result) -> None:
 
 def show_votes(result: Result) -> None:
     # An estimate's figures and a ranking's orders are already above, in full.
-    if (result.voting_result.votes_by_round or result.absent) and result.kind in _VOTED:
+    if (result.voting_result.votes_by_round or result.absent) and result.kind == "decide":
         say()
         _votes(result)
     if result.progress:
@@ -54,15 +50,12 @@ def show_reasons(result: Result) -> None:
     listing("Differences", summary.key_disagreements)
 
 
-def show_reservations(result: Result | Discussion, *, conditions: bool = True) -> None:
+def show_reservations(result: Result | Discussion) -> None:
     verdict = result.verdict
     for note in (*verdict_notes(verdict), dissent_note(verdict.dissent)):
         show_note(note)
-    if conditions:
-        review = isinstance(result, Result) and result.kind == "review"
-        # Other seats' words for the same condition are left to the transcript.
-        shown = [c if review else c.model_copy(update={"also": []}) for c in verdict.conditions]
-        show_note(conditions_note(shown, review=review))
+    # Other seats' words for the same condition are left to the transcript.
+    show_note(conditions_note(c.model_copy(update={"also": []}) for c in verdict.conditions))
     show_note(absences_note(result.absent), "yellow")
 
 
@@ -73,7 +66,7 @@ def show_note(note: Note, style: str = "") -> None:
         _row(row)
 
 
-def show_accounts(result: Result | Discussion | Talk, *notes: str | None) -> None:
+def show_accounts(result: Result | ReviewResult | Discussion | Talk, *notes: str | None) -> None:
     listing("Warnings", result.warnings, "yellow")
     say()
     for line in (*notes, cost_line(result.usage)):

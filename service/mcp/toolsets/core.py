@@ -95,8 +95,8 @@ CORE = (
     Spec(
         "review",
         "Have a panel of models review a change. Call it before you commit. Fix the blocking "
-        "findings (verdict.conditions), or tell the user why not, and report `gate`. Costs about "
-        "two model calls a seat.",
+        "`findings`, or tell the user why not, and report `gate`. Costs about two model calls a "
+        "seat.",
         Review,
         lambda council: council.review,
     ),

@@ -1,0 +1,1 @@
+"""How every procedure asks a seat."""

@@ -1,0 +1,121 @@
+"""Reads a seat's reply in a review, and says whether anything in it had to be guessed.
+
+The vote is read as any procedure's is (replies/ballot.py). Findings are held to more, since to lose
+one opens the gate. Every ballot in the reply gives its findings, wherever it stands, unless it only
+repeats the prompt. Those of a ballot that is not exact (exact_json.py) are read as well as they can
+be and counted as `unsure`, as is anything that looks like a finding and is in no ballot.
+"""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+from ...models.base import storable
+from ...models.review.reports import OPTIONS, Check, Vote
+from ...models.wording.compare import alike
+from ..evidence.claims import escaped_for_json
+from ..replies.ballot import MAX_VOTES, read_reply
+from ..replies.ballot_fields import Expected
+from ..replies.echo import Echo
+from ..replies.json_reply import literal
+from ..replies.loose_json import read_object
+from ..replies.thinking import without_thinking
+from .entries import Entry, checks_in, entries_in, fields_of
+from .exact_json import Fields, exact_object
+
+_OPENING = re.compile(r"(?:(?:vote|ballot)[^\n{}]{0,40}+|^[ \t]*+)(?=\{)", re.I | re.MULTILINE)
+_LISTS = ("findings", "conditions", "checks")
+_FILLED_LIST = re.compile(
+    rf"\b(?:{'|'.join(_LISTS)})\W{{0,2}}:\s*+(?!\[\s*+\]|null|none)", re.IGNORECASE
+)
+_FORCE = re.compile(r"""["'\u201c](severity|blocking)\\?["'\u201d]\s*+:[^\n]{0,20}""", re.I)
+
+NOT_JSON = (
+    "Its ballot was not valid JSON, so a finding may have been misread. Within a string, each "
+    "quotation mark needs a backslash before it."
+)
+NOT_IN_FORM = "A finding was not in the ballot's `findings`, or lacked `text` or `blocking`."
+SEVERAL = "It held several ballots."
+NO_VOTE = f"It did not plainly vote for one of: {', '.join(OPTIONS)}."
+
+
+@dataclass
+class Reading:
+    argument: str = ""
+    vote: Vote | None = None
+    rationale: str = ""
+    questions: tuple[str, ...] = ()
+    entries: list[Entry] = field(default_factory=list[Entry])
+    checks: list[Check] = field(default_factory=list[Check])
+    unsure: int = 0
+    """How many findings it seems to hold that could not be read exactly."""
+    flaw: str = ""
+    """Why the seat should be asked again."""
+
+
+def read_review(reply: str, prompt: str, seat: str) -> Reading:
+    echo, reading = Echo(prompt), Reading()
+    text = without_thinking(echo.without_whole(storable(reply).replace("\r\n", "\n")))
+    ballots, rest = _take_ballots(text.replace("\ufeff", ""), echo, seat, reading)
+    for ballot in ballots:
+        reading.entries += entries_in(ballot, seat)
+        reading.checks += checks_in(ballot, seat)
+    guessed = sum(entry.guessed for entry in reading.entries)
+    reading.unsure = max(reading.unsure, guessed, _stray_findings(rest, echo))
+    if reading.unsure:
+        reading.flaw = reading.flaw or NOT_IN_FORM
+    if reading.checks and ballots[1:]:
+        reading.flaw = reading.flaw or SEVERAL
+    _read_vote(rest, prompt, reading)
+    return reading
+
+
+def _take_ballots(text: str, echo: Echo, seat: str, reading: Reading) -> tuple[list[Fields], str]:
+    """The exact ballots, each once, and the text with their lists taken out."""
+    ballots: list[Fields] = []
+    kept: list[str] = []
+    at = 0
+    for _ in range(MAX_VOTES):
+        if not (opening := _OPENING.search(text, at)):
+            break
+        start, at = opening.end(), opening.end() + 1
+        if (found := exact_object(text[start:])) is None:
+            _salvage(text[start:], echo, seat, reading)
+        elif found[0].keys() & {"option", "abstain"} and found[0].keys() & {*_LISTS}:
+            ballot, after = found
+            if ballot not in ballots and not echo.holds(text[start : len(text) - len(after)]):
+                ballots.append(ballot)
+            kept += [text[:start], json.dumps({k: v for k, v in ballot.items() if k not in _LISTS})]
+            text, at = after, 0
+    return ballots, "".join([*kept, text])
+
+
+def _salvage(text: str, echo: Echo, seat: str, reading: Reading) -> None:
+    """Keeps what can be read of the broken ballot with which the text begins."""
+    text = re.split(r"\n\W*VOTE\b", text, maxsplit=1)[0]
+    found = read_object(escaped := escaped_for_json(text), 0, len(escaped), literal)
+    fields, listed = fields_of(found.fields), _FILLED_LIST.search(text)
+    is_ballot = fields.keys() & {"option", "abstain", "rationale", *_LISTS}
+    if not (is_ballot and listed) or echo.holds(text[: listed.end() + 60]):
+        return
+    entries = [entry._replace(guessed=True) for entry in entries_in(fields, seat)]
+    reading.entries += entries
+    reading.checks += checks_in(fields, seat)
+    begun = len(re.findall(r"""\{\s*+["']?text\b""", text))
+    reading.unsure, reading.flaw = max(reading.unsure, begun, len(entries)), NOT_JSON
+
+
+def _stray_findings(text: str, echo: Echo) -> int:
+    keys = [found[1].lower() for found in _FORCE.finditer(text) if not echo.holds(found[0])]
+    return max(keys.count("severity"), keys.count("blocking"))
+
+
+def _read_vote(text: str, prompt: str, reading: Reading) -> None:
+    said = read_reply(text, prompt, Expected(options=OPTIONS))
+    reading.argument = said.argument
+    if ballot := said.ballot:
+        chosen: list[Vote] = [option for option in OPTIONS if alike(option, ballot.option)]
+        reading.vote = "abstain" if ballot.abstain else next(iter(chosen), None)
+        reading.rationale, reading.questions = ballot.rationale, ballot.questions
+    if reading.vote is None:
+        reading.flaw = reading.flaw or NO_VOTE

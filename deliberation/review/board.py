@@ -1,0 +1,54 @@
+"""A review as it stands, read from its journal."""
+
+from dataclasses import dataclass
+
+from ...models.journal.events import Grouped, ReviewTurn
+from ...models.journal.history import History
+from ...models.review.brief import ReviewBrief
+from .grouping import Groups
+from .weighing import Weighed, weigh
+
+
+@dataclass(frozen=True)
+class Board:
+    brief: ReviewBrief
+    turns: list[ReviewTurn]
+    """All that were ever taken. A resume takes a failed turn again, and unsays nothing of it."""
+    weighed: dict[str, Weighed]
+    """In the order of the parts and the seats, whoever answered first."""
+    groups: Groups
+
+    @property
+    def ungrouped(self) -> list[str]:
+        grouped = {key for own in self.groups.values() for key in own}
+        return [key for key in self.weighed if key not in grouped]
+
+    @property
+    def findings(self) -> dict[str, list[Weighed]]:
+        """Until a report has been grouped, it is a finding by itself."""
+        last = max((int(name[1:]) for name in self.groups), default=0)
+        alone = {f"F{n}": (key,) for n, key in enumerate(self.ungrouped, last + 1)}
+        groups = self.groups | alone
+        return {name: [self.weighed[key] for key in own] for name, own in groups.items()}
+
+    def turns_of(self, seat: str, part: int) -> list[ReviewTurn]:
+        return [turn for turn in self.turns if (turn.seat, turn.part) == (seat, part)]
+
+    @property
+    def last_turns(self) -> list[ReviewTurn]:
+        """Each seat's last try at each part, in each round."""
+        seats = [seat.label for seat in self.brief.seats]
+        last = {(turn.round, turn.part, seats.index(turn.seat)): turn for turn in self.turns}
+        return [last[place] for place in sorted(last)]
+
+
+def board_of(history: History) -> Board:
+    brief, turns = history.brief(ReviewBrief), history.ever(ReviewTurn)
+    seats, grouped = [seat.label for seat in brief.seats], history.latest(Grouped)
+
+    def order(item: tuple[str, Weighed]) -> tuple[bool, int, int]:
+        report = item[1].report
+        return not report.blind, report.part, seats.index(report.seat)
+
+    weighed = dict(sorted(weigh(brief, turns).items(), key=order))
+    return Board(brief, turns, weighed, grouped.groups if grouped else {})

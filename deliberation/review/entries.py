@@ -1,0 +1,110 @@
+"""Turns the entries of a ballot's `findings` and `checks` into reports and checks."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from ...models.base import storable
+from ...models.review.reports import Check, Report, Severity
+from .exact_json import Fields, plain_key
+
+_SEVERITIES: dict[str, Severity] = {
+    **dict.fromkeys(("high", "critical", "major", "severe", "blocker"), "high"),
+    **dict.fromkeys(("medium", "moderate"), "medium"),
+    **dict.fromkeys(("low", "minor", "nit", "trivial"), "low"),
+}
+_NO = ("false", "no", "0")
+_YES = ("true", "yes", "1")
+_PLACEHOLDER = re.compile(r"<[a-z][^<>=]* [^<>=]*>")
+_NOTHING_FOUND = re.compile(
+    r"(?:there (?:are|is) |i (?:found|see|have) )?"
+    r"(?:none|nothing|n/a|no(?: blocking| major| other| further)? "
+    r"(?:issues?|findings?|problems?|concerns?|bugs?|blockers?|conditions?))"
+    r"(?: (?:was|were))?(?: (?:found|identified|noted|detected))?[.!]?|",
+    re.IGNORECASE,
+)
+"""For a seat that fills in the form of a finding to say that it has none."""
+
+
+class Entry(NamedTuple):
+    report: Report
+    """Its citations are still in its text, unchecked."""
+    guessed: bool
+    """Whether its words or its force had to be guessed."""
+
+
+def entries_in(ballot: Fields, seat: str) -> list[Entry]:
+    approves = _text(ballot.get("option")).lower() == "approve"
+    listed = (*_items(ballot.get("findings")), *_items(ballot.get("conditions")))
+    return [entry for item in listed if (entry := _entry(item, seat, approves))]
+
+
+def _entry(item: object, seat: str, approves: bool) -> Entry | None:
+    fields = fields_of(item)
+    key = next((key for key in ("text", "description", "condition") if key in fields), None)
+    text, failure = _text(fields[key] if key else item), _text(fields.get("failure"))
+    if not failure and _NOTHING_FOUND.fullmatch(text):
+        return None
+    word, flag = _text(fields.get("severity")).lower(), _text(fields.get("blocking")).lower()
+    severity = _SEVERITIES.get(word)
+    # Only the seat's own "no" keeps a high finding from blocking, and an unreadable flag blocks.
+    blocking = flag not in _NO if flag else severity == "high"
+    report = Report(
+        seat=seat,
+        text=_with_citation(text, fields) or failure,
+        failure=failure,
+        fix=_text(fields.get("fix")),
+        severity=severity or ("high" if blocking else "low"),
+        blocking=blocking,
+        same_as=_text(fields.get("sameas")).upper(),
+    )
+    # To vote "approve" is to say that nothing must change, so a mere remark is then a low one.
+    has_force = bool(flag or severity) or (approves and not word)
+    is_worded = isinstance(fields[key] if key else item, str)
+    return Entry(report, guessed=not (has_force and is_worded))
+
+
+def checks_in(ballot: Fields, seat: str) -> Iterator[Check]:
+    """One that says neither yes nor no has checked nothing."""
+    for fields in map(fields_of, _items(ballot.get("checks"))):
+        same_as = _text(fields.get("sameas")).upper()
+        upheld = _truth(fields.get("upheld", bool(same_as) or None))
+        if upheld is not None:
+            yield Check(
+                id=_text(fields.get("id")).upper(),
+                seat=seat,
+                upheld=upheld,
+                reason=_with_citation(_text(fields.get("reason")), fields),
+                blocking=_truth(fields.get("blocking")),
+                same_as=same_as,
+            )
+
+
+def fields_of(value: object) -> Fields:
+    fields = cast(Fields, value) if isinstance(value, dict) else {}
+    return {plain_key(key): item for key, item in fields.items()}
+
+
+def _items(value: object) -> list[object]:
+    """Seats also give a list of one without its brackets."""
+    items = cast("list[object]", value) if isinstance(value, list) else [value]
+    return [item for item in items if item]
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return "" if _PLACEHOLDER.fullmatch(text := storable(text).strip()) else text
+
+
+def _truth(value: object) -> bool | None:
+    word = _text(value).lower()
+    return word in _YES if word in (*_YES, *_NO) else None
+
+
+def _with_citation(text: str, fields: Fields) -> str:
+    """A seat may give its citation under a key of its own."""
+    given = (_text(fields.get(name)) for name in ("place", "citation", "quote"))
+    return " ".join(filter(None, (text, *given)))

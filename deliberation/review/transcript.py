@@ -1,0 +1,61 @@
+"""Renders a review's journal as a Markdown page: the gate and the findings, then the workings."""
+
+from ...models.journal.events import Ended, Looked, ReviewTurn
+from ...models.journal.history import History
+from ...models.review.brief import ReviewBrief
+from ..render.cost import cost_section
+from ..render.markdown import inline, page, quoted, section
+from ..render.opening import (
+    attachment_paragraph,
+    context_paragraph,
+    lookup_paragraph,
+    note_section,
+    run_line,
+    title,
+    warning_list,
+)
+from .notes import review_notes
+from .result import result_of
+
+
+def transcript_of(history: History, ending: Ended | None) -> str:
+    brief, result = history.brief(ReviewBrief), result_of(history, ending)
+    given = (*brief.background, *(file for part in brief.parts for file in part))
+    lookups = {one.output: one for each in history.ever(Looked) for one in each.lookups}
+    return page(
+        title(brief.question),
+        f"**{inline(result.headline)}**",
+        run_line(history, result.status),
+        inline(result.message or ""),
+        warning_list(result.warnings),
+        *map(note_section, review_notes(result)),
+        cost_section(history),
+        section("What each seat said", *(_turn(brief, turn) for turn in turns_of(history))),
+        section(
+            "What the seats were given",
+            quoted(brief.question),
+            context_paragraph(brief.context),
+            *map(attachment_paragraph, given),
+        ),
+        section("What they looked up", *map(lookup_paragraph, lookups.values())),
+    )
+
+
+def turns_of(history: History) -> list[ReviewTurn]:
+    seats = [seat.label for seat in history.brief(ReviewBrief).seats]
+    return sorted(history.ever(ReviewTurn), key=lambda t: (t.round, t.part, seats.index(t.seat)))
+
+
+def heading(brief: ReviewBrief, turn: ReviewTurn) -> str:
+    part = f", part {turn.part + 1}" if brief.parts[1:] else ""
+    return f"{turn.seat}, round {turn.round}{part}"
+
+
+def _turn(brief: ReviewBrief, turn: ReviewTurn) -> str:
+    return section(
+        inline(heading(brief, turn)),
+        turn.argument and quoted(turn.argument),
+        f"**Vote:** {turn.vote}. {inline(turn.rationale)}".rstrip() if turn.vote else "",
+        f"**No vote.** {inline(turn.fault.message)}" if turn.fault else "",
+        level=3,
+    )

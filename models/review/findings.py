@@ -1,0 +1,81 @@
+"""What comes of a review. A *finding* is a group of reports that mean the same, for the reader."""
+
+from typing import Annotated, Literal, get_args
+
+from ..base import IfSet, Text, Value
+from ..evidence import Citation, Skipped
+from .reports import Check, Code, Described, Severity
+
+Standing = Literal["corroborated", "confirmed", "lone", "disputed", "dismissed"]
+STANDINGS: tuple[Standing, ...] = get_args(Standing)
+"""In the order in which findings are listed."""
+ReportStatus = Literal["stands", "disputed", "withdrawn", "dismissed"]
+GateRule = Literal["confirmed", "any", "none"]
+
+
+class SeatReport(Described):
+    seat: str
+    status: ReportStatus = "stands"
+
+
+class Finding(Described):
+    """Its own words, place and force are those of its gravest report that still counts."""
+
+    id: str
+    standing: Standing
+    found_by: list[str]
+    """The seats that reported it blind."""
+    code: Code | None = None
+    citations: list[Citation] = []
+    reports: list[SeatReport]
+    checks: list[Check] = []
+    dismissed: Annotated[Text, IfSet] = ""
+    """The reason for which it was dismissed."""
+    fingerprint: str = ""
+    """Made from the code that it cites, so that it outlasts a change of line number or wording."""
+
+    @property
+    def stands(self) -> bool:
+        return self.standing not in ("disputed", "dismissed")
+
+
+class GateRules(Value):
+    rule: GateRule = "confirmed"
+    min_severity: Severity = "low"
+    allow_partial: bool = False
+
+
+class Gate(Value):
+    passed: bool
+    reasons: list[str]
+    """Why it fails. Empty if it passes."""
+    rule: GateRule
+    """With `none`, it is judged as by `confirmed`, and a failure is only advice."""
+    failing: list[str] = []
+    """The ids of the findings that fail it."""
+
+
+class Coverage(Value):
+    """Every changed path is in `reviewed` or in `skipped`."""
+
+    commit: str | None
+    """None for work that is not committed."""
+    reviewed: list[str]
+    skipped: list[Skipped]
+    parts: int = 1
+
+    @property
+    def unread(self) -> list[Skipped]:
+        """The skipped paths that a gate may not pass without."""
+        return [skipped for skipped in self.skipped if not skipped.passes]
+
+
+class Since(Value):
+    """How the findings compare with those of the last review of the branch."""
+
+    run_id: str
+    new: list[str]
+    still_there: list[str]
+    """Both hold ids of this review."""
+    gone: list[Finding]
+    """The earlier findings that no seat raised this time."""

@@ -1,0 +1,128 @@
+"""What a seat says in a review. A *report* is what one seat said about one fault."""
+
+from hashlib import sha256
+from typing import Annotated, Literal, get_args
+
+from ..base import IfGiven, IfSet, Text, Value, one_line
+from ..evidence import Citation
+
+Severity = Literal["high", "medium", "low"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+"""The gravest first."""
+
+Option = Literal["approve", "approve with changes", "reject"]
+OPTIONS: tuple[Option, ...] = get_args(Option)
+Vote = Literal["approve", "approve with changes", "abstain", "reject"]
+VOTES: tuple[Vote, ...] = get_args(Vote)
+"""The mildest first. A seat that abstains on one part has not approved the change."""
+
+BLIND, CHECK, RECONSIDER = 1, 2, 3
+"""A review's rounds."""
+
+LINE_CHARS = 300
+"""The most that is kept of a line of code."""
+
+
+def plain_words(text: str) -> str:
+    """Without what differs when one sentence is typed twice: spacing, case and a full stop."""
+    return one_line(text).casefold().rstrip(".")
+
+
+class Place(Value):
+    path: Text
+    line: int
+    removed: Annotated[bool, IfSet] = False
+    """Whether the change removes this line. Its number is then that of the old file."""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}{' (removed)' if self.removed else ''}"
+
+
+class Code(Value):
+    """The lines around a place, as they were when it was reviewed."""
+
+    first_line: int
+    text: Text
+
+    def numbered(self) -> list[tuple[int, str]]:
+        return list(enumerate(self.text.split("\n"), self.first_line))
+
+    def line(self, number: int) -> str:
+        return dict(self.numbered()).get(number, "")
+
+
+class Described(Value):
+    """A fault, in one seat's words."""
+
+    text: Text
+    failure: Text = ""
+    fix: Text = ""
+    severity: Severity
+    blocking: bool
+    place: Place | None = None
+    """The first place that it cites and that exists."""
+
+    @property
+    def meaning(self) -> str:
+        """Without the fix, since one fault has many."""
+        return f"{self.text} {self.failure}".strip()
+
+    @property
+    def gravity(self) -> tuple[bool, int]:
+        """For sorting, with the gravest first."""
+        return not self.blocking, SEVERITIES.index(self.severity)
+
+
+class Report(Described):
+    seat: str
+    part: int = 0
+    blind: bool = True
+    """Whether the seat made it before it had seen any other's."""
+    code: Code | None = None
+    citations: tuple[Citation, ...] = ()
+    same_as: Annotated[str, IfSet] = ""
+    """The id of a dismissal or a finding that the seat was shown, and says that this is."""
+
+    @property
+    def key(self) -> str:
+        """Equal when one seat gives the same words for the same places again."""
+        places = [citation.place for citation in self.citations]
+        said = "\n".join([self.seat, plain_words(self.meaning), *places])
+        return sha256(said.encode()).hexdigest()[:16]
+
+
+class Check(Value):
+    """A seat's word on a finding that it was shown. Not to uphold one's own is to withdraw it."""
+
+    id: str
+    seat: str
+    upheld: bool
+    reason: Text = ""
+    blocking: Annotated[bool | None, IfGiven] = None
+    """False for "real, but not blocking"."""
+    same_as: Annotated[str, IfSet] = ""
+    citations: Annotated[list[Citation], IfSet] = []
+
+    @property
+    def has_true_quote(self) -> bool:
+        return any(citation.mark == "verified" for citation in self.citations)
+
+
+class Dismissal(Value):
+    """An entry of the repository's file of findings that are wrong or accepted."""
+
+    finding: Text
+    reason: Text
+    code: Annotated[dict[str, tuple[Text, ...]], IfSet] = {}
+    """The lines that it cites, by path. It lapses when one of them is no longer in its file."""
+    change: Annotated[str, IfSet] = ""
+    """If it cites no code: the digest of the one change for which it holds."""
+
+
+class LiveDismissal(Dismissal):
+    """An entry that holds for the change under review."""
+
+    id: str = ""
+    """What the seats know it by. Empty if they are not shown it."""
+    places: tuple[Place, ...] = ()
+    """Where its lines are now. A line that stands twice in its file tells no place."""

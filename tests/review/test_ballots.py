@@ -1,0 +1,139 @@
+"""No way of writing a ballot loses a finding, or takes its force."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from moot.deliberation.review.ballot import read_review
+from moot.service import Council
+from support.panel import Http, Say
+from support.reviews import AT_BUG, BUG, finding, finds, prompts, review
+
+FAILURE = 'row["id"] raises KeyError'
+WELL_WRITTEN = finds({"text": BUG, "failure": FAILURE, "severity": "high", "blocking": True})
+BARE_QUOTES = Say(WELL_WRITTEN.text.replace('\\"', '"'))
+
+
+def ballot(findings, option="approve with changes"):
+    return f'VOTE: {{"option": "{option}", "findings": [{findings}]}}'
+
+
+def read(reply, prompt=""):
+    return read_review(reply, prompt, "ada")
+
+
+def force(reading):
+    return [(entry.report.severity, entry.report.blocking) for entry in reading.entries]
+
+
+async def test_a_ballot_with_bare_quotes_is_asked_for_again(panel, project):
+    panel.script(ada=[BARE_QUOTES, WELL_WRITTEN], bo="approve", cy="approve")
+    result = await review(panel.config(), project, rounds=1)
+    (bug,) = result.findings
+    assert (bug.failure, bug.severity, result.gate.failing) == (FAILURE, "high", ["F1"])
+    first, second = prompts(panel, "ada")
+    assert second.startswith(first) and BARE_QUOTES.text in second
+    assert result.status == "complete"
+
+
+@pytest.mark.parametrize("second", [BARE_QUOTES, "approve", Http(500), Say("I stand by it.")])
+async def test_a_doubt_that_remains_fails_the_gate_until_the_seat_settles_it(
+    panel, project, second
+):
+    settled = finds(finding(blocking=False))
+    panel.script(ada=[BARE_QUOTES, second, settled], bo="approve", cy="approve")
+    async with Council(panel.config()) as council:
+        result = await council.review(working_directory=str(project.root))
+        assert result.headline == "The gate fails: a seat's findings could not all be read."
+        assert result.findings[0].text == "The divisor is off by one."
+        assert (await council.resume(result.run_id)).gate.passed
+
+
+async def test_a_reply_that_is_cut_off_keeps_its_findings_and_fails_the_gate(panel, project):
+    whole = finds(finding(blocking=False), finding("It also leaks.")).text
+    panel.script(ada=Say(whole.partition("also")[0], finish="length"), bo="approve", cy="approve")
+    async with Council(panel.config()) as council:
+        first = await council.review(working_directory=str(project.root))
+        for result in (first, await council.resume(first.run_id)):
+            assert result.gate.reasons == ["A reply of ada was cut off while it listed findings."]
+            assert result.findings[0].text == "The divisor is off by one."
+
+
+async def test_one_sentence_twice_with_two_failures_is_two_findings(panel, project):
+    grave = {"text": BUG, "failure": "It loses data.", "severity": "high"}
+    slight = {"text": BUG, "failure": "It reads oddly.", "severity": "low"}
+    panel.script(ada=finds(grave, slight), bo="approve")
+    result = await review(panel.config(), project, rounds=1)
+    assert [(f.failure, f.blocking) for f in result.findings] == [
+        ("It loses data.", True),
+        ("It reads oddly.", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fields", "read_as"),
+    [
+        ('"severity": "high"', ("high", True)),
+        ('"Severity": "Critical", "blocking": null', ("high", True)),
+        ('"severity": "high", "blocking": false', ("high", False)),
+        ('"severity": "medium"', ("medium", False)),
+        ('"blocking": "if it ships"', ("high", True)),
+        ('"blocking": "No",', ("low", False)),
+        (f'"failure": "See {AT_BUG} and \\d+", "blocking": true', ("high", True)),
+    ],
+)
+def test_what_can_mean_only_one_thing_costs_no_call(fields, read_as):
+    reading = read(ballot(f'{{"text": "It leaks.", {fields}}}'))
+    assert (force(reading), reading.flaw) == ([read_as], "")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        ballot('"It leaks."'),
+        ballot('{"text": "It leaks.", "severity": "P0"}', "approve"),
+        ballot('{"title": "It leaks.", "blocking": false}'),
+        ballot('{"text": "It leaks.", "blocking": true, "blocking": false}'),
+        ballot(
+            '{"text": "It [a.py:1 "x", "blocking": true}, {"text": "y["z"]", "blocking": false}'
+        ),
+        'VOTE: {"option": "approve", "issues": [{"text": "It leaks.", "blocking": true}]}',
+        '[{"text": "It leaks.", "severity": "high"}]\n\nVOTE: {"option": "approve"}',
+        'VOTE: {"option": "approve", "rationale": "x["y"]", "findings": [{"text": "It leaks."}]}',
+    ],
+)
+def test_whatever_might_hide_a_finding_is_in_doubt(reply):
+    reading = read(reply)
+    assert reading.unsure and reading.flaw
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "VOTE: {'option': 'Approved', 'findings': []}",
+        'VOTE: {"option": "approve", "rationale": "It calls f("x") well.", "findings": [],}',
+        'It adds `{"severity": "high", "blocking": true}`.\n\nVOTE: {"option": "approve"}',
+    ],
+)
+def test_a_sloppy_approval_is_no_doubt(reply):
+    reading = read(reply, '7 +RULE = {"severity": "high", "blocking": true}')
+    assert (reading.vote, reading.flaw) == ("approve", "")
+
+
+def test_a_ballot_of_any_length_is_read_whole():
+    reading = read(finds(*(finding(f"Fault {n} {AT_BUG}") for n in range(1_000))).text)
+    assert (len(reading.entries), reading.flaw) == (1_000, "")
+
+
+CODE = st.lists(st.sampled_from([*'"\\{}[],: \n', '", "', '"}', '"]', "x", "//", "[a.py:1 "]))
+
+
+@settings(max_examples=400)
+@given(CODE.map("".join), st.sampled_from(["text", "failure", "fix"]), st.booleans())
+def test_code_pasted_into_a_field_is_read_rightly_or_asked_for_again(code, name, escaped):
+    first = {"text": "It leaks.", name: "It CODE", "severity": "high", "blocking": True}
+    written = finds(first, finding("It is slow.", severity="medium")).text
+    reading = read(written.replace("CODE", json.dumps(code)[1:-1] if escaped else code))
+    assert force(reading) == [("high", True), ("medium", True)] or (reading.unsure and not escaped)
