@@ -2,7 +2,6 @@
   name: moot review
   description: Have a panel of models review what is about to be committed.
   entry: moot review --diff staged
-  args: [--gate, confirmed]
   language: python
   pass_filenames: false
   stages: [pre-commit]

@@ -80,12 +80,9 @@ runs:
         POST: ${{ inputs.post }}
         GITHUB_TOKEN: ${{ inputs.token }}
       run: |
-        flags=(--pr "$PR" --format github)
+        flags=(--pr "$PR" --format github --gate "$GATE" --min-severity "$MIN_SEVERITY")
         shopt -s nocasematch
-        if [[ $GATE != none ]]; then
-          flags+=(--gate "$GATE" --min-severity "$MIN_SEVERITY")
-          [[ $ALLOW_PARTIAL != true ]] || flags+=(--allow-partial)
-        fi
+        [[ $ALLOW_PARTIAL != true ]] || flags+=(--allow-partial)
         [[ $POST != true ]] || flags+=(--post)
         moot=$RUNNER_TEMP/moot-venv/bin/moot
         [[ -x $moot ]] || moot=moot

@@ -7,7 +7,15 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from typer.main import get_command
 
-from moot.models.api.results import Answer, Discussion, Estimate, PlanResult, Result, Talk
+from moot.models.api.results import (
+    Answer,
+    Discussion,
+    Estimate,
+    PlanResult,
+    Result,
+    ReviewResult,
+    Talk,
+)
 from moot.service.cli.main import app
 from moot.service.mcp.schema import flat_schema
 from moot.service.mcp.server import TOOLSETS
@@ -15,6 +23,7 @@ from moot.service.mcp.server import TOOLSETS
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
 RESULTS = {
     "`deliberate`": Result,
+    "`review`": ReviewResult,
     "`discuss`": Discussion,
     "`quorum`": Talk,
     "A seat's tool": Answer,

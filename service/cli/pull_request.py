@@ -15,7 +15,7 @@ from ...models.base import paragraphs, storable
 from ...models.errors import BadRequest
 from ...models.evidence import Refused
 from .formats import markdown
-from .formats.notes import Review, present_place
+from .formats.notes import Review
 
 T = TypeVar("T")
 
@@ -53,7 +53,7 @@ def post_review(pull: PullRequest, review: Review, env: Mapping[str, str]) -> st
 
 def _remarks(review: Review) -> Iterator[Remark]:
     for finding in review.result.findings:
-        place, code = present_place(finding), finding.code
+        place, code = finding.place, finding.code
         if place and code and (finding.stands or review.level(finding) == "error"):
             cited = [place, *(each for each in finding.citations if each.mark == "verified")]
             yield Remark(

@@ -9,7 +9,8 @@ from ...models.errors import ConfigError
 MOOT_TOOLS = frozenset(
     """deliberate query_decisions list_models set_session_models record_outcome get_quality_metrics
     run_status resume_run cancel_run list_runs read_run_file discuss quorum list_participants
-    list_chains write_task dry_run start_run external_prompt submit_stage plan_outline spend_report
+    review list_chains write_task dry_run start_run external_prompt submit_stage plan_outline
+    spend_report
     """.split()  # noqa: SIM905
 )
 

@@ -56,7 +56,7 @@ class Server:
         seats = seat_tools(settings) if "panels" in names else []
         known = [*(spec for toolset in TOOLSETS.values() for spec in toolset), *seats]
         settings.texts.check_tools({spec.name: spec.arguments.model_fields for spec in known})
-        specs |= {spec.name: spec for spec in seats}  # A seat may be named `review`.
+        specs |= {spec.name: spec for spec in seats}
         return [MootTool.of(spec, self.council, settings) for spec in specs.values()]
 
     def council(self) -> "Council":

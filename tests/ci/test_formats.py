@@ -8,8 +8,8 @@ import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
-from moot.models.api.results import Result
-from moot.models.findings import Checked
+from moot.models.api.results import ReviewResult
+from moot.models.review.reports import Check
 from moot.service.cli.formats import markdown
 from moot.service.cli.formats.notes import Review
 from moot.service.cli.formats.sarif import sarif
@@ -22,14 +22,13 @@ RANGE = ("--diff", "main...topic")
 
 @pytest.fixture
 def result(project, config):
-    return Result.model_validate_json(review(project, config, *RANGE, "--json").stdout)
+    return ReviewResult.model_validate_json(review(project, config, *RANGE, "--json").stdout)
 
 
 def with_findings(result, *changes):
-    first = result.verdict.conditions[0]
+    first = result.findings[0]
     findings = [first.model_copy(update=change) for change in changes]
-    verdict = result.verdict.model_copy(update={"conditions": findings})
-    return Review(result.model_copy(update={"verdict": verdict}))
+    return Review(result.model_copy(update={"findings": findings}))
 
 
 def assert_inert(page):
@@ -50,7 +49,7 @@ def test_markdown_has_the_finding_its_code_and_what_was_not_read(project, config
     project.commit({"uv.lock": "1\n", "secrets/@rotate.go": "2\n"})
     votes(panel, finding(f"Off by one. {HOSTILE}", fix=HOSTILE))
     done = review(project, config, *RANGE, "--format", "Markdown")
-    assert done.returncode == 0
+    assert done.returncode == 1
     for words in ("gate fails", "`stats.py:2`", "len(values) - 1", "rotate.go", "a lock file"):
         assert words in done.stdout
     assert_inert(done.stdout)
@@ -82,7 +81,7 @@ def test_annotations_are_one_command_a_line_with_paths_from_the_top(
         Project(project.root / "docs"), config, *flags, env={"GITHUB_STEP_SUMMARY": str(summary)}
     )
     outcome, annotation = done.stdout.splitlines()
-    assert done.returncode == 1 and outcome.startswith("::error title=moot review::The gate fails.")
+    assert done.returncode == 1 and outcome.startswith("::error title=moot review::The gate fails:")
     assert annotation.startswith("::error file=docs/a%2Cb.md,line=1,title=F1%3A blocking%2C high")
     assert "100%250A" in annotation and "##[" not in annotation
     assert "`docs/a,b.md:1`" in summary.read_text()
@@ -116,8 +115,8 @@ def test_sarif_gives_each_result_a_level_and_a_location(project, config, panel):
 
 
 def test_a_finder_who_gives_way_has_withdrawn_and_not_disputed(result):
-    check = Checked(id="F1", seat="ada", upheld=False, reason="I misread it")
-    given_up = with_findings(result, {"checks": [check], "withdrawn_by": ["ada"]})
+    check = Check(id="F1", seat="ada", upheld=False, reason="I misread it")
+    given_up = with_findings(result, {"checks": [check]})
     for text in (markdown.page(given_up), sarif(given_up)):
         assert "Withdrawn by ada: I misread it" in text and "Disputed" not in text
         assert "Found by: ada, bo" in text

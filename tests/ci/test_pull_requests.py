@@ -41,7 +41,7 @@ def test_one_summary_is_updated_and_no_comment_is_repeated(project, github, pane
     planted = {"user": PERSON, "path": "stats.py", "line": 2, "body": "<!-- moot:finding a -->"}
     github.inline += [planted] * 5
     votes(panel, finding(), FAR)
-    assert post().returncode == 0
+    assert post().returncode == 1
     (summary,), (comment,) = github.thread[5:], github.inline[5:]
     assert "off by one" in summary["body"] and "never used" in summary["body"]
     assert (comment["path"], comment["line"], comment["side"]) == ("stats.py", 2, "RIGHT")
@@ -51,7 +51,7 @@ def test_one_summary_is_updated_and_no_comment_is_repeated(project, github, pane
     comment["line"] = None  # As GitHub gives an outdated comment.
     moved = finding("One value divides by zero.", 'stats.py:3 "len(values) - 1"')
     votes(panel, moved, finding("Nothing needs this import.", 'stats.py:1 "import os"'))
-    assert post().returncode == 0
+    assert post().returncode == 1
     assert len(github.thread) == 6 and "by zero" in summary["body"]
     assert [each["line"] for each in github.inline[6:]] == [1]
 
@@ -82,7 +82,7 @@ def test_rate_limits_redirects_and_passing_faults_are_waited_out(github, post):
         ("GET", "/files", 502, {}, "Bad Gateway"),
         ("POST", "/reviews", 429, {"Retry-After": "0"}, "A secondary rate limit"),
     ]
-    assert post().returncode == 0
+    assert post().returncode == 1
     assert (github.faults, len(github.thread), len(github.inline)) == ([], 1, 1)
 
 
@@ -106,7 +106,7 @@ def test_a_failed_post_is_not_tried_again_and_the_review_is_still_printed(
 def test_refused_line_comments_leave_the_summary(github, post):
     github.faults.append(("POST", "/reviews", 422, {}, "Unprocessable Entity"))
     done = post()
-    assert (done.returncode, len(github.thread)) == (0, 1) and "no comment on a line" in done.stderr
+    assert (done.returncode, len(github.thread)) == (1, 1) and "no comment on a line" in done.stderr
 
 
 def test_the_token_does_not_follow_a_redirect_to_another_server(project, github, post):

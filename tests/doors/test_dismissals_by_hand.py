@@ -43,7 +43,7 @@ def reviewed(panel, tmp_path):
 )
 async def test_a_pasted_line_or_path_still_dismisses(reviewed, old, new):
     result = await reviewed(ENTRY.replace(old, new))
-    assert [each.dismissed for each in result.verdict.conditions] == ["It is a sample's mean."]
+    assert [each.dismissed for each in result.findings] == ["It is a sample's mean."]
 
 
 @pytest.mark.parametrize(

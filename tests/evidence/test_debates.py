@@ -172,8 +172,6 @@ async def test_the_config_sets_the_tree_and_the_guard(panel, about):
         ({"files": "nothing.py"}, "matches 'nothing.py'"),
         ({"files": ["../project-private/plans.txt"]}, "outside the working directory"),
         ({"diff": "nowhere..HEAD"}, "'nowhere' is not a commit"),
-        ({"kind": "review"}, "Leave out `options`"),
-        ({"kind": "review", "options": []}, "nothing to review"),
     ],
 )
 async def test_a_bad_call_is_refused_before_any_model(panel, project, about, arguments, cause):
@@ -198,9 +196,9 @@ def test_the_gate_passes_only_a_panel_that_accepts(panel, project, ada, bo, code
     panel.script(ada=ada, bo=bo)
     config, folder = str(panel.config()), str(project.root)
     review = ["review", "--config", config, "--dir", folder, "--file", "*.py", "--json"]
-    assert CliRunner().invoke(app, review).exit_code == 0
-    done = CliRunner().invoke(app, [*review, "--fail-on-blocking"])
-    assert (done.exit_code, json.loads(done.stdout)["kind"]) == (code, "review")
+    assert CliRunner().invoke(app, [*review, "--gate", "none"]).exit_code == 0
+    done = CliRunner().invoke(app, review)
+    assert (done.exit_code, json.loads(done.stdout)["gate"]["passed"]) == (code, not code)
 
 
 def test_a_gate_that_the_cap_stops_exits_as_resumable(panel, project):
@@ -208,7 +206,7 @@ def test_a_gate_that_the_cap_stops_exits_as_resumable(panel, project):
     panel.script(ada="approve", bo="approve")
     config = str(panel.config(seat={"price": {"input": 1, "output": 1}}))
     review = ["review", "--config", config, "--dir", str(project.root), "--file", "*.py"]
-    done = CliRunner().invoke(app, [*review, "--fail-on-blocking", "--max-usd", "0.0001"])
+    done = CliRunner().invoke(app, [*review, "--max-usd", "0.0001"])
     assert done.exit_code == 3
 
 

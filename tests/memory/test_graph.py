@@ -202,14 +202,6 @@ async def test_a_store_of_the_first_format_gains_projects_words_and_edges(config
         assert (await one.status(old["id"])).verdict.option == "PostgreSQL"
 
 
-async def test_reviews_of_different_changes_do_not_contradict(decide):
-    await decide("Approve the billing release?", "approve", kind="review", context="one change")
-    second = await decide(
-        "Approve the billing release?", "reject", kind="review", context="another"
-    )
-    assert second.decision_id and not second.contradicts
-
-
 async def test_an_open_question_is_remembered_by_its_common_ground(panel, council, decide):
     risks = "What could go wrong with billing?"
     for _ in range(2):

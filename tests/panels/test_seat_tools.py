@@ -113,9 +113,7 @@ def test_a_slug_that_is_taken_is_a_config_error(panel, names, cause):
 
 
 def test_no_seat_can_hide_any_tool_that_is_served():
-    assert {spec.name for toolset in TOOLSETS.values() for spec in toolset} - MOOT_TOOLS == {
-        "review"
-    }
+    assert {spec.name for toolset in TOOLSETS.values() for spec in toolset} <= MOOT_TOOLS
 
 
 async def test_the_tool_list_stays_small(panel):

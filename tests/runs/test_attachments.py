@@ -87,16 +87,16 @@ async def test_the_cap_counts_an_image_by_its_area(vendor_of, project, tmp_path)
         assert (await council.deliberate(QUESTION, max_usd=0.3, **arguments)).status == "complete"
 
 
-@pytest.mark.parametrize("kind", ["decide", "review"])
+@pytest.mark.parametrize("kind", ["deliberate", "review"])
 async def test_a_seat_that_takes_no_images_is_named_before_any_spend(panel, project, kind):
     panel.script(ada="x", bo="x")
     project.write({"a.py": "a = 1\n"})
     arguments = {"working_directory": str(project.root), "files": ["a.py", "shot.png"]}
-    arguments |= {"kind": kind} if kind == "review" else {}
     async with Council(panel.config(adapter={"images": False})) as council:
         with pytest.raises(BadRequest, match=r"shot\.png cannot reach ada, bo"):
-            await council.deliberate(QUESTION, **arguments)
-        assert "cannot reach" in (await council.estimate(QUESTION, **arguments)).warnings[0]
+            await getattr(council, kind)(QUESTION, **arguments)
+        priced = await getattr(council, kind)(QUESTION, dry_run=True, **arguments)
+        assert "cannot reach" in priced.warnings[0]
     assert not panel.seen
 
 

@@ -78,7 +78,8 @@ async def test_a_review_keeps_only_a_part_that_its_check_will_show_whole(
     vendor = vendor_of(reviewer)
     folder = attached["working_directory"]
     config = vendor.config(tmp_path, "anthropic")
-    await deliberate(config, kind="review", working_directory=folder, files=files, rounds=2)
+    async with Council(config) as council:
+        await council.review(working_directory=folder, files=files)
     blind, check = of(vendor)
     assert "findings to check" in check.prompt
     assert (check.read, check.written) == (blind.written, 0)

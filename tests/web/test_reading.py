@@ -110,18 +110,18 @@ async def test_paper_has_every_round_fold_and_column(panel, page):
 async def test_a_finding_has_its_code_standing_and_fix(panel, page, tmp_path):
     project = Project(tmp_path / "project").commit({"stats.py": BEFORE}).write({"stats.py": AFTER})
     fix = "Write:\n```python\nn = len(values)\nreturn total / n\n```"
-    panel.script(ada=finds(finding(fix=fix)), bo=finds())
+    panel.script(ada=finds(finding(fix=fix)), bo=finds(finding(fix=fix)))
     result = await review(config := panel.config(), project)
     async with Council(config) as council:
         await page.set_content(await council.html(result.run_id))
-    assert await texts(page, "#gate-result") == ["The gate fails F1"]
+    assert await texts(page, "#gate-result") == ["The gate does not pass F1"]
     assert await texts(page, "#finding-F1 .tags") == [
         "F1 high corroborated stats.py:3 fails the gate"
     ]
     await expect(page.locator("#finding-F1 mark")).to_contain_text("(len(values) - 1)")
     written = await page.locator("#finding-F1 .prose pre").inner_text()
     assert written.splitlines() == ["n = len(values)", "return total / n"]
-    await expect(page.locator("#gate")).to_contain_text("Reviewed 1 file")
+    await expect(page.locator("#coverage")).to_contain_text("Reviewed 1 file")
 
 
 async def test_a_plan_comes_first_and_its_commands_keep_their_lines(panel, page):

@@ -16,6 +16,7 @@ from support.doors import MOOT, deliberate, moot
 from support.http_server import serving as listening
 from support.labs import TASK, labs, objects
 from support.panel import Http, Panel, Say, vote
+from support.project import Project
 from support.showcase import OUTBOX, POLL, QUESTION, showcase
 from support.web import texts, viewing
 
@@ -264,8 +265,9 @@ async def test_plans_talks_and_other_kinds_of_run_have_their_pages(panel, page):
             assert len(await shown(await council.ask("ada", "Why not?"), "article")) == 1
             assert await shown(await council.deliberate("What if?", kind="open"), "#votes") == []
             panel.script(ada="approve", bo="approve")
-            review = await council.deliberate("Is it right?", kind="review", context="x = 1")
-            assert await shown(review, "#conditions h2") == ["Findings"]
+            project = Project(panel.folder / "project").write({"a.py": "x = 1\n"})
+            review = await council.review(working_directory=str(project.root), files=["a.py"])
+            assert await shown(review, "#votes li") == ["ada: approve", "bo: approve"]
             assert "2 votes" in (await shown(await council.discuss("Which?"), "#summary ol"))[0]
         await page.goto(server.url)
         assert len(await texts(page, "#runs li")) == 6
