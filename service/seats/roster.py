@@ -100,8 +100,8 @@ class Roster:
         elif traits.needs_model:
             fix = f"Set seats.{name}.model" if name else f"Write it as MODEL@{adapter}"
             raise BadRequest(f"{name or adapter} has no model. {fix}, or see list_models.")
-        hosted = prices.is_relayed(model) or (traits.may_relay and prices.is_hosted(model))
-        if traits.billing == "free" and hosted:
+        through_gateway = traits.may_relay and traits.keyed and prices.is_hosted(model)
+        if traits.billing == "free" and (through_gateway or prices.is_relayed(model)):
             traits = traits.model_copy(update={"billing": "metered"})
         limit = self._config.defaults.timeout_per_round
         fixed = entry.max_tokens or traits.max_tokens
@@ -138,8 +138,9 @@ class Roster:
         for twin in self.entries.values():
             if twin.price and (twin.adapter, twin.model) == (entry.adapter, model):
                 return self._tariff(twin, traits, model)
-        # A key suggests a gateway, so such a seat is never taken to be free.
-        if traits.may_relay and model and (traits.keyed or traits.billing == "metered"):
+        # A key or a vendor's model suggests a gateway, so such a seat is never taken to be free.
+        may_bill = traits.keyed or traits.billing == "metered" or prices.is_hosted(model)
+        if traits.may_relay and model and may_bill:
             return prices.gateway_tariff(entry.adapter, model)
         if traits.billing == "free":
             return FREE
