@@ -11,7 +11,7 @@ from itertools import combinations, pairwise
 
 from common import data_rows, judge
 
-from moot.deliberation.debate.tally import outcome_of, strength_of
+from moot.deliberation.debate.rules.tally import outcome_of, strength_of
 
 GRADES = ("firm", "contested", "weak")
 LABS = {

@@ -8,9 +8,9 @@ from ..models.decision import Decision
 from ..models.journal.events import Awaited, Ended, Resumed
 from ..models.journal.history import History
 from .debate import procedure as debate
-from .debate.decision import decision_of
-from .debate.discussion import debate_result
-from .debate.transcript import transcript_of
+from .debate.views.decision import decision_of
+from .debate.views.discussion import debate_result
+from .debate.views.transcript import transcript_of
 from .plan import decision as plan_decision
 from .plan import procedure as plan
 from .plan import result as plan_result

@@ -11,8 +11,8 @@ from ...models.wording.compare import canonical
 from ..runtime.run import Run
 from . import clerk
 from .joins import after_joins, put_to_seats
-from .kinds import kind_of
-from .slate import extended, gather
+from .rules.kinds import kind_of
+from .rules.slate import extended, gather
 
 
 async def count_round(

@@ -18,12 +18,12 @@ from ..runtime.pricing import Asks
 from ..runtime.recall import earlier_decisions, longest_followed
 from .clerk import clerk_prompt
 from .joins import confirmation_prompt
-from .kinds import kind_of
 from .lookups import has_tools
 from .prompts import ballot_prompt, turn_prompt
-from .slate import slate_of
+from .rules.kinds import kind_of
+from .rules.slate import slate_of
+from .rules.statements import ARGUMENT_BYTES, BALLOT_BYTES
 from .small_model import is_small
-from .statements import ARGUMENT_BYTES, BALLOT_BYTES
 from .summary import POINTS_BYTES, SEATS_TRIED, TRIES, summary_prompt
 from .turn import most_ballot_calls
 

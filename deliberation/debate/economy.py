@@ -15,7 +15,7 @@ from ...models.journal.rounds import Round, rounds_of
 from ..runtime.calls import Call
 from ..runtime.run import Run
 from .counting import count_round
-from .tally import outcome_of
+from .rules.tally import outcome_of
 
 
 def asked_first(brief: Brief, earlier: Sequence[Round], invited: Sequence[str]) -> tuple[str, ...]:

@@ -21,10 +21,10 @@ from ..replies.ballot_fields import Expected
 from ..runtime.calls import Call, prompt_for
 from ..runtime.run import Run
 from .prompts import ballot_shape
-from .slate import slate_of, spelled
+from .rules.slate import slate_of, spelled
+from .rules.statements import ARGUMENT_BYTES, case_of
+from .rules.tally import outcome_of
 from .small_model import is_small
-from .statements import ARGUMENT_BYTES, case_of
-from .tally import outcome_of
 
 
 def after_joins(

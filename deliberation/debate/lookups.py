@@ -17,7 +17,7 @@ from ..replies.tool_requests import split_requests
 from ..runtime.calls import Call
 from ..runtime.room import out_of_room
 from ..runtime.run import Run
-from .kinds import kind_of
+from .rules.kinds import kind_of
 from .small_model import is_small
 
 

@@ -31,13 +31,13 @@ from ..runtime.run import Run
 from . import economy
 from .counting import count_round
 from .prompts import turn_prompt
+from .rules.slate import slate_of
+from .rules.stop import still_invited, stop_reason
+from .rules.verdict import conclude
 from .similarity import close_conditions, compare_round
-from .slate import slate_of
 from .small_model import is_small
-from .stop import still_invited, stop_reason
 from .summary import summarise
 from .turn import take_turn
-from .verdict import conclude
 
 
 async def debate(run: Run) -> Ended:

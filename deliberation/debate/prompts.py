@@ -14,8 +14,8 @@ from ..prompting.caching import fixed_length, marked
 from ..prompting.templates import excerpt, fill, material, rotated, with_bundled
 from ..runtime.calls import prompt_for
 from . import small_model
-from .kinds import kind_of
-from .statements import ARGUMENT_BYTES, case_of, statements
+from .rules.kinds import kind_of
+from .rules.statements import ARGUMENT_BYTES, case_of, statements
 
 
 def turn_prompt(

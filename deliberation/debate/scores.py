@@ -13,7 +13,7 @@ from ...models.debate.verdict import RankedOption, Verdict
 from ...models.journal.events import DebateTurn
 from ...models.journal.rounds import Round
 from ..prompting.templates import material
-from .statements import reason_of
+from .rules.statements import reason_of
 
 
 def listed(value: object) -> object:

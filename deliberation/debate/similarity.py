@@ -10,8 +10,8 @@ from ...models.journal.rounds import Round, last_heard
 from ...models.protocols import Embedder
 from ...models.wording.compare import conflict, reads_as_english
 from ..runtime.run import Run
-from .conditions import Pairs, standing_conditions
-from .statements import case_of
+from .rules.conditions import Pairs, standing_conditions
+from .rules.statements import case_of
 
 SAME_CONDITION = 0.75
 """The least cosine at which two seats' conditions are listed together."""

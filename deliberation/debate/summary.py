@@ -23,11 +23,11 @@ from ..replies.json_reply import Unreadable, read_json
 from ..runtime.budget import CapReached
 from ..runtime.calls import Call, prompt_for, shape_of
 from ..runtime.run import Run
-from . import repeats, scores
-from .headline import finding, headline, trust
-from .phrases import in_order
+from . import scores
+from .rules import repeats
+from .rules.headline import finding, headline, in_order, trust
+from .rules.statements import statements
 from .scores import listed
-from .statements import statements
 from .writers import synthesizers_of
 
 SEATS_TRIED = 2

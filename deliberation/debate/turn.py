@@ -13,10 +13,10 @@ from ..evidence.shown import shown_texts
 from ..replies.ballot import Reading, merged
 from ..runtime.calls import Call
 from ..runtime.run import Run
-from .kinds import kind_of
-from .kinds.choosing import Accepted, Doubt
 from .lookups import ask_with_lookups, read
 from .prompts import ballot_prompt
+from .rules.kinds import kind_of
+from .rules.kinds.choosing import Accepted, Doubt
 from .small_model import is_small
 
 NO_ANSWER = Fault(reason="empty", message="Its reply held no answer of its own.")

@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ...deliberation.debate.notes import verdict_notes
-from ...deliberation.debate.phrases import dissent_round
+from ...deliberation.debate.views.notes import verdict_notes
+from ...deliberation.debate.views.phrases import dissent_round
 from ...deliberation.plan.documents import title_of
 from ...deliberation.render.markdown import bullets, inline, page, quoted, section
 from ...models.base import one_line, plural, printable

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ...deliberation.debate.discussion import against_the_count
-from ...deliberation.debate.grid import vote_grid
-from ...deliberation.debate.headline import finding
-from ...deliberation.debate.phrases import ending_line, peer_names
-from ...deliberation.debate.result import result_of
+from ...deliberation.debate.rules.headline import finding
+from ...deliberation.debate.views.discussion import against_the_count
+from ...deliberation.debate.views.grid import vote_grid
+from ...deliberation.debate.views.phrases import ending_line, peer_names
+from ...deliberation.debate.views.result import result_of
 from ...models.debate.brief import Brief
 from ...models.evidence import Citation
 from ...models.journal.events import Summarised

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...decision_graph.memory import SqlMemory
-from ...deliberation.debate import result as debates
+from ...deliberation.debate.views import result as debates
 from ...deliberation.plan import result as plans
 from ...deliberation.plan.board import board_of
 from ...deliberation.prompting.templates import excerpt

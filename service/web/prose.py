@@ -17,7 +17,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from ...deliberation.debate.phrases import reason_words
+from ...deliberation.debate.views.phrases import reason_words
 from ...models.base import one_line, printable
 from ...models.call import Reason
 

@@ -9,13 +9,13 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...deliberation.debate.notes import (
+from ...deliberation.debate.views.notes import (
     conditions_note,
     dissent_note,
     summary_notes,
     verdict_notes,
 )
-from ...deliberation.debate.phrases import how_decided, join_lines, reason_words
+from ...deliberation.debate.views.phrases import how_decided, join_lines, reason_words
 from ...deliberation.render.cost import price
 from ...deliberation.render.rows import absences_note
 from ...models.base import clip, one_line, plural, printable, quantity, storable

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.deliberation.debate.kinds.schulze import Schulze
+from moot.deliberation.debate.rules.kinds.schulze import Schulze
 from moot.service import BadRequest, Council
 from support.doors import call, deliberate, moot, served
 from support.panel import cast

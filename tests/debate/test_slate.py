@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.deliberation.debate import slate as slates
-from moot.deliberation.debate.grid import vote_grid
+from moot.deliberation.debate.rules import slate as slates
+from moot.deliberation.debate.views.grid import vote_grid
 from support.doors import deliberate
 from support.needs import rows
 from support.panel import Http, Say, confirms, joins, vote

@@ -1,13 +1,13 @@
 """A debate's result, for a person at a terminal."""
 
-from ....deliberation.debate.grid import vote_grid
-from ....deliberation.debate.headline import finding
-from ....deliberation.debate.notes import (
+from ....deliberation.debate.rules.headline import finding
+from ....deliberation.debate.views.grid import vote_grid
+from ....deliberation.debate.views.notes import (
     conditions_note,
     dissent_note,
     verdict_notes,
 )
-from ....deliberation.debate.phrases import ending_line, evidence_line
+from ....deliberation.debate.views.phrases import ending_line, evidence_line
 from ....deliberation.render.cost import cost_line, price
 from ....deliberation.render.rows import Note, Row, absences_note
 from ....models.api.results import Discussion, Estimate, Result, ReviewResult, Talk

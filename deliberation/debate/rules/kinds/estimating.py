@@ -5,12 +5,12 @@ from fractions import Fraction
 from statistics import median
 from typing import Any
 
-from ....models.base import clip, quantity
-from ....models.debate.ballot import Ballot, SlateEntry
-from ....models.debate.verdict import Estimated
-from ....models.journal.rounds import Round
-from ...replies.ballot_fields import Expected
-from ...replies.figures import Unit
+from .....models.base import clip, quantity
+from .....models.debate.ballot import Ballot, SlateEntry
+from .....models.debate.verdict import Estimated
+from .....models.journal.rounds import Round
+from ....replies.ballot_fields import Expected
+from ....replies.figures import Unit
 from ..tally import Count, is_countable, led_by
 from .choosing import Accepted, Choosing, Doubt
 

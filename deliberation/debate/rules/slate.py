@@ -14,10 +14,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ...models.debate.ballot import SlateEntry
-from ...models.wording.compare import canonical
-from ...models.wording.spelling import mentions, restates, same_words
-from ...models.wording.tokens import tidy
+from ....models.debate.ballot import SlateEntry
+from ....models.wording.compare import canonical
+from ....models.wording.spelling import mentions, restates, same_words
+from ....models.wording.tokens import tidy
 
 _ID = r"(?i:(?:option |entry )?(?P<id>s\d{1,4}))"
 _BY_ID = (

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...models.debate.brief import Brief, StopRules
-from ...models.debate.verdict import StopReason
-from ...models.journal.rounds import Round
-from ...models.wording.compare import canonical
+from ....models.debate.brief import Brief, StopRules
+from ....models.debate.verdict import StopReason
+from ....models.journal.rounds import Round
+from ....models.wording.compare import canonical
 from .kinds import kind_of
 from .tally import has_quorum, most_abstain
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...models.debate.verdict import Outcome, Strength
-from ...models.journal.rounds import Round
+from ....models.debate.verdict import Outcome, Strength
+from ....models.journal.rounds import Round
 
 FIRM_SHARE = 0.8
 

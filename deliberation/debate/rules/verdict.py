@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ...models.debate.brief import Brief
-from ...models.debate.verdict import Basis, Dissent, OpenQuestion, Verdict, VoteChange
-from ...models.decision import Precedent
-from ...models.journal.events import Concluded
-from ...models.journal.rounds import Round, last_words
-from ...models.wording.compare import canonical
+from ....models.debate.brief import Brief
+from ....models.debate.verdict import Basis, Dissent, OpenQuestion, Verdict, VoteChange
+from ....models.decision import Precedent
+from ....models.journal.events import Concluded
+from ....models.journal.rounds import Round, last_words
+from ....models.wording.compare import canonical
 from .conditions import Pairs, conditions_of, standing_conditions
 from .headline import headline, missing
 from .kinds import kind_of

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ....models.base import clip
-from ....models.debate.ballot import Ballot, SlateEntry
-from ....models.debate.brief import Brief
-from ....models.journal.rounds import Round
-from ...prompting.templates import is_bundled
-from ...replies.abstentions import may_decline, only_declines
-from ...replies.ballot_fields import Expected
+from .....models.base import clip
+from .....models.debate.ballot import Ballot, SlateEntry
+from .....models.debate.brief import Brief
+from .....models.journal.rounds import Round
+from ....prompting.templates import is_bundled
+from ....replies.abstentions import may_decline, only_declines
+from ....replies.ballot_fields import Expected
 from ..slate import named, offered
 from ..tally import Count, outcome_of
 

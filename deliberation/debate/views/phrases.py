@@ -1,15 +1,12 @@
 """Sentences that the transcript, the terminal and the viewer share."""
 
-from collections.abc import Sequence
-from itertools import groupby
-
-from ...models.api.results import Result
-from ...models.base import plural
-from ...models.debate.ballot import JoinAnswer, ProposedJoin
-from ...models.debate.brief import Brief
-from ...models.debate.verdict import Dissent, Placed, RaisedCondition, StopReason
-from ...models.decision import Precedent
-from ...models.journal.events import Counted
+from ....models.api.results import Result
+from ....models.base import plural
+from ....models.debate.ballot import JoinAnswer, ProposedJoin
+from ....models.debate.brief import Brief
+from ....models.debate.verdict import Dissent, RaisedCondition, StopReason
+from ....models.decision import Precedent
+from ....models.journal.events import Counted
 
 STOPS: dict[StopReason, str] = {
     "agreed": "the panel agreed",
@@ -50,11 +47,6 @@ def _what_came_of(join: ProposedJoin, counted: Counted) -> str:
     if join.answer == "same" and counted.votes[join.seat] != join.entry:
         return "The seat confirmed it, but its vote stays: moving would have split a majority."
     return _ANSWERED[join.answer]
-
-
-def in_order(ranking: Sequence[Placed]) -> str:
-    places = groupby(ranking, lambda each: each.place)
-    return " > ".join(" = ".join(each.option for each in equals) for _, equals in places)
 
 
 def evidence_line(result: Result) -> str:

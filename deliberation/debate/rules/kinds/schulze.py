@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import combinations, product
 
-from ....models.debate.verdict import Placed
+from .....models.debate.verdict import Placed
 
 
 class Schulze:

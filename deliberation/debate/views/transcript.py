@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from ...models.api.results import Result
-from ...models.base import clip
-from ...models.debate.brief import Brief
-from ...models.debate.verdict import Summary
-from ...models.evidence import Project
-from ...models.journal.events import DebateTurn, Ended, Summarised
-from ...models.journal.history import History
-from ...models.journal.rounds import Round, rounds_of
-from ...models.seat import Seat
-from ...models.wording.spelling import mentions
-from ..render.cost import cost_section
-from ..render.markdown import bullets, inline, page, quoted, section, table, verbatim
-from ..render.opening import (
+from ....models.api.results import Result
+from ....models.base import clip
+from ....models.debate.brief import Brief
+from ....models.debate.verdict import Summary
+from ....models.evidence import Project
+from ....models.journal.events import DebateTurn, Ended, Summarised
+from ....models.journal.history import History
+from ....models.journal.rounds import Round, rounds_of
+from ....models.seat import Seat
+from ....models.wording.spelling import mentions
+from ...render.cost import cost_section
+from ...render.markdown import bullets, inline, page, quoted, section, table, verbatim
+from ...render.opening import (
     attachment_paragraph,
     context_paragraph,
     lookup_paragraph,
@@ -24,9 +24,10 @@ from ..render.opening import (
     title,
     warning_list,
 )
-from ..render.rows import absences_note
+from ...render.rows import absences_note
+from ..rules.kinds import kind_of
+from ..rules.slate import is_a_name
 from .grid import Cell, vote_grid
-from .kinds import kind_of
 from .notes import (
     conditions_note,
     dissent_note,
@@ -41,7 +42,6 @@ from .phrases import (
     peer_names,
 )
 from .result import result_of
-from .slate import is_a_name
 
 
 def transcript_of(history: History, ending: Ended | None) -> str:

@@ -1,6 +1,6 @@
 """The kinds of question. Each says what a ballot holds, and how a round of them is counted."""
 
-from ....models.debate.brief import Brief
+from .....models.debate.brief import Brief
 from .choosing import Choosing
 from .estimating import Estimating
 from .ranking import Ranking

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from ...models.api.results import (
+from ....models.api.results import (
     Absence,
     CastVote,
     CitationCounts,
@@ -17,12 +17,12 @@ from ...models.api.results import (
     ToolExecutions,
     VotingResult,
 )
-from ...models.base import clip, one_line, plural
-from ...models.debate.brief import Brief, StopRules
-from ...models.debate.verdict import Verdict
-from ...models.decision import Precedent
-from ...models.evidence import TOOLS
-from ...models.journal.events import (
+from ....models.base import clip, one_line, plural
+from ....models.debate.brief import Brief, StopRules
+from ....models.debate.verdict import Verdict
+from ....models.decision import Precedent
+from ....models.evidence import TOOLS
+from ....models.journal.events import (
     Compared,
     Concluded,
     Ended,
@@ -30,11 +30,11 @@ from ...models.journal.events import (
     Status,
     Summarised,
 )
-from ...models.journal.history import History
-from ...models.journal.rounds import Round, rounds_of, tally
-from ...models.wording.compare import canonical
-from ..render.outcome import next_step, status_of, totals_of, warnings_of, why_unfinished
-from .tally import strength_of
+from ....models.journal.history import History
+from ....models.journal.rounds import Round, rounds_of, tally
+from ....models.wording.compare import canonical
+from ...render.outcome import next_step, status_of, totals_of, warnings_of, why_unfinished
+from ..rules.tally import strength_of
 
 
 def result_of(history: History, ending: Ended | None) -> Result:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...models.api.results import Result
+from ....models.api.results import Result
 from .phrases import reason_words
 
 

@@ -7,8 +7,8 @@ condition that it groups wrongly keeps its words, its seats and its force.
 
 from collections.abc import Sequence
 
-from ...models.base import Text, Value, one_line
-from ...models.debate.verdict import Clash, OpenQuestion, RaisedCondition, Verdict
+from ....models.base import Text, Value, one_line
+from ....models.debate.verdict import Clash, OpenQuestion, RaisedCondition, Verdict
 
 Numbers = list[int | str]
 

@@ -1,11 +1,11 @@
 """Renders a debate with ranked options as the result of `discuss`."""
 
-from ...models.api.results import Discussion, Result
-from ...models.debate.brief import Brief
-from ...models.debate.verdict import RankedOption
-from ...models.journal.events import Ended, Summarised
-from ...models.journal.history import History
-from ...models.journal.rounds import rounds_of
+from ....models.api.results import Discussion, Result
+from ....models.debate.brief import Brief
+from ....models.debate.verdict import RankedOption
+from ....models.journal.events import Ended, Summarised
+from ....models.journal.history import History
+from ....models.journal.rounds import rounds_of
 from .result import result_of
 
 

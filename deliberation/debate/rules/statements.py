@@ -7,14 +7,14 @@ been absent keeps its statement.
 
 from collections.abc import Sequence
 
-from ...models.base import clip, one_line, shares
-from ...models.debate.brief import Brief
-from ...models.journal.events import DebateTurn
-from ...models.journal.rounds import Round
-from ...models.seat import Seat
-from ..evidence.prompts import marks
-from ..prompting.anonymity import anonymise
-from ..prompting.templates import excerpt, material, rotated
+from ....models.base import clip, one_line, shares
+from ....models.debate.brief import Brief
+from ....models.journal.events import DebateTurn
+from ....models.journal.rounds import Round
+from ....models.seat import Seat
+from ...evidence.prompts import marks
+from ...prompting.anonymity import anonymise
+from ...prompting.templates import excerpt, material, rotated
 
 ARGUMENT_BYTES = 16_000
 """The most that is passed on of a seat's latest argument."""

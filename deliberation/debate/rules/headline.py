@@ -1,13 +1,13 @@
 """The verdict in a few sentences. What is missing comes before what was decided."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import assert_never
 
-from ...models.base import clip, one_line, plural, quantity
-from ...models.debate.brief import Brief
-from ...models.debate.verdict import Basis, Estimated, Verdict
-from ...models.journal.rounds import Round
-from .phrases import in_order
+from ....models.base import clip, one_line, plural, quantity
+from ....models.debate.brief import Brief
+from ....models.debate.verdict import Basis, Estimated, Placed, Verdict
+from ....models.journal.rounds import Round
 
 _BASIS: dict[Basis, str] = {
     "blind": "agreed blind",
@@ -142,3 +142,8 @@ def _ranked(verdict: Verdict, share: str, basis: str) -> str:
         f"Ranking by Schulze's method: {order}. "
         f'At least {share} put "{_short(verdict.option)}" above each other option.{cycle}'
     )
+
+
+def in_order(ranking: Sequence[Placed]) -> str:
+    places = groupby(ranking, lambda each: each.place)
+    return " > ".join(" = ".join(each.option for each in equals) for _, equals in places)

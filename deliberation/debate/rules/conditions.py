@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ...models.debate.verdict import RaisedCondition
-from ...models.evidence import Cited
-from ...models.journal.rounds import Round, last_words
-from ...models.wording.compare import canonical
-from ..evidence.claims import in_prose
+from ....models.debate.verdict import RaisedCondition
+from ....models.evidence import Cited
+from ....models.journal.rounds import Round, last_words
+from ....models.wording.compare import canonical
+from ...evidence.claims import in_prose
 from .tally import counted_round
 
 Pairs = Collection[frozenset[str]]

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from ...models.checkout import placed_in
-from ...models.debate.brief import Brief
-from ...models.debate.verdict import Summary, Verdict
-from ...models.decision import Case, Decision, SeatStance
-from ...models.journal.events import Concluded, Summarised
-from ...models.journal.history import History
-from ...models.journal.rounds import Round, rounds_of
-from .headline import finding
-from .kinds import kind_of
+from ....models.checkout import placed_in
+from ....models.debate.brief import Brief
+from ....models.debate.verdict import Summary, Verdict
+from ....models.decision import Case, Decision, SeatStance
+from ....models.journal.events import Concluded, Summarised
+from ....models.journal.history import History
+from ....models.journal.rounds import Round, rounds_of
+from ..rules.headline import finding
+from ..rules.kinds import kind_of
+from ..rules.statements import reason_of, standing_reason
 from .result import final_verdict
-from .statements import reason_of, standing_reason
 
 
 def decision_of(history: History) -> Decision | None:

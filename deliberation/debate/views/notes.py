@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ...models.base import quantity
-from ...models.debate.verdict import Clash, Dissent, RaisedCondition, Summary, Verdict
-from ...models.decision import Decision
-from ..render.rows import Detail, Note, Row, own_rows
+from ....models.base import quantity
+from ....models.debate.verdict import Clash, Dissent, RaisedCondition, Summary, Verdict
+from ....models.decision import Decision
+from ...render.rows import Detail, Note, Row, own_rows
 from .phrases import dissent_round
 
 

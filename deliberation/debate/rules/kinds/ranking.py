@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from ....models.debate.ballot import Ballot, SlateEntry
-from ....models.journal.rounds import Round
-from ...replies.ballot_fields import Expected
+from .....models.debate.ballot import Ballot, SlateEntry
+from .....models.journal.rounds import Round
+from ....replies.ballot_fields import Expected
 from ..tally import Count, is_countable
 from .choosing import Accepted, Choosing
 from .schulze import Schulze
