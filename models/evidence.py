@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import JsonValue
 
-from .base import IfSet, Text, Value, clip, one_line
+from .base import IfGiven, IfSet, Text, Value, clip, one_line
 from .call import Image
 from .errors import MootError
 
 TOOLS = ("read_file", "search_code", "list_files", "run_command")
+OWN_OUTPUT = "where moot's own output goes"
+"""Why a review skips a file such as the one in `moot review > review.json`."""
 
 CitationMark = Literal["verified", "refuted", "unchecked"]
 
@@ -38,6 +40,16 @@ class ReadLimits(Value):
     timeout: float = 10
     version: str | None = None
     """The newer side of the diff: a commit, "" for the index, or None for the files on disk."""
+    reviewed: Annotated[tuple[str, ...] | None, IfGiven] = None
+    """For a review, the versions that it compares. It reads tracked files that git would ignore."""
+
+
+class Sides(NamedTuple):
+    """A file's lines after a change and before it. None is a side that has no such file."""
+
+    path: str
+    new: list[str] | None
+    old: list[str] | None
 
 
 class Attachment(Value):

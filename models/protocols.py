@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from .call import Completion, Fault, Prompt
 from .decision import Advice, Decision, Precedent
-from .evidence import Attached, Change, ToolRequest
+from .evidence import Attached, Change, Sides, ToolRequest
 from .journal.events import Charge, Entry, RunRow
 from .seat import Traits
 
@@ -75,8 +75,13 @@ class Workspace(Protocol):
 
     def attach(self, files: Sequence[str], diff: str | None) -> Attached: ...
 
-    def change(self, files: Sequence[str], diff: str | None) -> Change:
-        """For a review: each path whole, or why it is skipped."""
+    def change(
+        self, files: Sequence[str], diff: str | None, versions: Sequence[str] = ()
+    ) -> Change:
+        """For a review: each path whole, or why it is skipped.
+
+        With the `versions` of an earlier reading, it compares those, wherever HEAD has moved.
+        """
         ...
 
     def read(self, path: str) -> str:
@@ -93,6 +98,10 @@ class Workspace(Protocol):
 
     def versions(self, path: str, commits: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
         """A cited file's full path and lines: as it is now, then in each commit that has it."""
+        ...
+
+    def sides(self, path: str, commits: Sequence[str]) -> Sides:
+        """A cited file on the two sides of a change, under its full path and its newer name."""
         ...
 
 

@@ -13,7 +13,7 @@ from ...models.call import Image
 from ...models.evidence import Attached, Attachment, Refused, names_images
 from .clock import Deadline
 from .file_kinds import has_binary_name
-from .files import BINARY, PRIVATE_KEY, Files, TooLarge, Withheld
+from .files import PRIVATE_KEY, Files, Withheld, is_opaque
 from .git.changes import CONFLICT, open_history
 from .git.spans import named_span
 from .matching import matching
@@ -50,7 +50,7 @@ class _Bundle:
         except Withheld as refusal:
             why = refusal.reason
             # Of the ignored files, only a tracked one in a diff gets here: it is part of a change.
-            is_missed = isinstance(refusal, TooLarge) or why in (BINARY, CONFLICT, IGNORED)
+            is_missed = is_opaque(refusal) or why in (CONFLICT, IGNORED)
             if is_missed and not has_binary_name(path):
                 leave_out = "To go on without it, add it to tool_security.exclude_patterns."
                 raise Refused(f"{_unsendable(path, why)} {leave_out}") from None

@@ -5,26 +5,31 @@ each path is either read whole, or skipped with why, and whether a gate may pass
 
 A skipped path passes only if it is known not to be source, by something that the change itself
 cannot arrange: the kind of its name, the user's config, or the base's .gitattributes. A renamed
-file needs that under both of its names. Whatever else goes unread, for any reason, does not pass.
-Nothing here lifts the guard, through which every byte still comes.
+file needs that under both of its names. A few untracked things pass as no part of the change: a
+secret file, another repository, and moot's own output. Whatever else goes unread does not pass.
+Every byte still comes through the guard, which here lets in tracked files that git would ignore.
 """
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
 
 from ...models.base import clip, plural, storable
 from ...models.credentials import holds_private_key
 from ...models.decoding import text_of
-from ...models.evidence import Change, ChangedFile, Refused, Skipped
+from ...models.evidence import OWN_OUTPUT, Change, ChangedFile, Refused, Skipped
+from .attach import require_text
 from .clock import Deadline, TooSlow
 from .file_kinds import has_binary_name, is_lock_file, is_sample
-from .files import BINARY, Files, TooLarge, Withheld
-from .git.changes import GitHistory, open_history
+from .files import BINARY, Files, Withheld, is_opaque
+from .git.changes import FileChange, GitHistory, open_history
 from .git.sandbox import Git
 from .git.spans import Span, branch_of, diff_span, named_span
 from .matching import matching
+from .own_output import output_files
 from .reading import path_glob, whole_file
 from .rules import EXCLUDED, IGNORED, SECRET, is_plain
 
@@ -35,9 +40,12 @@ _TIMEOUTS = 30
 _MOST_MESSAGES = 50
 _MESSAGE_CHARS = 2_000
 _MARKS = {"linguist-generated": "generated", "linguist-vendored": "vendored", "binary": BINARY}
+_LOCK_FILE = "a lock file"
 
 
-def read_change(files: Files, patterns: Sequence[str], diff: str | None) -> Change:
+def read_change(
+    files: Files, patterns: Sequence[str], diff: str | None, versions: Sequence[str]
+) -> Change:
     deadline = Deadline(_TIMEOUTS * files.guard.timeout)
     with ExitStack() as stack:
         history = None
@@ -45,21 +53,20 @@ def read_change(files: Files, patterns: Sequence[str], diff: str | None) -> Chan
         with suppress(*([] if diff else [Refused])):
             history = stack.enter_context(open_history(files, deadline))
         if history is None:
-            account = _Account(files, deadline, None, "")
-            account.add_files(patterns)
-            return account.change()
+            return _Account(files, deadline, None, "").change(patterns, None)
 
         span = named_span(history.git, diff or "uncommitted")
+        if versions:
+            span = replace(span, old=versions[-1], new=versions[0] if versions[1:] else None)
+        history.admit_tracked(span.versions)
         base = "" if span.old == history.git.empty_tree else span.target or span.old
-        account = _Account(files, deadline, history, base)
         # Before the files, which may use up the time.
         found: dict[str, object] = {"branch": storable(branch_of(history.git, span))}
         if diff:
             messages = _messages(history.git, span)
             found |= {"commit": span.new or "", "versions": span.versions, "messages": messages}
-            account.add_diff(history, span)
-        account.add_files(patterns)
-        return account.change().model_copy(update=found)
+        change = _Account(files, deadline, history, base).change(patterns, span if diff else None)
+        return change.model_copy(update=found)
 
 
 class _Account:
@@ -67,22 +74,42 @@ class _Account:
         self, files: Files, deadline: Deadline, history: GitHistory | None, base: str
     ) -> None:
         self._files, self._deadline, self._history, self._base = files, deadline, history, base
-        self._read: dict[str, ChangedFile] = {}
+        self._read: dict[tuple[str, str], ChangedFile] = {}
         self._skipped: dict[str, Skipped] = {}
         self._marks: dict[str, str] = {}
         self._room = MAX_BYTES
+        self._output = output_files(files.root) - files.tracked - files.committed
+        self._wanted: set[str] = set()
+        """The files that were named one by one. They are read even if they have an excuse."""
 
-    def change(self) -> Change:
-        read, skipped = self._read.values(), self._skipped.values()
-        return Change(files=tuple(read), skipped=tuple(skipped), base=self._base)
+    def change(self, patterns: Sequence[str], span: Span | None) -> Change:
+        require_text(self._files, patterns)
+        matches = [matching(self._files, pattern, self._deadline) for pattern in patterns]
+        self._wanted = {asked for asked, found, _ in matches if found == [asked]}
+        if self._history and span:
+            self._add_diff(self._history, span)
+        for asked, found, withheld in matches:
+            self._add_files(asked, [*found, *self._among(withheld, asked)])
+        # A path can come up twice. Being sent outweighs an excuse, but never a failure to read.
+        sent = {path for path, _ in self._read}
+        skipped = [s for path, s in self._skipped.items() if not (s.passes and path in sent)]
+        return Change(files=tuple(self._read.values()), skipped=tuple(skipped), base=self._base)
 
-    def add_diff(self, history: GitHistory, span: Span) -> None:
+    def _add_diff(self, history: GitHistory, span: Span) -> None:
         changes, outside = history.changes(span)
         edited = list(_edited_submodules(history)) if span.new is None else []
         self._learn_marks([*edited, *(name for change in changes for name in change.paths)])
+        nested = history.nested if span.new is None else []
         for change in changes:
-            title, read = f"diff of {history.title(change)}", partial(history.patch, change)
-            self._add(change.paths, title, read, tracked=change.tracked)
+            if change.status == "A" and f"{change.path}/" in nested:
+                self._skip_repository(change.path)
+                continue
+            excuses = [self._excuse(path) for path in change.paths]
+            if change.made_executable and excuses[0] == _LOCK_FILE:
+                excuses[0] = None
+            read = partial(history.patch, change, whole=_becomes_source(change, excuses))
+            title = f"diff of {history.title(change)}"
+            self._add(change.paths, excuses, title, read, tracked=change.tracked)
         for path in edited:
             excuse = self._excuse(path)
             self._skip(path, excuse or "a submodule with edits of its own", passes=bool(excuse))
@@ -91,15 +118,17 @@ class _Account:
             count = plural(outside, "changed file")
             self._skip("..", f"{count} outside the working directory", passes=False)
 
-    def add_files(self, patterns: Sequence[str]) -> None:
-        for pattern in patterns:
-            asked, found, withheld = matching(self._files, pattern, self._deadline)
-            paths = [*found, *self._among(withheld, asked)]
-            self._learn_marks(paths)
-            for path in paths:
+    def _add_files(self, asked: str, paths: Sequence[str]) -> None:
+        self._learn_marks(paths)
+        nested = self._history.nested if self._history else []
+        others = [folder for folder in nested if not f"{asked}/".startswith(folder)]
+        for path in paths:
+            if folder := next(filter(path.startswith, others), None):
+                self._skip_repository(folder.rstrip("/"))
+            elif PurePosixPath(path).name != ".git":
                 read = partial(whole_file, self._files, path)
-                tracked = path == asked or path in self._tracked
-                self._add([path], path, read, tracked=tracked, wanted=[asked] == found)
+                tracked = path == asked or path in self._files.tracked
+                self._add([path], [self._excuse(path)], path, read, tracked=tracked)
 
     def _among(self, withheld: dict[str, str], asked: str) -> Iterator[str]:
         """The withheld files that were asked for. A walk stops at a folder, but git knows more."""
@@ -111,16 +140,9 @@ class _Account:
             # With no history to say what a folder holds, the folder itself is named.
             if path == asked or (why != IGNORED and not (path.endswith("/") and self._history))
         )
-        for path in sorted(self._tracked):
+        for path in sorted(path for path in self._files.tracked if not path.endswith("/")):
             if is_plain(path) and fits(path) and self._files.withholds(path):
                 yield path
-
-    @cached_property
-    def _tracked(self) -> set[str]:
-        if self._history is None:
-            return set()
-        git = self._history.git
-        return {path for name in git.fields("ls-files", "-z") if (path := git.inside(name))}
 
     def _learn_marks(self, paths: Sequence[str]) -> None:
         if self._history and self._base:
@@ -130,17 +152,17 @@ class _Account:
     def _add(
         self,
         paths: Sequence[str],
+        excuses: Sequence[str | None],
         title: str,
         read: Callable[[], str],
         *,
         tracked: bool,
-        wanted: bool = False,
     ) -> None:
-        """`paths` has the old name too, if it was renamed. A `wanted` file was named by itself."""
-        path, excuses = paths[0], [self._excuse(each) for each in paths]
-        if title in self._read:
+        """`paths` has the old name too, if it was renamed, and `excuses` has one for each name."""
+        path = paths[0]
+        if (path, title) in self._read:
             return None
-        if excuses[0] and all(excuses) and not wanted:
+        if excuses[0] and all(excuses) and path not in self._wanted:
             return self._skip(path, excuses[0], passes=True)
         if len(self._read) >= MAX_FILES:
             return self._skip(path, f"past the limit of {MAX_FILES:,} files", passes=False)
@@ -157,15 +179,17 @@ class _Account:
             return self._skip(path, f"past the limit of {MAX_BYTES // 10**6} MB", passes=False)
         self._room -= size
         clean = self._files.clean
-        self._read[title] = ChangedFile(path=clean(path), name=clean(title), text=text)
+        self._read[path, title] = ChangedFile(path=clean(path), name=clean(title), text=text)
         return None
 
     def _excuse(self, path: str) -> str | None:
         """Why a path needs no reading, if its name tells."""
         if is_plain(path) and self._files.is_excluded_by_config(path):
             return EXCLUDED
+        if path in self._output:
+            return OWN_OUTPUT
         if is_lock_file(path):
-            return "a lock file"
+            return _LOCK_FILE
         if is_sample(path) and self._files.withholds(path) == SECRET:
             return "a sample of a secret file"
         return self._marks.get(path)
@@ -173,7 +197,7 @@ class _Account:
     def _judge(self, paths: Sequence[str], refusal: Withheld, tracked: bool) -> tuple[str, bool]:
         """Why the guard kept a file back, and whether that passes."""
         why = refusal.reason
-        if (why == BINARY or isinstance(refusal, TooLarge)) and all(map(has_binary_name, paths)):
+        if is_opaque(refusal) and all(map(has_binary_name, paths)):
             return BINARY, True
         if why == BINARY:
             return "not plain text, nor marked as binary in the base's .gitattributes", False
@@ -184,10 +208,21 @@ class _Account:
         # Someone's own .env, lying in the folder, is no part of the change.
         return why, why == SECRET and not tracked and len(paths) == 1
 
+    def _skip_repository(self, path: str) -> None:
+        self._skip(path, "an untracked repository or worktree", passes=True)
+
     def _skip(self, path: str, why: str, *, passes: bool) -> None:
+        if passes and path in self._skipped:
+            return
         shown = path if is_plain(path) else ascii(path)
         clean = self._files.clean
         self._skipped[path] = Skipped(path=clean(shown), why=clean(why), passes=passes)
+
+
+def _becomes_source(change: FileChange, excuses: Sequence[str | None]) -> bool:
+    """Whether lines that it leaves unchanged may run for the first time, or were never reviewed."""
+    suffixes = {PurePosixPath(path).suffix for path in change.paths}
+    return change.made_executable or any(excuses[1:]) or len(suffixes) > 1
 
 
 def _folder_of(path: str) -> str:

@@ -6,6 +6,11 @@ _LOCK_FILES = frozenset(
     """
     package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum packages.lock.json
     package.resolved gradle.lockfile .terraform.lock.hcl pylock.toml conda-lock.yml bun.lockb
+    bun.lock yarn.lock deno.lock uv.lock poetry.lock pdm.lock pipfile.lock pixi.lock cargo.lock
+    gemfile.lock composer.lock symfony.lock podfile.lock cartfile.resolved pubspec.lock mix.lock
+    rebar.lock flake.lock devbox.lock devenv.lock mise.lock gopkg.lock glide.lock paket.lock
+    conan.lock renv.lock shard.lock chart.lock buf.lock berksfile.lock stack.yaml.lock
+    module.bazel.lock requirements.lock requirements-dev.lock
     """.split()  # noqa: SIM905 (as a list, it would be a screen long)
 )
 # A zero byte does not make a file binary: a script runs just as well with one in a comment.
@@ -27,7 +32,7 @@ def _suffix(path: str) -> str:
 
 
 def is_lock_file(path: str) -> bool:
-    return _suffix(path) == "lock" or PurePosixPath(path).name.lower() in _LOCK_FILES
+    return PurePosixPath(path).name.lower() in _LOCK_FILES
 
 
 def has_binary_name(path: str) -> bool:

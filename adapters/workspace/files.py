@@ -9,12 +9,13 @@ text (the tools, attachments, citations and diffs) passes the same three checks.
    the folder lists, and never a link (open_folder.py). At each name it asks the rules (rules.py),
    which withhold secret files, the config's `exclude_patterns` and whatever git ignores. Each
    folder's .gitignore adds to the rules for what lies under it.
-3. The content. `Files.screen` withholds a file that is too large, is binary or holds a private
-   key, and masks credentials in the rest before anything is searched or cut. A PDF is turned
-   into its text first (media.py).
+3. The content. `Files.screen` withholds a file that is too large, is binary, is only a pointer or
+   holds a private key, and masks credentials in the rest before anything is searched or cut. A
+   PDF is turned into its text first (media.py).
 
 A file in git's history has no folder to walk. Its path is judged by today's rules
-(`Files.withholds`), and its bytes go through the same `screen`.
+(`Files.withholds`), and its bytes go through the same `screen`. In a review, the ignore rules do
+not apply to a file that git tracks (`GitHistory.admit_tracked`).
 
 Two things must stay true. A withheld name gets the same answer whether or not it exists, so a
 refusal tells a seat nothing. And where the guard cannot tell, as with a .gitignore that is too
@@ -23,6 +24,7 @@ large to read, it withholds.
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -40,11 +42,14 @@ from .media import Unusable, image_of, pdf_text
 from .open_folder import Folder, Kind, open_folder
 from .patterns import Globs
 from .repository import Repository, find_repository, local_ignores
-from .rules import Rules, exclusions, is_plain
+from .rules import IGNORED, Rules, exclusions, is_plain
 from .secret_files import SECRET_FOLDERS, fold
 
 BINARY = "binary"
 PRIVATE_KEY = "holding a private key"
+POINTER = "a pointer to a file that Git LFS or git-annex keeps"
+ENCRYPTED = "encrypted by git-crypt"
+_POINTER = re.compile(r"\s*version https?://(git-lfs|hawser|git-media)\.|/annex/objects/\S+$")
 MAX_DEPTH = 64
 _MAX_PATH_CHARS = 1_000
 _IGNORE_BYTES = 200_000
@@ -90,6 +95,10 @@ class Files:
         self.root, self.guard, self.clean = root, guard, clean
         self.aliases: set[str] | None = None
         """Other names of withheld files, once git's history has been searched for them."""
+        self.tracked: set[str] = set()
+        """In a review, the files in git's index, and their folders."""
+        self.committed: set[str] = set()
+        """In a review, the files of its commits. On disk, such a name may be a private file's."""
         self._rules_in: dict[str, Rules] = {}
 
     @cached_property
@@ -138,13 +147,17 @@ class Files:
             return Withheld(path, reason)
         return Missing(f"There is no file {path}. Paths start at the working directory.")
 
-    def withholds(self, path: str) -> str | None:
-        """Why a file's path is withheld, by today's rules, whether or not it exists today."""
+    def withholds(self, path: str, *, ignores: bool = True) -> str | None:
+        """Why a file's path is withheld, by today's rules, whether or not it exists today.
+
+        Without `ignores`, it does not matter whether git ignores it.
+        """
         prefix, parts = "", path.split("/")
         if len(parts) > MAX_DEPTH or {"", ".", ".."} & set(parts):
             return "an unusable path"
         for depth, part in enumerate(parts, 1):
-            if reason := self._rules(prefix).withholds(prefix + part, folder=depth < len(parts)):
+            reason = self._rules(prefix).withholds(prefix + part, folder=depth < len(parts))
+            if reason and (ignores or reason != IGNORED):
                 return reason
             prefix += f"{part}/"
         return None
@@ -162,7 +175,7 @@ class Files:
         if prefix not in self._rules_in:
             parts = prefix.split("/")[:-1]
             above = "".join(f"{part}/" for part in parts[:-1])
-            rules = self._rules(above) if parts else self._outer_rules
+            rules = self._rules(above).entering(prefix) if parts else self._outer_rules
             with suppress(OSError), ExitStack() as stack:
                 folder = stack.enter_context(open_folder(self.root))
                 for part in parts:
@@ -176,7 +189,8 @@ class Files:
         if inside := SECRET_FOLDERS.intersection(map(fold, self.root.parts)):
             raise Refused(f"The working directory is in {min(inside)}, which is never read.")
         repository = self.repository
-        rules = Rules.of(self.guard.exclude_patterns, bool(repository and repository.ignore_case))
+        ignore_case = bool(repository and repository.ignore_case)
+        rules = Rules.of(self.guard.exclude_patterns, ignore_case, self.tracked)
         for prefix, data in repository.ignore_files if repository else ():
             rules = rules.ignoring(data, prefix=prefix)
         return rules
@@ -203,7 +217,12 @@ class Files:
 
     def screen(self, path: str, data: bytes | None) -> str:
         """A file's bytes, from disk or from git, as text that may be shown."""
-        text = text_of(self._within_limit(path, data)).replace("\r\n", "\n")
+        data = self._within_limit(path, data)
+        if data.startswith(b"\0GITCRYPT"):
+            raise Withheld(path, ENCRYPTED)
+        text = text_of(data).replace("\r\n", "\n")
+        if _POINTER.match(text):
+            raise Withheld(path, POINTER)
         if "\0" in text:
             raise Withheld(path, BINARY)
         if holds_private_key(text):
@@ -265,7 +284,8 @@ def _usable(path: str) -> Generator[None]:
 @contextmanager
 def enter(place: AllowedFolder, name: str) -> Generator[AllowedFolder]:
     with place.folder.enter(name) as folder:
-        yield _place(place.root, folder, f"{place.prefix}{name}/", place.rules)
+        prefix = f"{place.prefix}{name}/"
+        yield _place(place.root, folder, prefix, place.rules.entering(prefix))
 
 
 def _place(root: Path, folder: Folder, prefix: str, rules: Rules) -> AllowedFolder:
@@ -277,6 +297,11 @@ def _place(root: Path, folder: Folder, prefix: str, rules: Rules) -> AllowedFold
             data = b"*"  # What it protects cannot be told, so all of it is withheld.
         rules = rules.ignoring(data, at=prefix)
     return AllowedFolder(root, folder, prefix, kinds, rules)
+
+
+def is_opaque(refusal: Withheld) -> bool:
+    """Whether the file was withheld because it cannot be read as text, and not as a secret."""
+    return isinstance(refusal, TooLarge) or refusal.reason in (BINARY, POINTER, ENCRYPTED)
 
 
 def lines_of(text: str) -> list[str]:

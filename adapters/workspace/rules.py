@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
@@ -49,10 +49,17 @@ class Rules:
     ignore_case: bool = False
     layers: tuple[_Layer, ...] = ()
     """The nearest first."""
+    tracked: Container[str] = ()
+    """The paths that are read although git would ignore them. A folder's ends in a slash."""
+    in_ignored_folder: bool = False
 
     @classmethod
-    def of(cls, exclude_patterns: Sequence[str], ignore_case: bool) -> Self:
-        return cls(exclusions([*_EXCLUDED_BY_DEFAULT, *exclude_patterns]), ignore_case)
+    def of(cls, excluded: Sequence[str], ignore_case: bool, tracked: Container[str] = ()) -> Self:
+        return cls(exclusions([*_EXCLUDED_BY_DEFAULT, *excluded]), ignore_case, tracked=tracked)
+
+    def entering(self, prefix: str) -> Self:
+        """For a subfolder. An ignored one may be entered for its tracked files, and no others."""
+        return replace(self, in_ignored_folder=True) if prefix and self.ignores(prefix) else self
 
     def ignoring(self, data: bytes, *, at: str = "", prefix: str = "") -> Self:
         """With an ignore file of the folder `at`, or of one that is `prefix` above the root."""
@@ -71,9 +78,11 @@ class Rules:
         path += "/" * folder
         if self.excluded.decide(fold(path)):
             return EXCLUDED
-        return IGNORED if self.ignores(path) else None
+        return IGNORED if path not in self.tracked and self.ignores(path) else None
 
     def ignores(self, path: str) -> bool:
+        if self.in_ignored_folder:
+            return True
         path = self._spelt(path)
         for layer in self.layers:
             if (ignored := layer.globs.decide(layer.prefix + path[layer.skip :])) is not None:

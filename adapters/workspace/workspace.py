@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from ...models.evidence import Attached, Change, Missing, ReadLimits, Refused, ToolRequest
+from ...models.evidence import Attached, Change, Missing, ReadLimits, Refused, Sides, ToolRequest
 from . import reading, tools
-from .attach import attach, require_text, withheld_warning
+from .attach import attach, withheld_warning
 from .clock import Deadline
 from .coverage import read_change
-from .files import AllowedFolder, Files, lines_of
+from .files import AllowedFolder, Files, Withheld, lines_of
 from .git.changes import open_history
 from .git.spans import Span
-from .rules import SECRET
+from .rules import IGNORED, SECRET
 
 
 class LocalWorkspace:
@@ -21,12 +22,20 @@ class LocalWorkspace:
 
     def __init__(self, root: str, guard: ReadLimits, clean: Callable[[str], str]) -> None:
         """`root` is a resolved path. `clean` masks the credentials in a text."""
-        self._files = Files(Path(root), guard, clean)
+        self._root, self._guard, self._clean = Path(root), guard, clean
         self._deadline = Deadline(guard.timeout)
+
+    @cached_property
+    def _files(self) -> Files:
+        files = Files(self._root, self._guard, self._clean)
+        if self._guard.reviewed is not None:
+            with suppress(Refused), open_history(files, Deadline(self._guard.timeout)) as history:
+                history.admit_tracked(self._guard.reviewed)
+        return files
 
     @property
     def commands(self) -> list[str]:
-        return tools.commands(self._files.guard)
+        return tools.commands(self._guard)
 
     def tree(self, depth: int, most: int) -> tuple[str, list[str]]:
         text, secrets = reading.tree(self._files, depth, most)
@@ -36,9 +45,10 @@ class LocalWorkspace:
     def attach(self, files: Sequence[str], diff: str | None) -> Attached:
         return attach(self._files, files, diff)
 
-    def change(self, files: Sequence[str], diff: str | None) -> Change:
-        require_text(self._files, files)
-        return read_change(self._files, files, diff)
+    def change(
+        self, files: Sequence[str], diff: str | None, versions: Sequence[str] = ()
+    ) -> Change:
+        return read_change(Files(self._root, self._guard, self._clean), files, diff, versions)
 
     def read(self, path: str) -> str:
         return self._files.read(self._files.relative(path))
@@ -56,37 +66,63 @@ class LocalWorkspace:
         return tools.use(self._files, request, limit)
 
     def versions(self, path: str, commits: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
-        files, found = self._files, set[str | None]()
-        path = files.relative(path)
+        path, found = self._files.relative(path), set[str | None]()
         # The version that seats were shown comes first, since their line numbers are its own.
-        for version in dict.fromkeys([files.guard.version, None, *commits]):
-            with suppress(Missing):
-                yield path, lines_of(self._read(version, path))
+        for version in dict.fromkeys([self._guard.version, None, *commits]):
+            if (lines := self._lines(version, path)) is not None:
+                yield path, lines
                 found.add(version)
-        if found:
-            if commits and commits[-1] not in found:
-                yield from ((path, lines_of(text)) for text in self._before_rename(path, commits))
-            return
+        if not found:
+            if longer := self._full_path(path):
+                yield from self.versions(longer, commits)
+        elif commits and commits[-1] not in found and (was := self._renames(commits).get(path)):
+            yield path, self._lines(commits[-1], was) or []
+
+    def sides(self, path: str, commits: Sequence[str]) -> Sides:
+        path = self._files.relative(path)
+        try:
+            new = self._lines(commits[0] if commits[1:] else None, path)
+        except Withheld as refusal:
+            if not (refusal.reason == IGNORED and path in self._files.committed):
+                raise
+            new = None  # The change takes it out of git.
+        old = None
+        with suppress(*([] if new is None else [Withheld])):
+            old = self._lines(commits[-1], path) if commits else None
+            if commits and old is None and new and (was := self._renames(commits).get(path)):
+                old = self._lines(commits[-1], was)
+        if new is None:
+            moved = (now for now, was in self._renames(commits).items() if was == path)
+            if other := self._full_path(path) if old is None else next(moved, None):
+                return self.sides(other, commits)
+        return Sides(path, new, old)
+
+    def _full_path(self, path: str) -> str | None:
+        """The one file whose path ends so. Seats often leave out the first folders."""
 
         def ends_so(place: AllowedFolder, name: str) -> bool:
             return place.kinds[name] == "file" and (place.prefix + name).endswith(f"/{path}")
 
-        longer = [p.prefix + name for p, name in islice(files.walk("", self._deadline, ends_so), 2)]
+        found = islice(self._files.walk("", self._deadline, ends_so), 2)
+        longer = [place.prefix + name for place, name in found]
         if len(longer) > 1:
             raise Refused(f"Several files are called {path}.")
-        if longer:
-            yield from self.versions(longer[0], commits)
+        return longer[0] if longer else None
 
-    def _before_rename(self, path: str, commits: Sequence[str]) -> list[str]:
-        """Its older side, if the diff renamed it. Seats see that side's lines under `path`."""
+    def _renames(self, commits: Sequence[str]) -> dict[str, str]:
+        """Each renamed file's old name, by its new one, under which seats see both sides."""
+        if not commits:
+            return {}
         *newer, old = commits
         with open_history(self._files, self._deadline) as history:
             changes, _ = history.changes(Span(old, newer[0] if newer else None))
-            renamed = [each for each in changes if each.path == path and each.status == "R"]
-            return [history.texts(change)[0] for change in renamed]
+            return {each.path: each.paths[-1] for each in changes if each.status == "R"}
 
-    def _read(self, version: str | None, path: str) -> str:
-        if version is None:
-            return self._files.read(path)
-        with open_history(self._files, self._deadline) as history:
-            return history.read(version, path)
+    def _lines(self, version: str | None, path: str) -> list[str] | None:
+        """None if the version has no such file. The version None is what is on disk."""
+        with suppress(Missing):
+            if version is None:
+                return lines_of(self._files.read(path))
+            with open_history(self._files, self._deadline) as history:
+                return lines_of(history.read(version, path))
+        return None

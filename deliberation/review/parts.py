@@ -65,6 +65,6 @@ def digests_of(files: Sequence[ChangedFile]) -> dict[str, str]:
     """By path, of all the text that is sent for it."""
     digests: dict[str, str] = {}
     for file in files:
-        text = digests.get(file.path, "") + file.text
+        text = digests.get(file.path, "") + file.name + file.text
         digests[file.path] = sha256(text.encode()).hexdigest()[:16]
     return digests

@@ -1,11 +1,15 @@
-"""Checks the citations of a turn, and finds the code that each of its reports is about."""
+"""Checks the citations of a turn, and finds the code that each of its reports is about.
+
+A quote counts only if it is on a side of the reviewed change, or in a file that was sent by name.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from difflib import SequenceMatcher
+from functools import cache, partial
 
 from ...models.base import clip
-from ...models.evidence import Citation, Refused
+from ...models.evidence import Citation, Refused, Sides
 from ...models.journal.events import ReviewTurn
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
@@ -18,18 +22,14 @@ AROUND = 2
 _MOST_CITATIONS = 10
 """Of one report or check."""
 
-Versions = list[tuple[str, list[str]]]
-
 
 class Locator:
     def __init__(self, workspace: Workspace, brief: ReviewBrief) -> None:
         commits = brief.project.attached.versions if brief.project else ()
-
-        @cache
-        def versions(path: str) -> Versions:
-            return list(workspace.versions(path, commits))
-
-        self._versions = versions
+        self._compared = cache(partial(workspace.sides, commits=commits))
+        self._on_disk = cache(partial(workspace.sides, commits=()))
+        sent = (file for part in brief.parts for file in part)
+        self._named = {file.path for file in sent if not file.name.startswith("diff of ")}
 
     def turn(self, turn: ReviewTurn) -> ReviewTurn:
         reports, checks = map(self._report, turn.reports), map(self._check, turn.checks)
@@ -48,17 +48,40 @@ class Locator:
         claims = split_claims(text)[0][:_MOST_CITATIONS]
         return [check_claim(self._versions, claim) for claim in claims]
 
+    def _sides(self, path: str) -> list[Sides]:
+        compared = self._compared(path)
+        if compared.path not in self._named:
+            return [compared]
+        return [compared._replace(old=None), self._on_disk(compared.path), compared]
+
+    def _versions(self, path: str) -> list[tuple[str, list[str]]]:
+        sides = self._sides(path)
+        return [(s.path, lines) for s in sides for lines in (s.new, s.old) if lines is not None]
+
     def _spot(self, citations: Sequence[Citation]) -> dict[str, Place | Code]:
-        """Where the surest of them is, in the version of its file that has the quoted words."""
+        """Where the surest of them is, with the lines around it."""
         for cited in sorted(citations, key=lambda citation: citation.mark != "verified"):
             claim = Claim(cited.path, cited.line, cited.line, cited.quote)
             with suppress(Refused):
-                for age, (path, lines) in enumerate(self._versions(cited.path)):
-                    judged = judge(claim, path, lines)
-                    if judged.mark != "refuted":
-                        place = Place(path=path, line=judged.line, removed=age > 0)
-                        return {"place": place, "code": _around(judged.line, lines)}
+                for sides in self._sides(cited.path):
+                    if place := _place(claim, sides):
+                        lines = sides.old if place.removed else sides.new
+                        return {"place": place, "code": _around(place.line, lines or [])}
         return {}
+
+
+def _place(claim: Claim, sides: Sides) -> Place | None:
+    """On the new side, unless the change removes the quoted line."""
+    path, new, old = sides.path, sides.new or [], sides.old or []
+    if (after := judge(claim, path, new)).mark != "refuted":
+        return Place(path=path, line=after.line)
+    if (before := judge(claim, path, old)).mark == "refuted":
+        return None
+    # A seat may give the old number of a line that the change has only pushed up or down.
+    for was, now, size in SequenceMatcher(None, old, new).get_matching_blocks():
+        if was < before.line <= was + size:
+            return Place(path=path, line=before.line - was + now)
+    return Place(path=path, line=before.line, removed=True)
 
 
 def _around(line: int, lines: Sequence[str]) -> Code:

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
-from ...models.evidence import Refused
+from ...models.evidence import OWN_OUTPUT, Refused
 from ...models.journal import keys
 from ...models.journal.events import Called, Ended, Gated, Grouped, Resumed, ReviewTurn, RoundOpened
 from ...models.journal.history import History
@@ -99,13 +99,17 @@ def _changed(brief: ReviewBrief, workspace: Workspace) -> list[str]:
     """The paths whose text is no longer what was sent. A commit cannot change, but a file can."""
     if brief.commit and not brief.files:
         return []
+    versions = brief.project.attached.versions if brief.project else ()
     try:
-        now = workspace.change(brief.files, brief.diff)
+        now = workspace.change(brief.files, brief.diff, versions)
     except Refused:
         return list(brief.digests)
     before = brief.digests | {each.path: "" for each in brief.unsent if not each.passes}
     after = digests_of(now.files) | {each.path: "" for each in now.skipped if not each.passes}
-    return [path for path in before | after if before.get(path) != after.get(path)]
+    changed = [path for path in before | after if before.get(path) != after.get(path)]
+    # After a resume, another process wrote these.
+    output = {each.path for each in brief.unsent if each.why == OWN_OUTPUT}
+    return [path for path in changed if path not in output]
 
 
 def reopening(history: History) -> Resumed:

@@ -10,7 +10,15 @@ from typing import TypeVar, TypeVarTuple
 from ...deliberation.runtime.run import World
 from ...models.brief import ProjectBrief
 from ...models.errors import BadRequest
-from ...models.evidence import Attached, Change, Project, ReadLimits, Refused, names_images
+from ...models.evidence import (
+    OWN_OUTPUT,
+    Attached,
+    Change,
+    Project,
+    ReadLimits,
+    Refused,
+    names_images,
+)
 from ..config.settings import Settings
 
 _B = TypeVar("_B", bound=ProjectBrief)
@@ -43,7 +51,7 @@ async def read_change(
     if diff or files:
         texts = [given for given in files if not names_images(given)]
         change = await _asking(world, workspace.change, texts, diff)
-        if not (change.files or change.skipped):
+        if not change.files and all(each.why == OWN_OUTPUT for each in change.skipped):
             empty = f"The diff ({diff}) is empty. " if diff else ""
             raise BadRequest(
                 f"There is nothing to review. {empty}Name other files, or a range such as "
@@ -51,6 +59,7 @@ async def read_change(
             )
     pictures = await _asking(world, workspace.attach, list(filter(names_images, files)), None)
     attached = Attached(images=pictures.images, versions=change.versions)
+    guard = guard.model_copy(update={"reviewed": change.versions})
     project, withheld = await _project(root, guard, attached, settings, world)
     return project, change.model_copy(update={"warnings": (*change.warnings, *withheld)})
 
@@ -58,7 +67,7 @@ async def read_change(
 def _guard(root: str, settings: Settings) -> ReadLimits:
     security = settings.config.deliberation.tool_security
     return ReadLimits(
-        exclude_patterns=(*security.exclude_patterns, *_own_folders(root, settings)),
+        exclude_patterns=(*security.exclude_patterns, *_own_records(root, settings)),
         max_file_bytes=security.max_file_size_bytes,
         commands=tuple(security.command_whitelist),
         timeout=security.tool_timeout,
@@ -85,8 +94,14 @@ async def _asking(world: World, read: Callable[[*_Ts], _T], *arguments: *_Ts) ->
         raise BadRequest(world.redactor.prose(str(refusal))) from None
 
 
-def _own_folders(root: str, settings: Settings) -> Iterator[str]:
+def _own_records(root: str, settings: Settings) -> Iterator[str]:
     """Patterns for moot's records that are kept inside the project. They tell of other projects."""
-    for folder in (settings.transcripts_dir, settings.runs_dir, settings.tasks_dir):
-        if Path(root) in (real := Path(os.path.realpath(folder))).parents:
-            yield "/" + re.sub(r"[][*?\\]", r"\\\g<0>", real.relative_to(root).as_posix()) + "/"
+    folders = (settings.transcripts_dir, settings.runs_dir, settings.tasks_dir)
+    records = [(folder, "/") for folder in folders]
+    if not settings.database_url:
+        # The store moves aside if another program's file has its name.
+        for store in (settings.db_path, settings.db_path.with_suffix(".moot.db")):
+            records += [(store, end) for end in ("", "-wal", "-shm", "-journal", ".locks/")]
+    for path, ending in records:
+        if Path(root) in (real := Path(os.path.realpath(path))).parents:
+            yield "/" + re.sub(r"[][*?\\]", r"\\\g<0>", real.relative_to(root).as_posix()) + ending

@@ -13,7 +13,7 @@ from functools import cached_property
 
 from ....models.evidence import Missing
 from ..clock import Deadline
-from ..files import Files, Withheld
+from ..files import ENCRYPTED, POINTER, Files, Withheld, is_opaque
 from ..git_process import GitFailed
 from ..rules import EXCLUDED, IGNORED, SECRET
 from ..secret_files import is_secret
@@ -53,11 +53,28 @@ class FileChange:
     """`path` and, if it was renamed, what it was called."""
     tracked: bool
 
+    @property
+    def made_executable(self) -> bool:
+        return self.new.mode == unseen.EXECUTABLE != self.old.mode
+
 
 class GitHistory:
     def __init__(self, git: Git) -> None:
         self.git, self._files = git, git.files
         self._compared: dict[tuple[str, str | None], list[_Pair]] = {}
+
+    def admit_tracked(self, versions: Sequence[str]) -> None:
+        """Lifts the ignore rules from what git tracks, now or in these versions."""
+        for path in self.listed("ls-files"):
+            folders = (path[: end + 1] for end, sign in enumerate(path) if sign == "/")
+            self._files.tracked.update([path, *folders])
+        for commit in filter(None, versions):
+            self._files.committed.update(self.listed("ls-tree", "-r", "--name-only", commit))
+
+    def listed(self, command: str, *args: str) -> list[str]:
+        """The paths that a git command lists in the working directory, withheld or not."""
+        names = self.git.fields(command, "-z", *args)
+        return [path for name in names if (path := self.git.inside(name))]
 
     def changes(self, span: Span) -> tuple[list[FileChange], int]:
         """The changes in the working directory, and how many there are outside it."""
@@ -69,7 +86,8 @@ class GitHistory:
         for status, old, new in pairs:
             before, after = self.git.inside(old.name), self.git.inside(new.name)
             if (path := after or before) is None:
-                outside += 1
+                if not (span.new is None and f"{new.name}/" in self._untracked):  # A worktree.
+                    outside += 1
                 continue
             # A file that crossed the working directory's edge is shown only on this side of it.
             if before is None:
@@ -96,6 +114,12 @@ class GitHistory:
     def _untracked(self) -> set[str]:
         return set(self.git.fields("ls-files", "-z", "--others", "--exclude-standard"))
 
+    @property
+    def nested(self) -> list[str]:
+        """The untracked folders that are repositories or worktrees, each ending in a slash."""
+        paths = (self.git.inside(name) for name in self._untracked if name.endswith("/"))
+        return sorted(filter(None, paths))
+
     @cached_property
     def _with_new_files(self) -> Git:
         """New files go in a second index, so that git shows them and sees which were renamed."""
@@ -112,7 +136,7 @@ class GitHistory:
         return git
 
     def withholds(self, path: str) -> str | None:
-        if reason := self._files.withholds(path):
+        if reason := self._files.withholds(path, ignores=path not in self._files.committed):
             return reason
         renamed = self.git.repository.prefix + path in self._aliases
         return "a withheld file, renamed" if renamed else None
@@ -144,7 +168,7 @@ class GitHistory:
     def _is_private(self, name: str) -> bool:
         self.git.deadline.check()
         if (path := self.git.inside(name)) is not None:
-            return self._files.withholds(path) in (SECRET, EXCLUDED)
+            return self._files.withholds(path, ignores=False) in (SECRET, EXCLUDED)
         folders = name.split("/")[:-1]
         return is_secret(name, folder=False) or any(is_secret(f, folder=True) for f in folders)
 
@@ -179,20 +203,30 @@ class GitHistory:
             if entry.startswith(_SUBMODULE) and (path := self.git.inside(entry.partition("\t")[2])):
                 yield path
 
-    def patch(self, change: FileChange) -> str:
+    def patch(self, change: FileChange, *, whole: bool = False) -> str:
         """Each line under its number: in the new file or, if it was removed, in the old one.
 
-        Above them stands whatever the change does that they do not show.
+        Above them stands whatever the change does that they do not show. With `whole`, no line of
+        the new file is left out.
         """
-        sides = self._sides(change)
-        old, new = (self._files.screen(change.path, data) for data in sides)
+        sides, notes = self._sides(change), list[str]()
+        new = self._files.screen(change.path, sides[1])
         before, after = (data or b"" for data in sides)
+        try:
+            old = self._files.screen(change.path, sides[0])
+        except Withheld as refusal:
+            # The new text can stand alone, unless its owner keeps it encrypted.
+            why = refusal.reason
+            if not (new and is_opaque(refusal) and (whole or why == POINTER)) or why == ENCRYPTED:
+                raise
+            old, before, notes = "", b"", [f"The old file is not shown: it is {why}."]
         if change.on_disk and b"\r\n" not in before:
             after = self._as_committed(change.new.name, after)
-        lines = patch_lines(self.git, old, new)
+        lines = patch_lines(self.git, old, new, whole=whole)
         modes = (None if side.mode == _ABSENT else side.mode for side in (change.old, change.new))
-        notes = [*unseen.of_modes(*modes), *unseen.of_bytes(before, after), *unseen.of_lines(lines)]
-        if not (lines or notes) and before != after:
+        notes += [*unseen.of_modes(*modes), *unseen.of_bytes(before, after)]
+        notes += unseen.of_lines(lines)
+        if old == new and not notes and before != after:
             notes = ["The file changes in a way that cannot be shown, such as within a masked key."]
         unchanged = "(no line differs)" if old else "(The file is empty.)"
         return "\n".join([*(f"({note})" for note in notes), *lines]) or unchanged

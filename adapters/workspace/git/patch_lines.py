@@ -10,16 +10,18 @@ HEADING = "@@"
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@(.*)")
 
 
-def patch_lines(git: Git, old: str, new: str) -> list[str]:
+def patch_lines(git: Git, old: str, new: str, *, whole: bool) -> list[str]:
+    """With `whole`, every unchanged line is shown too."""
     if old == new:
-        return []
+        return [f"{n}   {line}" for n, line in enumerate(lines_of(new), 1)] if whole else []
     if not (old and new):
         sign = "+" if new else "-"
         return [f"{n} {sign} {line}" for n, line in enumerate(lines_of(old or new), 1)]
     sides = (git.scratch / "old", git.scratch / "new")
     for file, text in zip(sides, (old, new), strict=True):
         file.write_bytes(text.encode())
-    patch = git.text("diff", "--no-index", "--text", *map(str, sides), codes=(0, 1))
+    context = f"-U{len(lines_of(new)) if whole else 3}"
+    patch = git.text("diff", "--no-index", "--text", context, *map(str, sides), codes=(0, 1))
     return [
         f"@@{text}" if sign == HEADING else f"{number} {sign} {text}"
         for sign, number, text in walk_patch(patch)

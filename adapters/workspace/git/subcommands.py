@@ -202,9 +202,9 @@ def _blame(history: GitHistory, flags: Flags) -> Iterator[str]:
 def _ls_files(history: GitHistory, flags: Flags) -> Iterator[str]:
     git = history.git
     paths = [git.files.relative(path) for path in (*flags.words, *flags.paths)]
-    for name in git.fields("ls-files", "-z"):
+    for path in history.listed("ls-files"):
         git.deadline.check()
-        if (path := git.inside(name)) and _within(path, paths) and not git.files.withholds(path):
+        if _within(path, paths) and not git.files.withholds(path):
             yield path
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from ....models.decoding import encoding_of, text_of
 
-_EXECUTABLE = "100755"
+EXECUTABLE = "100755"
 _MOST_LINES = 10
 _UNUSUAL = re.compile(r"[^\t\x20-\x7e]")
 _INVISIBLE = ("Cc", "Cf", "Zl", "Zp", "Zs")
@@ -20,9 +20,9 @@ _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 
 def of_modes(old: str | None, new: str | None) -> Iterator[str]:
     """None is a side on which there is no file."""
-    if new == _EXECUTABLE != old:
+    if new == EXECUTABLE != old:
         yield "The file is made executable." if old else "The file is executable."
-    elif new and old == _EXECUTABLE != new:
+    elif new and old == EXECUTABLE != new:
         yield "The file is no longer executable."
 
 
