@@ -1,4 +1,4 @@
-"""Writes docs/reference.md and the Council's keywords. A test fails when either is out of date."""
+"""Writes docs/reference.md. A test fails when it is out of date."""
 
 import types
 from pathlib import Path
@@ -123,7 +123,4 @@ def page():
 
 
 if __name__ == "__main__":
-    import keywords
-
-    keywords.MODULE.write_text(keywords.module(), encoding="utf-8")
     PAGE.write_text(page(), encoding="utf-8")

@@ -6,7 +6,8 @@ are validated, whichever door they came through. It then picks out of `Parts` wh
 A method that pays for models joins its request with the config into a brief (`Briefing`), and
 hands that to `_hold`, which prices it for a dry run, and otherwise admits it, starts it and waits.
 
-The overloads are for editors. They say how an argument decides the type of the result.
+The decorators and overloads are for editors. They give a method the keywords of its model, and say
+how an argument decides the type of the result.
 """
 
 import asyncio
@@ -16,8 +17,8 @@ from typing import Any, Literal, Self, TextIO, TypeVar, Unpack, cast, overload
 
 from ..deliberation.procedures import procedure_of
 from ..models.api import answers, keywords, panel_requests, requests
-from ..models.api.evaluation import Evaluate, Evaluation
-from ..models.api.keywords import OnProgress
+from ..models.api.evaluation import Evaluate, Evaluation, OnCase
+from ..models.api.keywords import Held, OnProgress, Priced, paying, taking
 from ..models.api.requests import Capped, Spending, parse
 from ..models.api.results import (
     Answer,
@@ -43,7 +44,7 @@ from .config.roots import Roots
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
 from .decisions.forget import forget
-from .evaluation.loop import OnCase, evaluate
+from .evaluation.loop import evaluate
 from .runs import pauses
 from .runs.manager import Runs
 from .runs.state import stored_state
@@ -92,22 +93,7 @@ class Council:
 
     # Starting a run.
 
-    @overload
-    async def deliberate(
-        self,
-        question: str,
-        *,
-        dry_run: Literal[False] = False,
-        **arguments: Unpack[keywords.DeliberateAndWait],
-    ) -> Result: ...
-    @overload
-    async def deliberate(
-        self,
-        question: str,
-        *,
-        dry_run: Literal[True],
-        **arguments: Unpack[keywords.DeliberateAndWait],
-    ) -> Estimate: ...
+    @paying(keywords.Deliberate[Held], keywords.Deliberate[Priced])
     async def deliberate(
         self,
         question: str,
@@ -121,39 +107,21 @@ class Council:
         brief, warnings = await self._parts.briefing.debate(request)
         return await self._hold(Result, request, brief, warnings, wait, on_progress)
 
-    async def start(
-        self,
-        question: str,
-        *,
-        dry_run: Literal[False] = False,
-        **arguments: Unpack[keywords.Deliberate],
-    ) -> str:
+    @taking(keywords.Start[Held])
+    async def start(self, question: str, **arguments: Any) -> str:
         """Begin a debate and return its id. A request that is already under way is joined."""
-        given = {"question": question, "dry_run": dry_run, **arguments}
-        if (request := parse(requests.Deliberate, given)).dry_run:
+        request = parse(requests.Deliberate, {"question": question, **arguments})
+        if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate.")
         return await self._start(request, *await self._parts.briefing.debate(request))
 
-    async def estimate(
-        self, question: str, *, dry_run: bool = True, **arguments: Unpack[keywords.Deliberate]
-    ) -> Estimate:
+    @taking(keywords.Start[bool])
+    async def estimate(self, question: str, **arguments: Any) -> Estimate:
         """Price the worst case of a debate, stage by stage, and call nobody."""
-        given = {"question": question, "dry_run": dry_run, **arguments}
-        request = parse(requests.Deliberate, given)
+        request = parse(requests.Deliberate, {"question": question, "dry_run": True, **arguments})
         return await self._estimate(request, *await self._parts.briefing.debate(request))
 
-    @overload
-    async def review(
-        self,
-        question: str = "",
-        *,
-        dry_run: Literal[False] = False,
-        **arguments: Unpack[keywords.Review],
-    ) -> ReviewResult: ...
-    @overload
-    async def review(
-        self, question: str = "", *, dry_run: Literal[True], **arguments: Unpack[keywords.Review]
-    ) -> Estimate: ...
+    @paying(keywords.Review[Held], keywords.Review[Priced])
     async def review(
         self,
         question: str = "",
@@ -175,19 +143,7 @@ class Council:
             dismissals.dismiss, request, history, parts.roots, parts.redactor
         )
 
-    @overload
-    async def ask(
-        self,
-        seat: str,
-        prompt: str,
-        *,
-        dry_run: Literal[False] = False,
-        **arguments: Unpack[keywords.Ask],
-    ) -> Answer: ...
-    @overload
-    async def ask(
-        self, seat: str, prompt: str, *, dry_run: Literal[True], **arguments: Unpack[keywords.Ask]
-    ) -> Estimate: ...
+    @paying(keywords.Ask[Held], keywords.Ask[Priced])
     async def ask(
         self,
         seat: str,
@@ -202,14 +158,7 @@ class Council:
         brief = talk.ask_brief(seat, request, parts.settings, parts.roster, parts.redactor)
         return await self._hold(Answer, request, brief, [], wait, on_progress)
 
-    @overload
-    async def quorum(
-        self, prompt: str, *, dry_run: Literal[False] = False, **arguments: Unpack[keywords.Quorum]
-    ) -> Talk: ...
-    @overload
-    async def quorum(
-        self, prompt: str, *, dry_run: Literal[True], **arguments: Unpack[keywords.Quorum]
-    ) -> Estimate: ...
+    @paying(keywords.Quorum[Held], keywords.Quorum[Priced])
     async def quorum(
         self,
         prompt: str,
@@ -223,14 +172,7 @@ class Council:
         brief = talk.quorum_brief(request, parts.settings, parts.roster, parts.redactor)
         return await self._hold(Talk, request, brief, [], wait, on_progress)
 
-    @overload
-    async def discuss(
-        self, topic: str, *, dry_run: Literal[False] = False, **arguments: Unpack[keywords.Discuss]
-    ) -> Discussion: ...
-    @overload
-    async def discuss(
-        self, topic: str, *, dry_run: Literal[True], **arguments: Unpack[keywords.Discuss]
-    ) -> Estimate: ...
+    @paying(keywords.Discuss[Held], keywords.Discuss[Priced])
     async def discuss(
         self,
         topic: str,
@@ -246,18 +188,7 @@ class Council:
         brief = brief.model_copy(update={"ranked": True, "skipped": skipped})
         return await self._hold(Discussion, request, brief, warnings, wait, on_progress)
 
-    @overload
-    async def plan(
-        self,
-        task: str | Path,
-        *,
-        dry_run: Literal[False] = False,
-        **arguments: Unpack[keywords.PlanAndWait],
-    ) -> PlanResult: ...
-    @overload
-    async def plan(
-        self, task: str | Path, *, dry_run: Literal[True], **arguments: Unpack[keywords.PlanAndWait]
-    ) -> Estimate: ...
+    @paying(keywords.Plan[Held], keywords.Plan[Priced])
     async def plan(
         self,
         task: str | Path,
@@ -271,49 +202,21 @@ class Council:
         brief, warnings = await self._parts.briefing.plan(request)
         return await self._hold(PlanResult, request, brief, warnings, wait, on_progress)
 
-    async def start_plan(
-        self,
-        task: str | Path,
-        *,
-        dry_run: Literal[False] = False,
-        **arguments: Unpack[keywords.Plan],
-    ) -> str:
+    @taking(keywords.StartPlan[Held])
+    async def start_plan(self, task: str | Path, **arguments: Any) -> str:
         """Begin a plan and return its id. A request that is already under way is joined."""
-        request = parse(requests.Plan, {"task": str(task), "dry_run": dry_run, **arguments})
+        request = parse(requests.Plan, {"task": str(task), **arguments})
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate_plan.")
         return await self._start(request, *await self._parts.briefing.plan(request))
 
-    async def estimate_plan(
-        self,
-        task: str | Path | None = None,
-        *,
-        dry_run: bool = True,
-        **arguments: Unpack[keywords.Plan],
-    ) -> Estimate:
+    @taking(keywords.EstimatePlan[bool])
+    async def estimate_plan(self, task: str | Path | None = None, **arguments: Any) -> Estimate:
         """Price the worst case of a chain, stage by stage, and call nobody."""
-        given = {"task": task and str(task), "dry_run": dry_run, **arguments}
-        request = parse(requests.Plan, given)
+        request = parse(requests.Plan, {"task": task and str(task), "dry_run": True, **arguments})
         return await self._estimate(request, *await self._parts.briefing.plan(request))
 
-    @overload
-    async def evaluate(
-        self,
-        file: str | Path,
-        *,
-        dry_run: Literal[False] = False,
-        on_case: OnCase | None = None,
-        **arguments: Unpack[keywords.Evaluate],
-    ) -> Evaluation: ...
-    @overload
-    async def evaluate(
-        self,
-        file: str | Path,
-        *,
-        dry_run: Literal[True],
-        on_case: OnCase | None = None,
-        **arguments: Unpack[keywords.Evaluate],
-    ) -> Estimate: ...
+    @paying(keywords.Evaluate[Held], keywords.Evaluate[Priced])
     async def evaluate(
         self, file: str | Path, *, on_case: OnCase | None = None, **arguments: Any
     ) -> Evaluation | Estimate:
@@ -365,13 +268,14 @@ class Council:
         """A run's result so far, after waiting up to `wait` seconds (None: until it ends)."""
         return await self._result(_run_id(run_id), wait, on_progress)
 
+    @taking(keywords.Resume)
     async def resume(
         self,
         run_id: str,
         *,
         wait: float | None = None,
         on_progress: OnProgress | None = None,
-        **arguments: Unpack[keywords.Resume],
+        **arguments: Any,
     ) -> AnyResult:
         """Go on with a run, reusing every recorded answer. It keeps its cap unless given one."""
         request = parse(requests.Resume, {"run_id": run_id, **arguments})
@@ -391,6 +295,7 @@ class Council:
         awaited = pauses.awaited_by(await self._runs.state(_run_id(run_id)))
         return {"stage": awaited.stage, "seat": awaited.seat, "text": awaited.prompt}
 
+    @taking(keywords.Submit)
     async def submit(
         self,
         run_id: str,
@@ -398,7 +303,7 @@ class Council:
         *,
         wait: float | None = None,
         on_progress: OnProgress | None = None,
-        **arguments: Unpack[keywords.SubmitStage],
+        **arguments: Any,
     ) -> AnyResult:
         """Answer a paused run, which goes on. An answer that it cannot use leaves it paused."""
         request = parse(requests.SubmitStage, {"run_id": run_id, "text": text, **arguments})
@@ -436,7 +341,8 @@ class Council:
             )
         )
 
-    async def runs(self, **arguments: Unpack[keywords.ListRuns]) -> answers.RunList:
+    @taking(requests.ListRuns)
+    async def runs(self, **arguments: Any) -> answers.RunList:
         """The latest runs, newest first."""
         limit = parse(requests.ListRuns, arguments).limit
         return cast(answers.RunList, await self._runs.listing(limit))
@@ -464,7 +370,7 @@ class Council:
         query_text: str | None = None,
         *,
         operation: Literal["search"] | None = None,
-        **arguments: Unpack[keywords.QueryDecisions],
+        **arguments: Unpack[keywords.Search],
     ) -> answers.Matches: ...
     @overload
     async def search(
@@ -473,7 +379,7 @@ class Council:
         *,
         decision_id: str,
         operation: Literal["trace_evolution"] | None = None,
-        **arguments: Unpack[keywords.QueryDecisions],
+        **arguments: Unpack[keywords.Search],
     ) -> answers.DecisionEvolution: ...
     @overload
     async def search(
@@ -481,7 +387,7 @@ class Council:
         query_text: str | None = None,
         *,
         operation: Literal["trace_evolution"],
-        **arguments: Unpack[keywords.QueryDecisions],
+        **arguments: Unpack[keywords.Search],
     ) -> answers.Evolution: ...
     @overload
     async def search(
@@ -489,7 +395,7 @@ class Council:
         query_text: str | None = None,
         *,
         operation: Literal["analyze_patterns"],
-        **arguments: Unpack[keywords.QueryDecisions],
+        **arguments: Unpack[keywords.Search],
     ) -> answers.Patterns: ...
     @overload
     async def search(
@@ -497,7 +403,7 @@ class Council:
         query_text: str | None = None,
         *,
         operation: Literal["find_contradictions"],
-        **arguments: Unpack[keywords.QueryDecisions],
+        **arguments: Unpack[keywords.Search],
     ) -> answers.Contradictions: ...
     @overload
     async def search(
@@ -505,7 +411,7 @@ class Council:
         query_text: str | None = None,
         *,
         find_contradictions: Literal[True],
-        **arguments: Unpack[keywords.QueryDecisions],
+        **arguments: Unpack[keywords.Search],
     ) -> answers.Contradictions: ...
     @overload
     async def search(
@@ -515,7 +421,7 @@ class Council:
         operation: requests.Operation | None = None,
         decision_id: str | None = None,
         find_contradictions: bool = False,
-        **arguments: Unpack[keywords.QueryDecisions],
+        **arguments: Unpack[keywords.Search],
     ) -> answers.Found: ...
     async def search(
         self,
@@ -535,8 +441,9 @@ class Council:
         )
         return cast(answers.Found, found)
 
+    @taking(keywords.RecordOutcome)
     async def record_outcome(
-        self, decision_id: str, outcome: TeamOutcome, **arguments: Unpack[keywords.RecordOutcome]
+        self, decision_id: str, outcome: TeamOutcome, **arguments: Any
     ) -> answers.NotedDecision:
         """Note what the team did about a decision, or how that went. Returns the decision."""
         given = {"decision_id": decision_id, "outcome": outcome, **arguments}
@@ -550,9 +457,8 @@ class Council:
             parts.redactor,
         )
 
-    async def quality_metrics(
-        self, **arguments: Unpack[keywords.QualityMetrics]
-    ) -> answers.Quality:
+    @taking(requests.QualityMetrics)
+    async def quality_metrics(self, **arguments: Any) -> answers.Quality:
         """How each seat has done, and how often each pair agrees blind."""
         request, parts = parse(requests.QualityMetrics, arguments), self._parts
         return await asyncio.to_thread(
@@ -605,28 +511,19 @@ class Council:
 
     @overload
     async def models(
-        self,
-        *,
-        adapter: None = None,
-        provider: None = None,
-        **arguments: Unpack[keywords.ListModels],
+        self, *, adapter: None = None, provider: None = None, live: bool = False
     ) -> answers.Catalogue: ...
     @overload
     async def models(
-        self,
-        *,
-        adapter: str | None = None,
-        provider: str | None = None,
-        **arguments: Unpack[keywords.ListModels],
+        self, *, adapter: str | None = None, provider: str | None = None, live: bool = False
     ) -> answers.AdapterCatalogue: ...
     async def models(self, **arguments: Any) -> answers.Catalogue | answers.AdapterCatalogue:
         """The seats, models and roles that a call may name."""
         request, parts = parse(requests.ListModels, arguments), self._parts
         return await catalogue.list_models(request, parts.settings, parts.roster, parts.adapters)
 
-    async def participants(
-        self, **arguments: Unpack[keywords.ListParticipants]
-    ) -> answers.ParticipantList:
+    @taking(panel_requests.ListParticipants)
+    async def participants(self, **arguments: Any) -> answers.ParticipantList:
         """Every seat, and whether it could serve. It calls no model."""
         request, parts = parse(panel_requests.ListParticipants, arguments), self._parts
         defaults = parts.settings.config.defaults

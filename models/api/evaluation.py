@@ -1,5 +1,6 @@
 """What an evaluation is given, and what it reports."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
@@ -8,6 +9,9 @@ from ..base import Value
 from ..debate.verdict import Strength
 from .flags import Flag
 from .requests import Participant, Spending
+
+OnCase = Callable[[int, int], None]
+"""Is told before each case how many are done, and how many there are."""
 
 
 class Evaluate(Spending):

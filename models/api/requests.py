@@ -215,6 +215,7 @@ class Dismiss(Section):
 
 
 Operation = Literal["search", "find_contradictions", "trace_evolution", "analyze_patterns"]
+Detail = Literal["summary", "detailed", "json"]
 
 
 class QueryDecisions(Section):
@@ -227,7 +228,7 @@ class QueryDecisions(Section):
     limit: Annotated[
         int, Field(ge=1, le=100), Flag(help="The most results (default 5 for a search, else 20).")
     ] = Field(default=5, description="Default 5.")
-    format: Annotated[Literal["summary", "detailed", "json"], Folded] = Field(
+    format: Annotated[Detail, Folded] = Field(
         default="summary", description="detailed and json add reasons, conditions and dissent."
     )
     operation: Annotated[Operation, Folded] | None = Field(

@@ -16,7 +16,7 @@ from ...deliberation.debate.dry_run import debate_stages
 from ...deliberation.render.outcome import warnings_of
 from ...deliberation.runtime.likely import likely_cost
 from ...deliberation.runtime.pricing import Asks, estimate
-from ...models.api.evaluation import Evaluate, Evaluation
+from ...models.api.evaluation import Evaluate, Evaluation, OnCase
 from ...models.api.requests import Deliberate
 from ...models.api.results import Estimate
 from ...models.base import dollars, plural, total_usd
@@ -32,8 +32,6 @@ from .cases import Case, Row, read_cases
 from .scores import mark, scores
 
 BriefFor = Callable[[Deliberate], tuple[Brief, list[str]]]
-OnCase = Callable[[int, int], None]
-"""Is told before each case how many are done, and how many there are."""
 
 _BAD_REPLIES = ("no_ballot", "truncated", "refused", "too_long", "empty")
 """Faults that are the seat's own showing. Asking again would give it a second chance."""

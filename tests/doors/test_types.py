@@ -1,22 +1,24 @@
 """A type checker accepts right calls of the Council and real answers, and rejects wrong calls."""
 
 import json
-import runpy
 import subprocess
 import sys
 from importlib.util import find_spec
 
 import pytest
 
-from moot.models.api import requests
+from moot.models.api import keywords, requests
 from moot.service import Council
 from support.doors import QUESTION, call, served
 from support.needs import require
 from support.places import ROOT
 
 OPENING = """\
+from asyncio import create_task
+from pathlib import Path
 from typing import assert_type
 from moot.models.api import answers
+from moot.service import Evaluation, ReviewResult
 from moot.service import Answer, Council, Discussion, Estimate, PlanResult, Result, Talk
 async def program(council: Council, dry: bool) -> None:"""
 RIGHT = [
@@ -34,8 +36,21 @@ RIGHT = [
     'assert_type((await council.search(decision_id="d"))["timeline"][0]["change"], str)',
     'assert_type((await council.spend())["total"]["usd"], float | None)',
     'assert_type((await council.models())["roles"], list[str])',
+    'assert_type(await create_task(council.review(files="a.py", diff=True)), ReviewResult)',
+    'assert_type(await council.start("Q", options=("a", "b"), rounds=2), str)',
+    'assert_type(await council.estimate_plan(chain="verify"), Estimate)',
+    'assert_type(await council.plan(Path("task.md"), dry_run=True), Estimate)',
+    'assert_type(await council.evaluate(Path("cases.csv"), on_case=print), Evaluation)',
+    'await council.resume("r", max_usd="none", wait=0)',
+    'await council.submit("r", "text", stage="answers")',
+    'await council.record_outcome("d", "adopted", write_adr=True)',
 ]
 WRONG = [
+    'await council.deliberate("Q", dry_run=True, round=2)',
+    'await council.review(gate="some")',
+    'await council.ask("Q")',
+    "await council.plan()",
+    'await council.runs(limit="all")',
     'await council.deliberate("Q", round=2)',
     'await council.deliberate("Q", rounds="two")',
     'await council.deliberate("Q", mode="slow")',
@@ -101,10 +116,10 @@ async def test_what_a_type_checker_says(panel, tmp_path):
 
 
 def test_the_keywords_are_those_of_the_request_models():
-    require(find_spec("ruff"), "the lint extra")
-    script = runpy.run_path(str(ROOT / "scripts" / "keywords.py"))
-    written = script["MODULE"].read_text(encoding="utf-8")
-    assert written == script["module"](), "run scripts/reference.py"
+    assert keywords.Participant.__annotations__.keys() == requests.Participant.model_fields.keys()
+    overloaded = {"query_text", "operation", "decision_id", "find_contradictions"}
+    searching = keywords.Search.__annotations__.keys() - {"query", "on_progress"}
+    assert searching | overloaded == requests.QueryDecisions.model_fields.keys()
 
 
 async def test_a_tools_arguments_are_validated_once(panel, monkeypatch):
