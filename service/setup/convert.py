@@ -13,10 +13,10 @@ from ...models.variables import variables
 from ..config.settings import environment, saved_variables, write_config_file
 from ..config.user_files import read_text
 from ..council import Council
-from .ai_discuss import read_ai_discuss
-from .draft import Draft
+from ..peers.ai_discuss import read_ai_discuss
+from ..peers.draft import Draft
+from ..peers.legion import read_legion
 from .init import serve_command, write
-from .legion import read_legion
 from .registration import registrations
 from .variables import needed
 

@@ -6,7 +6,7 @@ from ....models.api.panel_requests import Ask, Discuss, ListParticipants, Quorum
 from ....models.base import slug
 from ....models.errors import ConfigError
 from ...config.settings import Settings
-from ..shorten import Json
+from ...peers.discussion import DISCUSSION
 from ..tool import Spec
 from .core import RUN_TOOLS
 
@@ -35,29 +35,6 @@ def seat_tools(settings: Settings) -> list[Spec]:
     return specs
 
 
-def _object(**properties: Json) -> Json:
-    return {"type": "object", "properties": properties}
-
-
-_TEXT: Json = {"type": "string"}
-_TEXTS: Json = {"type": "array", "items": _TEXT}
-_TEXT_OR_NULL: Json = {"type": ["string", "null"]}
-_SCORE: Json = {"type": "integer", "minimum": 0, "maximum": 100}
-_RANKED = _object(option=_TEXT, score=_SCORE, reasoning=_TEXT, risks=_TEXTS)
-# Nothing is required at the top, since a dry run returns an estimate.
-_DISCUSSION = _object(
-    recommendation=_TEXT,
-    rankedOptions={"type": "array", "items": _RANKED | {"required": list(_RANKED["properties"])}},
-    consensus=_TEXT,
-    disagreements=_TEXTS,
-    participantsUsed=_TEXTS,
-    participantsFailed=_TEXTS,
-    rounds={"type": "integer"},
-    synthesizerId=_TEXT_OR_NULL,
-    degraded={"type": "boolean"},
-    transcriptPath=_TEXT_OR_NULL,
-)
-
 PANELS = (
     Spec(
         "discuss",
@@ -66,7 +43,7 @@ PANELS = (
         "round, plus one. If status is `running`, call run_status.",
         Discuss,
         lambda council: council.discuss,
-        output=_DISCUSSION,
+        output=DISCUSSION,
     ),
     Spec(
         "quorum",

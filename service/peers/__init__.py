@@ -1,0 +1,1 @@
+"""The configs and result shapes of the tools that moot replaces."""
