@@ -135,8 +135,7 @@ def holds_a_config(path: Path) -> bool:
         text = read_text(path)
     except ConfigError:
         return True
-    # The first release wrote no first line.
-    return text not in (_as_placeholder(text.partition("\n")[2]), config_text([], {}))
+    return text != _as_placeholder(text.partition("\n")[2])
 
 
 def write(path: Path, text: str) -> Path | None:

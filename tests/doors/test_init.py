@@ -22,18 +22,6 @@ from support.needs import require
 
 LOCAL_SERVERS = [name for name, preset in PRESETS.items() if "//localhost" in preset.base_url]
 
-RELEASED_WITH_NO_SEATS = """\
-# moot's config. Check it with `moot doctor`. Keys stay in the environment, or in a .env beside it.
-
-seats:  # the default panel; a seat may also have a role, a reasoning_effort or a price
-  # claude: {adapter: claude, model: sonnet}
-  # codex: {adapter: codex}
-
-defaults:
-  rounds: 3   # at most; a panel that agrees stops sooner
-  max_usd: 5  # the cap on each run; `none` lifts it
-"""
-
 
 def install(folder, programs):
     for name in programs:
@@ -182,11 +170,6 @@ def test_a_config_that_seats_nobody_gives_way_once_there_is_a_model(run, tmp_pat
     assert yaml.safe_load(config.read_text())["seats"]["judge"]["adapter"] == "codex"
     assert list(config.parent.iterdir()) == [config]
     assert run("init", "--config", config, programs=["claude"]).returncode == 2
-
-
-def test_so_does_the_one_that_the_first_release_wrote(run, tmp_path):
-    (config := tmp_path / "config.yaml").write_text(RELEASED_WITH_NO_SEATS)
-    assert run("init", "--config", config, programs=["codex"]).returncode == 0
 
 
 @pytest.mark.parametrize(
