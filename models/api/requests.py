@@ -82,6 +82,7 @@ Files = Annotated[
     Field(max_length=MAX_FILES),
     Flag("--file", "A file, image, PDF, folder or glob of the project to attach. Repeat it."),
 ]
+Offset = Annotated[int, Field(ge=0, description="The last next_offset.")]
 Diff = Annotated[Word | None, BeforeValidator(_diff), Flag(metavar="RANGE")]
 
 
@@ -311,7 +312,7 @@ class ReadRunFile(AboutRun):
     file: str | None = Field(
         default=None, description="Default: the transcript. A plan lists its files."
     )
-    offset: Annotated[int, Field(ge=0)] = Field(default=0, description="The last next_offset.")
+    offset: Offset = 0
 
 
 class WriteTask(Section):
@@ -324,13 +325,10 @@ class WriteTask(Section):
 
 class _Chained(Section):
     chain: Annotated[str, Flag(help="Default: verify. See `moot chains`.")] = "verify"
-
-
-class _InProject(Section):
     working_directory: Folder = None
 
 
-class _WithMaterial(_InProject):
+class _WithMaterial(_Chained):
     working_directory: Folder = Field(default=None, description="An absolute path.")
     files: Files = []
     follows: Annotated[
@@ -338,16 +336,16 @@ class _WithMaterial(_InProject):
     ] = Field(default=None, description="A decision's id.")
 
 
-class PricePlan(_InProject, _Chained):
+class PricePlan(_Chained):
     task: Word | None = None
 
 
-class PlanOutline(_InProject, _Chained):
+class PlanOutline(_Chained):
     task: Word
     allow_unpriced: bool | None = None
 
 
-class StartPlan(Capped, _WithMaterial, _Chained):
+class StartPlan(Capped, _WithMaterial):
     task: Word = Field(description="A name from write_task, or a .md or .txt path.")
     allow_unpriced: bool | None = None
 
@@ -361,7 +359,7 @@ class Plan(Spending, _WithMaterial, PricePlan):
 
 class ExternalPrompt(Section):
     run_id: _Id
-    offset: Annotated[int, Field(ge=0)] = Field(default=0, description="The last next_offset.")
+    offset: Offset = 0
 
 
 def _as_json(value: object) -> object:

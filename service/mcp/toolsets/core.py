@@ -3,20 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ....models.api.requests import (
-    AboutRun,
-    Deliberate,
-    ListModels,
-    ListRuns,
-    QualityMetrics,
-    QueryDecisions,
-    ReadRunFile,
-    RecordOutcome,
-    Resume,
-    Review,
-    SetSessionModels,
-    parse,
-)
+from ....models.api import requests
 from ....models.errors import BadRequest, unknown
 from ..replies import page_of
 from ..shorten import Json
@@ -27,7 +14,7 @@ if TYPE_CHECKING:
 
 
 async def _page_of_file(council: "Council", **arguments: Any) -> Json:
-    request = parse(ReadRunFile, arguments)
+    request = requests.parse(requests.ReadRunFile, arguments)
     path = (await council.status(request.run_id)).transcript_path or ""
     names = ("transcript.md", "transcript", path, path.replace("\\", "/").rpartition("/")[2])
     files = await council.files(request.run_id)
@@ -44,7 +31,7 @@ RUN_TOOLS = (
         "run_status",
         "Collect a run that returned `running`. Waits a while, then gives its progress or its "
         "result. Free.",
-        AboutRun,
+        requests.AboutRun,
         lambda council: council.status,
         effect="reads",
     ),
@@ -53,20 +40,20 @@ RUN_TOOLS = (
         "Go on with a run that is stopped, interrupted, cancelled, partial or failed. Recorded "
         "answers are reused, so only the missing calls are paid for. It keeps its cap unless "
         "given max_usd; ask the user before raising it.",
-        Resume,
+        requests.Resume,
         lambda council: council.resume,
     ),
     Spec(
         "cancel_run",
         "Stop a run and its spending. It can be resumed.",
-        AboutRun,
+        requests.AboutRun,
         lambda council: council.cancel,
         effect="records",
     ),
     Spec(
         "list_runs",
         "The latest runs, to find a lost id. Free.",
-        ListRuns,
+        requests.ListRuns,
         lambda council: council.runs,
         whole=True,
         effect="reads",
@@ -74,7 +61,7 @@ RUN_TOOLS = (
     Spec(
         "read_run_file",
         "Read a run's transcript, or one of a plan's files, a page at a time. Free, but long.",
-        ReadRunFile,
+        requests.ReadRunFile,
         lambda council: partial(_page_of_file, council),
         whole=True,
         effect="reads",
@@ -89,7 +76,7 @@ CORE = (
         "the user one model call for each seat in each round, plus a summary, and may take "
         "minutes (dry_run prices it). Report the verdict's headline, dissent, conditions and "
         "absences: agreement is not proof. If status is `running`, call run_status.",
-        Deliberate,
+        requests.Deliberate,
         lambda council: council.deliberate,
     ),
     Spec(
@@ -97,14 +84,14 @@ CORE = (
         "Have a panel of models review a change. Call it before you commit. Fix the blocking "
         "`findings`, or tell the user why not, and report `gate`. Costs about two model calls a "
         "seat.",
-        Review,
+        requests.Review,
         lambda council: council.review,
     ),
     Spec(
         "query_decisions",
         "Search earlier decisions and ADRs, or find their contradictions, history or themes. "
         "Use it before deliberate, or when asked why something was decided. Free.",
-        QueryDecisions,
+        requests.QueryDecisions,
         lambda council: council.search,
         effect="reads",
     ),
@@ -112,14 +99,14 @@ CORE = (
         "record_outcome",
         "Note what the team really did about a decision, or how it went, when the user says. "
         "Later panels are told. Free.",
-        RecordOutcome,
+        requests.RecordOutcome,
         lambda council: council.record_outcome,
         effect="records",
     ),
     Spec(
         "get_quality_metrics",
         "Each seat's faults, cost and record, and which seats vote alike. Free.",
-        QualityMetrics,
+        requests.QualityMetrics,
         lambda council: council.quality_metrics,
         effect="records",
         whole=True,
@@ -127,7 +114,7 @@ CORE = (
     Spec(
         "list_models",
         "The seats, models, adapters and roles that a call may name. Free.",
-        ListModels,
+        requests.ListModels,
         lambda council: council.models,
         whole=True,
         effect="asks",
@@ -136,7 +123,7 @@ CORE = (
         "set_session_models",
         "Choose the model that an adapter uses when a participant names none, until the server "
         "stops. Free.",
-        SetSessionModels,
+        requests.SetSessionModels,
         lambda council: partial(council.set_models, models={}),
         effect="records",
     ),

@@ -3,16 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ....models.api.requests import (
-    ExternalPrompt,
-    PlanOutline,
-    PricePlan,
-    SpendReport,
-    StartPlan,
-    SubmitStage,
-    WriteTask,
-    parse,
-)
+from ....models.api import requests
 from ....models.config import Section
 from ..replies import page_of
 from ..shorten import Json
@@ -24,7 +15,7 @@ if TYPE_CHECKING:
 
 
 async def _page_of_prompt(council: "Council", **arguments: Any) -> Json:
-    request = parse(ExternalPrompt, arguments)
+    request = requests.parse(requests.ExternalPrompt, arguments)
     wanted = await council.external_prompt(request.run_id)
     return {**wanted, **page_of(wanted["text"], request.offset)}
 
@@ -40,14 +31,14 @@ PLANS = (
     Spec(
         "write_task",
         "Save a task for start_run, in place of any of that name. Free.",
-        WriteTask,
+        requests.WriteTask,
         lambda council: council.write_task,
         effect="replaces",
     ),
     Spec(
         "dry_run",
         "Price a chain's worst case, by stage. Free.",
-        PricePlan,
+        requests.PricePlan,
         lambda council: council.estimate_plan,
         effect="reads",
     ),
@@ -56,19 +47,19 @@ PLANS = (
         "Have several labs' models draft and review a plan. It costs the user "
         "many model calls and minutes. If status is `running`, call run_status; if `paused`, "
         "external_prompt. Report the headline, and read deliverable.md with read_run_file.",
-        StartPlan,
+        requests.StartPlan,
         lambda council: council.plan,
     ),
     Spec(
         "plan_outline",
         "As start_run, but stop at the criteria and an outline: two or three model calls.",
-        PlanOutline,
+        requests.PlanOutline,
         lambda council: partial(council.plan, outline=True),
     ),
     Spec(
         "external_prompt",
         "What a paused run waits for, a page at a time. Stage `answers` is for the user. Free.",
-        ExternalPrompt,
+        requests.ExternalPrompt,
         lambda council: partial(_page_of_prompt, council),
         whole=True,
         effect="reads",
@@ -76,13 +67,13 @@ PLANS = (
     Spec(
         "submit_stage",
         "Answer external_prompt, in the form that it asks for. The run goes on.",
-        SubmitStage,
+        requests.SubmitStage,
         lambda council: council.submit,
     ),
     Spec(
         "spend_report",
         "Spend by day, seat and run. Free.",
-        SpendReport,
+        requests.SpendReport,
         lambda council: council.spend,
         effect="reads",
     ),
