@@ -13,13 +13,13 @@ how an argument decides the type of the result.
 import asyncio
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, TextIO, TypeVar, Unpack, cast, overload
+from typing import Any, Literal, NamedTuple, Self, TextIO, TypeVar, Unpack, cast, overload
 
 from ..deliberation.procedures import procedure_of
 from ..models.api import answers, keywords, panel_requests, requests
 from ..models.api.evaluation import Evaluate, Evaluation, OnCase
 from ..models.api.keywords import Held, OnProgress, Priced, paying, taking
-from ..models.api.requests import Capped, Spending, parse
+from ..models.api.requests import Capped, S, Spending, parse
 from ..models.api.results import (
     Answer,
     AnyResult,
@@ -54,6 +54,17 @@ from .wiring import LiveParts, Parts
 R = TypeVar("R", bound=AnyResult)
 
 _CANCEL_SECONDS = 10
+
+
+class _Waiting(NamedTuple):
+    seconds: float | None
+    on_progress: OnProgress | None
+
+
+def _parse_waiting(kind: type[S], arguments: dict[str, Any], **named: object) -> tuple[S, _Waiting]:
+    """The request, and apart from it the two keywords that say how to wait for its run."""
+    waiting = _Waiting(arguments.pop("wait", None), arguments.pop("on_progress", None))
+    return parse(kind, named | arguments), waiting
 
 
 def _run_id(given: str) -> str:
@@ -94,18 +105,11 @@ class Council:
     # Starting a run.
 
     @paying(keywords.Deliberate[Held], keywords.Deliberate[Priced])
-    async def deliberate(
-        self,
-        question: str,
-        *,
-        wait: float | None = None,
-        on_progress: OnProgress | None = None,
-        **arguments: Any,
-    ) -> Result | Estimate:
+    async def deliberate(self, question: str, **arguments: Any) -> Result | Estimate:
         """Hold a debate. After `wait` seconds, return it as `running` and let it go on."""
-        request = parse(requests.Deliberate, {"question": question, **arguments})
+        request, waiting = _parse_waiting(requests.Deliberate, arguments, question=question)
         brief, warnings = await self._parts.briefing.debate(request)
-        return await self._hold(Result, request, brief, warnings, wait, on_progress)
+        return await self._hold(Result, request, brief, warnings, waiting)
 
     @taking(keywords.Start[Held])
     async def start(self, question: str, **arguments: Any) -> str:
@@ -122,18 +126,11 @@ class Council:
         return await self._estimate(request, *await self._parts.briefing.debate(request))
 
     @paying(keywords.Review[Held], keywords.Review[Priced])
-    async def review(
-        self,
-        question: str = "",
-        *,
-        wait: float | None = None,
-        on_progress: OnProgress | None = None,
-        **arguments: Any,
-    ) -> ReviewResult | Estimate:
+    async def review(self, question: str = "", **arguments: Any) -> ReviewResult | Estimate:
         """Review a diff or files. The result has a `gate` and the `findings`."""
-        request = parse(requests.Review, {"question": question, **arguments})
+        request, waiting = _parse_waiting(requests.Review, arguments, question=question)
         brief, warnings = await self._parts.briefing.review(request)
-        return await self._hold(ReviewResult, request, brief, warnings, wait, on_progress)
+        return await self._hold(ReviewResult, request, brief, warnings, waiting)
 
     async def dismiss(self, run_id: str, finding: str, *, reason: str = "") -> answers.Dismissed:
         """Record in the project that a review's finding is wrong, or is accepted."""
@@ -144,63 +141,36 @@ class Council:
         )
 
     @paying(keywords.Ask[Held], keywords.Ask[Priced])
-    async def ask(
-        self,
-        seat: str,
-        prompt: str,
-        *,
-        wait: float | None = None,
-        on_progress: OnProgress | None = None,
-        **arguments: Any,
-    ) -> Answer | Estimate:
+    async def ask(self, seat: str, prompt: str, **arguments: Any) -> Answer | Estimate:
         """Ask one seat, once."""
-        request, parts = parse(panel_requests.Ask, {"prompt": prompt, **arguments}), self._parts
+        request, waiting = _parse_waiting(panel_requests.Ask, arguments, prompt=prompt)
+        parts = self._parts
         brief = talk.ask_brief(seat, request, parts.settings, parts.roster, parts.redactor)
-        return await self._hold(Answer, request, brief, [], wait, on_progress)
+        return await self._hold(Answer, request, brief, [], waiting)
 
     @paying(keywords.Quorum[Held], keywords.Quorum[Priced])
-    async def quorum(
-        self,
-        prompt: str,
-        *,
-        wait: float | None = None,
-        on_progress: OnProgress | None = None,
-        **arguments: Any,
-    ) -> Talk | Estimate:
+    async def quorum(self, prompt: str, **arguments: Any) -> Talk | Estimate:
         """Let several seats answer and hear each other, with no vote."""
-        request, parts = parse(panel_requests.Quorum, {"prompt": prompt, **arguments}), self._parts
+        request, waiting = _parse_waiting(panel_requests.Quorum, arguments, prompt=prompt)
+        parts = self._parts
         brief = talk.quorum_brief(request, parts.settings, parts.roster, parts.redactor)
-        return await self._hold(Talk, request, brief, [], wait, on_progress)
+        return await self._hold(Talk, request, brief, [], waiting)
 
     @paying(keywords.Discuss[Held], keywords.Discuss[Priced])
-    async def discuss(
-        self,
-        topic: str,
-        *,
-        wait: float | None = None,
-        on_progress: OnProgress | None = None,
-        **arguments: Any,
-    ) -> Discussion | Estimate:
+    async def discuss(self, topic: str, **arguments: Any) -> Discussion | Estimate:
         """Hold a debate, and rank its options."""
-        request = parse(panel_requests.Discuss, {"topic": topic, **arguments})
+        request, waiting = _parse_waiting(panel_requests.Discuss, arguments, topic=topic)
         debate, skipped = talk.as_debate(request, self._parts.roster)
         brief, warnings = await self._parts.briefing.debate(debate)
         brief = brief.model_copy(update={"ranked": True, "skipped": skipped})
-        return await self._hold(Discussion, request, brief, warnings, wait, on_progress)
+        return await self._hold(Discussion, request, brief, warnings, waiting)
 
     @paying(keywords.Plan[Held], keywords.Plan[Priced])
-    async def plan(
-        self,
-        task: str | Path,
-        *,
-        wait: float | None = None,
-        on_progress: OnProgress | None = None,
-        **arguments: Any,
-    ) -> PlanResult | Estimate:
+    async def plan(self, task: str | Path, **arguments: Any) -> PlanResult | Estimate:
         """Make a plan for a task file, or a name from `write_task`. `wait` is as in a debate."""
-        request = parse(requests.Plan, {"task": str(task), **arguments})
+        request, waiting = _parse_waiting(requests.Plan, arguments, task=str(task))
         brief, warnings = await self._parts.briefing.plan(request)
-        return await self._hold(PlanResult, request, brief, warnings, wait, on_progress)
+        return await self._hold(PlanResult, request, brief, warnings, waiting)
 
     @taking(keywords.StartPlan[Held])
     async def start_plan(self, task: str | Path, **arguments: Any) -> str:
@@ -240,12 +210,11 @@ class Council:
         request: Spending,
         brief: AnyBrief,
         warnings: list[str],
-        wait: float | None,
-        on_progress: OnProgress | None,
+        waiting: _Waiting,
     ) -> R | Estimate:
         if request.dry_run:
             return await self._estimate(request, brief, warnings)
-        result = await self._result(await self._start(request, brief, warnings), wait, on_progress)
+        result = await self._result(await self._start(request, brief, warnings), waiting)
         assert isinstance(result, kind)
         return result
 
@@ -266,19 +235,12 @@ class Council:
         self, run_id: str, *, wait: float | None = 0, on_progress: OnProgress | None = None
     ) -> AnyResult:
         """A run's result so far, after waiting up to `wait` seconds (None: until it ends)."""
-        return await self._result(_run_id(run_id), wait, on_progress)
+        return await self._result(_run_id(run_id), _Waiting(wait, on_progress))
 
     @taking(keywords.Resume)
-    async def resume(
-        self,
-        run_id: str,
-        *,
-        wait: float | None = None,
-        on_progress: OnProgress | None = None,
-        **arguments: Any,
-    ) -> AnyResult:
+    async def resume(self, run_id: str, **arguments: Any) -> AnyResult:
         """Go on with a run, reusing every recorded answer. It keeps its cap unless given one."""
-        request = parse(requests.Resume, {"run_id": run_id, **arguments})
+        request, waiting = _parse_waiting(requests.Resume, arguments, run_id=run_id)
         state = await self._runs.state(request.run_id)
         if state.status not in ("running", "complete"):
             if isinstance(brief := state.history.started.brief, ProjectBrief):
@@ -288,7 +250,7 @@ class Council:
                 await self._runs.answer(request.run_id, *answer, cap)
             else:
                 await self._runs.resume(request.run_id, cap)
-        return await self._result(request.run_id, wait, on_progress)
+        return await self._result(request.run_id, waiting)
 
     async def external_prompt(self, run_id: str) -> answers.AwaitedPrompt:
         """The `stage` and `seat` that a paused run waits for, and the `text` to answer."""
@@ -296,29 +258,21 @@ class Council:
         return {"stage": awaited.stage, "seat": awaited.seat, "text": awaited.prompt}
 
     @taking(keywords.Submit)
-    async def submit(
-        self,
-        run_id: str,
-        text: str,
-        *,
-        wait: float | None = None,
-        on_progress: OnProgress | None = None,
-        **arguments: Any,
-    ) -> AnyResult:
+    async def submit(self, run_id: str, text: str, **arguments: Any) -> AnyResult:
         """Answer a paused run, which goes on. An answer that it cannot use leaves it paused."""
-        request = parse(requests.SubmitStage, {"run_id": run_id, "text": text, **arguments})
+        request, waiting = _parse_waiting(requests.SubmitStage, arguments, run_id=run_id, text=text)
         state = await self._runs.state(request.run_id)
         awaited, answer = pauses.checked(state, request.text, request.stage, self._parts.redactor)
         self._parts.roots.check_project(state.history.brief(PlanBrief).working_directory)
         # Whoever let the run get this far has accepted its seats.
         cap = self._readmit(state.history, Capped(allow_unpriced=True))
         await self._runs.answer(request.run_id, awaited, answer, cap)
-        return await self._result(request.run_id, wait, on_progress)
+        return await self._result(request.run_id, waiting)
 
     async def cancel(self, run_id: str) -> AnyResult:
         """Stop a run's calls, whichever process is making them. It can be resumed."""
         await self._runs.cancel(run_id := _run_id(run_id))
-        return await self._result(run_id, _CANCEL_SECONDS, None)
+        return await self._result(run_id, _Waiting(_CANCEL_SECONDS, None))
 
     async def transcript(self, run_id: str) -> str:
         """A run's transcript, as Markdown."""
@@ -352,10 +306,8 @@ class Council:
         days = parse(requests.SpendReport, {"days": days}).days
         return cast(answers.Spend, await self._runs.spend(days))
 
-    async def _result(
-        self, run_id: str, wait: float | None, on_progress: OnProgress | None
-    ) -> AnyResult:
-        state = await self._runs.today(await self._runs.wait(run_id, wait, on_progress))
+    async def _result(self, run_id: str, waiting: _Waiting) -> AnyResult:
+        state = await self._runs.today(await self._runs.wait(run_id, *waiting))
         return procedure_of(state.history).result(state.history, state.ending)
 
     def _readmit(self, history: History, request: Capped) -> float | None:

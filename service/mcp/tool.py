@@ -2,7 +2,8 @@
 
 A `Spec` names the tool, the model of its arguments and the method. The model gives the schema.
 A call's arguments go to the method by name, and the method validates them, so every door refuses
-alike. A method that can wait or report progress is also given the server's wait and a reporter.
+alike. A method that drives a run, or that names `wait` or `on_progress`, is also given the server's
+wait and a reporter.
 """
 
 from collections.abc import Awaitable, Callable
@@ -88,13 +89,13 @@ class MootTool(Tool):
         given = {name: value for name, value in arguments.items() if name not in _HOST_ARGUMENTS}
         wait = self._settings.config.mcp.wait_seconds
         offered = {"wait": wait, "on_progress": report}
-        stale = self._settings.stale
+        stale, spends = self._settings.stale, self._spec.effect == "spends"
         try:
             given = _rightly_named(self._spec.arguments, given)
             # A call that only looks at a run, as run_status does, never cancels it.
-            with calling(wait) if self._spec.effect == "spends" else nullcontext():
+            with calling(wait) if spends else nullcontext():
                 method = self._spec.method(self._council())
-                taken = offered.keys() & signature(method).parameters
+                taken = offered if spends else offered.keys() & signature(method).parameters
                 result = await method(**given, **{name: offered[name] for name in taken})
         except MootError as error:
             message = self._settings.texts.refusal(error)

@@ -74,7 +74,8 @@ def serve(listener):
 def _build_validators(model):
     """moot builds each on its first use, which would be in every fork."""
     for each in model.__subclasses__():
-        each.model_rebuild()
+        if each.__module__ != "moot.models.api.keywords":  # Only a type checker uses those.
+            each.model_rebuild()
         _build_validators(each)
 
 
