@@ -1,9 +1,9 @@
 """A decision as a MADR record, fit to be committed as it is.
 
-All that it says is someone's own words: the caller's question and context, the seats' reasons, the
+All that it says is someone's own words: the caller's question, the seats' reasons, the
 synthesizer's account and the team's notes. Code only chooses and arranges them, and no model is
-called. A section with nothing to say is left out, so a decision that an older moot stored, or whose
-run is gone, gives a shorter record.
+called. The caller's context may be private, so it is left out. So is a section with nothing to say:
+a decision that an older moot stored, or whose run is gone, gives a shorter record.
 
 The status and the chosen option come from the Record alone. That is how a file is later known to be
 unedited (decision_graph/adr/sync.py), so they must not come to depend on the run.
@@ -29,7 +29,6 @@ from ...models.journal.events import Summarised
 from ...models.journal.history import History
 from .adr_title import sentences, title_for
 
-_CONTEXT_CHARS = 4_000
 _THE_PLAN = "Carry out the plan"
 _NEW_WORDS = 0.55
 """Of a long remark, the share of its words that must be new for it not to be a repetition."""
@@ -40,7 +39,6 @@ _NO_SUMMARY = Summary(consensus="", final_recommendation="")
 class Background(NamedTuple):
     """What a debate's journal has and its decision lacks."""
 
-    context: str = ""
     summary: Summary = _NO_SUMMARY
     seats: tuple[str, ...] = ()
 
@@ -56,7 +54,7 @@ def background_of(history: History) -> Background:
     # A local model may be named by its file's path.
     seats = [(seat.label, Path(seat.model or seat.label).name) for seat in brief.seats]
     named = (label if model in label else f"{label} ({model})" for label, model in seats)
-    return Background(brief.context, summary, tuple(named))
+    return Background(summary, tuple(named))
 
 
 def adr_title(record: Record) -> str:
@@ -83,7 +81,7 @@ def page_of(record: Record, background: Background = NO_BACKGROUND) -> str:
         f"moot: {json.dumps(decision.id)}\n---",
         f"# {_text(adr_title(record))}",
         *(f"Supersedes [{inline(name)}]({quote(name)})" for name in earlier[-1:]),
-        section("Context and Problem Statement", _prose(decision.question), _context(background)),
+        section("Context and Problem Statement", _prose(decision.question)),
         section("Decision Drivers", _list(drivers)),
         section("Considered Options", _list(options)),
         section("Decision Outcome", *_outcome(record, summary)),
@@ -118,15 +116,6 @@ def _options(record: Record) -> list[str]:
         return []
     ranked = [placed.option for placed in decision.ranking]
     return list(dict.fromkeys(filter(None, [chosen, *ranked, *decision.options])))
-
-
-def _context(background: Background) -> str:
-    if len(background.context) <= _CONTEXT_CHARS:
-        return _prose(background.context)
-    rest = (
-        f"The panel was given {len(background.context):,} characters, of which this is the start."
-    )
-    return f"{quoted(background.context[:_CONTEXT_CHARS])}\n\n{rest}"
 
 
 def _outcome(record: Record, summary: Summary) -> list[str]:

@@ -48,7 +48,6 @@ async def test_it_has_the_reasons_and_the_note_is_added_to_them(write):
     assert path.name == "0001-which-parser-do-we-ship-fork-it.md"
     for expected in (
         QUESTION,
-        "We are two.",
         "### Fork it\n\n- For: Only `parse_*` needs a fix.",
         "Against: A fork rots.",
         "### Rewrite\n\n- For: A fork rots.",
@@ -63,6 +62,11 @@ async def test_it_has_the_reasons_and_the_note_is_added_to_them(write):
     assert (adr.title, adr.status) == ("Which parser do we ship: Fork it", "accepted")
     assert (adr.chosen, adr.options) == ("Fork it", ["Fork it", "Rewrite", "Buy one"])
     assert [case.option for case in adr.cases] == adr.options
+
+
+@sqlite_only
+async def test_the_callers_context_stays_out_of_it(write):
+    assert "We are two." not in (await write("adopted")).read_text()
 
 
 @sqlite_only
