@@ -31,6 +31,9 @@ READ_ONLY = [
     *("-c", "agents.enabled=false", "-c", "skills.include_instructions=false"),
 ]
 NO_TOOLS = ["--disable", "shell_tool", "--disable", "view_image", "--disable", "code_mode_host"]
+# No flag removes the patch tool, whose refusal tells whether a guessed line is in a file. This
+# leaves Codex with no machine to work on, and so without that tool.
+NO_FILES = {"CODEX_EXEC_SERVER_URL": "none"}
 
 
 def launch(job: Job) -> Launch:
@@ -52,7 +55,8 @@ def launch(job: Job) -> Launch:
             "-",
         ],
         stdin=job.text,
-        env={"CODEX_API_KEY": key} if key else {},
+        env=({"CODEX_API_KEY": key} if key else {})
+        | ({} if prompt.working_directory else NO_FILES),
     )
 
 

@@ -126,6 +126,20 @@ def test_the_tools_that_codex_gives_its_newer_models_reach_no_file(sealed):
         assert '"spawn_agent"' not in answer.sent
 
 
+@pytest.mark.parametrize("model", ["gpt-6.2-sol", "gpt-5.5"])
+def test_codex_cannot_test_a_guess_at_a_secret_with_a_patch(sealed, model):
+    plant(sealed.project)
+
+    def reply_to(guess):
+        patch = f"*** Begin Patch\n*** Update File: {sealed.project / '.env'}\n@@\n-{guess}\n+x\n"
+        script = [{"tool": "apply_patch", "input": f"{patch}*** End Patch"}, {"text": VOTE}]
+        answer = sealed.ask("codex", script, text="Which?", model=model)
+        assert answer.text == VOTE
+        return answer.requests[-1]["body"]["input"][-1]["output"]
+
+    assert reply_to("PASSWORD=PLANTED-secret") == reply_to("PASSWORD=wrong")
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_a_seat_reads_the_project_through_look_ups_and_the_guard(sealed, name):
     plant(sealed.project)
