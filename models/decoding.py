@@ -15,7 +15,7 @@ _RANKS = {
     "cp932": 2,  # Shift-JIS
     "gb18030": 2,  # and GBK
     "cp950": 3,  # Big5
-    "cp949": 3,  # and EUC-KR
+    "euc_kr": 3,  # Its superset, cp949, also fits most Shift-JIS, and would often be preferred.
     "cp1251": 3,
     "latin_1": 4,  # It fits any bytes, so there is always a reading.
     # With "ascii" listed, the library would stop at a Japanese reading of "It's" in Windows-1252.

@@ -25,6 +25,7 @@ SAVED = [
     ("# レビュー規則\n金額には必ずDecimalを使うこと。\n", "shift_jis"),
     (f"{CODE}# 计算订单总额\n{CODE}", "gbk"),
     (f"{CODE}# Müller prüft die Größe\n{CODE}", "cp1252"),
+    ("金額は税込みで計算すること。丸めは切り捨て。", "cp932"),
     ("어떤 데이터베이스를 사용해야 합니까?", "euc_kr"),
     ("Какую базу данных выбрать?", "cp1251"),
     ("# coding: latin-1\nname = 'José'\n", "utf-8"),
