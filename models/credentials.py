@@ -58,7 +58,7 @@ _NOT_IN_URL = r"""\s"'`<>\[\]\\"""
 _URL_PASSWORD = (
     rf":(?:\\*/){{2}}[^{_NOT_IN_URL}/:?#]*:"
     # Only a password in base64 may hold a slash, which otherwise ends a host and its port.
-    rf"([^{_NOT_IN_URL}/]+|\d*[A-Za-z+][A-Za-z0-9+]*/{_BASE64}*)@(?:sha256:)?"
+    rf"([^{_NOT_IN_URL}/]+|\d*[A-Za-z+][\w+-]*/[\w+/=-]*)@(?:sha256:)?"
 )
 _URL_PARAMETER = rf"://[^{_NOT_IN_URL}]*?[?&;](?i:password|passwd|pwd)=([^{_NOT_IN_URL}&;]+)"
 _NO_PASSWORD = re.compile(
@@ -87,10 +87,14 @@ _SHAPES = (
         r"""(?i:aws_?secret(?:_?key)?|secret_?access_?key)[\\"' \t:=>,]+([A-Za-z0-9+/]{40,})""",
     ),
     _Shape("Azure key", r"(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{40,}=*)"),
+    _Shape("Azure signature", r"[?&;]sig=([A-Za-z0-9%+/]{42,}(?:=|%3[Dd]))"),
     _Shape("Slack webhook", r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
     _Shape("Discord webhook", r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{60,})"),
     _Shape("password", _URL_PASSWORD, _NO_PASSWORD.fullmatch),
     _Shape("password", _URL_PARAMETER, _NO_PASSWORD.fullmatch),
+    # The addresses of Oracle's driver for Java, and of MySQL's for Go.
+    _Shape("password", rf"jdbc:oracle:\w+:\w+/([^{_NOT_IN_URL}@]+)@", _NO_PASSWORD.fullmatch),
+    _Shape("password", rf"\w:([^{_NOT_IN_URL}:/]+)@(?:tcp|unix)\(", _NO_PASSWORD.fullmatch),
 )
 _ANY_SHAPE = "|".join(shape.pattern for shape in _SHAPES)
 

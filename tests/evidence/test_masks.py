@@ -55,6 +55,9 @@ def test_a_token_is_masked_by_its_kind_wherever_it_stands(kind, token):
         ("redis://:{}@cache", "p@ss$w0rd!#"),
         ("amqp://me@example.com:{}@queue", "a%2Fb1"),
         ("s3://id:{}@bucket", "Ab1/cD+e2"),
+        ("postgres://app:{}@db/shop", "Ab-1/c_D"),
+        ("jdbc:oracle:thin:scott/{}@db:1521:shop", "hunter2"),
+        ('"app:{}@tcp(db:3306)/shop"', "hunter2"),
         (r'"https:\/\/me:{}@host"', "123456"),
         ("jdbc:mysql://db/shop?user=app&password={}&ssl=true", "hunter2"),
     ],
@@ -70,6 +73,7 @@ def test_only_the_password_of_a_url_is_masked(form, password):
             f"postgres://app:{placeholder}@db/shop"
             for placeholder in "${PASSWORD} $PW {pw} {{pw}} %s <pw> *** password $(cat_pw)".split()  # noqa: SIM905
         ),
+        'fmt.Sprintf("%s:%s@tcp(%s)/shop") user:password@tcp(db) jdbc:oracle:thin:@db:1521/shop',
         "postgres://${USER:-app}:${PW:-x}@db",
         "http://localhost:3000/@me http://localhost:80?to=a@b.c ssh://git@host:22/app",
         f"uses: docker://alpine:3.20@sha256:{made_up(64, 'abcdef0123')}",
@@ -80,6 +84,11 @@ def test_only_the_password_of_a_url_is_masked(form, password):
 )
 def test_ordinary_code_is_left_alone(code):
     assert masked(code) == code
+
+
+def test_the_signature_of_an_azure_link_is_masked():
+    link = "https://shop.blob.core.windows.net/backups?sv=2024&sig={}&sp=r"
+    assert masked(link.format(f"{made_up(43)}%3D")) == link.format("[Azure signature removed]")
 
 
 def test_a_private_key_is_masked_and_later_lines_keep_their_numbers():
