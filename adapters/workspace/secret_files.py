@@ -9,7 +9,8 @@ _LONGEST_NAME = 255
 _DATA = r"(?:json|ya?ml|toml|ini|cfg|conf|xml|txt|csv|properties)"
 _NAME = re.compile(
     rf"""(?:
-        \.env(?!oy).* | .*\.env | \.dev\.vars
+        \.env(?!oy).* | \.dev\.vars
+      | .*\.env(?:\.(?:local|dev|development|test|staging|prod|production))*
       | .*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars|tfvars\.json)
       | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^.]*)?
       | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|vault-token|my\.cnf)

@@ -149,6 +149,7 @@ def test_a_name_that_becomes_a_link_after_it_was_listed_is_not_opened(project, o
         "api/.ENV.Production",
         "prod.env",
         ".env.bak",
+        "api.env.production.local",
         "\uff0eenv",
         "deploy/id_ed25519",
         "tls/server.KEY",
