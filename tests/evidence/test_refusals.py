@@ -21,6 +21,7 @@ FILES = {
     "large/b.sql": "fine\n",
     "long.txt": "a line\n" * 40_000,
     "a.py": "x = 1\n",
+    "lfs/a.sql": f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 9\n",
 }
 
 
@@ -36,6 +37,8 @@ FILES = {
         ("blank", "it is empty"),
         ("odd", "odd/a.sql cannot be attached: it is binary"),
         ("large/*.sql", "max_file_size_bytes"),
+        ("lfs/a.sql", "a pointer to a file"),
+        ("lfs", "a pointer to a file"),
         ("long.txt", "200 kB in all. Attach less"),
         ("nothing/*.py", "matches 'nothing"),
     ],
