@@ -106,8 +106,9 @@ def _plain(annotation: Any) -> Any:
 def _arguments(given: Mapping[str, Any], parameters: list[Parameter]) -> dict[str, Any]:
     """Only what the user set, so that the config decides the rest."""
     # As a shell variable that was never set gives.
-    if "" in (given.get("diff"), given.get("context"), *(given.get("files") or ())):
-        raise BadRequest("A --file, --diff or --context is empty. Give a value, or leave it out.")
+    named = (given.get(name) for name in ("diff", "context", _CONTEXT_TEXT.name))
+    if "" in (*named, *(given.get("files") or ())):
+        raise BadRequest("A --file, --diff or context is empty. Give a value, or leave it out.")
     switches = {each.name for each in parameters if each.default is False}
     arguments: dict[str, Any] = {
         name: _READERS[name](value) if value and name in _READERS else value

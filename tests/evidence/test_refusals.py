@@ -80,6 +80,7 @@ def refusal_of(panel, *arguments):
         (["deliberate", QUESTION, "--file", "local.sql"], "ignored by git"),
         (["deliberate", QUESTION, "--diff", "staged"], "is empty"),
         (["deliberate", QUESTION, "--diff", ""], "empty"),
+        (["deliberate", QUESTION, "--context-text", ""], "context is empty"),
         (["plan", "task.md", "--file", "local.sql"], "ignored by git"),
         (["review", "--file", "task.md", "--file", "local.sql"], "ignored by git"),
         (["review", "--file", "empty.md"], "is empty"),
