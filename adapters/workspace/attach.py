@@ -5,6 +5,7 @@ what lies in a folder, a glob or a diff and is never meant for seats, such as a 
 font. That is passed over with a warning, as long as something else is sent.
 """
 
+import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
@@ -28,6 +29,7 @@ MAX_IMAGE_BYTES = 3_500_000
 _TIMEOUTS = 6
 """Attaching is many reads, so it has this many times a tool's timeout."""
 _NAMED = 20
+_LEAVE_OUT = "To go on without it, add it to tool_security.exclude_patterns."
 _WAYS_OUT = {
     IGNORED: "Copy it to a path that git does not ignore, or give its text as `context`.",
     EXCLUDED: "Lift that with a `!` pattern in tool_security.exclude_patterns.",
@@ -52,8 +54,7 @@ class _Bundle:
             # Of the ignored files, only a tracked one in a diff gets here: it is part of a change.
             is_missed = is_opaque(refusal) or why in (CONFLICT, IGNORED)
             if is_missed and not has_binary_name(path):
-                leave_out = "To go on without it, add it to tool_security.exclude_patterns."
-                raise Refused(f"{_unsendable(path, why)} {leave_out}") from None
+                raise Refused(f"{_unsendable(path, why)} {_LEAVE_OUT}") from None
             self.withheld[path] = why
         size = sum(len(text.encode()) for text in self.texts.values())
         if size > MAX_BYTES or len(self.texts) > MAX_FILES:
@@ -83,6 +84,11 @@ class _Bundle:
     def add_files(self, given: str) -> None:
         asked, paths, withheld = matching(self.files, given, self.deadline)
         self.withheld |= withheld
+        kinds = {_kind(path) for path in paths if not has_binary_name(path)}
+        for path, why in withheld.items():
+            # An ignored 002.local.sql beside 001.sql is meant too, as an ignored log is not.
+            if why == IGNORED and not path.endswith("/") and _kind(path) in kinds:
+                raise Refused(f"{_unsendable(path, why)} {_LEAVE_OUT}")
         for path in paths:
             if names_images(asked) and names_images(path):
                 self._add_image(path)
@@ -144,6 +150,11 @@ def _require_text(files: Files, asked: str, paths: Sequence[str], withheld: dict
     path, why = next(iter((reasons | withheld).items()))
     opening = "" if path == asked else f"Nothing in {asked or '.'} can be sent. "
     raise Refused(opening + _unsendable(path, why))
+
+
+def _kind(path: str) -> tuple[str, str]:
+    """Its folder and its suffix."""
+    return posixpath.dirname(path), posixpath.splitext(path)[1]
 
 
 def _unsendable(path: str, why: str) -> str:

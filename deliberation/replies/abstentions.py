@@ -11,6 +11,8 @@ _ABSTAINS = (
 _CANNOT_SAY = (
     r"(?:cannot|can't|unable to) (?:decide|determine|say|tell)|undecided|no (?:opinion|vote)\b"
     r"|unentschieden|keine (?:meinung|entscheidung)|ind[eé]cis|sans avis|ne se prononce pas"
+    r"|(?:don't|do not) know|weiß (?:es )?nicht|ne sais pas|no (?:lo )?sé|não sei|non (?:lo )?so\b"
+    r"|weet (?:het )?niet|nie wiem|vet inte|不知道|[わ分]からない|모르겠"
     r"|sin opinión|не знаю|判断(?:できな|できませ|不能|不可)|无法(?:判断|确定|决定)|판단 ?불가"
 )
 _LACKING = (

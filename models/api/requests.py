@@ -54,6 +54,12 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) and not value.lstrip().startswith("[") else value
 
 
+def _named(path: str) -> str:
+    if not path.strip():
+        raise ValueError('a name is empty. For the whole project, give "."')
+    return path
+
+
 def _diff(value: object) -> object:
     if isinstance(value, bool):
         return "uncommitted" if value else None
@@ -76,7 +82,7 @@ Options = Annotated[list[Word], Json, Flag("--option", "A choice. Repeat it for 
 UseMemory = Annotated[bool, Flag("--memory/--no-memory", "Show the seats earlier decisions.")]
 Folder = Annotated[str | None, Flag("--dir", "The project's folder.")]
 Files = Annotated[
-    list[Word],
+    list[Annotated[Word, AfterValidator(_named)]],
     Json,
     BeforeValidator(_listed),
     Field(max_length=MAX_FILES),

@@ -49,7 +49,7 @@ async def test_seats_that_abstain_later_are_not_counted_for_their_earlier_vote(p
 
 
 @pytest.mark.parametrize("options", [[], ["Queue", "Poll"]])
-@pytest.mark.parametrize("written", ["Need more information", "None", "Enthaltung"])
+@pytest.mark.parametrize("written", ["Need more information", "None", "Enthaltung", "No sé"])
 async def test_an_abstention_written_as_an_option_is_put_to_the_seat(panel, written, options):
     panel.script(ada=written, bo=written, cy=written)
     panel.script("ballot", ada=ABSTAINS, bo=ABSTAINS, cy=Http(500))

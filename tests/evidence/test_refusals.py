@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from moot.models.errors import BadRequest
 from moot.service import Council
 from moot.service.cli.main import app
-from support.doors import QUESTION
+from support.doors import QUESTION, deliberate
 from support.project import Project
 
 FILES = {
@@ -121,3 +121,15 @@ async def test_a_folder_inside_the_home_is_a_project(panel, home):
     async with Council(panel.config()) as council:
         result = await council.deliberate(QUESTION, working_directory=str(inside.root))
     assert result.status == "complete"
+
+
+@pytest.mark.parametrize("named", ["mig", "mig/*.sql", ""])
+async def test_an_ignored_file_of_the_attached_kind_and_an_empty_name_are_refused(
+    panel, tmp_path, named
+):
+    project = Project(tmp_path / "shop").commit({".gitignore": "*.local.sql\n", "mig/1.sql": "A;"})
+    project.write({"mig/2.local.sql": "DROP TABLE users;"})
+    panel.script(ada="Safe", bo="Safe")
+    with pytest.raises(BadRequest, match=r"mig/2\.local\.sql cannot" if named else "name is empty"):
+        await deliberate(panel.config(), working_directory=str(project.root), files=[named])
+    assert not panel.seen
