@@ -7,9 +7,10 @@ from statistics import median
 from typing import Any
 
 from ..models.base import total_usd
+from ..models.call import Fault
 from ..models.debate.brief import Brief
 from ..models.decision import Record
-from ..models.journal.events import Called
+from ..models.journal.events import Called, ReviewTurn
 from ..models.journal.history import History
 from ..models.journal.rounds import Round, rounds_of
 from ..models.seat import Seat
@@ -34,6 +35,12 @@ class _Seat:
     faults: Counter[str] = field(default_factory=Counter[str])
     rates: defaultdict[str, list[bool]] = field(default_factory=lambda: defaultdict(list))
 
+    def add_turn(self, answered: bool, voted: bool | None, fault: Fault | None) -> None:
+        """`voted` is None if no ballot was asked for."""
+        self.rates["answers"].append(answered)
+        self.rates["ballots"] += [] if voted is None else [voted]
+        self.faults.update([fault.reason] if fault else [])
+
 
 class Metrics:
     def __init__(self) -> None:
@@ -43,7 +50,8 @@ class Metrics:
 
     def add(self, history: History, record: Record | None) -> None:
         self.runs += 1
-        seats = history.started.brief.called
+        brief = history.started.brief
+        seats = brief.called
         names = {seat.label: _name(seat) for seat in seats}
         for seat in seats:
             self._seats[names[seat.label]].stand_in = seat.stand_in is not None
@@ -52,15 +60,16 @@ class Metrics:
             bare = called.model_copy(update={"text": ""})
             self._seats[names.get(called.seat, called.seat)].calls.append(bare)
         rounds = rounds_of(history)
+        votes = isinstance(brief, Brief) and brief.kind != "open"
         for turn in (turn for round_ in rounds for turn in round_.turns.values()):
-            tally = self._seats[names[turn.seat]]
-            tally.rates["answers"].append(turn.answered)
-            if history.brief(Brief).kind != "open":
-                tally.rates["ballots"].append(turn.ballot is not None)
-            tally.faults.update([turn.fault.reason] if turn.fault else [])
+            cast = turn.ballot is not None if votes else None
+            self._seats[names[turn.seat]].add_turn(turn.answered, cast, turn.fault)
+        for turn in history.standing(ReviewTurn):
+            answered = not turn.fault or turn.fault.reason == "no_ballot"
+            self._seats[names[turn.seat]].add_turn(answered, turn.vote is not None, turn.fault)
         # How a seat votes beside canned answers says nothing of it.
         if not any(seat.stand_in for seat in seats):
-            if rounds and _votes_compare(history.brief(Brief)):
+            if isinstance(brief, Brief) and _votes_compare(brief):
                 self._add_votes([round_ for round_ in rounds if round_.answers], names)
             if record:
                 self._add_outcomes(record, names)

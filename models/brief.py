@@ -1,4 +1,4 @@
-"""What the brief of any run that may read a project holds."""
+"""What the brief of every run holds. A talk has no project."""
 
 from .base import Text, Value
 from .evidence import Project

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from .base import Text, Value
+from .brief import ProjectBrief
 from .seat import Seat
 
 TalkMode = Literal["sequential", "parallel"]
@@ -16,7 +17,7 @@ class Speaker(Value):
     seat: Seat
 
 
-class TalkBrief(Value):
+class TalkBrief(ProjectBrief):
     procedure: Literal["talk"] = "talk"
     prompt: Text
     context: Text = ""
@@ -25,7 +26,10 @@ class TalkBrief(Value):
     rounds: int = 1
     mode: TalkMode = "sequential"
     token_budget: int | None = None
-    templates: dict[str, Text]
+
+    @property
+    def seats(self) -> list[Seat]:
+        return [speaker.seat for speaker in self.speakers]
 
     @property
     def called(self) -> list[Seat]:

@@ -3,7 +3,7 @@
 A method validates its arguments with their model in models/api, which is the only time that they
 are validated, whichever door they came through. It then picks out of `Parts` what the work needs.
 
-A method that pays for models joins its request with the config into a brief (`Briefing`), and
+A method that pays for models joins its request with the config into a brief (briefs/), and
 hands that to `_hold`, which prices it for a dry run, and otherwise admits it, starts it and waits.
 
 The decorators and overloads are for editors. They give a method the keywords of its model, and say
@@ -30,15 +30,15 @@ from ..models.api.results import (
     ReviewResult,
     Talk,
 )
-from ..models.brief import ProjectBrief
 from ..models.decision import TeamOutcome
 from ..models.errors import BadRequest
 from ..models.journal.events import AnyBrief
-from ..models.journal.history import History
-from ..models.plan.work import PlanBrief
 from .briefs import dismissals, talk, tasks
 from .briefs.admission import admit, readmit
+from .briefs.debate import debate_brief
 from .briefs.estimates import estimate_of, past_samples, priced_chains
+from .briefs.plan import plan_brief
+from .briefs.review import review_brief
 from .config.reload import Live
 from .config.roots import Roots
 from .config.settings import Settings, load_settings
@@ -85,7 +85,7 @@ class Council:
         if not isinstance(config, Live):
             config = Live(config if isinstance(config, Settings) else load_settings(config))
         self._current = LiveParts(config, Roots(started_in=started_in))
-        self._runs = Runs(lambda: self._current().rig)
+        self._runs = Runs(self._current)
 
     @property
     def _parts(self) -> Parts:
@@ -108,7 +108,7 @@ class Council:
     async def deliberate(self, question: str, **arguments: Any) -> Result | Estimate:
         """Hold a debate. After `wait` seconds, return it as `running` and let it go on."""
         request, waiting = _parse_waiting(requests.Deliberate, arguments, question=question)
-        brief, warnings = await self._parts.briefing.debate(request)
+        brief, warnings = await debate_brief(request, self._parts)
         return await self._hold(Result, request, brief, warnings, waiting)
 
     @taking(keywords.Start[Held])
@@ -117,19 +117,19 @@ class Council:
         request = parse(requests.Deliberate, {"question": question, **arguments})
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate.")
-        return await self._start(request, *await self._parts.briefing.debate(request))
+        return await self._start(request, *await debate_brief(request, self._parts))
 
     @taking(keywords.Start[bool])
     async def estimate(self, question: str, **arguments: Any) -> Estimate:
         """Price the worst case of a debate, stage by stage, and call nobody."""
         request = parse(requests.Deliberate, {"question": question, "dry_run": True, **arguments})
-        return await self._estimate(request, *await self._parts.briefing.debate(request))
+        return await self._estimate(request, *await debate_brief(request, self._parts))
 
     @paying(keywords.Review[Held], keywords.Review[Priced])
     async def review(self, question: str = "", **arguments: Any) -> ReviewResult | Estimate:
         """Review a diff or files. The result has a `gate` and the `findings`."""
         request, waiting = _parse_waiting(requests.Review, arguments, question=question)
-        brief, warnings = await self._parts.briefing.review(request)
+        brief, warnings = await review_brief(request, self._parts)
         return await self._hold(ReviewResult, request, brief, warnings, waiting)
 
     async def dismiss(self, run_id: str, finding: str, *, reason: str = "") -> answers.Dismissed:
@@ -144,16 +144,14 @@ class Council:
     async def ask(self, seat: str, prompt: str, **arguments: Any) -> Answer | Estimate:
         """Ask one seat, once."""
         request, waiting = _parse_waiting(panel_requests.Ask, arguments, prompt=prompt)
-        parts = self._parts
-        brief = talk.ask_brief(seat, request, parts.settings, parts.roster, parts.redactor)
+        brief = talk.ask_brief(seat, request, self._parts)
         return await self._hold(Answer, request, brief, [], waiting)
 
     @paying(keywords.Quorum[Held], keywords.Quorum[Priced])
     async def quorum(self, prompt: str, **arguments: Any) -> Talk | Estimate:
         """Let several seats answer and hear each other, with no vote."""
         request, waiting = _parse_waiting(panel_requests.Quorum, arguments, prompt=prompt)
-        parts = self._parts
-        brief = talk.quorum_brief(request, parts.settings, parts.roster, parts.redactor)
+        brief = talk.quorum_brief(request, self._parts)
         return await self._hold(Talk, request, brief, [], waiting)
 
     @paying(keywords.Discuss[Held], keywords.Discuss[Priced])
@@ -161,7 +159,7 @@ class Council:
         """Hold a debate, and rank its options."""
         request, waiting = _parse_waiting(panel_requests.Discuss, arguments, topic=topic)
         debate, skipped = talk.as_debate(request, self._parts.roster)
-        brief, warnings = await self._parts.briefing.debate(debate)
+        brief, warnings = await debate_brief(debate, self._parts)
         brief = brief.model_copy(update={"ranked": True, "skipped": skipped})
         return await self._hold(Discussion, request, brief, warnings, waiting)
 
@@ -169,7 +167,7 @@ class Council:
     async def plan(self, task: str | Path, **arguments: Any) -> PlanResult | Estimate:
         """Make a plan for a task file, or a name from `write_task`. `wait` is as in a debate."""
         request, waiting = _parse_waiting(requests.Plan, arguments, task=str(task))
-        brief, warnings = await self._parts.briefing.plan(request)
+        brief, warnings = await plan_brief(request, self._parts)
         return await self._hold(PlanResult, request, brief, warnings, waiting)
 
     @taking(keywords.StartPlan[Held])
@@ -178,13 +176,13 @@ class Council:
         request = parse(requests.Plan, {"task": str(task), **arguments})
         if request.dry_run:
             raise BadRequest("For a dry run, call Council.estimate_plan.")
-        return await self._start(request, *await self._parts.briefing.plan(request))
+        return await self._start(request, *await plan_brief(request, self._parts))
 
     @taking(keywords.EstimatePlan[bool])
     async def estimate_plan(self, task: str | Path | None = None, **arguments: Any) -> Estimate:
         """Price the worst case of a chain, stage by stage, and call nobody."""
         request = parse(requests.Plan, {"task": task and str(task), "dry_run": True, **arguments})
-        return await self._estimate(request, *await self._parts.briefing.plan(request))
+        return await self._estimate(request, *await plan_brief(request, self._parts))
 
     @paying(keywords.Evaluate[Held], keywords.Evaluate[Priced])
     async def evaluate(
@@ -192,12 +190,11 @@ class Council:
     ) -> Evaluation | Estimate:
         """Measure the seats on cases with known answers. Answers on record are not bought again."""
         request, parts = parse(Evaluate, {"file": str(file), **arguments}), self._parts
-        return await evaluate(request, parts.briefing.bare_debate, parts.rig, self._runs, on_case)
+        return await evaluate(request, parts, self._runs, on_case)
 
     async def chains(self) -> answers.ChainList:
         """The planning chains, each priced on a task of one page."""
-        parts = self._parts
-        return priced_chains(parts.briefing.bare_plan, parts.settings, parts.adapters)
+        return priced_chains(self._parts)
 
     async def write_task(self, name: str, text: str) -> answers.SavedTask:
         """Save a task under a name that `plan` accepts."""
@@ -220,14 +217,11 @@ class Council:
 
     async def _estimate(self, request: Spending, brief: AnyBrief, warnings: list[str]) -> Estimate:
         parts = self._parts
-        samples = await parts.rig.threads.read(past_samples, parts.rig.journal, brief)
-        return estimate_of(brief, request, warnings, parts.settings, parts.adapters, samples)
+        samples = await parts.threads.read(past_samples, parts.journal, brief)
+        return estimate_of([brief], request, warnings, parts, samples)
 
     async def _start(self, request: Spending, brief: AnyBrief, warnings: list[str]) -> str:
-        parts = self._parts
-        return await self._runs.start(
-            *admit(brief, request, warnings, parts.settings, parts.adapters)
-        )
+        return await self._runs.start(*admit(brief, request, warnings, self._parts))
 
     # A run that has begun.
 
@@ -243,13 +237,10 @@ class Council:
         request, waiting = _parse_waiting(requests.Resume, arguments, run_id=run_id)
         state = await self._runs.state(request.run_id)
         if state.status not in ("running", "complete"):
-            if isinstance(brief := state.history.started.brief, ProjectBrief):
-                self._parts.roots.check_project(brief.working_directory)
-            cap = self._readmit(state.history, request)
-            if answer := pauses.written_answer(state, self._parts.redactor, self._parts.settings):
-                await self._runs.answer(request.run_id, *answer, cap)
-            else:
-                await self._runs.resume(request.run_id, cap)
+            self._parts.roots.check_project(state.history.started.brief.working_directory)
+            cap = readmit(state.history, request, self._parts)
+            answer = pauses.written_answer(state, self._parts.redactor, self._parts.settings)
+            await self._runs.resume(request.run_id, cap, answer)
         return await self._result(request.run_id, waiting)
 
     async def external_prompt(self, run_id: str) -> answers.AwaitedPrompt:
@@ -263,10 +254,10 @@ class Council:
         request, waiting = _parse_waiting(requests.SubmitStage, arguments, run_id=run_id, text=text)
         state = await self._runs.state(request.run_id)
         awaited, answer = pauses.checked(state, request.text, request.stage, self._parts.redactor)
-        self._parts.roots.check_project(state.history.brief(PlanBrief).working_directory)
+        self._parts.roots.check_project(state.history.started.brief.working_directory)
         # Whoever let the run get this far has accepted its seats.
-        cap = self._readmit(state.history, Capped(allow_unpriced=True))
-        await self._runs.answer(request.run_id, awaited, answer, cap)
+        cap = readmit(state.history, Capped(allow_unpriced=True), self._parts)
+        await self._runs.resume(request.run_id, cap, (awaited, answer))
         return await self._result(request.run_id, waiting)
 
     async def cancel(self, run_id: str) -> AnyResult:
@@ -309,10 +300,6 @@ class Council:
     async def _result(self, run_id: str, waiting: _Waiting) -> AnyResult:
         state = await self._runs.today(await self._runs.wait(run_id, *waiting))
         return procedure_of(state.history).result(state.history, state.ending)
-
-    def _readmit(self, history: History, request: Capped) -> float | None:
-        parts = self._parts
-        return readmit(history, request, parts.settings.config.defaults, parts.adapters)
 
     # Stored decisions.
 

@@ -1,7 +1,11 @@
-"""Builds the parts from the settings. Nothing is opened or loaded until it is used."""
+"""Builds the parts from the settings. Nothing is opened or loaded until it is used.
+
+A run keeps the parts that it began with, whatever becomes of the config.
+"""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import asynccontextmanager
 from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,20 +19,23 @@ from ..decision_graph.memory import SqlMemory
 from ..decision_graph.store.base import Store
 from ..decision_graph.store.journal import SqlJournal
 from ..decision_graph.store.sqlite.store import SqliteStore
-from ..deliberation.runtime.run import World
+from ..deliberation.runtime.backlog import Backlog
+from ..deliberation.runtime.run import Run, World
+from ..deliberation.runtime.store_threads import StoreThreads
 from ..deliberation.runtime.turnstile import Turnstile
 from ..models.config import Embedding
 from ..models.evidence import ReadLimits
+from ..models.journal.history import History
 from ..models.protocols import Embedder, Journal, Workspace
-from .briefs.briefing import Briefing
 from .config.reload import Live
 from .config.roots import ANYWHERE, Roots
 from .config.settings import Settings, needing_team
-from .runs.rig import Rig
 from .seats.roster import Roster
 
 if TYPE_CHECKING:
     from ..decision_graph.store.postgres.queue import Queue
+
+_SHARED_WRITERS = 4
 
 
 def _store_of(settings: Settings) -> "tuple[Store, Queue | None]":
@@ -77,6 +84,8 @@ class Parts:
             self._kept.stores[place] = _store_of(settings)
         self.store, self.queue = self._kept.stores[place]
         self.journal: Journal = SqlJournal(self.store)
+        # SQLite admits one writer at a time, and a second would only sleep on its lock.
+        self.threads = StoreThreads(_SHARED_WRITERS if self.queue else 1)
         self.adapters = Adapters(
             config.all_adapters, settings.env, settings.base, self.store.secrets
         )
@@ -103,11 +112,6 @@ class Parts:
             self.workspace,
             self._kept.turnstile,
         )
-        self.rig = Rig(settings, self.journal, self.queue, self.world, self.adapters, self.memory)
-
-    @property
-    def briefing(self) -> Briefing:
-        return Briefing(self.rig, self.roster, self.roots)
 
     def workspace(self, root: str, guard: ReadLimits) -> Workspace:
         return LocalWorkspace(root, guard, self.redactor.prose)
@@ -119,6 +123,26 @@ class Parts:
         parts.roster = Roster(self.settings, self.adapters, parts.roots)
         parts.roster.inherit_session(session)
         return parts
+
+    async def history(self, run_id: str) -> History:
+        return History(run_id, await self.threads.read(self.journal.read, run_id))
+
+    def run(self, history: History, *, patient: bool = False) -> Run:
+        shared = self.queue is not None
+        backlog = Backlog(history, self.journal, self.threads, shared=shared, patient=patient)
+        return Run(history, backlog, self.world)
+
+    async def release(self, run_id: str) -> None:
+        await self.threads.write(self.journal.release, run_id)
+
+    @asynccontextmanager
+    async def releasing_on_error(self, run_id: str) -> AsyncGenerator[None]:
+        """Between a claim and its Driver. A claim that nobody drives would look like a live run."""
+        try:
+            yield
+        except BaseException:
+            await self.release(run_id)
+            raise
 
     async def aclose(self) -> None:
         """Closes the earlier parts too."""

@@ -53,7 +53,7 @@ def prompt_for(
 
 @lru_cache(maxsize=32)
 def shape_of(form: type[BaseModel]) -> dict[str, Any]:
-    """Cached, because pydantic works a schema out anew each time, and a dry run asks often."""
+    """Cached, because pydantic works a schema out anew each time."""
     return form.model_json_schema()
 
 

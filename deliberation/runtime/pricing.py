@@ -8,11 +8,12 @@ from ...models.call import Prompt
 from ...models.seat import Seat
 from .budget import cap_for, worst_case
 
-Asks = Sequence[tuple[Seat, Prompt]]
+Asks = list[tuple[Seat, Prompt]]
+Stages = Iterator[tuple[str, Asks]]
 
 
 def estimate(
-    stages: Iterator[tuple[str, Asks]],
+    stages: Stages,
     likely: tuple[float | None, int],
     max_usd: float | None,
     warnings: Sequence[str],

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from ...models.base import paragraphs
 from ...models.debate.brief import Brief
-from ...models.decision import BYTES_PER_TOKEN, FOLLOWED_TOKENS, Advice
+from ...models.decision import Advice
 from ...models.errors import StoreError
 from ...models.journal import keys
 from ...models.journal.events import Recalled
@@ -41,11 +41,6 @@ async def _recall(run: Run, key: str, find: Callable[[Memory], Advice]) -> str:
             return Recalled(advice=Advice())
 
     return (await run.step(key, Recalled, look_up)).advice.text
-
-
-def longest_followed(brief: Brief | PlanBrief, advice_bytes: int) -> str:
-    """For a dry run."""
-    return "x" * max(advice_bytes, BYTES_PER_TOKEN * FOLLOWED_TOKENS) if brief.follows else ""
 
 
 def earlier_decisions(templates: Mapping[str, str], followed: str, similar: str) -> str:

@@ -235,8 +235,7 @@ class Run:
 
     def _reader(self, prompt: Prompt) -> Callable[[str], str] | None:
         """For an agent that asks moot for the files that it wants."""
-        root, brief = prompt.working_directory, self.history.started.brief
-        project = brief.project if isinstance(brief, ProjectBrief) else None
+        root, project = prompt.working_directory, self.history.started.brief.project
         if not (root and project):
             return None
         return lambda path: self._world.workspace(root, project.guard).read(path)

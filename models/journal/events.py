@@ -22,7 +22,7 @@ EndStatus = Literal[
     "complete", "partial", "failed", "stopped", "paused", "cancelled", "interrupted"
 ]
 AnyBrief = Brief | ReviewBrief | PlanBrief | TalkBrief
-"""A brief for each procedure, told apart by `procedure`. Each has `called`."""
+"""A brief for each procedure, told apart by `procedure`. Each has `seats` and `called`."""
 Status = EndStatus | Literal["running"]
 
 

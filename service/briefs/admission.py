@@ -4,21 +4,17 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from ...adapters.registry import Adapters
-from ...deliberation.plan.documents import title_of
+from ...deliberation.procedures import procedure_for
 from ...models.api.panel_requests import Discuss
 from ...models.api.requests import Capped, Spending
 from ...models.call import OUTPUT_LIMITS
-from ...models.config import Defaults
-from ...models.debate.brief import Brief
 from ...models.errors import BadRequest
 from ...models.journal.events import AnyBrief, Started
 from ...models.journal.history import History
 from ...models.plan.work import EXTERNAL, PlanBrief
-from ...models.review.brief import ReviewBrief
 from ...models.seat import FREE, Seat
-from ...models.talk import TalkBrief
-from ..config.settings import Settings
 from ..seats.unpriced import refuse_unpriced
+from ..wiring import Parts
 from .plan import unreachable
 
 _STAND_INS = {
@@ -29,21 +25,17 @@ _STAND_INS = {
 
 
 def admit(
-    brief: AnyBrief,
-    request: Spending,
-    warnings: Sequence[str],
-    settings: Settings,
-    adapters: Adapters,
+    brief: AnyBrief, request: Spending, warnings: Sequence[str], parts: Parts
 ) -> tuple[Started, list[str]]:
     """A run's first event and its warnings, or a refusal."""
+    defaults, adapters = parts.settings.config.defaults, parts.adapters
     if found := obstacles(brief, adapters):
         raise BadRequest(found[0])
-    defaults = settings.config.defaults
     cap = request.cap(defaults.max_usd)
     if not (allowed := request.accepts_unpriced(defaults.allow_unpriced)):
         refuse_unpriced(brief.called, cap, adapters)
     started = Started(
-        title=_title(brief),
+        title=procedure_for(brief).title(brief),
         fingerprint=sha256(f"{cap}{brief.model_dump_json()}".encode()).hexdigest(),
         brief=brief,
         max_usd=cap,
@@ -51,7 +43,7 @@ def admit(
         max_concurrency=defaults.max_concurrency,
         export=request.writeTranscript if isinstance(request, Discuss) else None,
     )
-    return started, [*seat_warnings(brief.called, settings, adapters), *warnings]
+    return started, [*seat_warnings(brief.called, parts), *warnings]
 
 
 def obstacles(brief: AnyBrief, adapters: Adapters) -> list[str]:
@@ -62,8 +54,7 @@ def obstacles(brief: AnyBrief, adapters: Adapters) -> list[str]:
 
 def _unseen_images(brief: AnyBrief, adapters: Adapters) -> str | None:
     """A seat that cannot see an image would answer another question than the one asked."""
-    project = None if isinstance(brief, TalkBrief) else brief.project
-    if isinstance(brief, TalkBrief) or not (project and project.attached.images):
+    if not ((project := brief.project) and project.attached.images):
         return None
     blind = [
         seat.label
@@ -80,41 +71,25 @@ def _unseen_images(brief: AnyBrief, adapters: Adapters) -> str | None:
     )
 
 
-def _title(brief: AnyBrief) -> str:
-    match brief:
-        case Brief() | ReviewBrief():
-            return brief.question
-        case TalkBrief():
-            return brief.prompt
-        case PlanBrief():
-            return title_of(brief.task)
-
-
-def readmit(
-    history: History, request: Capped, defaults: Defaults, adapters: Adapters
-) -> float | None:
+def readmit(history: History, request: Capped, parts: Parts) -> float | None:
     """The cap under which a run goes on, or a refusal. A seat may have gained a key since."""
     started, cap = history.started, request.cap(history.max_usd)
-    _refuse_lost_adapters(started.brief.called, adapters)
-    usually = started.allow_unpriced or defaults.allow_unpriced
-    if not request.accepts_unpriced(usually):
-        refuse_unpriced(started.brief.called, cap, adapters)
-    return cap
-
-
-def _refuse_lost_adapters(seats: Sequence[Seat], adapters: Adapters) -> None:
-    for seat in seats:
-        if seat.adapter not in adapters.names:
+    for seat in started.brief.called:
+        if seat.adapter not in parts.adapters.names:
             raise BadRequest(
                 f"Seat {seat.label} needs the adapter {seat.adapter}, which today's config "
                 "lacks. Put it back under `adapters`: a run records no address or key."
             )
+    usually = started.allow_unpriced or parts.settings.config.defaults.allow_unpriced
+    if not request.accepts_unpriced(usually):
+        refuse_unpriced(started.brief.called, cap, parts.adapters)
+    return cap
 
 
-def seat_warnings(seats: Sequence[Seat], settings: Settings, adapters: Adapters) -> list[str]:
-    warnings = [settings.stale] if settings.stale else []
+def seat_warnings(seats: Sequence[Seat], parts: Parts) -> list[str]:
+    warnings = [parts.settings.stale] if parts.settings.stale else []
     warnings += [_STAND_INS[seat.stand_in] for seat in seats if seat.stand_in]
-    warnings += [warning for seat in seats for warning in adapters.warnings(seat.adapter)]
+    warnings += [warning for seat in seats for warning in parts.adapters.warnings(seat.adapter)]
     warnings += [
         f"{seat.label} omits its output limit, so one of its calls may pass the cap."
         for seat in seats

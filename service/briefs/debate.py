@@ -1,8 +1,8 @@
 """Checks a call to `deliberate`, and joins it with the config into a brief."""
 
+import asyncio
 from collections.abc import Sequence
 
-from ...decision_graph.memory import SqlMemory
 from ...models.api.requests import (
     MAX_CONTEXT_BYTES,
     MAX_OPTIONS,
@@ -17,25 +17,23 @@ from ...models.debate.ballot import MAX_OPTION_CHARS
 from ...models.debate.brief import Brief, StopRules
 from ...models.errors import BadRequest
 from ...models.seat import Seat
-from ...models.secrets import Redactor
-from ..config.roots import Roots
-from ..config.settings import Settings
 from ..seats.roster import Roster
-from .setting import setting_of
+from ..wiring import Parts
+from .project import with_project
+from .setting import place_of
 
 DEMO_ROUNDS = 2
 
 
-def brief_for(
-    request: Deliberate,
-    settings: Settings,
-    roster: Roster,
-    roots: Roots,
-    redactor: Redactor,
-    memory: SqlMemory,
-) -> tuple[Brief, list[str]]:
+async def debate_brief(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
     """The brief, and warnings for the caller. Raises before any model is called."""
-    config, clean = settings.config, redactor.prose
+    brief, warnings = await asyncio.to_thread(bare_debate, request, parts)
+    return await with_project(brief, warnings, request.files, request.diff, parts)
+
+
+def bare_debate(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
+    """Before its project is read."""
+    config, roster, clean = parts.settings.config, parts.roster, parts.redactor.prose
     check_texts("question", request.question, request.context)
     _check_kind(request)
     seats = panel_of(request.participants, roster)
@@ -43,7 +41,9 @@ def brief_for(
     rounds, warnings = _rounds(request, config, demo)
     graph, retry = config.decision_graph, config.deliberation.vote_retry
     stand_in = any(seat.stand_in for seat in seats)
-    setting = setting_of(request.working_directory, request.follows, stand_in, graph, roots, memory)
+    folder, checkout, follows = place_of(
+        request.working_directory, request.follows, stand_in, parts
+    )
     economy = config.defaults.economy if request.economy is None else request.economy
     # Only a choice can be settled by some of the seats. The other kinds need what each one gives.
     everyone = request.require_all or request.kind != "decide"
@@ -57,7 +57,7 @@ def brief_for(
         options=tuple(map(clean, _options(request.options))),
         unit=clean(one_line(request.unit or "")),
         tolerance=request.tolerance,
-        working_directory=setting.folder,
+        working_directory=folder,
         mode="quick" if rounds == 1 else "conference",
         seats=tuple(seats),
         synthesizer=_synthesizer(request, config, roster, seats),
@@ -68,9 +68,9 @@ def brief_for(
         ballot_retries=retry.max_retries if retry.enabled else 0,
         advice_from_round=graph.advice_from_round if graph.enabled and request.use_memory else None,
         remember=graph.enabled,
-        memory_project=setting.checkout,
-        follows=setting.follows,
-        templates=settings.texts.templates,
+        memory_project=checkout,
+        follows=follows,
+        templates=parts.settings.texts.templates,
     )
     return brief, warnings
 

@@ -1,49 +1,49 @@
 """Checks a call for a plan, and joins its task, its chain and the config into a brief."""
 
+import asyncio
 from pathlib import Path
 
 from ...adapters.registry import Adapters
-from ...decision_graph.memory import SqlMemory
 from ...deliberation.plan.available_tools import listed_tools
 from ...deliberation.plan.paths import without_folders
 from ...models.api.requests import Plan
 from ...models.errors import BadRequest
 from ...models.plan.chain import Chain, ChainSeat, Proposals, Questions
 from ...models.plan.work import PlanBrief
-from ...models.secrets import Redactor
-from ..config.roots import Roots
 from ..config.settings import Settings
-from ..seats.roster import Roster
+from ..wiring import Parts
 from .chains import cast_of
-from .setting import setting_of
+from .project import with_project
+from .setting import place_of
 from .tasks import read_task
 
 _A_PAGE = "x" * 4_000
 """What a chain is priced on when no task is given."""
 
 
-def plan_brief(
-    request: Plan,
-    settings: Settings,
-    roster: Roster,
-    roots: Roots,
-    redactor: Redactor,
-    memory: SqlMemory,
-) -> tuple[PlanBrief, list[str]]:
+async def plan_brief(request: Plan, parts: Parts) -> tuple[PlanBrief, list[str]]:
     """The brief, and warnings for the caller. Raises before any model is called."""
-    graph = settings.config.decision_graph
+    brief, warnings = await asyncio.to_thread(bare_plan, request, parts)
+    return await with_project(brief, warnings, request.files, None, parts)
+
+
+def bare_plan(request: Plan, parts: Parts) -> tuple[PlanBrief, list[str]]:
+    """Before its project is read."""
+    settings, graph = parts.settings, parts.settings.config.decision_graph
     task, file = (
-        (_A_PAGE, None) if request.task is None else read_task(request.task, settings, roots)
+        (_A_PAGE, None) if request.task is None else read_task(request.task, settings, parts.roots)
     )
     name, chain = settings.texts.chain(request.chain)
     try:
-        cast = cast_of(chain, roster, outline=request.outline)
+        cast = cast_of(chain, parts.roster, outline=request.outline)
     except BadRequest as error:
         raise BadRequest(f"Chain {name} cannot run. {error}") from None
     stand_in = any(seat.stand_in for seats in cast.values() for seat in seats)
-    setting = setting_of(request.working_directory, request.follows, stand_in, graph, roots, memory)
-    folders = _folders(settings, file, setting.folder)
-    task = without_folders(redactor.prose(task), folders)
+    folder, checkout, follows = place_of(
+        request.working_directory, request.follows, stand_in, parts
+    )
+    folders = _folders(settings, file, folder)
+    task = without_folders(parts.redactor.prose(task), folders)
     if (tools := listed_tools(task)) == ():
         raise BadRequest("The task's `Available tools` lists none. List them, or remove it.")
     questions = chain.questions or Questions()
@@ -59,9 +59,9 @@ def plan_brief(
         signoff=chain.signoff,
         use_memory=graph.enabled and request.use_memory,
         remember=graph.enabled,
-        working_directory=setting.folder,
-        memory_project=setting.checkout,
-        follows=setting.follows,
+        working_directory=folder,
+        memory_project=checkout,
+        follows=follows,
         folders=folders,
         templates=settings.texts.plan_templates,
     )

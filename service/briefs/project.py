@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
-from ...deliberation.runtime.run import World
 from ...models.brief import ProjectBrief
 from ...models.errors import BadRequest
 from ...models.evidence import (
@@ -20,6 +19,7 @@ from ...models.evidence import (
     names_images,
 )
 from ..config.settings import Settings
+from ..wiring import Parts
 
 _B = TypeVar("_B", bound=ProjectBrief)
 _T = TypeVar("_T")
@@ -27,40 +27,40 @@ _Ts = TypeVarTuple("_Ts")
 
 
 async def with_project(
-    brief: _B, files: Sequence[str], diff: str | None, settings: Settings, world: World
+    brief: _B, warnings: list[str], files: Sequence[str], diff: str | None, parts: Parts
 ) -> tuple[_B, list[str]]:
     """What it reads is recorded with the brief, so a resumed run reads none again."""
     if brief.working_directory is None:
         if diff or files:
             raise BadRequest("files and diff need working_directory: the project's path.")
-        return brief, []
+        return brief, warnings
 
-    root, guard = brief.working_directory, _guard(brief.working_directory, settings)
-    attached = await _asking(world, world.workspace(root, guard).attach, files, diff)
-    project, withheld = await _project(root, guard, attached, settings, world)
-    warnings = list(dict.fromkeys([*attached.warnings, *withheld]))
+    root, guard = brief.working_directory, _guard(brief.working_directory, parts.settings)
+    attached = await _asking(parts, parts.workspace(root, guard).attach, files, diff)
+    project, withheld = await _project(root, guard, attached, parts)
+    warnings = [*warnings, *dict.fromkeys([*attached.warnings, *withheld])]
     return brief.model_copy(update={"project": project}), warnings
 
 
 async def read_change(
-    root: str, files: Sequence[str], diff: str | None, settings: Settings, world: World
+    root: str, files: Sequence[str], diff: str | None, parts: Parts
 ) -> tuple[Project, Change]:
     """For a review. Only images are attached to the project, since the change is sent in parts."""
-    guard = _guard(root, settings)
-    workspace, change = world.workspace(root, guard), Change()
+    guard = _guard(root, parts.settings)
+    workspace, change = parts.workspace(root, guard), Change()
     if diff or files:
         texts = [given for given in files if not names_images(given)]
-        change = await _asking(world, workspace.change, texts, diff)
+        change = await _asking(parts, workspace.change, texts, diff)
         if not change.files and all(each.why == OWN_OUTPUT for each in change.skipped):
             empty = f"The diff ({diff}) is empty. " if diff else ""
             raise BadRequest(
                 f"There is nothing to review. {empty}Name other files, or a range such as "
                 "main...HEAD."
             )
-    pictures = await _asking(world, workspace.attach, list(filter(names_images, files)), None)
+    pictures = await _asking(parts, workspace.attach, list(filter(names_images, files)), None)
     attached = Attached(images=pictures.images, versions=change.versions)
     guard = guard.model_copy(update={"reviewed": change.versions})
-    project, withheld = await _project(root, guard, attached, settings, world)
+    project, withheld = await _project(root, guard, attached, parts)
     return project, change.model_copy(update={"warnings": (*change.warnings, *withheld)})
 
 
@@ -75,23 +75,23 @@ def _guard(root: str, settings: Settings) -> ReadLimits:
 
 
 async def _project(
-    root: str, guard: ReadLimits, attached: Attached, settings: Settings, world: World
+    root: str, guard: ReadLimits, attached: Attached, parts: Parts
 ) -> tuple[Project, list[str]]:
     """With warnings that name what its tree withholds."""
     if len(attached.versions) == 2:
         guard = guard.model_copy(update={"version": attached.versions[0]})
-    workspace, outline = world.workspace(root, guard), settings.config.deliberation.file_tree
+    workspace, outline = parts.workspace(root, guard), parts.settings.config.deliberation.file_tree
     depth = outline.max_depth if outline.enabled else 0
-    tree, withheld = await _asking(world, workspace.tree, depth, outline.max_files)
+    tree, withheld = await _asking(parts, workspace.tree, depth, outline.max_files)
     commands = tuple(workspace.commands)
     return Project(guard=guard, commands=commands, tree=tree, attached=attached), withheld
 
 
-async def _asking(world: World, read: Callable[[*_Ts], _T], *arguments: *_Ts) -> _T:
+async def _asking(parts: Parts, read: Callable[[*_Ts], _T], *arguments: *_Ts) -> _T:
     try:
         return await asyncio.to_thread(read, *arguments)
     except Refused as refusal:
-        raise BadRequest(world.redactor.prose(str(refusal))) from None
+        raise BadRequest(parts.redactor.prose(str(refusal))) from None
 
 
 def _own_records(root: str, settings: Settings) -> Iterator[str]:

@@ -16,10 +16,8 @@ from ...models.journal.events import Gated
 from ...models.protocols import Journal, Workspace
 from ...models.review.brief import EarlierReview, ReviewBrief
 from ...models.review.findings import GateRules
-from ..config.roots import Roots
 from ..histories import readable_history
-from ..runs.rig import Rig
-from ..seats.roster import Roster
+from ..wiring import Parts
 from . import dismissals
 from .debate import check_texts, panel_of
 from .project import read_change
@@ -34,17 +32,15 @@ _RUNS_SEARCHED = 200
 _USUAL_QUESTION = ". Is the work correct and safe to accept?"
 
 
-async def review_brief(
-    request: Review, rig: Rig, roster: Roster, roots: Roots
-) -> tuple[ReviewBrief, list[str]]:
+async def review_brief(request: Review, parts: Parts) -> tuple[ReviewBrief, list[str]]:
     """What it reads is recorded with the brief, so a resumed run reads none again."""
-    if (root := working_directory(request.working_directory, roots)) is None:
+    if (root := working_directory(request.working_directory, parts.roots)) is None:
         raise BadRequest("A review needs working_directory: the project's path.")
-    bare = await asyncio.to_thread(_bare_brief, request, root, rig, roster)
-    project, change = await read_change(root, request.files, bare.diff, rig.settings, rig.world)
+    bare = await asyncio.to_thread(_bare_brief, request, root, parts)
+    project, change = await read_change(root, request.files, bare.diff, parts)
 
     def read() -> tuple[ReviewBrief, list[str]]:
-        workspace, diff = rig.world.workspace(root, project.guard), bare.diff
+        workspace, diff = parts.workspace(root, project.guard), bare.diff
         brief, warnings = _with_change(
             bare.model_copy(update={"project": project}), change, workspace
         )
@@ -53,18 +49,18 @@ async def review_brief(
         # With the checkout, since one path may hold one repository after another.
         where = [root, brief.memory_project, against, change.branch or change.commit]
         subject = json.dumps([*where, sorted(request.files)])
-        earlier = _earlier_review(rig.journal, subject, brief)
+        earlier = _earlier_review(parts.journal, subject, brief)
         return brief.model_copy(update={"subject": subject, "earlier": earlier}), warnings
 
     return await asyncio.to_thread(read)
 
 
-def _bare_brief(request: Review, root: str, rig: Rig, roster: Roster) -> ReviewBrief:
+def _bare_brief(request: Review, root: str, parts: Parts) -> ReviewBrief:
     diff = request.diff or (None if request.files else "uncommitted")
     subject = ", ".join([f"the changes ({diff})", *request.files] if diff else request.files)
     question = request.question.strip() or f"Review {clip(subject, 2_000)}{_USUAL_QUESTION}"
     check_texts("question", question, request.context)
-    seats, clean = panel_of(request.participants, roster), rig.world.redactor.prose
+    seats, clean = panel_of(request.participants, parts.roster), parts.redactor.prose
     if any(seat.stand_in == "embedded" for seat in seats):
         raise BadRequest(
             "The demonstration model is too small to read a change. To seat real models, run "
@@ -84,7 +80,7 @@ def _bare_brief(request: Review, root: str, rig: Rig, roster: Roster) -> ReviewB
         check=request.rounds != 1,
         working_directory=root,
         memory_project=checkout_of(root),
-        templates=rig.settings.texts.templates,
+        templates=parts.settings.texts.templates,
     )
 
 

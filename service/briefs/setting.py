@@ -1,47 +1,38 @@
 """Where a run takes place: its folder, its project, and the decision that it follows."""
 
-from typing import NamedTuple
-
 from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
 from ...models.base import clip, user_path
-from ...models.config import DecisionGraph
 from ...models.decision import Decision
 from ...models.errors import BadRequest
 from ..config.roots import Roots
 from ..decisions.lookup import record_named
+from ..wiring import Parts
 
 
-class Setting(NamedTuple):
-    folder: str | None
-    checkout: str | None
-    follows: str | None
+def place_of(
+    given: str | None, follows: str | None, stand_in: bool, parts: Parts
+) -> tuple[str | None, str | None, str | None]:
+    """The run's folder, its checkout, and the id of the decision that it follows.
 
-
-def setting_of(
-    given: str | None,
-    follows: str | None,
-    stand_in: bool,
-    graph: DecisionGraph,
-    roots: Roots,
-    memory: SqlMemory,
-) -> Setting:
-    """`given` is the caller's working directory, and `stand_in` whether the panel is a mock-up."""
+    `given` is the caller's working directory, and `stand_in` whether the panel is a mock-up.
+    """
+    roots, memory = parts.roots, parts.memory
     folder = working_directory(given, roots)
     place = folder or roots.callers_repository()
     checkout = checkout_of(place) if place else None
     if not follows:
-        return Setting(folder, checkout, None)
-    if not graph.enabled:
+        return folder, checkout, None
+    if not parts.settings.config.decision_graph.enabled:
         raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
     earlier = record_named(memory, follows).decision
     if earlier.stand_in and not stand_in:
         raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
     if not (folder or earlier.shared):
         # In any other project, the follow-up would carry the earlier one's business there.
-        return Setting(_same_folder(earlier, roots, memory), earlier.checkout, earlier.id)
+        return _same_folder(earlier, roots, memory), earlier.checkout, earlier.id
     if earlier.advises(memory.kin(checkout)):
-        return Setting(folder, checkout, earlier.id)
+        return folder, checkout, earlier.id
     if earlier.project:
         raise BadRequest(
             f"{earlier.id} belongs to another project, {earlier.project}. Give a "

@@ -8,31 +8,26 @@ from ...models.base import clip, paragraphs, slug
 from ...models.call import Fault
 from ...models.errors import BadRequest
 from ...models.seat import Seat
-from ...models.secrets import Redactor
 from ...models.talk import Speaker, TalkBrief
-from ..config.settings import Settings
 from ..seats.roster import Roster
+from ..wiring import Parts
 from .debate import check_rounds, check_texts
 
 
-def ask_brief(
-    seat: str, request: Ask, settings: Settings, roster: Roster, redactor: Redactor
-) -> TalkBrief:
+def ask_brief(seat: str, request: Ask, parts: Parts) -> TalkBrief:
     # A seat's own name may hold a colon, as llama3:8b does, but its tool's cannot.
-    name = (slug(seat) or seat) if seat in roster.enabled else seat
+    name = (slug(seat) or seat) if seat in parts.roster.enabled else seat
     selector = f"{name}:{request.role}" if request.role else seat
-    return _talk(request, [_speaker(selector, request, {}, roster, redactor)], settings, redactor)
+    return _talk(request, [_speaker(selector, request, {}, parts)], parts)
 
 
-def quorum_brief(
-    request: Quorum, settings: Settings, roster: Roster, redactor: Redactor
-) -> TalkBrief:
-    config, roles = settings.config, _own_roles(request, settings, redactor)
+def quorum_brief(request: Quorum, parts: Parts) -> TalkBrief:
+    config, roles = parts.settings.config, _own_roles(request, parts)
     check_rounds("rounds", request.rounds, config)
     selectors = list(dict.fromkeys(request.models))
     if len(selectors) > MAX_SEATS:
         raise BadRequest(f"A quorum has at most {MAX_SEATS} speakers. Name fewer.")
-    named = (_speaker(selector, request, roles, roster, redactor) for selector in selectors)
+    named = (_speaker(selector, request, roles, parts) for selector in selectors)
     speakers: dict[tuple[str, str], Speaker] = {}
     for speaker in named:
         speakers.setdefault((speaker.seat.label, speaker.seat.role_text), speaker)
@@ -40,19 +35,17 @@ def quorum_brief(
         raise BadRequest(
             f"A quorum needs two different speakers, and the call names {len(speakers)}. Add to "
             f"`models` (--seat) a seat, or the same seat in another role, as seat:role. "
-            f"The seats are: {', '.join(roster.enabled)}.",
+            f"The seats are: {', '.join(parts.roster.enabled)}.",
             "too_few_seats",
             count=len(speakers),
         )
     try:
         closing = (
-            _speaker(request.synthesize, request, roles, roster, redactor)
-            if request.synthesize
-            else None
+            _speaker(request.synthesize, request, roles, parts) if request.synthesize else None
         )
     except BadRequest as error:
         raise error.about("synthesize") from None
-    return _talk(request, list(speakers.values()), settings, redactor).model_copy(
+    return _talk(request, list(speakers.values()), parts).model_copy(
         update={
             "synthesizer": closing,
             "rounds": request.rounds,
@@ -62,11 +55,9 @@ def quorum_brief(
     )
 
 
-def _talk(
-    request: Prompting, speakers: Sequence[Speaker], settings: Settings, redactor: Redactor
-) -> TalkBrief:
+def _talk(request: Prompting, speakers: Sequence[Speaker], parts: Parts) -> TalkBrief:
     check_texts("prompt", request.prompt, request.context)
-    clean, templates = redactor.prose, settings.texts.templates
+    clean, templates = parts.redactor.prose, parts.settings.texts.templates
     return TalkBrief(
         prompt=clean(request.prompt.strip()),
         # Not stripped at the start, where code has its indentation.
@@ -76,11 +67,9 @@ def _talk(
     )
 
 
-def _speaker(
-    selector: str, request: Prompting, roles: Mapping[str, str], roster: Roster, redactor: Redactor
-) -> Speaker:
-    seat = roster.seat(selector, roles)
-    system = (seat.system, _instructions("system", request.system, redactor))
+def _speaker(selector: str, request: Prompting, roles: Mapping[str, str], parts: Parts) -> Speaker:
+    seat = parts.roster.seat(selector, roles)
+    system = (seat.system, _instructions("system", request.system, parts))
     changes = {
         "system": paragraphs(*system),
         "temperature": seat.temperature if request.temperature is None else request.temperature,
@@ -89,11 +78,11 @@ def _speaker(
     return Speaker(selector=selector.strip(), seat=seat)
 
 
-def _own_roles(request: Quorum, settings: Settings, redactor: Redactor) -> dict[str, str]:
-    if request.roles and not settings.config.defaults.dynamic_roles:
+def _own_roles(request: Quorum, parts: Parts) -> dict[str, str]:
+    if request.roles and not parts.settings.config.defaults.dynamic_roles:
         raise BadRequest(
             "A call may not define roles here (DYNAMIC_ROLES is false). Leave out `roles`, and "
-            f"choose from: {', '.join(settings.texts.roles)}.",
+            f"choose from: {', '.join(parts.settings.texts.roles)}.",
             "dynamic_roles_off",
         )
     roles: dict[str, str] = {}
@@ -103,14 +92,14 @@ def _own_roles(request: Quorum, settings: Settings, redactor: Redactor) -> dict[
             raise BadRequest(f"{where} needs a name with a-z or 0-9 in it, and instructions.")
         if slug(name) in roles:
             raise BadRequest(f"{where} is defined twice. Remove or rename one.")
-        roles[slug(name)] = _instructions(where, text, redactor)
+        roles[slug(name)] = _instructions(where, text, parts)
     return roles
 
 
-def _instructions(name: str, text: str, redactor: Redactor) -> str:
+def _instructions(name: str, text: str, parts: Parts) -> str:
     if len(text.encode()) > MAX_QUESTION_BYTES:
         raise BadRequest(f"{name} is over 100 kB. Move the background into `context`.")
-    return redactor.prose(text.strip())
+    return parts.redactor.prose(text.strip())
 
 
 def as_debate(request: Discuss, roster: Roster) -> tuple[Deliberate, dict[str, Fault]]:

@@ -9,13 +9,10 @@ one at a time, and each is given what the others have left as its own cap.
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 
-from ...deliberation.debate.dry_run import debate_stages
 from ...deliberation.render.outcome import warnings_of
-from ...deliberation.runtime.likely import likely_cost
-from ...deliberation.runtime.pricing import Asks, estimate
 from ...models.api.evaluation import Evaluate, Evaluation, OnCase
 from ...models.api.requests import Deliberate
 from ...models.api.results import Estimate
@@ -23,15 +20,14 @@ from ...models.base import dollars, plural, total_usd
 from ...models.debate.brief import Brief
 from ...models.journal.events import Called, Concluded, Started
 from ...models.journal.rounds import rounds_of
-from ..briefs.admission import admit, seat_warnings
-from ..briefs.estimates import past_samples, usual_calls
+from ..briefs.admission import admit
+from ..briefs.debate import bare_debate
+from ..briefs.estimates import estimate_of, past_samples
 from ..runs.manager import Runs
-from ..runs.rig import Rig
 from ..runs.state import State, stored_state
+from ..wiring import Parts
 from .cases import Case, Row, read_cases
 from .scores import mark, scores
-
-BriefFor = Callable[[Deliberate], tuple[Brief, list[str]]]
 
 _BAD_REPLIES = ("no_ballot", "truncated", "refused", "too_long", "empty")
 """Faults that are the seat's own showing. Asking again would give it a second chance."""
@@ -42,13 +38,13 @@ _AGAIN = "Run the evaluation again: recorded answers are kept."
 
 
 async def evaluate(
-    request: Evaluate, brief_for: BriefFor, rig: Rig, runs: Runs, on_case: OnCase | None
+    request: Evaluate, parts: Parts, runs: Runs, on_case: OnCase | None
 ) -> Evaluation | Estimate:
-    cases, warnings = await asyncio.to_thread(_cases, request, brief_for)
-    states = await asyncio.to_thread(lambda: [_recorded(case, rig) for case in cases])
+    cases, warnings = await asyncio.to_thread(_cases, request, parts)
+    states = await asyncio.to_thread(lambda: [_recorded(case, parts) for case in cases])
     if request.dry_run:
-        return await asyncio.to_thread(_estimate, cases, states, request, rig, warnings)
-    admitted, warnings = admit(cases[0].brief, request, warnings, rig.settings, rig.adapters)
+        return await asyncio.to_thread(_estimate, cases, states, request, parts, warnings)
+    admitted, warnings = admit(cases[0].brief, request, warnings, parts)
     obstacle = None
     for place, case in enumerate(cases):
         if on_case:
@@ -61,7 +57,7 @@ async def evaluate(
     return await asyncio.to_thread(_report, cases, states, obstacle, warnings)
 
 
-def _cases(request: Evaluate, brief_for: BriefFor) -> tuple[list[Case], list[str]]:
+def _cases(request: Evaluate, parts: Parts) -> tuple[list[Case], list[str]]:
     def checked(question: str, options: list[str], context: str) -> tuple[Brief, list[str]]:
         debate = Deliberate(
             question=question,
@@ -70,7 +66,7 @@ def _cases(request: Evaluate, brief_for: BriefFor) -> tuple[list[Case], list[str
             use_memory=False,
             economy=False,
         ).model_copy(update={"options": options, "context": context})
-        return brief_for(debate)
+        return bare_debate(debate, parts)
 
     def brief_of(row: Row) -> Brief:
         brief, _ = checked(row.question, row.options, row.context or "")
@@ -89,9 +85,9 @@ def _fingerprint(case: Case) -> str:
     return sha256(case.brief.model_dump_json(exclude=_NOT_ASKED_OF_SEATS).encode()).hexdigest()
 
 
-def _recorded(case: Case, rig: Rig) -> State | None:
-    run_id = rig.journal.latest_twin(_fingerprint(case))
-    return stored_state(rig.journal, run_id) if run_id else None
+def _recorded(case: Case, parts: Parts) -> State | None:
+    run_id = parts.journal.latest_twin(_fingerprint(case))
+    return stored_state(parts.journal, run_id) if run_id else None
 
 
 def _needs_calls(state: State | None) -> bool:
@@ -177,19 +173,12 @@ def _estimate(
     cases: Sequence[Case],
     states: Sequence[State | None],
     request: Evaluate,
-    rig: Rig,
+    parts: Parts,
     warnings: list[str],
 ) -> Estimate:
     """Prices the cases that are left, each in full."""
     left = [case for case, state in zip(cases, states, strict=True) if _needs_calls(state)]
-    warnings = [*seat_warnings(cases[0].brief.called, rig.settings, rig.adapters), *warnings]
     if done := len(cases) - len(left):
         warnings.append(f"Already recorded, and not priced here: {plural(done, 'case')}.")
-    stages: dict[str, Asks] = {}
-    for case in left:
-        for name, asks in debate_stages(case.brief, advice_bytes=0):
-            stages[name] = [*stages.get(name, ()), *asks]
-    cap = request.cap(rig.settings.config.defaults.max_usd)
-    usual = [ask for case in left for ask in usual_calls(case.brief)]
-    likely = likely_cost(usual, past_samples(rig.journal, cases[0].brief))
-    return estimate(iter(stages.items()), likely, cap, warnings)
+    samples = past_samples(parts.journal, cases[0].brief)
+    return estimate_of([case.brief for case in left], request, warnings, parts, samples)

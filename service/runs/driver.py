@@ -30,8 +30,8 @@ from ...models.journal import keys
 from ...models.journal.events import Ended, Entry, Warned
 from ...models.journal.history import History
 from ..decisions.indexing import index_for
+from ..wiring import Parts
 from .filing import remember, write_files
-from .rig import Rig
 from .state import State
 
 _WATCH_SECONDS = 0.4
@@ -45,8 +45,8 @@ log = logging.getLogger(__name__)
 
 
 class Driver:
-    def __init__(self, run: Run, rig: Rig) -> None:
-        self.run, self._rig = run, rig
+    def __init__(self, run: Run, parts: Parts) -> None:
+        self.run, self._parts = run, parts
         self.untold: int | None = len(run.history.entries)
         """Where this driver began, until someone waits: its first steps may come before that."""
         self._halted: Halt | None = None
@@ -101,12 +101,12 @@ class Driver:
         await asyncio.wait([self.task])
 
     async def _procedure(self) -> Ended:
-        history, rig = self.run.history, self._rig
-        async with rig.adapters.ready(history.started.brief.called):
+        history, parts = self.run.history, self._parts
+        async with parts.adapters.ready(history.started.brief.called):
             if (procedure := procedure_of(history)).embeds:
                 # The embedder loads while the seats think.
-                asyncio.get_running_loop().run_in_executor(None, rig.world.embedder)
-            await index_for(self.run, rig.memory, rig.world)
+                asyncio.get_running_loop().run_in_executor(None, parts.embedder)
+            await index_for(self.run, parts.memory, parts.world)
             return await procedure.perform(self.run)
 
     async def _drive(self) -> None:
@@ -123,7 +123,9 @@ class Driver:
     async def _watch(self) -> None:
         while not (await asyncio.wait([self._work], timeout=_WATCH_SECONDS))[0]:
             try:
-                if await self._rig.threads.poll(self._rig.journal.cancel_requested, self.run.id):
+                if await self._parts.threads.poll(
+                    self._parts.journal.cancel_requested, self.run.id
+                ):
                     self.halt("cancelled")
             except ClaimLost as lost:
                 self._lost = lost
@@ -133,16 +135,16 @@ class Driver:
 
     async def _file(self) -> None:
         await asyncio.wait([self._work])
-        await self._rig.world.turnstile.wait()
+        await self._parts.world.turnstile.wait()
         ending = self._ending_of_work()
         if self._lost:
             raise self._lost
         if ending:
-            write_files(self.run, ending, self._rig.settings)
+            write_files(self.run, ending, self._parts.settings)
             self._ending = ending
             if self._work.cancelled():
                 self._due = time.monotonic() + _HALT_SECONDS
-            await remember(self.run, ending, self._rig.memory, self._rig.settings)
+            await remember(self.run, ending, self._parts.memory, self._parts.settings)
             self.run.record(ending)
         await self.run.backlog.drained()
         self._filed = True
@@ -164,5 +166,5 @@ class Driver:
         except Exception as error:
             # The answers are paid for, so even a bug leaves a resumable run.
             log.exception("Run %s failed", self.run.id)
-            cause = self._rig.world.redactor.error(f"{type(error).__name__}: {error}")
+            cause = self._parts.redactor.error(f"{type(error).__name__}: {error}")
             return Ended(status="failed", message=f"moot itself failed ({cause}).")

@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Generator
 from contextlib import contextmanager
-from pathlib import Path
 
 from ...decision_graph.memory import SqlMemory
 from ...deliberation.procedures import procedure_of
@@ -15,18 +14,33 @@ from ...models.journal.events import Ended, Exported, Remembered
 from ..config.settings import Settings
 from ..decisions.indexing import link_each
 from ..whole_files import write_private
-from .folders import write_folder
 
 log = logging.getLogger(__name__)
 
 
 def write_files(run: Run, ending: Ended, settings: Settings) -> None:
-    asked = run.history.started.export
+    """The run's folder if it has one, and otherwise its transcript if that is wanted."""
+    history, procedure = run.history, procedure_of(run.history)
+    asked = history.started.export
     with _at_worst_a_warning(run, keys.FILED_TRANSCRIPT, "The transcript was not written."):
-        if files := procedure_of(run.history).files(run.history, ending):
-            write_folder(run, files, settings, keys.FILED_FOLDER)
+        if files := procedure.files(history, ending):
+            key, folder, names = keys.FILED_FOLDER, settings.runs_dir / run.id, tuple(files)
+            what, advice = "run's files", "runs_dir. read_run_file can still give them"
         elif settings.config.storage.auto_export if asked is None else asked:
-            _export(run, ending, settings.transcripts_dir)
+            key, folder, names = keys.FILED_TRANSCRIPT, settings.transcripts_dir, ()
+            what = "transcript"
+            advice = "transcripts_dir. read_run_file and `moot show` can still give it"
+            files = {_file_name(run): procedure.transcript(history, ending)}
+        else:
+            return
+        try:
+            for name, text in files.items():
+                write_private(folder / name, text)
+        except OSError as error:
+            loss = f"The {what} could not be written to {folder}: {error.strerror}."
+            run.warn(key, f"{loss} Check storage.{advice}.")
+        else:
+            run.record(Exported(path=str(folder / next(iter(files))), files=names), key=key)
 
 
 async def remember(run: Run, ending: Ended, memory: SqlMemory, settings: Settings) -> None:
@@ -58,16 +72,6 @@ def _at_worst_a_warning(run: Run, key: str, loss: str) -> Generator[None]:
         run.warn(key, f"{loss} moot itself failed ({type(error).__name__}). Its log says more.")
 
 
-def _export(run: Run, ending: Ended, folder: Path) -> None:
+def _file_name(run: Run) -> str:
     words = re.findall(r"[a-z0-9]+", run.history.started.title.lower())
-    path = folder / f"{'-'.join([run.id, *words])[:80].rstrip('-')}.md"
-    try:
-        write_private(path, procedure_of(run.history).transcript(run.history, ending))
-    except OSError as error:
-        run.warn(
-            keys.FILED_TRANSCRIPT,
-            f"The transcript could not be written to {folder}: {error.strerror}. "
-            "Check storage.transcripts_dir. read_run_file and `moot show` can still give it.",
-        )
-    else:
-        run.record(Exported(path=str(path)), key=keys.FILED_TRANSCRIPT)
+    return f"{'-'.join([run.id, *words])[:80].rstrip('-')}.md"

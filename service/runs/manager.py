@@ -18,12 +18,12 @@ from ...models.journal import keys
 from ...models.journal.events import Answered, Awaited, Ended, Entry, Remembered, Started
 from ...models.journal.history import History
 from ..decisions.standing import as_it_stands
+from ..wiring import Parts
 from . import accounts
 from .callers import CALLER, Callers
 from .driver import Driver
 from .folders import clear_folder, retire_answers
 from .progress import describe, doing
-from .rig import Rig
 from .routing import hand_over
 from .state import State, stored_state
 from .waiting import POLL_SECONDS, Onlooker
@@ -32,8 +32,8 @@ T = TypeVar("T")
 
 
 class Runs:
-    def __init__(self, rig: Callable[[], Rig]) -> None:
-        self._rig = rig
+    def __init__(self, parts: Callable[[], Parts]) -> None:
+        self._parts = parts
         self._drivers: dict[str, Driver] = {}
         self._launches: dict[str, asyncio.Task[Any]] = {}
         """Runs on their way to a driver: a new one by its fingerprint, and any other by its id."""
@@ -49,105 +49,105 @@ class Runs:
         for driver in self._going():
             if driver.run.history.started.fingerprint == started.fingerprint:
                 return driver.run.id
-        return await self._launch(started.fingerprint, self._start(started, warnings, self._rig()))
+        return await self._launch(
+            started.fingerprint, self._start(started, warnings, self._parts())
+        )
 
-    async def _start(self, started: Started, warnings: Sequence[str], rig: Rig) -> str:
+    async def _start(self, started: Started, warnings: Sequence[str], parts: Parts) -> str:
         # Joining takes no room, and asking by a read works even while the store is locked.
         with suppress(StoreError):  # A run starts even without its store.
-            twin = await rig.threads.read(rig.journal.live_twin, started.fingerprint)
+            twin = await parts.threads.read(parts.journal.live_twin, started.fingerprint)
             if twin and twin not in self._drivers:
                 return twin
-        await self._admit(started.fingerprint, rig)
+        await self._admit(started.fingerprint, parts)
         now = datetime.now(UTC)
         run_id = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        run = rig.run(History(run_id, [Entry(seq=0, at=now, event=started)]))
+        run = parts.run(History(run_id, [Entry(seq=0, at=now, event=started)]))
         if (live := await run.backlog.begin()) != run_id:
             return live
         for number, warning in enumerate(warnings):
             run.warn(keys.start(number), warning)
-        await self._drive(run, rig)
+        await self._drive(run, parts)
         return run_id
 
-    async def resume(self, run_id: str, cap: float | None) -> None:
-        """Nothing happens to a run that is complete, or that some process is driving."""
+    async def resume(
+        self, run_id: str, cap: float | None, answer: tuple[Awaited, str] | None = None
+    ) -> None:
+        """Nothing happens to a run that is complete, or that some process is driving.
 
-        async def claim_and_go_on(rig: Rig) -> None:
-            if history := await self._claim(run_id, rig):
-                await self._go_on(rig.run(history), cap, rig)
-
+        `answer` is what a paused run waits for, and the text that it is given.
+        """
         await self._no_launch(run_id)
-        await self._launch(run_id, claim_and_go_on(self._rig()))
+        await self._launch(run_id, self._resume(run_id, cap, answer, self._parts()))
 
-    async def answer(self, run_id: str, awaited: Awaited, text: str, cap: float | None) -> None:
-        """Give a paused run what it waits for, and go on with it."""
-
-        async def answer_and_go_on(rig: Rig) -> None:
-            history = await self._claim(run_id, rig)
-            if history is None or history.awaited != awaited:
-                if history:
-                    await rig.release(run_id)
-                raise BadRequest(
-                    f"Run {run_id} has just gone on without this answer. See run_status."
-                )
-            run = rig.run(history)
+    async def _resume(
+        self, run_id: str, cap: float | None, answer: tuple[Awaited, str] | None, parts: Parts
+    ) -> None:
+        history = await self._claim(run_id, parts)
+        if answer and not (history and history.awaited == answer[0]):
+            if history:
+                await parts.release(run_id)
+            raise BadRequest(f"Run {run_id} has just gone on without this answer. See run_status.")
+        if history is None:
+            return
+        run = parts.run(history)
+        if answer:
+            awaited, text = answer
             run.record(Answered(text=text), key=awaited.answer)
-            retire_answers(history, rig.settings)
-            await self._go_on(run, cap, rig)
+            retire_answers(history, parts.settings)
+        await self._go_on(run, cap, parts)
 
-        await self._no_launch(run_id)
-        await self._launch(run_id, answer_and_go_on(self._rig()))
-
-    async def _claim(self, run_id: str, rig: Rig) -> History | None:
+    async def _claim(self, run_id: str, parts: Parts) -> History | None:
         if (await self.state(run_id)).status in ("running", "complete"):
             return None
         if run_id in self._drivers:
             raise BadRequest(f"Run {run_id} is not stored yet, so it cannot be resumed for now.")
-        await self._admit(run_id, rig)
-        if not await _insist(rig, rig.journal.claim, run_id):
+        await self._admit(run_id, parts)
+        if not await _insist(parts, parts.journal.claim, run_id):
             return None
-        async with rig.releasing_on_error(run_id):
+        async with parts.releasing_on_error(run_id):
             # Read under the claim: another process may have driven it since.
-            history = await rig.history(run_id)
+            history = await parts.history(run_id)
         if history.ended and history.ended.status == "complete":
-            await rig.release(run_id)
+            await parts.release(run_id)
             return None
         return history
 
-    async def _go_on(self, run: Run, cap: float | None, rig: Rig) -> None:
+    async def _go_on(self, run: Run, cap: float | None, parts: Parts) -> None:
         history = run.history
         try:
-            clear_folder(history, rig.settings)
+            clear_folder(history, parts.settings)
             reopened = procedure_of(history).reopening(history)
         except Exception:
             await run.backlog.release()
             raise
         again = (*reopened.superseded, *keys.all_within(history.keys, keys.FILED))
         run.record(reopened.model_copy(update={"max_usd": cap, "superseded": again}))
-        await self._drive(run, rig)
+        await self._drive(run, parts)
 
     async def cancel(self, run_id: str) -> None:
         await self._no_launch(run_id)
         if driver := self._drivers.get(run_id):
             driver.halt("cancelled")
             return
-        rig = self._rig()
-        if not await _cancel_waiting(run_id, rig) and (await self.state(run_id)).ending is None:
-            await _insist(rig, rig.journal.request_cancel, run_id)
+        parts = self._parts()
+        if not await _cancel_waiting(run_id, parts) and (await self.state(run_id)).ending is None:
+            await _insist(parts, parts.journal.request_cancel, run_id)
 
     async def state(self, run_id: str) -> State:
         if driver := self._drivers.get(run_id):
             return driver.state()
-        rig = self._rig()
-        return await rig.threads.read(stored_state, rig.journal, run_id)
+        parts = self._parts()
+        return await parts.threads.read(stored_state, parts.journal, run_id)
 
     async def today(self, state: State) -> State:
         """For a reader: with what its decision goes against now, and not when it was stored."""
         history = state.history
         # A run that is still in its driver's hands is up to date, and its store may be failing.
         if history.latest(Remembered) and history.run_id not in self._drivers:
-            rig = self._rig()
+            parts = self._parts()
             with suppress(StoreError):  # A verdict must not depend on reading the store again.
-                history = await rig.threads.read(as_it_stands, rig.memory, history)
+                history = await parts.threads.read(as_it_stands, parts.memory, history)
         return State(history, state.ending)
 
     async def wait(self, run_id: str, seconds: float | None, report: OnProgress | None) -> State:
@@ -156,7 +156,7 @@ class Runs:
         if caller := CALLER.get():
             deadline = min(deadline, caller.deadline)
             self._callers.joined(run_id)
-        onlooker = Onlooker(run_id, self._drivers.get, self._rig())
+        onlooker = Onlooker(run_id, self._drivers.get, self._parts())
         state = await onlooker.look()
         told = len(state.history.entries)
         if (driver := self._drivers.get(run_id)) and driver.untold is not None:
@@ -181,12 +181,12 @@ class Runs:
         return [doing(*each) for each in driver.run.activity.items()] if driver else []
 
     async def listing(self, limit: int) -> dict[str, Any]:
-        rig = self._rig()
-        return await rig.threads.read(accounts.list_runs, rig.journal, limit, self._unwritten())
+        parts = self._parts()
+        return await parts.threads.read(accounts.list_runs, parts.journal, limit, self._unwritten())
 
     async def spend(self, days: int) -> dict[str, Any]:
-        rig = self._rig()
-        return await rig.threads.read(accounts.spend, rig.journal, days, self._unwritten())
+        parts = self._parts()
+        return await parts.threads.read(accounts.spend, parts.journal, days, self._unwritten())
 
     def _unwritten(self) -> list[State]:
         """Copies, since a driver's own history would change under the thread that reads them."""
@@ -208,14 +208,14 @@ class Runs:
     def _going(self) -> list[Driver]:
         return [driver for driver in self._drivers.values() if not driver.unstored_ending]
 
-    async def _admit(self, name: str, rig: Rig) -> None:
+    async def _admit(self, name: str, parts: Parts) -> None:
         queued = 0
         with suppress(StoreError):
-            queued = await rig.threads.read(rig.queue.length) if rig.queue else 0
+            queued = await parts.threads.read(parts.queue.length) if parts.queue else 0
         if self._closed:
             raise BadRequest("moot is shutting down, so nothing was started. Try again shortly.")
         going = queued + len(self._going()) + len(self._admitted)
-        if going >= (most := rig.settings.config.server.max_runs):
+        if going >= (most := parts.settings.config.server.max_runs):
             raise BadRequest(
                 f"The limit of {plural(most, 'run')} at once is reached, so nothing was started. "
                 "Try again when one has ended, cancel one, or raise server.max_runs."
@@ -239,43 +239,42 @@ class Runs:
         while launch := self._launches.get(run_id):
             await asyncio.wait([launch])
 
-    async def _drive(self, run: Run, rig: Rig) -> None:
-        queue, runs_dir = rig.queue, rig.settings.runs_dir
-        queued = queue and await hand_over(run, queue, rig.threads, runs_dir)
+    async def _drive(self, run: Run, parts: Parts) -> None:
+        queued = await hand_over(run, parts)
         self._callers.began(run.id)
         if queued:
             return
-        driver = self._drivers[run.id] = Driver(run, rig)
+        driver = self._drivers[run.id] = Driver(run, parts)
         driver.task.add_done_callback(lambda _: self._drivers.pop(run.id))
         if self._closed:
             driver.halt("interrupted")
 
 
-async def _insist(rig: Rig, write: Callable[[str], T], run_id: str) -> T:
+async def _insist(parts: Parts, write: Callable[[str], T], run_id: str) -> T:
     """A write that a caller waits for. It waits out a lock for as long as a run would."""
     deadline = time.monotonic() + backlog.PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with suppress(StoreBusy):
-            return await rig.threads.write(write, run_id)
+            return await parts.threads.write(write, run_id)
         await asyncio.sleep(POLL_SECONDS)
-    return await rig.threads.write(write, run_id)
+    return await parts.threads.write(write, run_id)
 
 
-async def _cancel_waiting(run_id: str, rig: Rig) -> bool:
+async def _cancel_waiting(run_id: str, parts: Parts) -> bool:
     """A run that waits for a worker has no driver to heed a request, so it is ended here."""
-    if not (rig.queue and await rig.threads.read(rig.queue.has, run_id)):
+    if not (parts.queue and await parts.threads.read(parts.queue.has, run_id)):
         return False
 
     def end(run_id: str) -> bool:
-        if not rig.journal.claim(run_id):
+        if not parts.journal.claim(run_id):
             return False
         try:
-            history = History(run_id, rig.journal.read(run_id))
+            history = History(run_id, parts.journal.read(run_id))
             if not history.ended:
                 seq, ended = len(history.entries), Ended(status="cancelled")
-                rig.journal.append(run_id, [Entry(seq=seq, at=datetime.now(UTC), event=ended)])
+                parts.journal.append(run_id, [Entry(seq=seq, at=datetime.now(UTC), event=ended)])
         finally:
-            rig.journal.release(run_id)
+            parts.journal.release(run_id)
         return True
 
-    return await _insist(rig, end, run_id)
+    return await _insist(parts, end, run_id)

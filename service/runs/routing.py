@@ -6,17 +6,20 @@ from socket import gethostname
 from typing import TYPE_CHECKING
 
 from ...deliberation.runtime.run import Run
-from ...deliberation.runtime.store_threads import StoreThreads
 from ...models.errors import StoreError
 from ...models.journal.events import AnyBrief
+from ..wiring import Parts
 
 if TYPE_CHECKING:
-    from ...decision_graph.store.postgres.queue import Offer, Queue
+    from ...decision_graph.store.postgres.queue import Offer
 
 log = logging.getLogger(__name__)
 
 
-async def hand_over(run: Run, queue: "Queue", threads: StoreThreads, runs_dir: Path) -> bool:
+async def hand_over(run: Run, parts: Parts) -> bool:
+    queue, threads, runs_dir = parts.queue, parts.threads, parts.settings.runs_dir
+    if queue is None:
+        return False
     try:
         offers = (await threads.read(queue.workers)).values()
         lacks = (lacking(offer, run.history.started.brief, runs_dir) for offer in offers)
@@ -38,8 +41,7 @@ def lacking(offer: "Offer", brief: AnyBrief, runs_dir: Path) -> str | None:
     for seat in brief.called:
         if seat.adapter not in offer.adapters or (seat.adapter in offer.local and not here):
             return f"the adapter {seat.adapter}"
-    folder: str | None = getattr(brief, "working_directory", None)
-    if folder and not _shares(offer, Path(folder)):
+    if (folder := brief.working_directory) and not _shares(offer, Path(folder)):
         return f"the folder {folder}"
     # A plan's result is its folder, so that must be where the caller will look.
     same = offer.runs_dir == str(runs_dir) and (here or _shares(offer, runs_dir))

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from ...deliberation.runtime import backlog
 from ...models.errors import DamagedRun, StoreError
 from ...models.journal.history import History
+from ..wiring import Parts
 from .driver import Driver
-from .rig import Rig
 from .state import State, stored_state
 
 POLL_SECONDS = 0.2
@@ -17,8 +17,10 @@ RETURN_SECONDS = 5
 
 
 class Onlooker:
-    def __init__(self, run_id: str, driver_of: Callable[[str], Driver | None], rig: Rig) -> None:
-        self._run_id, self._driver_of, self._rig = run_id, driver_of, rig
+    def __init__(
+        self, run_id: str, driver_of: Callable[[str], Driver | None], parts: Parts
+    ) -> None:
+        self._run_id, self._driver_of, self._parts = run_id, driver_of, parts
         self._driver: Driver | None = None
         self._last: State | None = None
         self._read: History | None = None
@@ -54,14 +56,14 @@ class Onlooker:
         return state
 
     async def _state(self) -> State:
-        rig, orphaned_at, self._orphaned_at = self._rig, self._orphaned_at, None
+        parts, orphaned_at, self._orphaned_at = self._parts, self._orphaned_at, None
         # One that has just finished is asked too: the verdict must not depend on reading it back.
         if driver := self._driver_of(self._run_id) or self._driver:
             self._driver, state = driver, driver.state()
             if state.ending or not driver.task.done():
                 return state
-        state = await rig.threads.read(stored_state, rig.journal, self._run_id, self._read)
+        state = await parts.threads.read(stored_state, parts.journal, self._run_id, self._read)
         self._read = state.history
-        if state.orphaned and rig.queue:
+        if state.orphaned and parts.queue:
             self._orphaned_at = orphaned_at or time.monotonic()
         return state

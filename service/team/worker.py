@@ -15,9 +15,8 @@ from ...models.journal.events import Ended, Resumed
 from ..config.reload import Live
 from ..config.settings import Settings
 from ..runs.driver import Driver
-from ..runs.rig import Rig
 from ..runs.routing import lacking
-from ..wiring import LiveParts
+from ..wiring import LiveParts, Parts
 from . import durable
 
 TICK_SECONDS = 1
@@ -37,17 +36,17 @@ async def work(
     assert isinstance(store, PostgresStore)
     ready = f"Ready for up to {plural(most_runs, 'run')} at once from {store.name}."
     try:
-        await Worker(lambda: parts().rig, store, folders).serve(most_runs, lambda: tell(ready))
+        await Worker(parts, store, folders).serve(most_runs, lambda: tell(ready))
     finally:
         await parts.aclose()
 
 
 class Worker:
     def __init__(
-        self, rig: Callable[[], Rig], store: PostgresStore, folders: Sequence[Path]
+        self, parts: Callable[[], Parts], store: PostgresStore, folders: Sequence[Path]
     ) -> None:
-        self._rig, self._store, self._queue = rig, store, store.queue
-        self._threads = rig().threads
+        self._parts, self._store, self._queue = parts, store, store.queue
+        self._threads = parts().threads
         self._folders = tuple(map(str, folders))
         self._drivers: set[Driver] = set()
         self._stopping = False
@@ -99,15 +98,15 @@ class Worker:
             await asyncio.sleep(TICK_SECONDS)
 
     async def _drive(self, run_id: str) -> None:
-        rig = self._rig()
-        async with rig.releasing_on_error(run_id):
-            cancelled = await rig.threads.read(rig.journal.cancel_requested, run_id)
-            run = rig.run(await rig.history(run_id), patient=True)
+        parts = self._parts()
+        async with parts.releasing_on_error(run_id):
+            cancelled = await parts.threads.read(parts.journal.cancel_requested, run_id)
+            run = parts.run(await parts.history(run_id), patient=True)
             if self._stopping or not self._prepare(run):
                 await run.backlog.drained()
                 return await run.backlog.release()
         log.info("Driving run %s.", run_id)
-        self._drivers.add(driver := Driver(run, rig))
+        self._drivers.add(driver := Driver(run, parts))
         if cancelled:
             driver.halt("cancelled")
         try:
@@ -120,7 +119,7 @@ class Worker:
         history = run.history
         if history.ended:
             return False
-        if lack := lacking(self._offer(), history.started.brief, self._rig().settings.runs_dir):
+        if lack := lacking(self._offer(), history.started.brief, self._parts().settings.runs_dir):
             message = f"The worker that took this run lacks {lack}. Resume the run to go on."
             run.record(Ended(status="interrupted", message=message))
             return False
@@ -134,7 +133,7 @@ class Worker:
         return True
 
     def _offer(self) -> Offer:
-        adapters = self._rig().adapters
+        adapters = self._parts().adapters
         ready = {n: a.traits for n in adapters.names if not (a := adapters.get(n)).problem()}
         local = (name for name, it in ready.items() if it.billing == "free" and not it.stand_in)
         return Offer(
@@ -142,5 +141,5 @@ class Worker:
             adapters=tuple(ready),
             local=tuple(local),
             folders=self._folders,
-            runs_dir=str(self._rig().settings.runs_dir),
+            runs_dir=str(self._parts().settings.runs_dir),
         )

@@ -3,40 +3,27 @@
 A run is read from the journal, because the history in a driver's hands changes under a thread.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
 from ...decision_graph.memory import SqlMemory
-from ...deliberation.debate.views import result as debates
-from ...deliberation.plan import result as plans
-from ...deliberation.plan.board import board_of
+from ...deliberation.procedures import procedure_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.render.cost import cost_line, costs_by_seat
 from ...deliberation.render.outcome import contradiction_warnings, next_step, totals_of, warnings_of
-from ...deliberation.review import result as reviews
-from ...deliberation.review import transcript
-from ...deliberation.review.notes import review_notes
-from ...deliberation.talk.prompts import heading
-from ...deliberation.talk.result import turns_of
 from ...models.api.requests import QueryDecisions
-from ...models.base import plural
-from ...models.debate.brief import Brief
 from ...models.decision import Decision
 from ...models.errors import DamagedRun
-from ...models.journal.events import Looked
 from ...models.journal.history import History
-from ...models.plan.work import PlanBrief
-from ...models.protocols import Embedder, Journal
-from ...models.review.brief import ReviewBrief
-from ...models.talk import TalkBrief
 from ..decisions import evolution, queries
 from ..decisions.lookup import record_named
 from ..decisions.standing import standings
 from ..runs import accounts
 from ..runs.state import State, stored_state
-from .charts import spend_bars
-from .debates import debate_values
+from ..wiring import Parts
 from .render import render
 
 RUNS_A_PAGE = 20
@@ -45,12 +32,6 @@ _CONTRADICTIONS = 10
 _MATCHES = 20
 _NEAR_MISSES = 5
 _EXCERPT_BYTES = 20_000
-_DEBATES = {
-    "decide": "Debate",
-    "open": "Open question",
-    "estimate": "Estimate",
-    "rank": "Ranking",
-}
 
 
 @dataclass(frozen=True)
@@ -67,39 +48,41 @@ class Gist:
         return totals_of(self.history).model_dump()
 
 
-def _gist(state: State) -> Gist:
-    history, ending = state.history, state.ending
-    match brief := history.started.brief:
-        case Brief():
-            kind, headline = (
-                _DEBATES[brief.kind],
-                debates.result_of(history, ending).verdict.headline,
-            )
-        case ReviewBrief():
-            kind, headline = "Review", reviews.result_of(history, ending).headline
-        case PlanBrief():
-            kind, headline = "Plan", plans.result_of(history, ending).headline
-        case TalkBrief():
-            kind, headline = "Question" if brief.alone else "Talk", _talk_headline(history)
-    return Gist(kind, headline, history, state.status)
+def _page(state: State) -> dict[str, Any]:
+    """The values that its procedure gives, with its gist as `run`."""
+    page = procedure_of(state.history).page(state.history, state.ending)
+    gist = Gist(page.pop("kind"), page.pop("headline"), state.history, state.status)
+    return page | {"run": gist}
 
 
-def _talk_headline(history: History) -> str:
-    turns = turns_of(history)
-    heard = [turn.selector for turn in turns if turn.text]
-    silent = dict.fromkeys(turn.selector for turn in turns if turn.selector not in heard)
-    answers = f"{plural(len(heard), 'answer')} from {', '.join(dict.fromkeys(heard))}."
-    missing = f" Nothing came from {', '.join(silent)}." if silent else ""
-    return f"{answers if heard else 'No answer.'}{missing} No vote is taken."
+@dataclass(frozen=True)
+class Bar:
+    day: date
+    height: float
+    """A percentage of the dearest day."""
+    spent: dict[str, Any] | None
 
 
-def front_page(journal: Journal, memory: SqlMemory, page: int, *, signed_in: bool) -> str:
+def _spend_bars(by_day: Sequence[dict[str, Any]], days: int) -> list[Bar]:
+    """One for every day up to today, with or without calls."""
+    rows = {row["day"]: row for row in by_day}
+    most = max((row["usd"] or 0 for row in by_day), default=0) or 1
+    span = (date.today() - timedelta(days=back) for back in reversed(range(days)))
+    return [
+        Bar(day, round(100 * (row["usd"] or 0) / most, 1) if row else 0, row)
+        for day in span
+        for row in [rows.get(str(day))]
+    ]
+
+
+def front_page(parts: Parts, page: int, *, signed_in: bool) -> str:
+    journal, memory = parts.journal, parts.memory
     rows = journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
     runs: list[Gist] = []
     damaged: list[str] = []
     for row in rows[:RUNS_A_PAGE]:
         try:
-            runs.append(_gist(stored_state(journal, row.run_id)))
+            runs.append(_page(stored_state(journal, row.run_id))["run"])
         except DamagedRun as damage:
             damaged.append(str(damage))
     spend = accounts.spend(journal, _DAYS)
@@ -115,13 +98,13 @@ def front_page(journal: Journal, memory: SqlMemory, page: int, *, signed_in: boo
         decisions=memory.count(),
         contradictions=queries.contradictions(memory, QueryDecisions(), None, _CONTRADICTIONS),
         spend=spend,
-        bars=spend_bars(spend["by_day"], _DAYS),
+        bars=_spend_bars(spend["by_day"], _DAYS),
     )
 
 
-def search_page(memory: SqlMemory, embedder: Callable[[], Embedder], text: str) -> str:
+def search_page(parts: Parts, text: str) -> str:
     """Near misses are shown too: a reader can tell, where an agent might not."""
-    threshold = QueryDecisions().threshold
+    memory, threshold = parts.memory, QueryDecisions().threshold
     nearest = memory.search(text, _MATCHES)
     found = [match for match in nearest if match.score >= threshold]
     near = [match for match in nearest if threshold / 2 <= match.score < threshold][:_NEAR_MISSES]
@@ -131,7 +114,7 @@ def search_page(memory: SqlMemory, embedder: Callable[[], Embedder], text: str) 
         found=found,
         near=near,
         standings=standings(memory, (match.decision.id for match in (*found, *near))),
-        notice=embedder().notice if nearest else None,
+        notice=parts.embedder().notice if nearest else None,
     )
 
 
@@ -141,25 +124,15 @@ def decision_page(memory: SqlMemory, decision_id: str) -> str:
 
 
 def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
-    history, ending, gist = state.history, state.ending, _gist(state)
-    brief = history.started.brief
-    warnings = warnings_of(history, state.status)
-    match brief:
-        case Brief():
-            page, own = "debate", debate_values(state, brief)
-        case ReviewBrief():
-            page, own = "review", _review_values(state)
-        case PlanBrief():
-            result = plans.result_of(history, ending)
-            page, own = "plan", {"result": result, "board": board_of(history)}
-            warnings = result.warnings
-        case TalkBrief():
-            page, own = "talk", {"turns": turns_of(history), "heading": heading}
+    history, ending, page = state.history, state.ending, _page(state)
+    brief, warnings = (
+        history.started.brief,
+        page.pop("warnings", warnings_of(history, state.status)),
+    )
     outdated = contradiction_warnings(history)  # The page says what it goes against today.
     return render(
-        page,
+        brief.procedure,
         served=served,
-        run=gist,
         brief=brief,
         live=ending is None,
         message=ending and next_step(history.run_id, ending, tools=False),
@@ -167,21 +140,10 @@ def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
         waiting=[] if ending else list(history.outstanding.values()),
         cost_line=cost_line(totals_of(history)),
         costs=costs_by_seat(history),
-        excerpt=_excerpt,
+        excerpt=partial(excerpt, limit=_EXCERPT_BYTES),
         **_remembered(memory, history.run_id, served=served),
-        **own,
+        **page,
     )
-
-
-def _review_values(state: State) -> dict[str, Any]:
-    result = reviews.result_of(state.history, state.ending)
-    return {
-        "result": result,
-        "notes": review_notes(result),
-        "turns": transcript.turns_of(state.history),
-        "heading": transcript.heading,
-        "looked": state.history.ever(Looked),
-    }
 
 
 def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> dict[str, Any]:
@@ -202,7 +164,3 @@ def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> 
     ids += record.decision.informed_by if record else []
     today = standings(memory, ids, may_show)
     return {"standing": today.get(decision_id), "related": related, "standings": today}
-
-
-def _excerpt(text: str) -> str:
-    return excerpt(text, _EXCERPT_BYTES)

@@ -54,12 +54,9 @@ class HttpServer(Server):
         mcp = self.mcp.http_app(
             MCP_PATH, host_origin_protection=False, max_request_body_size=MAX_BODY_BYTES
         )
-        health = Health(
-            lambda: len(self._host.parts().roster.enabled), lambda: self._host.doctor(live=True)
-        )
         routes = [
             Route(MCP_PATH, _InTurn(mcp)),
-            Route("/health", health.answer),
+            Route("/health", Health(self._host).answer),
             *Viewer(self._host.parts).routes,
         ]
         await listen(listener, access, routes, self._host.aclose, mcp.lifespan)

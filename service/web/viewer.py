@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from starlette.requests import Request
@@ -40,21 +41,12 @@ class Viewer:
             if len(text) > MAX_QUERY_CHARS:
                 return problem(400, f"A search has at most {MAX_QUERY_CHARS:,} characters.")
             await embed_all(self._parts().memory, None)
-            return HTMLResponse(
-                await self._aside(
-                    lambda parts: pages.search_page(parts.memory, parts.embedder, text)
-                )
-            )
+            return HTMLResponse(await self._aside(partial(pages.search_page, text=text)))
         page = request.query_params.get("page", "1")
         if not (page.isdecimal() and len(page) < 9 and 1 <= int(page) <= _LAST_PAGE):
             return problem(400, f"page must be a number from 1 to {_LAST_PAGE}.")
-        return HTMLResponse(
-            await self._aside(
-                lambda parts: pages.front_page(
-                    parts.journal, parts.memory, int(page), signed_in=signed_in(request)
-                )
-            )
-        )
+        front = partial(pages.front_page, page=int(page), signed_in=signed_in(request))
+        return HTMLResponse(await self._aside(front))
 
     async def _run(self, request: Request) -> Response:
         run_id = storable(request.path_params["id"])

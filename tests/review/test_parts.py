@@ -165,3 +165,16 @@ async def test_what_is_edited_during_the_review_was_not_reviewed(panel, project,
     assert not result.gate.passed
     assert [each.path for each in result.coverage.unread] == list(edit)
     assert not edit.keys() & set(result.coverage.reviewed)
+
+
+async def test_the_statistics_count_each_turn_and_compare_no_votes(panel, project):
+    panel.script(ada="approve", bo=Http(401), cy=Say("Looks fine."))
+    await review(config := panel.config(), project)
+    async with Council(config) as council:
+        stats = await council.quality_metrics(min_responses=1)
+    counted = {
+        name: (row["answers"]["rate"], row["ballots"]["rate"], row["faults"])
+        for name, row in stats["models"].items()
+    }
+    assert counted == {"ada": (1, 1, {}), "bo": (0, 0, {"auth": 1}), "cy": (1, 0, {"no_ballot": 1})}
+    assert stats["pairs"] == []

@@ -128,8 +128,10 @@ def test_a_run_that_outlasts_ten_workers_leaves_the_queue(postgres, url, open_st
 def test_a_worker_on_another_machine_has_neither_its_local_models_nor_its_plans(url):
     from moot.decision_graph.store.postgres.queue import Offer
 
-    local = SimpleNamespace(procedure="debate", called=[Seat(label="a", adapter="ollama")])
-    plan = SimpleNamespace(procedure="plan", called=[])
+    local = SimpleNamespace(
+        working_directory=None, procedure="debate", called=[Seat(label="a", adapter="ollama")]
+    )
+    plan = SimpleNamespace(working_directory=None, procedure="plan", called=[])
     runs = Path("/data/runs")
     offer = {"adapters": ["ollama"], "local": ["ollama"], "runs_dir": str(runs)}
     near, far = Offer(host=socket.gethostname(), **offer), Offer(host="far away", **offer)

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
 from statistics import fmean
-from typing import Any
 
-from ...models.debate.verdict import Estimated
-from ...models.journal.events import Compared
-from ...models.journal.rounds import Round
+from ....models.debate.verdict import Estimated
+from ....models.journal.events import Compared
+from ....models.journal.rounds import Round
 
 _SHAPES = "●■▲◆★✚"
 """One for each colour. A letter or a number could be taken for part of "Plan B"."""
@@ -96,23 +94,3 @@ def similarity_plot(rounds: Sequence[Round], threshold: float) -> Plot | None:
         stability=[point(s.round, fmean(s.stability.values())) for s in scored if s.stability],
         seats=[point(s.round, score) for s in scored for score in s.stability.values()],
     )
-
-
-@dataclass(frozen=True)
-class Bar:
-    day: date
-    height: float
-    """A percentage of the dearest day."""
-    spent: dict[str, Any] | None
-
-
-def spend_bars(by_day: Sequence[dict[str, Any]], days: int) -> list[Bar]:
-    """One for every day up to today, with or without calls."""
-    rows = {row["day"]: row for row in by_day}
-    most = max((row["usd"] or 0 for row in by_day), default=0) or 1
-    span = (date.today() - timedelta(days=back) for back in reversed(range(days)))
-    return [
-        Bar(day, round(100 * (row["usd"] or 0) / most, 1) if row else 0, row)
-        for day in span
-        for row in [rows.get(str(day))]
-    ]
