@@ -97,7 +97,8 @@ async def _ask(
     """Raises Unreadable, with the reason, if the clerk gives no groups."""
     # They come in order of support, which the clerk must not be able to tell.
     listed = sorted(wordings, key=lambda wording: (wording.casefold(), wording))
-    called = await run.ask(Call(key, stage, clerk, clerk_prompt(brief, clerk, listed)))
+    prompt = clerk_prompt(brief, clerk, listed)
+    called = await run.ask(Call(key, stage, clerk, prompt, clerical=True))
     if called.fault:
         raise Unreadable(called.fault.message)
     try:

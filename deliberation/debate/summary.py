@@ -87,7 +87,8 @@ async def _write(run: Run, call: Call, form: type[SummaryForm]) -> SummaryForm |
     """None if the seat cannot be reached. Raises Unreadable if it answers, but badly."""
     seat, prompt, problem = call.seat, call.prompt, ""
     for attempt in range(TRIES):
-        called = await run.ask(Call(keys.attempt(call.key, attempt), call.stage, seat, prompt))
+        key = keys.attempt(call.key, attempt)
+        called = await run.ask(Call(key, call.stage, seat, prompt, clerical=True))
         if called.fault and called.fault.reason != "empty":
             run.warn(
                 call.key,

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from functools import lru_cache
+from hashlib import sha256
 from typing import Any
 
 from pydantic import BaseModel
@@ -22,6 +23,12 @@ class Call:
     prompt: Prompt
     usable_in_part: bool = False
     """Whether the text of a reply that is cut off is kept as the answer."""
+    clerical: bool = False
+    """Whether an answer that the run already has to this very prompt will do."""
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.prompt.with_system.encode()).hexdigest()[:16] if self.clerical else ""
 
 
 def prompt_for(

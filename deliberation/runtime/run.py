@@ -176,11 +176,18 @@ class Run:
         if not self.history.get(call.key, Called) and (fault := out_of_room(self.history, call)):
             # Nothing is sent, so there is nothing to record.
             return Called(seat=call.seat.label, stage=call.stage, fault=fault, usd=0)
+        if not self.history.get(call.key, Called) and (earlier := self._same_as(call)):
+            return earlier
         await self.reserve([call])
         try:
             return await self.step(call.key, Called, lambda: self._call(call))
         finally:
             self._settled.set()
+
+    def _same_as(self, call: Call) -> Called | None:
+        asked = (call.seat.label, call.digest)
+        answers = self.history.ever(Called) if call.clerical else ()
+        return next((c for c in answers if (c.seat, c.digest) == asked and not c.fault), None)
 
     async def ask_for_text(self, call: Call) -> Called:
         """As `ask`, but a reply that is empty for no stated cause is asked for once more."""
@@ -212,6 +219,7 @@ class Run:
             served_by=self._server_of(seat, reply),
             stage=call.stage,
             room=hold.room,
+            digest=call.digest,
             text=redactor.prose(reply.text) if reply else "",
             fault=fault,
             usage=cost.usage,

@@ -69,6 +69,8 @@ class Called(Value):
     stage: str
     room: Annotated[int | None, IfGiven] = None
     """The output tokens that it was allowed."""
+    digest: Annotated[str, IfSet] = ""
+    """Of the prompt of a clerical call, so that a resume need not buy the answer again."""
     text: Text = ""
     fault: Fault | None = None
     usage: Usage | None = None
