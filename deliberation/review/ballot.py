@@ -2,8 +2,8 @@
 
 The vote is read as any procedure's is (replies/ballot.py). Findings are held to more, since to lose
 one opens the gate. Every ballot in the reply gives its findings, wherever it stands, unless it only
-repeats the prompt. Those of a ballot that is not exact (exact_json.py) are read as well as they can
-be and counted as `unsure`, as is anything that looks like a finding and is in no ballot.
+repeats the prompt. Those of a ballot that is not exact (exact_json.py), and any that are in no
+ballot, are read as well as they can be (salvage.py) and counted as `unsure`.
 """
 
 import json
@@ -22,19 +22,23 @@ from ..replies.loose_json import read_object
 from ..replies.thinking import without_thinking
 from .entries import Entry, checks_in, entries_in, fields_of
 from .exact_json import Fields, exact_object
+from .salvage import findings_by_keys
 
 _OPENING = re.compile(r"(?:(?:vote|ballot)[^\n{}]{0,40}+|^[ \t]*+)(?=\{)", re.I | re.MULTILINE)
 _LISTS = ("findings", "conditions", "checks")
 _FILLED_LIST = re.compile(
     rf"\b(?:{'|'.join(_LISTS)})\W{{0,2}}:\s*+(?!\[\s*+\]|null|none)", re.IGNORECASE
 )
-_FORCE = re.compile(r"""["'\u201c](severity|blocking)\\?["'\u201d]\s*+:[^\n]{0,20}""", re.I)
+_FORCE = re.compile(
+    r"""["'\u201c](severity|blocking|upheld)\\?["'\u201d]\s*+:([^\n,}]{0,20}[,}]?)""", re.IGNORECASE
+)
 
 NOT_JSON = (
     "Its ballot was not valid JSON, so a finding may have been misread. Within a string, each "
     "quotation mark needs a backslash before it."
 )
 NOT_IN_FORM = "A finding was not in the ballot's `findings`, or lacked `text` or `blocking`."
+UNLISTED = "It objected to the change, but its ballot listed no finding."
 SEVERAL = "It held several ballots."
 NO_VOTE = f"It did not plainly vote for one of: {', '.join(OPTIONS)}."
 
@@ -57,6 +61,7 @@ def read_review(reply: str, prompt: str, seat: str) -> Reading:
     echo, reading = Echo(prompt), Reading()
     text = without_thinking(echo.without_whole(storable(reply).replace("\r\n", "\n")))
     ballots, rest = _take_ballots(text.replace("\ufeff", ""), echo, seat, reading)
+    reading.entries = _salvaged(rest, echo, seat, reading) or reading.entries
     for ballot in ballots:
         reading.entries += entries_in(ballot, seat)
         reading.checks += checks_in(ballot, seat)
@@ -80,7 +85,7 @@ def _take_ballots(text: str, echo: Echo, seat: str, reading: Reading) -> tuple[l
             break
         start, at = opening.end(), opening.end() + 1
         if (found := exact_object(text[start:])) is None:
-            _salvage(text[start:], echo, seat, reading)
+            _note_broken(text[start:], echo, seat, reading)
         elif found[0].keys() & {"option", "abstain"} and found[0].keys() & {*_LISTS}:
             ballot, after = found
             if ballot not in ballots and not echo.holds(text[start : len(text) - len(after)]):
@@ -90,9 +95,9 @@ def _take_ballots(text: str, echo: Echo, seat: str, reading: Reading) -> tuple[l
     return ballots, "".join([*kept, text])
 
 
-def _salvage(text: str, echo: Echo, seat: str, reading: Reading) -> None:
+def _note_broken(text: str, echo: Echo, seat: str, reading: Reading) -> None:
     """Keeps what can be read of the broken ballot with which the text begins."""
-    text = re.split(r"\n\W*VOTE\b", text, maxsplit=1)[0]
+    text = re.split(r"\n[^\w\n]*+VOTE\b", text, maxsplit=1)[0]
     found = read_object(escaped := escaped_for_json(text), 0, len(escaped), literal)
     fields, listed = fields_of(found.fields), _FILLED_LIST.search(text)
     is_ballot = fields.keys() & {"option", "abstain", "rationale", *_LISTS}
@@ -105,9 +110,20 @@ def _salvage(text: str, echo: Echo, seat: str, reading: Reading) -> None:
     reading.unsure, reading.flaw = max(reading.unsure, begun, len(entries)), NOT_JSON
 
 
+def _salvaged(text: str, echo: Echo, seat: str, reading: Reading) -> list[Entry]:
+    """Unless a ballot is broken, only what has a force is a finding. Code has a `text` too."""
+    found = [
+        fields
+        for fields in findings_by_keys(text, echo)
+        if reading.flaw or fields.keys() & {"severity", "blocking"}
+    ]
+    return [entry._replace(guessed=True) for entry in entries_in({"findings": found}, seat)]
+
+
 def _stray_findings(text: str, echo: Echo) -> int:
-    keys = [found[1].lower() for found in _FORCE.finditer(text) if not echo.holds(found[0])]
-    return max(keys.count("severity"), keys.count("blocking"))
+    """A check has a `blocking` too, and is no finding."""
+    keys = [f[1].lower() for f in _FORCE.finditer(text) if not echo.holds(f[0])]
+    return max(keys.count("severity"), keys.count("blocking") - keys.count("upheld"))
 
 
 def _read_vote(text: str, prompt: str, reading: Reading) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from ...models.base import storable
 from ...models.review.reports import Check, Report, Severity
+from ..prompting.templates import with_bundled
 from .exact_json import Fields, plain_key
 
 _SEVERITIES: dict[str, Severity] = {
@@ -16,7 +17,8 @@ _SEVERITIES: dict[str, Severity] = {
 }
 _NO = ("false", "no", "0")
 _YES = ("true", "yes", "1")
-_PLACEHOLDER = re.compile(r"<[a-z][^<>=]* [^<>=]*>")
+_WORDS = ("text", "description", "condition")
+_FLAGS = ("blocking", "isblocking", "blocks", "blocker")
 _NOTHING_FOUND = re.compile(
     r"(?:there (?:are|is) |i (?:found|see|have) )?"
     r"(?:none|nothing|n/a|no(?: blocking| major| other| further)? "
@@ -36,20 +38,28 @@ class Entry(NamedTuple):
 
 def entries_in(ballot: Fields, seat: str) -> list[Entry]:
     approves = _text(ballot.get("option")).lower() == "approve"
-    listed = (*_items(ballot.get("findings")), *_items(ballot.get("conditions")))
+    listed = [*_items(ballot.get("findings")), *_items(ballot.get("conditions"))]
+    # A seat may list a new finding among its checks.
+    listed += [each for each in _items(ballot.get("checks")) if _is_finding(fields_of(each))]
     return [entry for item in listed if (entry := _entry(item, seat, approves))]
+
+
+def _is_finding(fields: Fields) -> bool:
+    return "text" in fields and ("severity" in fields or not fields.keys() & {"id", "upheld"})
 
 
 def _entry(item: object, seat: str, approves: bool) -> Entry | None:
     fields = fields_of(item)
-    key = next((key for key in ("text", "description", "condition") if key in fields), None)
-    text, failure = _text(fields[key] if key else item), _text(fields.get("failure"))
+    given = [fields[key] for key in (*_WORDS, "fix") if key in fields]
+    words = next(filter(_text, given), "") if fields.keys() & {*_WORDS} else item
+    text, failure = _text(words), _text(fields.get("failure"))
     if not failure and _NOTHING_FOUND.fullmatch(text):
         return None
-    word, flag = _text(fields.get("severity")).lower(), _text(fields.get("blocking")).lower()
+    word = _text(fields.get("severity")).lower()
+    flag = next(filter(None, (_text(fields.get(name)).lower() for name in _FLAGS)), "")
     severity = _SEVERITIES.get(word)
-    # Only the seat's own "no" keeps a high finding from blocking, and an unreadable flag blocks.
-    blocking = flag not in _NO if flag else severity == "high"
+    # Only the seat's own "no" keeps a high finding from blocking, and an unreadable force blocks.
+    blocking = flag not in _NO if flag else bool(word) and severity in ("high", None)
     report = Report(
         seat=seat,
         text=_with_citation(text, fields) or failure,
@@ -61,8 +71,7 @@ def _entry(item: object, seat: str, approves: bool) -> Entry | None:
     )
     # To vote "approve" is to say that nothing must change, so a mere remark is then a low one.
     has_force = bool(flag or severity) or (approves and not word)
-    is_worded = isinstance(fields[key] if key else item, str)
-    return Entry(report, guessed=not (has_force and is_worded))
+    return Entry(report, guessed=not (has_force and isinstance(words, str)))
 
 
 def checks_in(ballot: Fields, seat: str) -> Iterator[Check]:
@@ -96,7 +105,13 @@ def _text(value: object) -> str:
     if value is None:
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return "" if _PLACEHOLDER.fullmatch(text := storable(text).strip()) else text
+    return "" if _is_placeholder(text := storable(text).strip()) else text
+
+
+def _is_placeholder(text: str) -> bool:
+    """Only the form's own. A seat may keep the angle brackets around words of its own."""
+    forms = (with_bundled({})[name] for name in ("review_vote", "review_check_vote"))
+    return text.startswith("<") and text.endswith(">") and any(text in form for form in forms)
 
 
 def _truth(value: object) -> bool | None:

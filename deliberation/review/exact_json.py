@@ -13,7 +13,7 @@ from ..evidence.claims import escaped_for_json
 
 Fields = dict[str, object]
 
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*+[}\]])', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
 _ESCAPE = re.compile(r'(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|\\')
 _SWALLOWED_KEY = re.compile(r'\\"(?:text|failure|fix|severity|blocking|id|upheld|reason)\\"\s*:')
 
@@ -33,7 +33,7 @@ def _decoded(text: str) -> tuple[Fields, str] | None:
     except (ValueError, RecursionError):
         return None
     # A bare quotation mark can close the object early, and leave its true end on the line.
-    return None if re.match(r'[^\n]*"[^\n]*[}\]]', text[end:]) else (fields, text[end:])
+    return None if re.match(r'[^\n"]*+"[^\n]*[}\]]', text[end:]) else (fields, text[end:])
 
 
 def _once(pairs: list[tuple[str, object]]) -> Fields:

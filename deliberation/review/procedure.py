@@ -35,8 +35,12 @@ from .votes import votes_of
 
 
 async def review(run: Run) -> Ended:
+    await _hear(run, _under_way(run.history))
     for number in (BLIND, CHECK, RECONSIDER):
-        await _hear(run, number, questions(board_of(run.history), number))
+        if asked := _untaken(run.history, questions(board_of(run.history), number)):
+            invited = tuple(dict.fromkeys(each.call.seat.label for each in asked))
+            run.record(RoundOpened(round=number, invited=invited), key=keys.opening(number))
+            await _hear(run, asked)
         await _group(run)
     await run.step(keys.GATE, Gated, partial(_gated, run))
     turns = run.history.standing(ReviewTurn)
@@ -45,15 +49,22 @@ async def review(run: Run) -> Ended:
     return Ended(status="partial" if any(turn.vote for turn in turns) else "failed")
 
 
-async def _hear(run: Run, number: int, asked: Sequence[Question]) -> None:
+def _under_way(history: History) -> list[Question]:
+    """What was answered and not yet read when the run stopped. A resume may ask otherwise."""
+    for entry in reversed(history.entries):
+        if isinstance(opened := entry.event, RoundOpened):
+            then = board_of(History(history.run_id, history.entries[: entry.seq]))
+            asked = _untaken(history, questions(then, opened.round))
+            return [each for each in asked if history.get(each.call.key, Called)]
+    return []
+
+
+def _untaken(history: History, asked: Sequence[Question]) -> list[Question]:
+    return [each for each in asked if not history.get(keys.turn(each.call.key), ReviewTurn)]
+
+
+async def _hear(run: Run, asked: Sequence[Question]) -> None:
     brief = run.history.brief(ReviewBrief)
-    asked = [each for each in asked if not run.history.get(keys.turn(each.call.key), ReviewTurn)]
-    if not asked:
-        return
-    invited = tuple(dict.fromkeys(each.call.seat.label for each in asked))
-    run.decide(
-        keys.opening(number), RoundOpened, lambda: RoundOpened(round=number, invited=invited)
-    )
 
     async def hear_part(own: Sequence[Question]) -> None:
         # The cap is held part by part, so that what one part did not use is there for the next.
@@ -119,7 +130,7 @@ def reopening(history: History) -> Resumed:
         if (turn := history.get(key, ReviewTurn)) and not turn.is_whole:
             call = keys.call_of(key)
             own = keys.all_within(history.keys, call)
-            again += [key, keys.ballot(call, 0), keys.opening(turn.round)]
+            again += [key, keys.ballot(call, 0)]
             again += [each for each in own if _failed(history, each)]
     return Resumed(superseded=tuple(dict.fromkeys(again)))
 

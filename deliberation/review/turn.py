@@ -19,7 +19,7 @@ from ..asking.loop import Looking, Reply, ask_seat
 from ..replies.tool_requests import split_requests
 from ..runtime.calls import Call
 from ..runtime.run import Run
-from .ballot import Reading, read_review
+from .ballot import UNLISTED, Reading, read_review
 from .places import Locator
 from .prompts import again_prompt
 
@@ -42,7 +42,12 @@ async def take_turn(run: Run, brief: ReviewBrief, question: Question) -> ReviewT
 
     def read(text: str, prompt: Prompt) -> Reading:
         # By the first prompt: a later one quotes the seat, whose own words are no echo.
-        return read_review(text, call.prompt.text, seat)
+        reading = read_review(text, call.prompt.text, seat)
+        # Its findings are then likely to be in its prose, where the gate would not see them.
+        objects = reading.vote in ("approve with changes", "reject")
+        if question.round == BLIND and objects and not (reading.entries or reading.flaw):
+            reading.flaw = UNLISTED
+        return reading
 
     def again(replies: Replies) -> Call | None:
         first = replies[0]
@@ -102,11 +107,11 @@ def _is_sound(reply: Reply[Reading]) -> bool:
 
 def _reports(replies: Replies) -> list[Report]:
     entries = [entry for reply in replies for entry in reply.reading.entries]
-    exact = [_letters(entry.report.text) for entry in entries if not entry.guessed]
+    exact = "\n".join(_letters(entry.report.meaning) for entry in entries if not entry.guessed)
     return [
-        entry.report
-        for entry in entries
-        if not (entry.guessed and any(_letters(entry.report.text) in text for text in exact))
+        report
+        for report, guessed in entries
+        if not (guessed and exact and _letters(report.meaning) in exact)
     ]
 
 

@@ -8,7 +8,10 @@ _APPROVALS = ("approve", "approve with changes")
 
 
 def last_vote(board: Board, seat: str, part: int) -> ReviewTurn | None:
-    return next((turn for turn in reversed(board.turns_of(seat, part)) if turn.vote), None)
+    """A resume may take an early round's turn after a later one's. The sterner then counts."""
+    voted = [turn for turn in reversed(board.turns_of(seat, part)) if turn.vote]
+    last = [*voted[:1], *sorted(voted, key=lambda turn: -turn.round)[:1]]
+    return max(last, key=lambda turn: VOTES.index(turn.vote or "approve"), default=None)
 
 
 def _votes_by_part(board: Board, seat: str) -> list[ReviewTurn | None]:

@@ -71,6 +71,8 @@ def weigh(brief: ReviewBrief, turns: Sequence[ReviewTurn]) -> dict[str, Weighed]
                 each.checks[turn.seat] = check
                 if each.report.seat == turn.seat:
                     each.dismissal = each.dismissal or by_id.get(check.same_as)
+                    if check.upheld and check.blocking:
+                        each.report = each.report.model_copy(update={"blocking": True})
         for report in turn.reports:
             each = weighed.setdefault(report.key, Weighed(report, seats - {report.seat}))
             _restate(each, report)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from moot.deliberation.review.ballot import read_review
 from moot.service import Council
 from support.panel import Http, Say
-from support.reviews import AT_BUG, BUG, finding, finds, prompts, review
+from support.reviews import AT_BUG, BUG, CHANGES, checks, finding, finds, prompts, review
 
 FAILURE = 'row["id"] raises KeyError'
 WELL_WRITTEN = finds({"text": BUG, "failure": FAILURE, "severity": "high", "blocking": True})
@@ -38,17 +38,41 @@ async def test_a_ballot_with_bare_quotes_is_asked_for_again(panel, project):
     assert result.status == "complete"
 
 
-@pytest.mark.parametrize("second", [BARE_QUOTES, "approve", Http(500), Say("I stand by it.")])
+@pytest.mark.parametrize("second", [None, "approve", Http(500), Say("I stand by it.")])
 async def test_a_doubt_that_remains_fails_the_gate_until_the_seat_settles_it(
     panel, project, second
 ):
-    settled = finds(finding(blocking=False))
-    panel.script(ada=[BARE_QUOTES, second, settled], bo="approve", cy="approve")
+    nit = finds(finding(blocking=False, failure=FAILURE))
+    garbled = Say(nit.text.replace('\\"', '"'))
+    panel.script(ada=[garbled, second or garbled, nit], bo="approve", cy="approve")
     async with Council(panel.config()) as council:
         result = await council.review(working_directory=str(project.root))
         assert result.headline == "The gate fails: a seat's findings could not all be read."
         assert result.findings[0].text == "The divisor is off by one."
         assert (await council.resume(result.run_id)).gate.passed
+
+
+async def test_a_garbled_finding_keeps_its_force_if_the_seat_then_lists_another(panel, project):
+    nit = finds(finding("A name is misspelt.", blocking=False))
+    panel.script(ada=[BARE_QUOTES, nit], bo="approve", cy="approve")
+    result = await review(panel.config(), project, rounds=1)
+    assert [(f.failure, f.blocking) for f in result.findings] == [(FAILURE, True), ("", False)]
+    assert not result.gate.passed
+
+
+async def test_a_garbled_check_that_is_written_again_leaves_no_doubt(panel, project):
+    withdraws = checks(False, f"{FAILURE}, as it should.", blocking=False)
+    garbled = Say(withdraws.text.replace('\\"', '"'))
+    panel.script(ada=[finds(), garbled, withdraws], bo="approve")
+    result = await review(panel.config(), project)
+    assert (result.status, result.gate.passed) == ("complete", True)
+
+
+@pytest.mark.parametrize("option", [CHANGES, "reject"])
+async def test_a_seat_that_objects_only_in_prose_is_asked_for_its_findings(panel, project, option):
+    in_prose = Say(f"1. **High, blocking:** {BUG}\n\n{ballot('', option)}")
+    panel.script(ada=[in_prose, finds()], bo="approve", cy="approve")
+    assert (await review(panel.config(), project, rounds=1)).gate.failing == ["F1"]
 
 
 async def test_a_reply_that_is_cut_off_keeps_its_findings_and_fails_the_gate(panel, project):
@@ -120,6 +144,28 @@ def test_whatever_might_hide_a_finding_is_in_doubt(reply):
 def test_a_sloppy_approval_is_no_doubt(reply):
     reading = read(reply, '7 +RULE = {"severity": "high", "blocking": true}')
     assert (reading.vote, reading.flaw) == ("approve", "")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        ballot('{"text": "<the file is never closed>", "blocking": true}'),
+        ballot('{"text": "", "description": "It leaks.", "blocking": true}'),
+        ballot('{"text": "", "fix": "Close the file.", "blocking": true}'),
+        ballot('{"text": "It leaks.", "severity": "medium", "is_blocking": true}'),
+        ballot('{"text": "It leaks.", "severity": "P0"}'),
+        ballot('{"severity": "high", "text": "The "log" leaks.", "fix": "f("a", "b")"}'),
+        'VOTE: {"option": "approve", "checks": [{"text": "It leaks.", "blocking": true}]}',
+        '{"findings": [{"text": "It leaks.", "blocking": true}]}\n\nVOTE: {"option": "approve"}',
+    ],
+)
+def test_a_finding_in_an_odd_form_still_blocks(reply):
+    assert [blocking for _, blocking in force(read(reply))] == [True]
+
+
+def test_the_form_left_as_it_is_holds_no_finding():
+    text = "<what is wrong, in one sentence, and then its citation>"
+    assert not read(ballot(json.dumps({"text": text, "blocking": "<true or false>"}))).entries
 
 
 def test_a_ballot_of_any_length_is_read_whole():

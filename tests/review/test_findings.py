@@ -244,3 +244,10 @@ async def test_a_debates_settings_do_not_reach_a_review(panel, project):
     result = await review(panel.config(defaults={"mode": "quick", "rounds": 1}), project)
     assert (result.findings[0].standing, result.gate.passed) == ("disputed", True)
     assert '"severity"' in prompts(panel, "ada")[0]
+
+
+async def test_a_seat_may_raise_its_own_finding_in_the_check(panel, project):
+    nit = finding('Nothing is logged [stats.py:1 "def"].', blocking=False)
+    raises = checks(True, id="F2", blocking=True)
+    panel.script(ada=[finds(), checks(False)], bo=[finds(nit), raises])
+    assert (await review(panel.config(), project)).gate.failing == ["F2"]
