@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from moot.deliberation.evidence.claims import in_prose
+from moot.service.mcp.shorten import fit
 from support.doors import here
 from support.panel import Http, Say, cast, vote
 from support.reviews import AT_BUG, BUG, CHANGES, checks, finding, finds, prompts, review
@@ -251,3 +252,16 @@ async def test_a_seat_may_raise_its_own_finding_in_the_check(panel, project):
     raises = checks(True, id="F2", blocking=True)
     panel.script(ada=[finds(), checks(False)], bo=[finds(nit), raises])
     assert (await review(panel.config(), project)).gate.failing == ["F2"]
+
+
+async def test_a_reply_that_is_shortened_for_a_host_keeps_every_blocking_report(panel, project):
+    def many(seat):
+        return finds(*(finding(f"{seat}{n} is {'so ' * 99}{AT_BUG}", n < 20) for n in range(30)))
+
+    panel.script(ada=many("a"), bo=many("b"))
+    short = fit((await review(panel.config(), project, rounds=1)).model_dump(mode="json"))
+    shown = [each for found in short["findings"] for each in (found, *found["reports"])]
+    assert "findings" in short["omitted"] and not short["gate"]["passed"]
+    assert {each["text"].split()[0] for each in shown if each["blocking"]} == {
+        f"{seat}{n}" for seat in "ab" for n in range(20)
+    }

@@ -24,7 +24,8 @@ def on_part(number, reply, otherwise="approve"):
 
 
 async def test_every_seat_reads_every_line_within_the_smallest_window(panel, large):
-    panel.script(ada="approve", bo=on_part(2, "reject"), cy="approve")
+    rejects = finds(finding(blocking=False), option="reject")
+    panel.script(ada="approve", bo=on_part(2, rejects), cy="approve")
     result = await review(panel.config(seat=SMALL), large)
     for seat in ("ada", "bo", "cy"):
         sent = prompts(panel, seat)
@@ -41,7 +42,7 @@ async def test_only_the_part_with_a_lone_finding_is_checked(panel, large):
     def ada(seen):
         return checks(False) if "Round 2" in seen.prompt else on_part(1, lone)(seen)
 
-    panel.script(ada=ada, bo=on_part(2, "approve with changes"))
+    panel.script(ada=ada, bo=on_part(2, finds(finding("A name is odd.", blocking=False))))
     result = await review(panel.config(seat=SMALL), large)
     assert len(prompts(panel, "bo")) == result.coverage.parts + 1
     assert result.votes == {"ada": "approve", "bo": "approve with changes"}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from moot.models.evidence import Change, ChangedFile, Skipped
+from moot.models.evidence import Change, ChangedFile, Sides, Skipped
 
 PATHS = ("db.py", "login.py", "refund.py")
 LINES = 12
@@ -72,13 +72,14 @@ class Folder:
     def shown(self, path):
         return "\n".join(f"{n} +{line}" for n, line in enumerate(self.files[path], 1))
 
-    def change(self, files=(), diff=None):
+    def change(self, files=(), diff=None, versions=()):
         lock = Skipped(path="uv.lock", why="a lock file", passes=True)
         return Change(
-            files=tuple(ChangedFile(path=p, name=p, text=self.shown(p)) for p in self.files),
+            files=tuple(
+                ChangedFile(path=p, name=f"diff of {p}", text=self.shown(p)) for p in self.files
+            ),
             skipped=(lock, *(Skipped(path=path, why="a link") for path in self.withheld)),
         )
 
-    def versions(self, path, commits):
-        if path in self.files:
-            yield path, self.files[path]
+    def sides(self, path, commits):
+        return Sides(path, self.files.get(path), None)
