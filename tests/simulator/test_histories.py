@@ -168,7 +168,7 @@ SABOTAGES = [
     (a_high_finding_needs_its_flag, "false pass", 13),
     (one_sentence_is_one_report, "lost report", 0),
     (a_dismissal_goes_by_words_alone, "miscounted|false pass", 0),
-    (a_dismissal_in_one_part_excuses_any_rejection, "false pass", 270),
+    (a_dismissal_in_one_part_excuses_any_rejection, "false pass", 692),
     (a_dismissal_covers_its_neighbours, "miscounted|false pass", 0),
     (a_seat_withdraws_all_that_is_grouped_with_its_words, "miscounted|false pass", 0),
     (a_check_counts_for_what_was_not_shown, "miscounted|false pass", 0),
