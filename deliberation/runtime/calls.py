@@ -24,7 +24,7 @@ class Call:
     usable_in_part: bool = False
     """Whether the text of a reply that is cut off is kept as the answer."""
     clerical: bool = False
-    """Whether an answer that the run already has to this very prompt will do."""
+    """Whether an answer to this very prompt, from this stage of the run, will do again."""
 
     @property
     def digest(self) -> str:

@@ -185,9 +185,9 @@ class Run:
             self._settled.set()
 
     def _same_as(self, call: Call) -> Called | None:
-        asked = (call.seat.label, call.digest)
-        answers = self.history.ever(Called) if call.clerical else ()
-        return next((c for c in answers if (c.seat, c.digest) == asked and not c.fault), None)
+        asked = (call.seat.label, call.stage, call.digest)
+        answers = (c for c in self.history.ever(Called) if call.clerical and not c.fault)
+        return next((c for c in answers if (c.seat, c.stage, c.digest) == asked), None)
 
     async def ask_for_text(self, call: Call) -> Called:
         """As `ask`, but a reply that is empty for no stated cause is asked for once more."""

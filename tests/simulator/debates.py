@@ -23,7 +23,6 @@ MEANING = {wording: name for name, wordings in POSITIONS.items() for wording in 
 
 @dataclass(kw_only=True)
 class Speech(Reply):
-    round: int | None = None
     position: str | None = None
     """None for an abstention, and for clerical work."""
 
@@ -74,6 +73,8 @@ class Debaters:
     def answer(self, seat, prompt):
         reply = Speech(number=len(self._stage.replies), seat=seat, prompt=prompt)
         if prompt.startswith("You are the clerk"):
+            # A later round that is still split asks the clerk for a second opinion, on purpose.
+            reply.round = max(each.round or 0 for each in self._stage.replies)
             reply.text = json.dumps({"same": self._groups(prompt), "note": reply.tag})
         elif prompt.startswith("Summarise"):
             reply.text = json.dumps({"consensus": reply.tag, "final_recommendation": "Act on it."})

@@ -51,7 +51,6 @@ class Checked:
 
 @dataclass(kw_only=True)
 class Review(Reply):
-    round: int
     part: int
     vote: str | None = None
     reports: list[Reported] = field(default_factory=list)

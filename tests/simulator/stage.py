@@ -54,6 +54,7 @@ class Reply:
     number: int
     seat: str
     prompt: str
+    round: int | None = None
     text: str = ""
     fault: str | None = None
     sound: bool = True
@@ -163,8 +164,8 @@ class Stage:
             reply.fault, reply.sound = self.random.choice(["truncated", "error", None]), False
 
     def _bill(self, reply, prompt):
-        asked = (reply.seat, reply.prompt)
-        bought = any((old.seat, old.prompt) == asked and old.sound for old in self.kept)
+        asked = (reply.seat, reply.round, reply.prompt)
+        bought = any((old.seat, old.round, old.prompt) == asked and old.sound for old in self.kept)
         require(not bought, "bought twice", f"{reply.seat} was sent again: {reply.prompt[:60]}")
         self.replies.append(reply)
         # As dear as a provider can be, so that the cap is tried to its edge.
