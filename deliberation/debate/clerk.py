@@ -11,8 +11,8 @@ from ...models.journal import keys
 from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ...models.wording.compare import alike, conflict
+from ..asking.loop import ask_for_json
 from ..prompting.templates import fill, material, with_bundled
-from ..replies.json_reply import Unreadable, read_json
 from ..runtime.calls import Call, prompt_for, shape_of
 from ..runtime.run import Run
 from .writers import writers_of
@@ -48,17 +48,22 @@ async def by_meaning(
     if clerk is None or not _is_worth_asking(known, fresh):
         return {}
     key, number = keys.clerk(round_key), rounds[-1].number
-    try:
-        groups = await _ask(run, key, f"round {number} clerk", brief, clerk, [*known, *fresh])
-    except Unreadable as problem:
-        if warn:
-            run.warn(
-                key,
-                f"In round {number} the clerk ({clerk.label}) could not compare the seats' "
-                f"wordings, so they were counted apart. {problem}",
-            )
-        return {}
-    return _from_groups(known, fresh, groups)
+    # They come in order of support, which the clerk must not be able to tell.
+    listed = sorted([*known, *fresh], key=lambda wording: (wording.casefold(), wording))
+    call = Call(key, f"round {number} clerk", clerk, clerk_prompt(brief, clerk, listed))
+    reply = await ask_for_json(run, call, Groups)
+    fault, read = reply.called.fault, reply.reading
+    if isinstance(read, Groups) and not fault:
+        groups = [[listed[n - 1] for n in group if 1 <= n <= len(listed)] for group in read.same]
+        return _from_groups(known, fresh, groups)
+    if warn:
+        problem = fault.message if fault else f"Its reply was unreadable: {read}"
+        run.warn(
+            key,
+            f"In round {number} the clerk ({clerk.label}) could not compare the seats' "
+            f"wordings, so they were counted apart. {problem}",
+        )
+    return {}
 
 
 def _is_worth_asking(known: Sequence[str], fresh: Sequence[str]) -> bool:
@@ -89,20 +94,3 @@ def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
     template = with_bundled(brief.templates)["clerk"]
     text = fill(template, question=brief.question, wordings=material("wordings", lines))
     return prompt_for(clerk, text, form="json", shape=shape_of(Groups), in_role=False)
-
-
-async def _ask(
-    run: Run, key: str, stage: str, brief: Brief, clerk: Seat, wordings: Iterable[str]
-) -> list[list[str]]:
-    """Raises Unreadable, with the reason, if the clerk gives no groups."""
-    # They come in order of support, which the clerk must not be able to tell.
-    listed = sorted(wordings, key=lambda wording: (wording.casefold(), wording))
-    prompt = clerk_prompt(brief, clerk, listed)
-    called = await run.ask(Call(key, stage, clerk, prompt, clerical=True))
-    if called.fault:
-        raise Unreadable(called.fault.message)
-    try:
-        groups = read_json(called.text, Groups).same
-    except Unreadable as error:
-        raise Unreadable(f"Its reply was unreadable: {error}") from None
-    return [[listed[n - 1] for n in group if 1 <= n <= len(listed)] for group in groups]

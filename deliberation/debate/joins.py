@@ -5,16 +5,16 @@ It sees its own argument and the two wordings, and no other argument and no coun
 draws it towards a majority. Any other reply, or none, leaves its vote as it was.
 """
 
-import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ...models.call import Prompt
-from ...models.debate.ballot import JoinAnswer, ProposedJoin
+from ...models.debate.ballot import Ballot, JoinAnswer, ProposedJoin
 from ...models.debate.brief import Brief
 from ...models.journal import keys
 from ...models.journal.rounds import Round, tally
 from ...models.seat import Seat
+from ..asking.loop import ask_seat
 from ..prompting.templates import excerpt, fill, material, with_bundled
 from ..replies.ballot import read_reply
 from ..replies.ballot_fields import Expected
@@ -76,14 +76,16 @@ async def _ask(run: Run, brief: Brief, round_: Round, join: ProposedJoin) -> Joi
     said = case_of(round_.turns[join.seat])
     prompt = confirmation_prompt(brief, seat, said, join.wording, join.entry)
     key = keys.confirmation(keys.seat(round_.number, place))
-    called = await run.ask(Call(key, f"round {round_.number} confirmation", seat, prompt))
+    call = Call(key, f"round {round_.number} confirmation", seat, prompt)
     wordings = (join.wording, join.entry)
-    reading = await asyncio.to_thread(
-        read_reply, called.text, prompt.text, Expected(options=wordings)
-    )
-    if called.fault or reading.ballot is None:
+
+    def read(text: str, prompt: Prompt) -> Ballot | None:
+        return read_reply(text, prompt.text, Expected(options=wordings)).ballot
+
+    (reply,) = await ask_seat(run, call, read, retry_empty=False)
+    if reply.called.fault or reply.reading is None:
         return "no_answer"
-    chosen = spelled(slate_of(wordings), reading.ballot.option, brief.question)
+    chosen = spelled(slate_of(wordings), reply.reading.option, brief.question)
     return "same" if chosen and chosen.text == join.entry else "different"
 
 

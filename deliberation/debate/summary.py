@@ -6,6 +6,7 @@ point out what repeats or clashes (repeats.py).
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, create_model
@@ -18,8 +19,9 @@ from ...models.journal import keys
 from ...models.journal.events import Summarised
 from ...models.journal.rounds import Round
 from ...models.seat import Seat
+from ..asking.loop import ask_for_json
 from ..prompting.templates import excerpt, fill, material, with_bundled
-from ..replies.json_reply import Unreadable, read_json
+from ..replies.json_reply import Unreadable
 from ..runtime.budget import CapReached
 from ..runtime.calls import Call, prompt_for, shape_of
 from ..runtime.run import Run
@@ -85,25 +87,19 @@ async def summarise(
 
 async def _write(run: Run, call: Call, form: type[SummaryForm]) -> SummaryForm | None:
     """None if the seat cannot be reached. Raises Unreadable if it answers, but badly."""
-    seat, prompt, problem = call.seat, call.prompt, ""
-    for attempt in range(TRIES):
-        key = keys.attempt(call.key, attempt)
-        called = await run.ask(Call(key, call.stage, seat, prompt, clerical=True))
-        if called.fault and called.fault.reason != "empty":
-            run.warn(
-                call.key,
-                f"{seat.label} (model {seat.model or 'default'}) could not write the summary. "
-                f"{called.fault.message} Change that seat, or name another as `synthesizer` "
-                "(defaults.synthesizer in the config).",
-            )
-            return None
-        try:
-            return read_json(called.text, form)
-        except Unreadable as error:
-            problem = str(error)
-            retry = f"{call.prompt.text}\n\nYour last reply was unusable ({problem}). Only JSON."
-            prompt = call.prompt.model_copy(update={"text": retry})
-    raise Unreadable(f"{seat.label} twice gave no usable JSON: {problem}")
+    seat, first = call.seat, replace(call, key=keys.attempt(call.key, 0), clerical=True)
+    reply = await ask_for_json(run, first, form, retry_key=keys.attempt(call.key, 1))
+    if reply.is_lost and (fault := reply.called.fault):
+        run.warn(
+            call.key,
+            f"{seat.label} (model {seat.model or 'default'}) could not write the summary. "
+            f"{fault.message} Change that seat, or name another as `synthesizer` "
+            "(defaults.synthesizer in the config).",
+        )
+        return None
+    if isinstance(reply.reading, Unreadable):
+        raise Unreadable(f"{seat.label} twice gave no usable JSON: {reply.reading}")
+    return reply.reading
 
 
 def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: Verdict) -> Prompt:

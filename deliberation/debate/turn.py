@@ -8,12 +8,15 @@ from ...models.debate.ballot import Ballot, Condition, SlateEntry
 from ...models.debate.brief import Brief
 from ...models.journal import keys
 from ...models.journal.events import DebateTurn
-from ..evidence.citations import check_all
-from ..evidence.shown import shown_texts
-from ..replies.ballot import Reading, merged
+from ..asking.loop import Looking, Reply, ask_seat
+from ..asking.project import checked_citations
+from ..evidence.claims import escape_citations
+from ..evidence.prompts import has_tools
+from ..replies.ballot import Reading, merged, read_reply
+from ..replies.tool_requests import split_requests
 from ..runtime.calls import Call
+from ..runtime.room import out_of_room
 from ..runtime.run import Run
-from .lookups import ask_with_lookups, read
 from .prompts import ballot_prompt
 from .rules.kinds import kind_of
 from .rules.kinds.choosing import Accepted, Doubt
@@ -25,74 +28,72 @@ NO_ANSWER = Fault(reason="empty", message="Its reply held no answer of its own."
 async def take_turn(
     run: Run, brief: Brief, number: int, slate: Sequence[SlateEntry], call: Call
 ) -> DebateTurn:
-    turn = await _speak(run, brief, number, slate, call)
-    if not (brief.project and turn.answered):
-        return turn
-    commits, ballot = brief.project.attached.versions, turn.ballot
-    said = f"{turn.argument}\n{ballot.rationale}" if ballot else turn.argument
-    conditions = [condition.text for condition in turn.conditions]
-    shown = shown_texts(brief.project, run.history)
-    citations = await run.with_workspace(
-        brief, lambda workspace: check_all(workspace, commits, said, conditions, shown)
-    )
+    voting, looking = _Voting(brief, number, slate, call), None
+    if has_tools(brief, call.seat):
+        looking = Looking[Reading](brief, number, lambda r: split_requests(r.argument), _has_voted)
+    replies = await ask_seat(run, call, voting.read, looking=looking, again=voting.again)
+    called, argument = replies[0].called, replies[0].reading.argument
+    turn = DebateTurn(round=number, seat=call.seat.label, answered=False, reply=called.text)
+    if called.fault:
+        # A seat that cannot be asked again is not invited to the next round.
+        full = out_of_room(run.history, call)
+        fault = full.model_copy(update={"lasting": True}) if full else called.fault
+        return turn.model_copy(update={"fault": fault})
+    argument = split_requests(argument)[1] if looking else argument
+    if brief.kind == "open" and not argument:
+        return turn.model_copy(update={"fault": NO_ANSWER})
+
+    vote = {} if brief.kind == "open" else voting.outcome(replies)
+    turn = turn.model_copy(update={"answered": True, "argument": argument, **vote})
+    said = f"{argument}\n{turn.ballot.rationale}" if turn.ballot else argument
+    citations = await checked_citations(run, brief, said, [c.text for c in turn.conditions])
     return turn.model_copy(update={"citations": citations})
 
 
-async def _speak(
-    run: Run, brief: Brief, number: int, slate: Sequence[SlateEntry], call: Call
-) -> DebateTurn:
-    seat = call.seat
-    called, reading = await ask_with_lookups(run, brief, number, call)
-    turn = DebateTurn(round=number, seat=seat.label, answered=not called.fault, reply=called.text)
-    if reading is None:
-        return turn.model_copy(update={"fault": called.fault})
-    turn = turn.model_copy(update={"argument": reading.argument})
-    if brief.kind == "open":
-        empty = {"answered": False, "fault": NO_ANSWER}
-        return turn if reading.argument else turn.model_copy(update=empty)
-
-    asking = _Asking(run, brief, number, slate, call, [reading])
-    if accepted := await asking.ballot():
-        ballot = _with_all_said(accepted.ballot, asking.readings)
-        return turn.model_copy(update={"ballot": ballot, "entry": accepted.entry})
-    fault = _no_ballot(asking.problem, asking.failure)
-    return turn.model_copy(update={"fault": fault, "stranded": _conditions(asking.readings)})
+def _has_voted(reading: Reading) -> bool:
+    return bool(reading.ballot or reading.doubted)
 
 
-@dataclass
-class _Asking:
-    """Asks a seat for its ballot alone, until it is plain what the seat means."""
+@dataclass(frozen=True)
+class _Voting:
+    """Reads a seat's replies, and asks for its ballot alone until it is plain what it means."""
 
-    run: Run
     brief: Brief
     number: int
     slate: Sequence[SlateEntry]
     call: Call
-    readings: list[Reading]
-    """Every reply of the seat's so far."""
-    problem: str = ""
-    failure: Fault | None = None
-    """The fault that ended the asking, if one did."""
 
-    async def ballot(self) -> Accepted | None:
-        in_doubt = bool(self.readings[0].doubted)
-        for _ in range(ballot_retries(self.brief, self.call.prompt, in_doubt=in_doubt)):
-            if self.failure or self._latest():
-                break
-            await self._ask(_problem(self.brief, self.readings))
-        if (accepted := self._latest()) is None:
-            self.problem = _problem(self.brief, self.readings)
+    def read(self, text: str, prompt: Prompt) -> Reading:
+        return read_reply(escape_citations(text), prompt.text, kind_of(self.brief).expected)
+
+    def again(self, replies: Sequence[Reply[Reading]]) -> Call | None:
+        readings = [reply.reading for reply in replies]
+        *earlier, latest = map(self._countable, readings)
+        # What follows a ballot that could be counted is the answer to a doubt, which is put once.
+        if self.brief.kind == "open" or replies[-1].called.fault or any(earlier):
             return None
-        if (doubt := self._doubt(accepted.ballot)) is None:
-            return accepted
-        self.problem = doubt.question
-        await self._ask(doubt.question)
-        answer = None if self.failure else self._latest()
-        return answer or (None if doubt.needs_answer else accepted)
+        if latest:
+            doubt = self._doubt(latest.ballot)
+            return self._ballot_call(readings, doubt.question) if doubt else None
+        retries = ballot_retries(self.brief, self.call.prompt, in_doubt=bool(readings[0].doubted))
+        if len(earlier) >= retries:
+            return None
+        return self._ballot_call(readings, _problem(self.brief, readings))
 
-    def _latest(self) -> Accepted | None:
-        """The last reply's ballot, if it can be counted."""
-        if (ballot := self.readings[-1].ballot) is None:
+    def outcome(self, replies: Sequence[Reply[Reading]]) -> dict[str, object]:
+        """The fields of the turn that hold its ballot, or say why it has none."""
+        readings = [reply.reading for reply in replies if not reply.called.fault]
+        countable = [each for each in map(self._countable, readings) if each]
+        unanswered = self._doubt(countable[0].ballot) if len(countable) == 1 else None
+        if countable and not (unanswered and unanswered.needs_answer):
+            ballot, entry = countable[-1]
+            return {"ballot": _with_all_said(ballot, readings), "entry": entry}
+        problem = unanswered.question if unanswered else _problem(self.brief, readings)
+        fault = _no_ballot(problem, replies[-1].called.fault)
+        return {"fault": fault, "stranded": _conditions(readings)}
+
+    def _countable(self, reading: Reading) -> Accepted | None:
+        if (ballot := reading.ballot) is None:
             return None
         if ballot.abstain:
             return Accepted(ballot, None)
@@ -103,15 +104,12 @@ class _Asking:
             return None
         return kind_of(self.brief).doubt(ballot)
 
-    async def _ask(self, problem: str) -> None:
-        first, seat = self.readings[0], self.call.seat
-        said = first.spoken or "\n".join(f"Voted for: {b.option}" for b in _ballots([first]))
+    def _ballot_call(self, readings: Sequence[Reading], problem: str) -> Call:
+        first, seat = readings[0], self.call.seat
+        said = first.spoken or "\n".join(f"Voted for: {b.option}" for b in _ballots(first))
         prompt = ballot_prompt(self.brief, seat, self.slate, said, problem)
-        key = keys.ballot(self.call.key, len(self.readings) - 1)
-        again = await self.run.ask(Call(key, f"round {self.number} ballot repair", seat, prompt))
-        self.failure = again.fault
-        if not again.fault:
-            self.readings.append(await read(self.brief, again.text, prompt))
+        key = keys.ballot(self.call.key, len(readings) - 1)
+        return Call(key, f"round {self.number} ballot repair", seat, prompt)
 
 
 def most_ballot_calls(brief: Brief, prompt: Prompt) -> int:
@@ -127,8 +125,8 @@ def ballot_retries(brief: Brief, prompt: Prompt, *, in_doubt: bool) -> int:
     return max(brief.ballot_retries, 1 if in_doubt or prompt.form == "prose" else 0)
 
 
-def _ballots(readings: Sequence[Reading]) -> list[Ballot]:
-    return [ballot for r in readings for ballot in (*r.doubted, r.ballot) if ballot]
+def _ballots(reading: Reading) -> list[Ballot]:
+    return [ballot for ballot in (*reading.doubted, reading.ballot) if ballot]
 
 
 def _conditions(readings: Sequence[Reading]) -> tuple[Condition, ...]:
@@ -140,7 +138,7 @@ def _with_all_said(final: Ballot, readings: Sequence[Reading]) -> Ballot:
     alike = [
         ballot
         for reading in readings[:-1]
-        for ballot in _ballots([reading])
+        for ballot in _ballots(reading)
         if len(reading.doubted) < 2 or ballot.option.casefold() == final.option.casefold()
     ]
     return merged([*alike, final]).model_copy(update={"conditions": _conditions(readings)})

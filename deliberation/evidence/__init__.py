@@ -1,1 +1,1 @@
-"""What the procedures share to let seats read a project: look-ups, citations and prompts."""
+"""What the procedures share to let seats read a project: prompts and citations."""

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 from ...models.base import plural, shares
+from ...models.brief import ProjectBrief
 from ...models.call import Prompt
 from ...models.evidence import Citation, Lookup, Project
+from ...models.plan.work import EXTERNAL
+from ...models.seat import Seat
 from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material
 
@@ -18,6 +21,11 @@ MARKS_BYTES = 2_000
 _LABELS_BYTES = 4_000
 SHOWN_BYTES = RESULTS_BYTES + _LABELS_BYTES
 _LEAST_SHOWN = 400
+
+
+def has_tools(brief: ProjectBrief, seat: Seat) -> bool:
+    """Whoever fills an external seat can open the files, and the embedded model cannot ask."""
+    return bool(brief.project) and seat.adapter != EXTERNAL and seat.stand_in != "embedded"
 
 
 def attachments(project: Project) -> list[str]:

@@ -1,26 +1,18 @@
-"""What a plan's seats are shown of its project, and how their citations are checked."""
+"""What a plan's seats are shown of its project, and of each other's citations."""
 
 from collections.abc import Iterator, Sequence
 
 from pydantic import JsonValue
 
 from ...models.evidence import Citation
-from ...models.plan.work import EXTERNAL, PlanBrief, PlanStage, Work
+from ...models.plan.work import PlanBrief, PlanStage, Work
 from ...models.seat import Seat
-from ..evidence.citations import check_all
-from ..evidence.prompts import attachments, looked_up, marks, offer_of_tools
-from ..evidence.shown import shown_texts
+from ..evidence.prompts import attachments, has_tools, looked_up, marks, offer_of_tools
 from ..prompting.templates import material
-from ..runtime.run import Run
 from .board import Board
 
 _BUILDING_STAGES = ("proposals", "build", "revise", "handoff")
 """These are shown what earlier stages looked up. A critic looks for itself."""
-
-
-def has_tools(brief: PlanBrief, seat: Seat) -> bool:
-    """Whoever fills an external seat can open the files, and the embedded model cannot ask."""
-    return bool(brief.project) and seat.adapter != EXTERNAL and seat.stand_in != "embedded"
 
 
 def project_parts(brief: PlanBrief, seat: Seat) -> list[str]:
@@ -42,14 +34,9 @@ def found(board: Board, stage: PlanStage) -> str:
     return looked_up(board.brief.templates["found"], board.lookups)
 
 
-async def checked_citations(run: Run, brief: PlanBrief, work: Work) -> tuple[Citation, ...]:
-    if (project := brief.project) is None:
-        return ()
-    said = "\n".join(_texts(work.model_dump(mode="json")))
-    shown = shown_texts(project, run.history)
-    return await run.with_workspace(
-        brief, lambda workspace: check_all(workspace, project.attached.versions, said, (), shown)
-    )
+def words_of(work: Work) -> str:
+    """Every text of a contribution, since any may hold a citation."""
+    return "\n".join(_texts(work.model_dump(mode="json")))
 
 
 def marks_on(text: str, citations: Sequence[Citation]) -> str:

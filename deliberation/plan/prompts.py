@@ -7,13 +7,14 @@ from ...models.base import paragraphs
 from ...models.call import Prompt
 from ...models.plan.work import PANEL_STAGES, PlanBrief, PlanStage, Proposal
 from ...models.seat import Seat
+from ..evidence.prompts import has_tools
 from ..prompting.anonymity import anonymise
 from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material, placeholders, rotated
 from ..runtime.calls import prompt_for, shape_of
 from ..runtime.recall import earlier_decisions
 from .board import Board
-from .evidence import found, has_tools, marks_on, project_parts
+from .evidence import found, marks_on, project_parts
 from .forms import SHAPES
 from .stage_replies import MAX_CRITERIA
 

@@ -27,7 +27,7 @@ import logging
 import math
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
 
@@ -188,13 +188,6 @@ class Run:
         asked = (call.seat.label, call.stage, call.digest)
         answers = (c for c in self.history.ever(Called) if call.clerical and not c.fault)
         return next((c for c in answers if (c.seat, c.stage, c.digest) == asked), None)
-
-    async def ask_for_text(self, call: Call) -> Called:
-        """As `ask`, but a reply that is empty for no stated cause is asked for once more."""
-        called = await self.ask(call)
-        if called.fault and called.fault.reason == "empty":
-            return await self.ask(replace(call, key=keys.again(call.key)))
-        return called
 
     async def _call(self, call: Call) -> Called:
         seat, redactor = call.seat, self._world.redactor

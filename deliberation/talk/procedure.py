@@ -7,6 +7,7 @@ from ...models.journal import keys
 from ...models.journal.events import Called, Ended, Resumed, TalkTurn
 from ...models.journal.history import History
 from ...models.talk import SYNTHESIS, TalkBrief
+from ..asking.loop import ask_seat
 from ..runtime.run import Run
 from .prompts import call_for
 
@@ -52,7 +53,8 @@ async def _turn(
     call = call_for(brief, number, place, heard)
 
     async def speak() -> TalkTurn:
-        called = await run.ask_for_text(call)
+        (reply,) = await ask_seat(run, call, lambda text, prompt: text)
+        called = reply.called
         kept = called.fault is None or called.fault.reason == "truncated"
         first = run.history.get(call.key, Called) or called
         tries = [called] if first is called else [first, called]

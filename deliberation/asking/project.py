@@ -1,22 +1,36 @@
-"""Answers a seat's requests from the project, within the room that one exchange has."""
+"""What a seat's turn takes from the project: the answers to its requests, and its marks."""
 
 from collections.abc import Sequence
 
 from ...models.base import clip, shares
 from ...models.brief import ProjectBrief
-from ...models.evidence import Lookup, Refused, ToolRequest
+from ...models.evidence import Cited, Lookup, Refused, ToolRequest
 from ...models.journal.events import Looked
 from ...models.protocols import Workspace
+from ..evidence.citations import check_all
+from ..evidence.prompts import REQUESTS, RESULTS_BYTES
+from ..evidence.shown import shown_texts
 from ..replies.tool_requests import UNREADABLE
 from ..runtime.run import Run
-from .prompts import REQUESTS, RESULTS_BYTES
 
 _REFUSAL_CHARS = 500
+
+
+async def checked_citations(
+    run: Run, brief: ProjectBrief, said: str, conditions: Sequence[str] = ()
+) -> tuple[Cited, ...]:
+    if (project := brief.project) is None:
+        return ()
+    commits, shown = project.attached.versions, shown_texts(project, run.history)
+    return await run.with_workspace(
+        brief, lambda workspace: check_all(workspace, commits, said, conditions, shown)
+    )
 
 
 async def look(
     run: Run, brief: ProjectBrief, number: int, seat: str, requests: Sequence[ToolRequest]
 ) -> Looked:
+    """Answers the requests, within the room that one exchange has."""
     lookups = await run.with_workspace(brief, lambda workspace: _answers(workspace, requests))
     return Looked(round=number, seat=seat, lookups=tuple(lookups))
 
