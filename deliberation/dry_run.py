@@ -28,6 +28,7 @@ from .evidence.prompts import EXCHANGES, MARKS_BYTES, SAID_BYTES, SHOWN_BYTES
 from .plan.board import Board, stage_name
 from .plan.prompts import PROPOSAL_BYTES, REMARK_BYTES, SKELETON_BYTES, stage_prompt
 from .plan.stage_replies import MAX_CRITERIA, MAX_FLAWS, PROBLEM_CHARS
+from .prompting.templates import templates_of
 from .review.prompts import FINDINGS_BYTES, REPLY_BYTES, blind_prompt
 from .runtime.budget import worst_case
 from .runtime.calls import prompt_for
@@ -52,7 +53,7 @@ def debate_stages(brief: Brief, advice_bytes: int) -> Stages:
     heard, found = _shown(brief, arguments=len(seats) * statement), _found(brief)
     for number in range(1, brief.rules.rounds + 1):
         similar = "x" * advice_bytes if brief.advises_in(number) else ""
-        advice = earlier_decisions(brief.templates, _followed(brief, advice_bytes), similar)
+        advice = earlier_decisions(templates_of(brief), _followed(brief, advice_bytes), similar)
         turns = [(seat, turn_prompt(brief, seat, slate, [], advice)) for seat in seats]
         votes = options + number * len(seats) * vote
         if number > 1:
@@ -172,7 +173,7 @@ def _passed_to(brief: PlanBrief, stage: PlanStage) -> int:
     own = brief.parts * (PROPOSAL_BYTES + labs * _REMARK_BYTES + marks)
     # A draft is passed on whole, so its length has to be judged from its seat's room.
     room = max((s.max_tokens for s in (*cast.get("build", ()), *cast.get("revise", ()))), default=0)
-    shown = partial(_filling, brief.templates[stage])
+    shown = partial(_filling, templates_of(brief)[stage])
     return _words(brief) + shown(
         task=_found(brief) + (brief.max_questions * _REMARK_BYTES if "questions" in cast else 0),
         criteria=MAX_CRITERIA * _REMARK_BYTES,
@@ -187,7 +188,7 @@ def _passed_to(brief: PlanBrief, stage: PlanStage) -> int:
 
 def _looking(brief: ProjectBrief, turns: Asks) -> tuple[Asks, Asks]:
     """The calls that follow look-ups, and each turn's longest, at which a retry may come."""
-    template, exchanges, longest = brief.templates.get("results", ""), Asks(), Asks()
+    template, exchanges, longest = templates_of(brief)["results"], Asks(), Asks()
     shown = _filling(template, said=SAID_BYTES + _LABEL_BYTES, results=SHOWN_BYTES)
     for ask in turns:
         for _ in range(EXCHANGES if brief.project and not is_small(ask[0]) else 0):
@@ -223,7 +224,7 @@ def _found(brief: ProjectBrief) -> int:
 
 def _words(brief: ProjectBrief) -> int:
     """The bytes of all the templates, since any may introduce what is passed on."""
-    return sum(len(template.encode()) for template in brief.templates.values())
+    return sum(len(template.encode()) for template in templates_of(brief).values())
 
 
 def _filling(template: str, **sizes: int) -> int:
@@ -234,6 +235,6 @@ def _filling(template: str, **sizes: int) -> int:
 def _shown(brief: ProjectBrief, **sizes: int) -> int:
     """As `_filling`, with each placeholder in whichever template uses it most."""
     return sum(
-        max(_filling(template, **{name: size}) for template in brief.templates.values())
+        max(_filling(template, **{name: size}) for template in templates_of(brief).values())
         for name, size in sizes.items()
     )

@@ -12,3 +12,4 @@ class ProjectBrief(Value):
     memory_project: str | None = None
     """The checkout whose project's decisions advise this run, and where its own will belong."""
     templates: dict[str, Text] = {}
+    """Only the user's own."""

@@ -10,6 +10,7 @@ import threading
 
 import pytest
 
+from moot.deliberation.prompting.templates import bundled
 from moot.service import BadRequest, Council
 from moot.service.evaluation.recommend import caveat, recommend
 from moot.service.evaluation.rows import rows_of
@@ -114,6 +115,15 @@ async def test_a_failed_call_is_made_again_and_a_bad_reply_is_not(panel):
     second = await evaluate(config, path)
     assert (second.status, [seat.right for seat in second.seats]) == ("complete", [1, 2, 2])
     assert [call.model for call in panel.seen] == ["bo"]
+
+
+async def test_answers_to_another_moots_prompts_are_not_reused(panel, monkeypatch):
+    panel.script(ada="Yes", bo="Yes")
+    config, path = panel.config(), cases(panel, 1)
+    await evaluate(config, path)
+    monkeypatch.setitem(bundled("prompts"), "options", "Pick one of these:\n{options}")
+    await evaluate(config, path)
+    assert ["Pick one" in call.prompt for call in panel.calls(model="ada")] == [False, True]
 
 
 @pytest.mark.parametrize("rounds", [1, 2])

@@ -18,7 +18,7 @@ from ...models.evidence import ToolRequest
 from ...models.journal import keys
 from ...models.journal.events import Called, Looked
 from ..evidence.prompts import EXCHANGES, with_results
-from ..prompting.templates import with_bundled
+from ..prompting.templates import templates_of
 from ..replies.json_reply import Unreadable, read_json
 from ..runtime.calls import Call
 from ..runtime.run import Run
@@ -112,7 +112,7 @@ async def _look_up(
     looked = await run.step(keys.lookup(call.key, exchange), Looked, answer)
     if is_answer:
         return None
-    template = with_bundled(looking.brief.templates)["results"]
+    template = templates_of(looking.brief)["results"]
     prompt = with_results(template, reply.prompt, said, looked.lookups, left - 1)
     return replace(call, key=keys.lookup_reply(call.key, exchange), prompt=prompt)
 

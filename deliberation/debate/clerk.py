@@ -12,7 +12,7 @@ from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ...models.wording.compare import alike, conflict
 from ..asking.loop import ask_for_json
-from ..prompting.templates import fill, material, with_bundled
+from ..prompting.templates import fill, material, templates_of
 from ..runtime.calls import Call, prompt_for, shape_of
 from ..runtime.run import Run
 from .writers import writers_of
@@ -91,6 +91,6 @@ def _from_groups(
 
 def clerk_prompt(brief: Brief, clerk: Seat, wordings: Sequence[str]) -> Prompt:
     lines = "\n".join(f"{n}. {one_line(wording)}" for n, wording in enumerate(wordings, 1))
-    template = with_bundled(brief.templates)["clerk"]
+    template = templates_of(brief)["clerk"]
     text = fill(template, question=brief.question, wordings=material("wordings", lines))
     return prompt_for(clerk, text, form="json", shape=shape_of(Groups), in_role=False)

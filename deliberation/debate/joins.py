@@ -15,7 +15,7 @@ from ...models.journal import keys
 from ...models.journal.rounds import Round, tally
 from ...models.seat import Seat
 from ..asking.loop import ask_seat
-from ..prompting.templates import excerpt, fill, material, with_bundled
+from ..prompting.templates import excerpt, fill, material, templates_of
 from ..replies.ballot import read_reply
 from ..replies.ballot_fields import Expected
 from ..runtime.calls import Call, prompt_for
@@ -91,7 +91,7 @@ async def _ask(run: Run, brief: Brief, round_: Round, join: ProposedJoin) -> Joi
 
 def confirmation_prompt(brief: Brief, seat: Seat, said: str, own: str, other: str) -> Prompt:
     text = fill(
-        with_bundled(brief.templates)["confirm"],
+        templates_of(brief)["confirm"],
         question=brief.question,
         argument=material("your answer", excerpt(said, ARGUMENT_BYTES)),
         own=material("your wording", own),

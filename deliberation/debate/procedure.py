@@ -25,6 +25,7 @@ from ...models.journal.events import (
 )
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of
+from ..prompting.templates import templates_of
 from ..runtime.calls import Call
 from ..runtime.recall import earlier_decisions, recall_followed, recall_similar
 from ..runtime.run import Run
@@ -124,7 +125,7 @@ async def advice_for(run: Run, brief: Brief, number: int) -> str:
         return ""  # Nobody would be shown it, so the result must not say that they were.
     followed = await recall_followed(run, brief)
     similar = await recall_similar(run, brief, brief.question) if brief.advises_in(number) else ""
-    return earlier_decisions(brief.templates, followed, similar)
+    return earlier_decisions(templates_of(brief), followed, similar)
 
 
 def reopening(history: History) -> Resumed:

@@ -11,7 +11,7 @@ from ...models.journal.rounds import Round, last_heard
 from ...models.seat import Seat
 from ..evidence.prompts import attachments, looked_up, offer_of_tools
 from ..prompting.caching import fixed_length, marked
-from ..prompting.templates import excerpt, fill, material, rotated, with_bundled
+from ..prompting.templates import excerpt, fill, material, rotated, templates_of
 from ..runtime.calls import prompt_for
 from . import small_model
 from .rules.kinds import kind_of
@@ -30,7 +30,7 @@ def turn_prompt(
     if small_model.is_small(seat):
         heard = previous.answers.values() if previous else ()
         return small_model.turn_prompt(brief, seat, [case_of(turn) for turn in heard])
-    templates, is_open = with_bundled(brief.templates), brief.kind == "open"
+    templates, is_open = templates_of(brief), brief.kind == "open"
     listing = _listing(brief, seat, slate)
     said = statements(brief, earlier, reader=seat)
     peers = said and fill(templates["open_peers" if is_open else "peers"], arguments=said)
@@ -65,7 +65,7 @@ def _given(brief: Brief) -> str:
     """The context, and for a debate about a project all that goes with it."""
     parts = [material("context", brief.context)]
     if project := brief.project:
-        parts += [*attachments(project), offer_of_tools(brief.templates["tools"], project)]
+        parts += [*attachments(project), offer_of_tools(templates_of(brief)["tools"], project)]
     return paragraphs(*parts)
 
 
@@ -76,7 +76,7 @@ def _found(brief: Brief, previous: Round | None) -> str:
     if previous is None:
         return material("file tree", brief.project.tree)
     lookups = [lookup for seat in previous.invited for lookup in previous.lookups.get(seat, ())]
-    return looked_up(brief.templates["found"], lookups)
+    return looked_up(templates_of(brief)["found"], lookups)
 
 
 def ballot_prompt(
@@ -86,7 +86,7 @@ def ballot_prompt(
     if small_model.is_small(seat):
         return small_model.ballot_prompt(brief, seat, said, _shape(brief))
     text = fill(
-        brief.templates["ballot"],
+        templates_of(brief)["ballot"],
         question=brief.question,
         problem=problem,
         argument=material("your answer", excerpt(said, ARGUMENT_BYTES)),
@@ -97,14 +97,14 @@ def ballot_prompt(
 
 
 def _vote_form(brief: Brief) -> str:
-    template = with_bundled(brief.templates)[kind_of(brief).vote_template]
+    template = templates_of(brief)[kind_of(brief).vote_template]
     return fill(template, unit=brief.unit or "the question's unit")
 
 
 def _listing(brief: Brief, seat: Seat, slate: Sequence[SlateEntry]) -> str:
     if not slate:
         return ""
-    templates, entries = with_bundled(brief.templates), rotated(slate, brief.seats.index(seat))
+    templates, entries = templates_of(brief), rotated(slate, brief.seats.index(seat))
     kind = kind_of(brief)
     form = "{id}: {text}" if kind.shows_ids else "- {text}"
     lines = "\n".join(form.format(id=entry.id, text=one_line(entry.text)) for entry in entries)

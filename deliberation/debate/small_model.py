@@ -11,7 +11,7 @@ from ...models.base import one_line
 from ...models.call import Prompt
 from ...models.debate.brief import Brief
 from ...models.seat import Seat
-from ..prompting.templates import excerpt, fill, rotated
+from ..prompting.templates import excerpt, fill, rotated, templates_of
 from ..runtime.calls import prompt_for
 
 _ARGUMENT_BYTES = 300
@@ -29,7 +29,7 @@ def turn_prompt(brief: Brief, seat: Seat, arguments: Sequence[str]) -> Prompt:
     attached = brief.project.attached.attachments if brief.project else ()
     context = "\n".join([brief.context, *(one.text for one in attached)]).strip()
     text = fill(
-        brief.templates["demo_turn"],
+        templates_of(brief)["demo_turn"],
         context=excerpt(context, _CONTEXT_BYTES),
         peers="\n".join(["The panel said:", *heard]) if heard else "",
         question=brief.question,
@@ -39,5 +39,5 @@ def turn_prompt(brief: Brief, seat: Seat, arguments: Sequence[str]) -> Prompt:
 
 
 def ballot_prompt(brief: Brief, seat: Seat, said: str, shape: dict[str, Any]) -> Prompt:
-    text = fill(brief.templates["demo_ballot"], question=brief.question, argument=said)
+    text = fill(templates_of(brief)["demo_ballot"], question=brief.question, argument=said)
     return prompt_for(seat, text, form="json", shape=shape, in_role=False)

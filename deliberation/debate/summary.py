@@ -20,7 +20,7 @@ from ...models.journal.events import Summarised
 from ...models.journal.rounds import Round
 from ...models.seat import Seat
 from ..asking.loop import ask_for_json
-from ..prompting.templates import excerpt, fill, material, with_bundled
+from ..prompting.templates import excerpt, fill, material, templates_of
 from ..replies.json_reply import Unreadable
 from ..runtime.budget import CapReached
 from ..runtime.calls import Call, prompt_for, shape_of
@@ -103,7 +103,7 @@ async def _write(run: Run, call: Call, form: type[SummaryForm]) -> SummaryForm |
 
 
 def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: Verdict) -> Prompt:
-    templates = with_bundled(brief.templates)
+    templates = templates_of(brief)
     tallies = [
         f"Round {r.number}: "
         + "; ".join(f"{option} ({n})" for option, n in r.tally.items())

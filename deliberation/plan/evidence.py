@@ -8,7 +8,7 @@ from ...models.evidence import Citation
 from ...models.plan.work import PlanBrief, PlanStage, Work
 from ...models.seat import Seat
 from ..evidence.prompts import attachments, has_tools, looked_up, marks, offer_of_tools
-from ..prompting.templates import material
+from ..prompting.templates import material, templates_of
 from .board import Board
 
 _BUILDING_STAGES = ("proposals", "build", "revise", "handoff")
@@ -17,7 +17,7 @@ _BUILDING_STAGES = ("proposals", "build", "revise", "handoff")
 
 def project_parts(brief: PlanBrief, seat: Seat) -> list[str]:
     """They are the same in every stage."""
-    templates = brief.templates
+    templates = templates_of(brief)
     if (project := brief.project) is None:
         return []
     return [
@@ -31,7 +31,7 @@ def project_parts(brief: PlanBrief, seat: Seat) -> list[str]:
 def found(board: Board, stage: PlanStage) -> str:
     if board.brief.project is None or stage not in _BUILDING_STAGES:
         return ""
-    return looked_up(board.brief.templates["found"], board.lookups)
+    return looked_up(templates_of(board.brief)["found"], board.lookups)
 
 
 def words_of(work: Work) -> str:

@@ -10,7 +10,7 @@ from ...models.seat import Seat
 from ..evidence.prompts import has_tools
 from ..prompting.anonymity import anonymise
 from ..prompting.caching import marked
-from ..prompting.templates import excerpt, fill, material, placeholders, rotated
+from ..prompting.templates import excerpt, fill, material, placeholders, rotated, templates_of
 from ..runtime.calls import prompt_for, shape_of
 from ..runtime.recall import earlier_decisions
 from .board import Board
@@ -28,7 +28,7 @@ SKELETON_BYTES = 12_000
 def stage_prompt(board: Board, stage: PlanStage, seat: Seat) -> Prompt:
     """What stays the same across stages comes first, so that a provider can cache it."""
     brief = board.brief
-    template = brief.templates[stage]
+    template = templates_of(brief)[stage]
     values = {name: _value(board, stage, seat, name) for name in placeholders(template)}
     prompt = prompt_for(
         seat,
@@ -63,11 +63,11 @@ def in_form(prompt: Prompt, stage: PlanStage) -> Prompt:
 
 
 def questions_prompt(board: Board) -> str:
-    return fill(board.brief.templates["answers"], questions=_questions(board))
+    return fill(templates_of(board.brief)["answers"], questions=_questions(board))
 
 
 def _value(board: Board, stage: PlanStage, seat: Seat, name: str) -> object:
-    brief, templates = board.brief, board.brief.templates
+    brief, templates = board.brief, templates_of(board.brief)
     # So that nothing is first for every reader.
     turn = brief.cast[stage].index(seat) if stage in PANEL_STAGES else 0
     match name:
@@ -113,7 +113,7 @@ def _cited(board: Board, name: str, text: str) -> str:
 
 
 def _task(board: Board) -> str:
-    templates, asked = board.brief.templates, material("questions", _questions(board))
+    templates, asked = templates_of(board.brief), material("questions", _questions(board))
     answers = material("the user's answers", board.answers)
     return fill(
         templates["task"],

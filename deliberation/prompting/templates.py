@@ -1,31 +1,27 @@
 """Filling prompt templates, and fencing what goes into them."""
 
 import re
-from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 from ...models.base import paragraphs
+from ...models.brief import ProjectBrief
+from ...models.plan.work import PlanBrief
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 _FENCE = re.compile(r"<(?=\s{0,9}/?\s{0,9}material)", re.IGNORECASE)
 
 
-def with_bundled(recorded: dict[str, str]) -> Mapping[str, str]:
-    """A run's templates. One that was added after the run began is the bundled one."""
-    return ChainMap(recorded, _bundled())
-
-
-def is_bundled(recorded: dict[str, str], name: str) -> bool:
-    """False for a user's own template, and for an older one that a resumed run has kept."""
-    return with_bundled(recorded)[name] == _bundled()[name]
+def templates_of(brief: ProjectBrief) -> dict[str, str]:
+    """The user's own, which the brief recorded, over those of the installed moot."""
+    return bundled("prompts/plan" if isinstance(brief, PlanBrief) else "prompts") | brief.templates
 
 
 @cache
-def _bundled() -> dict[str, str]:
-    files = (Path(__file__).parents[1] / "prompts").glob("*.md")
+def bundled(folder: str) -> dict[str, str]:
+    files = sorted((Path(__file__).parents[1] / folder).glob("*.md"))
     return {file.stem: file.read_text(encoding="utf-8").strip() for file in files}
 
 

@@ -11,7 +11,7 @@ from ...models.review.reports import BLIND, OPTIONS, Check, LiveDismissal, Repor
 from ...models.seat import Seat
 from ..evidence.prompts import attachments, offer_of_tools
 from ..prompting.caching import fixed_length, marked
-from ..prompting.templates import excerpt, fill, material, with_bundled
+from ..prompting.templates import excerpt, fill, material, templates_of
 from ..runtime.calls import prompt_for
 
 FINDINGS_BYTES = 16_000
@@ -88,7 +88,7 @@ def check_prompt(
         return material(name, paragraphs(*(each.shown_to(seat.label) for each in listed)))
 
     task = fill(
-        with_bundled(brief.templates)["review_check"],
+        templates_of(brief)["review_check"],
         vote=material("your vote", f"{voted.vote}: {clip(voted.rationale, 600)}"),
         findings=listing("findings to check", due),
         others=listing("other findings", others),
@@ -99,7 +99,7 @@ def check_prompt(
 def again_prompt(brief: ReviewBrief, prompt: Prompt, reply: str, flaw: str) -> Prompt:
     """With the whole of the first prompt, since a seat remembers nothing of what it read."""
     said = material("you wrote", excerpt(reply, REPLY_BYTES))
-    more = fill(with_bundled(brief.templates)["review_again"], reply=said, problem=flaw)
+    more = fill(templates_of(brief)["review_again"], reply=said, problem=flaw)
     return prompt.model_copy(update={"text": paragraphs(prompt.text, more)})
 
 
@@ -113,7 +113,7 @@ def dismissal_line(dismissal: LiveDismissal) -> str:
 def _prompt(
     brief: ReviewBrief, seat: Seat, number: int, part: int, files: Part, task: str
 ) -> Prompt:
-    templates = with_bundled(brief.templates)
+    templates = templates_of(brief)
     fixed = {"question": brief.question, "material": _material(brief, part, files)}
     vote = templates["review_vote" if number == BLIND else "review_check_vote"]
     prompt = prompt_for(
@@ -131,7 +131,7 @@ def _prompt(
 
 
 def _material(brief: ReviewBrief, part: int, files: Part) -> str:
-    templates, project, parts = with_bundled(brief.templates), brief.project, len(brief.parts)
+    templates, project, parts = templates_of(brief), brief.project, len(brief.parts)
     assert project
     dismissed = "\n".join(dismissal_line(each) for each in brief.dismissals if each.id)
     return paragraphs(

@@ -7,7 +7,7 @@ from ...models.journal import keys
 from ...models.journal.events import TalkTurn
 from ...models.talk import SYNTHESIS, TalkBrief
 from ..prompting.caching import fixed_length, marked
-from ..prompting.templates import excerpt, fill, material
+from ..prompting.templates import excerpt, fill, material, templates_of
 from ..replies.thinking import without_thinking
 from ..runtime.calls import Call, prompt_for
 
@@ -27,7 +27,7 @@ def call_for(brief: TalkBrief, number: int, place: int, heard: Sequence[TalkTurn
 
 
 def _prompt(brief: TalkBrief, number: int, place: int, heard: Sequence[TalkTurn]) -> Prompt:
-    speaker, templates = brief.speaker(number, place), brief.templates
+    speaker, templates = brief.speaker(number, place), templates_of(brief)
     share = min(TURN_BYTES, HEARD_BYTES // max(len(heard), 1))
     turns = (material(heading(t), excerpt(without_thinking(t.text).strip(), share)) for t in heard)
     template = templates["ask" if brief.alone else "synthesis" if number == SYNTHESIS else "talk"]

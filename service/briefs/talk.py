@@ -57,13 +57,13 @@ def quorum_brief(request: Quorum, parts: Parts) -> TalkBrief:
 
 def _talk(request: Prompting, speakers: Sequence[Speaker], parts: Parts) -> TalkBrief:
     check_texts("prompt", request.prompt, request.context)
-    clean, templates = parts.redactor.prose, parts.settings.texts.templates
+    clean = parts.redactor.prose
     return TalkBrief(
         prompt=clean(request.prompt.strip()),
         # Not stripped at the start, where code has its indentation.
         context=clean(request.context.rstrip()),
         speakers=tuple(speakers),
-        templates={name: templates[name] for name in ("ask", "talk", "last_round", "synthesis")},
+        templates=parts.settings.texts.templates,
     )
 
 

@@ -37,6 +37,7 @@ class Texts:
     roles: dict[str, str]
     templates: dict[str, str]
     plan_templates: dict[str, str]
+    """Both hold only the user's own."""
     chains: dict[str, Chain | str]
     """Each chain, or what is wrong with its file: one chain's fault must not stop the rest."""
     overrides: Overrides
@@ -131,13 +132,12 @@ def _chain(path: Path) -> Chain | str:
 
 
 def _templates(base: Path, folder: str) -> dict[str, str]:
-    texts = {name: _text(path) for name, path in _files(_BUNDLED / folder).items()}
+    originals, own = bundle.bundled(folder), dict[str, str]()
     for name, path in _files(base / folder).items():
-        _check_names(str(path), "template", [name], texts)
-        text = _text(path)
-        _check_placeholders(str(path), text, sorted(placeholders(texts[name])))
-        texts[name] = text
-    return texts
+        _check_names(str(path), "template", [name], originals)
+        own[name] = _text(path)
+        _check_placeholders(str(path), own[name], sorted(placeholders(originals[name])))
+    return own
 
 
 def _overrides(path: Path) -> Overrides:

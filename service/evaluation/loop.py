@@ -12,6 +12,7 @@ import asyncio
 from collections.abc import Sequence
 from hashlib import sha256
 
+from ...deliberation.prompting.templates import templates_of
 from ...deliberation.render.outcome import warnings_of
 from ...models.api.evaluation import Evaluate, Evaluation, OnCase
 from ...models.api.requests import Deliberate
@@ -82,7 +83,9 @@ def _cases(request: Evaluate, parts: Parts) -> tuple[list[Case], list[str]]:
 
 
 def _fingerprint(case: Case) -> str:
-    return sha256(case.brief.model_dump_json(exclude=_NOT_ASKED_OF_SEATS).encode()).hexdigest()
+    """moot's own templates count too, so that answers to an older moot's prompts are not reused."""
+    asked = case.brief.model_copy(update={"templates": templates_of(case.brief)})
+    return sha256(asked.model_dump_json(exclude=_NOT_ASKED_OF_SEATS).encode()).hexdigest()
 
 
 def _recorded(case: Case, parts: Parts) -> State | None:

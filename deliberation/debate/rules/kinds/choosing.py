@@ -7,7 +7,6 @@ from .....models.base import clip
 from .....models.debate.ballot import Ballot, SlateEntry
 from .....models.debate.brief import Brief
 from .....models.journal.rounds import Round
-from ....prompting.templates import is_bundled
 from ....replies.abstentions import may_decline, only_declines
 from ....replies.ballot_fields import Expected
 from ..slate import named, offered
@@ -56,9 +55,9 @@ class Choosing:
         """Whether options are listed as S1, S2 and so on.
 
         Seats that see ids write "S3 wins", which the caller cannot read. So the caller's options
-        have them only under a template that is not moot's present one, and may count on them.
+        have them only under the user's own template, which may ask for them.
         """
-        return not (self.brief.options and is_bundled(self.brief.templates, self.options_template))
+        return not self.brief.options or self.options_template in self.brief.templates
 
     @property
     def shape(self) -> dict[str, Any]:
