@@ -13,11 +13,8 @@ from ...models.debate.verdict import RankedOption, Verdict
 from ...models.journal.events import DebateTurn
 from ...models.journal.rounds import Round
 from ..prompting.templates import material
+from ..replies.loose_fields import Points
 from .rules.statements import reason_of
-
-
-def listed(value: object) -> object:
-    return ([value] if value.strip() else []) if isinstance(value, str) else value or []
 
 
 def _out_of_100(value: object) -> object:
@@ -27,7 +24,7 @@ def _out_of_100(value: object) -> object:
 class Score(Value):
     score: Annotated[float, Field(ge=0, le=100), BeforeValidator(_out_of_100)]
     reasoning: Text
-    risks: Annotated[list[Text], BeforeValidator(listed)] = []
+    risks: Points = []
 
 
 @dataclass(frozen=True)

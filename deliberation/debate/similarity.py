@@ -47,7 +47,7 @@ def _compared(embedder: Embedder, current: Round, previous: Round | None) -> Com
 async def close_conditions(run: Run, brief: Brief, rounds: Sequence[Round]) -> Pairs:
     """Embeddings score opposites as high as synonyms, so the words must not conflict either."""
     raised = standing_conditions(rounds, len(brief.seats))
-    if len({each.seat for each in raised}) < 2:
+    if len({seat for each in raised for seat in each.raised_by}) < 2:
         return set()
     texts = list(dict.fromkeys(each.text for each in raised))
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import Field, create_model
 
 from ...models.base import Text, Value, clip
 from ...models.call import Prompt
@@ -22,6 +22,7 @@ from ...models.seat import Seat
 from ..asking.loop import ask_for_json
 from ..prompting.templates import excerpt, fill, material, templates_of
 from ..replies.json_reply import Unreadable
+from ..replies.loose_fields import Points
 from ..runtime.budget import CapReached
 from ..runtime.calls import Call, prompt_for, shape_of
 from ..runtime.run import Run
@@ -29,15 +30,13 @@ from . import scores
 from .rules import repeats
 from .rules.headline import finding, headline, in_order, trust
 from .rules.statements import statements
-from .scores import listed
 from .writers import synthesizers_of
 
 SEATS_TRIED = 2
 TRIES = 2
+"""For each seat: the call, and the one retry that `ask_for_json` makes."""
 POINTS_BYTES = 12_000
 _ORDER_CHARS = 1_000
-
-Points = Annotated[list[Text], BeforeValidator(listed)]
 
 
 class SummaryForm(Value):

@@ -4,18 +4,18 @@ A form says only whether a reply can be read. stage_replies.py checks what it sa
 """
 
 import re
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, TypeVar, cast
 
 from pydantic import AliasChoices, BeforeValidator, Field, WithJsonSchema
 
 from ...models.base import Text, Value, one_line
 from ...models.plan.work import Action, PlanStage, PostStance
 from ..replies.json_reply import read_json
+from ..replies.loose_fields import NOTHING, Needed, Prose, listed, prose
 from ..replies.thinking import without_thinking
 
 V = TypeVar("V", bound=Value)
 
-NOTHING = ("", "-", "none", "null", "n/a")
 _VERBS = {
     "support": r"support(s|ed)?|agrees?",
     "object": r"object(s|ed|ion)?|opposes?|disagrees?",
@@ -27,18 +27,9 @@ _VERBS = {
 _BARE_LIST = re.compile(r"(?:```\w*\s*)?(\[.*\])(?:\s*```)?", re.DOTALL)
 
 
-def _prose(value: object) -> object:
-    """Models give a list of steps, or a number, where text was asked for."""
-    if isinstance(value, dict):
-        value = list(cast(dict[str, Any], value).values())
-    if isinstance(value, list):
-        return "\n".join(str(_prose(item)) for item in cast(list[Any], value))
-    return "" if value is None else str(value).strip()
-
-
 def _met(value: object) -> bool | None:
     """Short of a plain yes, a grade is an objection. One that says nothing is no grade."""
-    word = one_line(str(_prose(value))).casefold().strip("*. ")
+    word = one_line(prose(value)).casefold().strip("*. ")
     if word in ("true", "1", "yes", "met", "pass", "passed"):
         return True
     return None if word in (*NOTHING, "unknown", "not applicable") else False
@@ -50,12 +41,10 @@ def _verb(value: object) -> object:
 
 
 def _other_id(value: object) -> object:
-    return "" if str(_prose(value)).casefold() in NOTHING else _prose(value)
+    return "" if prose(value).casefold() in NOTHING else prose(value)
 
 
-Prose = Annotated[Text, BeforeValidator(_prose)]
 OtherId = Annotated[Text, BeforeValidator(_other_id)]
-Needed = Annotated[Text, Field(min_length=1), BeforeValidator(_prose)]
 
 
 class _Question(Value):
@@ -122,12 +111,7 @@ class FlawForm(Value):
 
 def _flaws(value: object) -> object:
     """Models give a flaw as a bare sentence, or one alone, or a word for "none"."""
-    given = cast(list[Any], value) if isinstance(value, list) else [value]
-    return [_flaw(one) for one in given if one]
-
-
-def _flaw(value: object) -> object:
-    return cast(object, value) if isinstance(value, dict) else {"problem": value}
+    return [cast(object, f) if isinstance(f, dict) else {"problem": f} for f in listed(value)]
 
 
 class ChecksForm(Value):

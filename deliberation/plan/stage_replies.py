@@ -17,11 +17,11 @@ from ...models.plan.work import (
     Work,
 )
 from ..replies.json_reply import Unreadable, read_json
+from ..replies.loose_fields import NOTHING
 from ..replies.thinking import without_thinking
 from .available_tools import strangers
 from .board import Board
 from .forms import (
-    NOTHING,
     ChecksForm,
     CriteriaForm,
     FlawForm,

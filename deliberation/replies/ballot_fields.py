@@ -9,6 +9,7 @@ from ...models.base import one_line, storable
 from ...models.debate.ballot import MAX_OPTION_CHARS, Ballot, Condition
 from .abstentions import only_declines
 from .figures import NO_UNIT, Unit
+from .loose_fields import NOTHING, listed
 from .loose_json import LooseObject
 
 _PLACEHOLDER = re.compile(
@@ -17,10 +18,7 @@ _PLACEHOLDER = re.compile(
     r"|<[a-z][^<>=]* [^<>=]*>|[<\[]?[.\u2026_? ]+[>\]]?",
     re.IGNORECASE,
 )
-_NO_CONDITION = {
-    *("", "null", "undefined", "n/a", "tbd", "none", "no", "na", "nil", "-", "false"),
-    "no conditions",
-}
+_NO_CONDITION = {*NOTHING, "undefined", "tbd", "no", "na", "nil", "false", "no conditions"}
 _NOTHING_FOUND = re.compile(
     r"(?:there (?:are|is) |i (?:found|see|have) )?"
     r"(?:none|nothing|no(?: blocking| major| other| further)? "
@@ -74,7 +72,7 @@ def is_template(found: LooseObject, expected: Expected) -> bool:
     """Whether it is one of the examples that the prompt gives."""
     fields = _fields_of(found.fields)
     written = _written_choice(fields, expected) or fields.get("questions")
-    first = _text(next(iter(_items(written)), ""))
+    first = _text(next(iter(listed(written)), ""))
     return not expected.offers(first) and _is_placeholder(first)
 
 
@@ -152,14 +150,9 @@ def _number(written: object, fields: dict[str, object], expected: Expected) -> f
 def _texts(value: object) -> tuple[str, ...]:
     worded = (
         _fields_of(item).get("text") or _fields_of(item).get("question", item)
-        for item in _items(value)
+        for item in listed(value)
     )
     return tuple(t for t in map(_filled, worded) if t.lower().rstrip(".") not in _NO_CONDITION)
-
-
-def _items(value: object) -> list[object]:
-    """Seats also give a list of one without its brackets."""
-    return cast("list[object]", value) if isinstance(value, list) else [value]
 
 
 def _text(value: object) -> str:
@@ -199,8 +192,7 @@ def _conditions(value: object, blocking: bool = False) -> Iterator[Condition]:
             yield from _conditions(item, blocking)
     elif worded:
         flag = _text(fields.get("blocking", fields.get("isblocking")))
-        for condition in _conditions(worded, _blocks(flag) if flag else blocking):
-            yield condition.model_copy(update={"text": _with_citation(condition.text, fields)})
+        yield from _conditions(worded, _blocks(flag) if flag else blocking)
     elif fields:
         # Grouped, as in {"blocking": [...], "non_blocking": [...]}, or under a key of its own.
         blocking = _truth(fields.get("blocking"), default=blocking)
@@ -213,12 +205,6 @@ def _conditions(value: object, blocking: bool = False) -> Iterator[Condition]:
 
 def _says_none(text: str) -> bool:
     return text.lower().rstrip(".") in _NO_CONDITION or bool(_NOTHING_FOUND.fullmatch(text))
-
-
-def _with_citation(text: str, fields: dict[str, object]) -> str:
-    """A seat may give its citation under a key of its own."""
-    given = (_filled(fields.get(name)) for name in ("place", "citation", "quote"))
-    return " ".join(filter(None, (text, *given)))
 
 
 def _blocks(flag: str) -> bool:

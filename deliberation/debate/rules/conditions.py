@@ -1,10 +1,10 @@
 """The conditions that stand when a debate ends, each once."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from ....models.debate.verdict import RaisedCondition
-from ....models.evidence import Cited
+from ....models.evidence import Citation
+from ....models.journal.events import DebateTurn
 from ....models.journal.rounds import Round, last_words
 from ....models.wording.compare import canonical
 from ...evidence.claims import in_prose
@@ -14,43 +14,38 @@ Pairs = Collection[frozenset[str]]
 """Pairs of texts that say the same."""
 
 
-@dataclass(frozen=True)
-class Raised:
-    seat: str
-    text: str
-    key: str
-    blocking: bool
-    citations: list[Cited]
-    round: int | None
-    """None for the counted round."""
-
-
-def conditions_of(raised: Sequence[Raised], close: Pairs) -> list[RaisedCondition]:
-    """With everyone who raised it. It blocks if anyone said so, and those come first."""
-    groups: list[list[Raised]] = []
+def conditions_of(raised: Sequence[RaisedCondition], close: Pairs) -> list[RaisedCondition]:
+    """Those that say the same, as one. The blocking come first."""
+    groups: list[list[RaisedCondition]] = []
+    by_words: dict[str, list[RaisedCondition]] = {}
     for each in raised:
-        same = [group for group in groups if any(each.key == other.key for other in group)]
-        same += [group for group in groups if _says_the_same(each, group, close)]
-        if same:
-            same[0].append(each)
-        else:
-            groups.append([each])
-    return sorted(map(_merged, groups), key=lambda condition: not condition.blocking)
+        alike = (group for group in groups if _says_the_same(each, group, close))
+        group = by_words.setdefault(canonical(each.text), next(alike, None) or [])
+        if not group:
+            groups.append(group)
+        group.append(each)
+    return sorted(map(as_one, groups), key=lambda condition: not condition.blocking)
 
 
-def standing_conditions(rounds: Sequence[Round], seats: int) -> list[Raised]:
+def standing_conditions(rounds: Sequence[Round], seats: int) -> list[RaisedCondition]:
     """Those of each seat's last ballot. A seat withdraws none by being absent."""
     counted = counted_round(rounds, seats)
-    raised: list[Raised] = []
-    for seat in last_words(rounds):
-        for round_ in _since_last_ballot(seat, rounds, counted):
-            turn, number = round_.turns[seat], None if round_ is counted else round_.number
-            for index, condition in enumerate(turn.conditions):
-                own = [c for c in turn.citations if index in c.conditions]
-                # Its citations stand beside it, with their marks.
-                text = in_prose(condition.text) if own else condition.text
-                raised.append(Raised(seat, text, canonical(text), condition.blocking, own, number))
-    return raised
+    return [
+        _raised(round_.turns[seat], index, None if round_ is counted else round_.number)
+        for seat in last_words(rounds)
+        for round_ in _since_last_ballot(seat, rounds, counted)
+        for index in range(len(round_.turns[seat].conditions))
+    ]
+
+
+def _raised(turn: DebateTurn, index: int, number: int | None) -> RaisedCondition:
+    condition = turn.conditions[index]
+    own = [cited.alone() for cited in turn.citations if index in cited.conditions]
+    # Its citations stand beside it, with their marks.
+    text = in_prose(condition.text) if own else condition.text
+    return RaisedCondition(
+        text=text, blocking=condition.blocking, raised_by=[turn.seat], citations=own, round=number
+    )
 
 
 def _since_last_ballot(seat: str, rounds: Sequence[Round], counted: Round | None) -> list[Round]:
@@ -61,25 +56,27 @@ def _since_last_ballot(seat: str, rounds: Sequence[Round], counted: Round | None
     return [round_ for round_ in own if round_.number >= start]
 
 
-def _says_the_same(raised: Raised, group: list[Raised], close: Pairs) -> bool:
+def _says_the_same(one: RaisedCondition, group: list[RaisedCondition], close: Pairs) -> bool:
     """What one seat listed apart stays apart."""
-    return all(raised.seat != r.seat and frozenset((raised.text, r.text)) in close for r in group)
+    return all(
+        one.raised_by != c.raised_by and frozenset((one.text, c.text)) in close for c in group
+    )
 
 
-def _merged(group: list[Raised]) -> RaisedCondition:
+def as_one(group: Sequence[RaisedCondition]) -> RaisedCondition:
+    """With everyone who raised it, and all their words. It blocks if anyone said so."""
+    head = next((each for each in group if each.blocking), group[0])
     wordings: dict[str, str] = {}
-    for raised in group:
-        wordings.setdefault(raised.key, raised.text)
-    head = next((raised for raised in group if raised.blocking), group[0])
-    citations: dict[tuple[str, str], Cited] = {}
-    for citation in (citation for raised in (head, *group) for citation in raised.citations):
+    for text in (text for each in group for text in (each.text, *each.also)):
+        wordings.setdefault(canonical(text), text)
+    citations: dict[tuple[str, str], Citation] = {}
+    for citation in (citation for each in (head, *group) for citation in each.citations):
         citations.setdefault((citation.place, citation.mark), citation)
     return RaisedCondition(
-        text=wordings.pop(head.key),
+        text=wordings.pop(canonical(head.text)),
         blocking=head.blocking,
-        raised_by=list(dict.fromkeys(raised.seat for raised in group)),
-        # Two faults can share a line, so no seat's words are dropped.
+        raised_by=list(dict.fromkeys(seat for each in group for seat in each.raised_by)),
         also=list(wordings.values()),
-        round=head.round if all(raised.round for raised in group) else None,
-        citations=[citation.alone() for citation in citations.values()],
+        round=head.round if all(each.round for each in group) else None,
+        citations=list(citations.values()),
     )

@@ -8,7 +8,8 @@ condition that it groups wrongly keeps its words, its seats and its force.
 from collections.abc import Sequence
 
 from ....models.base import Text, Value, one_line
-from ....models.debate.verdict import Clash, OpenQuestion, RaisedCondition, Verdict
+from ....models.debate.verdict import Clash, OpenQuestion, Verdict
+from .conditions import as_one
 
 Numbers = list[int | str]
 
@@ -43,8 +44,7 @@ def sorted_out(
     first_unless = first_question + len(questions)
     found = {
         "conditions": [
-            _one_condition([conditions[i] for i in group])
-            for group in _partition(same, 1, len(conditions))
+            as_one([conditions[i] for i in group]) for group in _partition(same, 1, len(conditions))
         ],
         "clashes": [
             Clash(conditions=[conditions[i].text for i in indexes], why=why)
@@ -75,18 +75,6 @@ def _partition(same: Sequence[Numbers], first: int, count: int) -> list[list[int
             groups.append(group)
             left -= {*group}
     return sorted([*groups, *([index] for index in left)])
-
-
-def _one_condition(group: Sequence[RaisedCondition]) -> RaisedCondition:
-    return group[0].model_copy(
-        update={
-            "blocking": any(c.blocking for c in group),
-            "raised_by": list(dict.fromkeys(seat for c in group for seat in c.raised_by)),
-            "citations": list(dict.fromkeys(cited for c in group for cited in c.citations)),
-            "also": [words for c in group for words in (c.text, *c.also)][1:],
-            "round": group[0].round if all(c.round for c in group) else None,
-        }
-    )
 
 
 def _one_question(group: Sequence[OpenQuestion]) -> OpenQuestion:
