@@ -50,7 +50,9 @@ async def by_meaning(
     key, number = keys.clerk(round_key), rounds[-1].number
     # They come in order of support, which the clerk must not be able to tell.
     listed = sorted([*known, *fresh], key=lambda wording: (wording.casefold(), wording))
-    call = Call(key, f"round {number} clerk", clerk, clerk_prompt(brief, clerk, listed))
+    call = Call(
+        key, f"round {number} clerk", clerk, clerk_prompt(brief, clerk, listed), clerical=True
+    )
     reply = await ask_for_json(run, call, Groups)
     fault, read = reply.called.fault, reply.reading
     if isinstance(read, Groups) and not fault:

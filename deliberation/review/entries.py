@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from ...models.base import storable
 from ...models.review.reports import Check, Report, Severity
-from ..prompting.templates import with_bundled
+from ..prompting.templates import bundled
 from .exact_json import Fields, plain_key
 
 _SEVERITIES: dict[str, Severity] = {
@@ -110,7 +110,7 @@ def _text(value: object) -> str:
 
 def _is_placeholder(text: str) -> bool:
     """Only the form's own. A seat may keep the angle brackets around words of its own."""
-    forms = (with_bundled({})[name] for name in ("review_vote", "review_check_vote"))
+    forms = (bundled("prompts")[name] for name in ("review_vote", "review_check_vote"))
     return text.startswith("<") and text.endswith(">") and any(text in form for form in forms)
 
 

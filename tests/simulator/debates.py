@@ -6,7 +6,6 @@ from collections import Counter
 from dataclasses import dataclass
 from random import Random
 
-from moot.deliberation.prompting.templates import with_bundled
 from moot.models.debate.brief import Brief, StopRules
 
 from .stage import Reply, Stage, require, seats_of
@@ -38,7 +37,6 @@ def debate_history(seed):
         rules=StopRules(rounds=random.randint(1, 3)),
         economy=not stage.calm and random.random() < 0.3,
         advice_from_round=None,
-        templates=dict(with_bundled({})),
     )
     for result in stage.results(brief, Debaters(stage).answer):
         _check_count(result, stage.kept, len(brief.seats))
