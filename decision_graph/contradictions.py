@@ -113,8 +113,6 @@ def disagreement(a: Record, b: Record) -> float | None:
 
 
 def _comparable(one: Decision, other: Decision) -> bool:
-    if one.review or other.review:
-        return False
     if one.follows == other.id or other.follows == one.id:
         return True
     # "And with ten times the traffic?" means something else after each decision.

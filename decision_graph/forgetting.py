@@ -145,8 +145,7 @@ def _less(event: Event, target: str) -> Event:
             return event.model_copy(update={"contradicts": others})
         case Started() if getattr(event.brief, "follows", None) == target:
             brief = event.brief.model_copy(update={"follows": None})
-            # A review may follow the review before it.
-            return _less(event.model_copy(update={"brief": brief}), target)
+            return event.model_copy(update={"brief": brief})
         case Started(brief=ReviewBrief(earlier=earlier)) if earlier and earlier.run_id == target:
             brief = event.brief.model_copy(update={"earlier": None})
             return event.model_copy(update={"brief": brief})

@@ -277,7 +277,7 @@ _RIVALS = (
 
 def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int | None) -> None:
     decision = record.decision
-    if decision.stand_in or decision.review or not record.choice or up_to == 0:
+    if decision.stand_in or not record.choice or up_to == 0:
         return
     query = _RIVALS.where(
         _row.subject.in_(subjects_of_rivals(decision)),

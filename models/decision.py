@@ -67,8 +67,6 @@ class Decision(Value):
     transcript_path: str | None = None
     stand_in: bool = False
     """Made by mock or demonstration seats, so never given to a real panel as advice."""
-    review: bool = False
-    """Reviews ask one question of different changes, so they never contradict each other."""
     project: str | None = None
     origin: Annotated[str | None, IfGiven] = None
     """A digest that tells the project's repository from others, and that all its clones share."""

@@ -1,15 +1,17 @@
 """Alembic migrations of the store."""
 
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
+from ...models.decision import Decision
+from ..graph import index_words
 from ..schema.full_text import words_of
-from ..schema.tables import VERSION_TABLE
-from .backfill import index_older, part_unspaced_words
+from ..schema.tables import VERSION_TABLE, decisions
 
 # Alembic keeps the migration under way in module globals.
 _one_at_a_time = Lock()
@@ -22,5 +24,8 @@ def upgrade(connection: Connection) -> None:
     with _one_at_a_time:
         command.upgrade(config, "head")
     words_of(connection).create_words(connection)
-    part_unspaced_words(connection)
-    index_older(connection)
+    # The index is made from the decisions, which a migration may have changed.
+    for number in connection.scalars(select(decisions.c.number)).all():
+        with suppress(ValueError):  # A damaged decision is reported when it is read.
+            body = connection.scalar(select(decisions.c.body).where(decisions.c.number == number))
+            index_words(connection, number, Decision.model_validate(body))

@@ -22,6 +22,7 @@ from sqlalchemy import (
 
 from ...models.base import storable
 
+FIRST_FORMAT = "0003"
 FORMAT = "0006"
 """The newest migration. Revisions are numbered, so that a later one is known for what it is."""
 VERSION_TABLE = "moot_version"
@@ -117,7 +118,7 @@ decisions = Table(
     # Its checkout, by the key that `checkouts` has.
     Column("project", AnyText),
     Column("at", Moment),
-    # Equal for questions that may be the same. NULL until the decision has been indexed.
+    # Equal for questions that may be the same.
     Column("subject", AnyText, index=True),
     # The course that is in force, outcomes considered. NULL if there is none.
     Column("choice", AnyText),

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import StatementError
 
 from ...models.errors import StoreBusy, StoreError
+from ..schema.tables import FIRST_FORMAT, FORMAT
 
 NEWER = "it was written by a newer moot, and was left as it is. Upgrade moot."
 BUSY = "another process keeps it locked. Try again, or close the program that holds it."
@@ -106,6 +107,14 @@ class Store(ABC):
             if self._engine is None:
                 self._engine = self._connect()
             return self._engine
+
+    def _known(self, found: str) -> str:
+        """A format that can be brought up to date."""
+        if found > FORMAT:
+            raise self._error(NEWER)
+        if found < FIRST_FORMAT:
+            raise self._error("no release of moot wrote it. Move it away, and a new one is made.")
+        return found
 
     def _error(self, cause: str) -> StoreError:
         kind = StoreBusy if cause == BUSY else StoreError

@@ -18,7 +18,7 @@ from ..schema.tables import decisions, edges, marks, runs
 from ..store.journal import read_entries
 from .batches import batches
 
-VERSION = 1
+VERSION = 2
 
 log = logging.getLogger(__name__)
 

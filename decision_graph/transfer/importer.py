@@ -1,11 +1,11 @@
 """Brings decisions in from moot's own export and from AI Counsel, and tallies any import."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from io import TextIOWrapper
 from pathlib import Path
 
-from pydantic import ValidationError
 from sqlalchemy import Connection, func, select
 
 from ...models.checkout import placed_in
@@ -15,6 +15,8 @@ from ...models.errors import BadRequest
 from ...models.journal.events import Started
 from .. import graph
 from ..checkouts import BY_ORIGIN, Projects
+from ..old_formats.reviews import Json
+from ..old_formats.runs import DAMAGE, all_masked, upgraded, without_its_run
 from ..schema.tables import decisions, runs
 from ..store.base import Store
 from ..store.journal import record_entry
@@ -77,31 +79,25 @@ class Intake:
                 graph.link(db, some)
 
     def _lines(self, path: Path) -> Iterator[Line]:
-        headed = False
-        for number, text in enumerate(_text_lines(path), 1):
-            if not text.strip():
-                continue
-            line = self._line(text)
-            if not (headed := headed or bool(line and line.moot)):
-                break
-            if line is None:
-                self.skipped.append(f"{path}, line {number}: it is damaged or cut short.")
-            elif (line.moot or 0) > VERSION:
-                raise BadRequest(f"{path} was written by a newer moot. Upgrade moot.")
-            else:
+        texts = ((n, text) for n, text in enumerate(_text_lines(path), 1) if text.strip())
+        version = _version(path, next(texts, (0, ""))[1])
+        reviews: dict[str, Json] = {}
+        for number, text in texts:
+            try:
+                read = json.loads(self.clean(text))
+                if version == 1 and (read := _from_format_1(read, reviews)) is None:
+                    continue
+                line = Line.model_validate(read)
+            except (*DAMAGE, RecursionError):
+                line = Line()
+            if line.moot:  # Two exports were joined into one file.
+                version = _version(path, text)
+            elif line.model_fields_set and (not line.run or _whole(line.run)):
                 yield line
-        if not headed:
-            raise BadRequest(
-                f'{path} is not what `moot export` writes: lines that begin {{"moot":1}}. '
-                "Give such a file, a folder of ADRs, or AI Counsel's decision_graph.db."
-            )
-
-    def _line(self, text: str) -> Line | None:
-        try:
-            line = Line.model_validate_json(self.clean(text))
-        except ValidationError:
-            return None
-        return line if line.model_fields_set and (not line.run or _whole(line.run)) else None
+            else:
+                self.skipped.append(f"{path}, line {number}: it is damaged or cut short.")
+        for left in reviews.values():
+            yield Line.model_validate(left)
 
     def _put_new(
         self, db: Connection, decision: Decision, reports: list[OutcomeNote], up_to: int | None
@@ -139,6 +135,37 @@ class Intake:
             for entry in run.entries:
                 record_entry(db, run.id, entry)
             self.runs += 1
+
+
+def _version(path: Path, first_line: str) -> int:
+    try:
+        version = Line.model_validate_json(first_line).moot
+    except ValueError:
+        version = None
+    if not version:
+        raise BadRequest(
+            f'{path} is not what `moot export` writes: lines that begin {{"moot":{VERSION}}}. '
+            "Give such a file, a folder of ADRs, or AI Counsel's decision_graph.db."
+        )
+    if version > VERSION:
+        raise BadRequest(f"{path} was written by a newer moot. Upgrade moot.")
+    return version
+
+
+def _from_format_1(line: Json, reviews: dict[str, Json]) -> Json | None:
+    """The line of a review's decision waits in `reviews` for its run, which comes later."""
+    if run := line.get("run"):
+        outcomes: list[Json] = reviews.get(run["id"], {}).get("outcomes") or []
+        line = {"run": run | {"entries": upgraded(run["entries"], outcomes)}}
+        Line.model_validate(line)
+        reviews.pop(run["id"], None)
+        return line
+    line = all_masked(line)
+    if (decision := line.get("decision")) and decision.get("review"):
+        Line.model_validate(line)
+        reviews[decision["id"]] = line | {"decision": without_its_run(decision)}
+        return None
+    return line
 
 
 def _text_lines(path: Path) -> Iterator[str]:

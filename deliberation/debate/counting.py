@@ -77,7 +77,7 @@ def _still_contested(
 
 
 def _join(wording: str, entry: str) -> Join:
-    how = "spelling" if canonical(wording) == canonical(entry) else "near"
+    how = "the same words" if canonical(wording) == canonical(entry) else "nearly the same words"
     return Join(wording=wording, entry=entry, how=how)
 
 

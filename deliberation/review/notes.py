@@ -21,6 +21,7 @@ def review_notes(result: ReviewResult) -> list[Note]:
         absences_note(result.absent),
         Note("Votes", own_rows(votes if result.coverage.parts else ())),
         Note("Coverage", own_rows(_coverage(result.coverage))),
+        Note("Notes", [Row(note) for note in result.notes]),
     ]
     return [note for note in notes if note.rows]
 

@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
+from ...models.errors import BadRequest
 from ...models.evidence import OWN_OUTPUT, Refused
 from ...models.journal import keys
 from ...models.journal.events import Called, Ended, Gated, Grouped, Resumed, ReviewTurn, RoundOpened
@@ -32,6 +33,8 @@ from .questions import questions
 from .since import since_of
 from .turn import Question, take_turn
 from .votes import votes_of
+
+NOT_RESUMABLE = "An earlier moot began this review, so it cannot be resumed. Run it again."
 
 
 async def review(run: Run) -> Ended:
@@ -125,6 +128,8 @@ def _changed(brief: ReviewBrief, workspace: Workspace) -> list[str]:
 
 def reopening(history: History) -> Resumed:
     """A resume takes each turn again that did not go well, and buys only the calls that failed."""
+    if not history.brief(ReviewBrief).resumable:
+        raise BadRequest(NOT_RESUMABLE)
     again = list(keys.all_within(history.keys, keys.END))
     for key in history.keys:
         if (turn := history.get(key, ReviewTurn)) and not turn.is_whole:

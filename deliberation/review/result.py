@@ -8,6 +8,7 @@ from ..render.outcome import next_step, status_of, totals_of, warnings_of, why_u
 from .board import Board, board_of
 from .findings import findings_of
 from .gate import coverage_of
+from .procedure import NOT_RESUMABLE
 from .votes import votes_of
 
 
@@ -17,12 +18,14 @@ def result_of(history: History, ending: Ended | None) -> ReviewResult:
     gated = history.latest(Gated) if status in ("complete", "partial", "failed") else None
     questions = (text for turn in board.last_turns for text in turn.questions)
     current = history.standing(ReviewTurn)
+    may_go_on = board.brief.resumable or status == "complete"
     return ReviewResult(
         run_id=history.run_id,
         status=status,
         **(gated or _so_far(board, status)).model_dump(exclude={"kind"}),
         questions=list(dict.fromkeys(questions)),
-        message=next_step(history.run_id, ending),
+        notes=list(board.brief.notes),
+        message=next_step(history.run_id, ending) if may_go_on else NOT_RESUMABLE,
         absent=[
             Absence(participant=t.seat, round=t.round, reason=fault.reason, message=fault.message)
             for t in board.last_turns

@@ -146,6 +146,8 @@ class ReviewResult(Value):
     """Each seat's sternest vote on any part."""
     questions: Annotated[list[str], IfSet] = []
     """What the seats would need to know."""
+    notes: Annotated[list[str], IfSet] = []
+    """The summary and the recorded outcomes of a review that was stored as a decision."""
     message: str | None = None
     """For a review that did not end well: why, and what to do next."""
     absent: list[Absence]

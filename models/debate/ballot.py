@@ -34,8 +34,6 @@ class Ballot(Value):
 class SlateEntry(Value):
     id: str
     text: str
-    wordings: tuple[str, ...] = ()
-    """Found only in stored runs: other wordings that were joined to `text`."""
 
 
 class Join(Value):
@@ -44,8 +42,8 @@ class Join(Value):
     wording: str
     entry: str
     """The slate's wording."""
-    how: Literal["spelling", "near", "clerk"]
-    """`clerk` is found only in stored runs. Today its joins are `ProposedJoin`s."""
+    how: str
+    """In words, such as "nearly the same words"."""
 
 
 JoinAnswer = Literal["same", "different", "no_answer", "not_asked"]

@@ -141,8 +141,6 @@ class RankedOption(Value):
 class Summary(Value):
     consensus: Text
     """It opens with the count, in code's words."""
-    title: Annotated[Text, IfSet] = ""
-    """Found only in stored runs."""
     crux: Annotated[Text, IfSet] = ""
     """The one point on which the answer turns."""
     key_agreements: list[Text] = []

@@ -43,6 +43,9 @@ class ReviewBrief(ProjectBrief):
     gate: GateRules = GateRules()
     check: bool = True
     """Whether there may be rounds after the blind one."""
+    resumable: bool = True
+    notes: tuple[Text, ...] = ()
+    """A migration sets these two. The notes are what it had no other place for."""
 
     @property
     def called(self) -> list[Seat]:

@@ -112,7 +112,3 @@ def test_no_decision_contradicts_its_twin(question, choice):
 )
 def test_a_verdict_that_passes_over_what_was_once_affirmed(question, choice, found):
     assert clash(WHICH, "MongoDB", question, choice, options=["MongoDB", "PostgreSQL"]) == found
-
-
-def test_a_review_contradicts_nothing():
-    assert not clash(CACHE, "approve", CACHE, "reject", review=True)

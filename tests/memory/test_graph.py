@@ -1,17 +1,14 @@
 """What later debates are told, and what they warn of."""
 
-import asyncio
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from moot.decision_graph.projects import project_of
-from moot.service import BadRequest, Council
+from moot.service import BadRequest
 from support.panel import Say, vote
-from support.stored import decision, sqlite_only
+from support.stored import decision
 
 DATABASE = "Which database suits billing?"
 
@@ -183,23 +180,6 @@ async def test_a_decision_that_is_stored_again_keeps_its_outcomes(council, memor
     memory.remember(decision("a", rounds=2))
     assert memory.records(["a"])["a"].standing == "failed"
     assert memory.remember(decision("b", winning_option="MongoDB")) == []
-
-
-@sqlite_only
-async def test_a_store_of_the_first_format_gains_projects_words_and_edges(config, home, repo):
-    project = repo("billing")
-    dump = Path(__file__).with_name("format_0001.sql").read_text()
-    (home / "moot").mkdir()
-    with closing(sqlite3.connect(home / "moot" / "decision_graph.db")) as db:
-        db.executescript(dump.replace("WORKING_DIRECTORY", str(project / "src")))
-    async with Council(config) as one, Council(config) as two:
-        found, again = await asyncio.gather(one.search("ledger_v2"), two.search("ledger_v2"))
-        assert found == again
-        new, old = found["results"]
-        assert (new["winning_option"], new["project"]) == ("MongoDB", str(project))
-        ties = {"informed by", "similar", "contradicts"}
-        assert await relations(one, new["id"]) == {old["id"]: ties}
-        assert (await one.status(old["id"])).verdict.option == "PostgreSQL"
 
 
 async def test_an_open_question_is_remembered_by_its_common_ground(panel, council, decide):

@@ -65,7 +65,7 @@ async def test_a_damaged_line_is_named_and_a_strange_file_refused(council, tmp_p
     path.write_text(f'\ufeff{{"moot": 1}}\r\n\r\n{line[:50]}\r\n{line}\r\n', newline="")
     answer = await council.import_decisions(path)
     assert (answer["added"], "line 3" in answer["skipped"][0]) == (1, True)
-    for text, cause in [('{"moot": 2}', "newer moot"), ("a,b", "is not what"), ("", "is not what")]:
+    for text, cause in [('{"moot": 3}', "newer moot"), ("a,b", "is not what"), ("", "is not what")]:
         path.write_text(text)
         with pytest.raises(BadRequest, match=cause):
             await council.import_decisions(path)

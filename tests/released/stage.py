@@ -1,7 +1,6 @@
 """The seats, the project and the folder that the released runs were held in, and go on in.
 
-A run keeps the templates that it began with, so the seats know each prompt by the released words.
-Their replies depend on the prompt alone.
+The seats know each prompt by its opening words, and their replies depend on the prompt alone.
 """
 
 import json
@@ -260,6 +259,10 @@ def relocate(store, old, new):
 
 def unpacked(release, name):
     return lzma.decompress((HERE / release / f"{name}.xz").read_bytes())
+
+
+def released_export(release, root):
+    return moved(unpacked(release, "export.jsonl").decode(), ROOT, root)
 
 
 def restore(release, root):

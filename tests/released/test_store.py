@@ -12,14 +12,13 @@ from .stage import (
     CALL_USD,
     QUEUE,
     RELEASES,
-    ROOT,
     finish,
     make_project,
-    moved,
     purchase,
+    released_export,
+    results_of,
     runs_of,
     seat_panel,
-    unpacked,
 )
 
 QUESTION = "Should the billing worker use a queue or poll the table?"
@@ -28,7 +27,7 @@ UNFINISHED = [
     (release, name)
     for release in RELEASES
     for name, run in RUNS[release].items()
-    if "resumed" in run
+    if "resumed" in run and not name.startswith("review")
 ]
 
 
@@ -51,8 +50,11 @@ def assert_holds(released, result):
 async def assert_whole(council, release):
     listed = (await council.runs(limit=100))["runs"]
     assert {row["run_id"] for row in listed} == {run["id"] for run in RUNS[release].values()}
-    for run in RUNS[release].values():
-        assert_holds(run["result"], await council.status(run["id"]))
+    for name, run in RUNS[release].items():
+        released = run["result"]
+        if name.startswith("review"):  # test_reviews.py has the rest.
+            released = {field: released[field] for field in ("status", "usage", "participants")}
+        assert_holds(released, await council.status(run["id"]))
 
     found = await council.search(QUESTION, format="detailed", limit=1)
     (best,) = found["results"]
@@ -62,14 +64,22 @@ async def assert_whole(council, release):
     assert "cents" in adr["winning_option"]
 
 
-def released_export(release, root):
-    return moved(unpacked(release, "export.jsonl").decode(), ROOT, root)
+def without_what_is_migrated(value):
+    if isinstance(value, dict):
+        gone = {"templates", "review"} if {"procedure", "headline"} & value.keys() else set()
+        gone |= {"wordings", "how"} if {"wordings", "wording"} & value.keys() else set()
+        return {k: without_what_is_migrated(v) for k, v in value.items() if k not in gone}
+    return list(map(without_what_is_migrated, value)) if isinstance(value, list) else value
 
 
 async def assert_exports_all_that_it_did(council, release, root):
     await council.export(file := io.StringIO())
     today = [json.loads(line) for line in file.getvalue().splitlines()]
+    reviews = [run["id"] for name, run in RUNS[release].items() if name.startswith("review")]
     for line in map(json.loads, released_export(release, root).splitlines()[1:]):
+        if any(run_id in str(line) for run_id in reviews):
+            continue
+        line = without_what_is_migrated(line)
         alike = (each for each in today if line.keys() <= each.keys())
         assert any(like(line, each) == line for each in alike), str(line)[:300]
 
@@ -82,6 +92,23 @@ async def test_the_store_opens_with_its_verdicts_costs_and_outcomes(config, pane
     results = [run["result"] for run in RUNS[release].values()]
     assert spent["usd"] == pytest.approx(sum(r.get("usd") or r["usage"]["usd"] for r in results))
     assert not panel.seen
+
+
+@pytest.mark.parametrize("release", ["4aee787"])
+async def test_every_result_is_the_one_that_the_release_gave(config, release, root):
+    async with Council(config) as council:
+        for name, released in results_of(release, root).items():
+            if not name.startswith("review"):
+                assert_holds(released, await council.status(RUNS[release][name]["id"]))
+
+
+@pytest.mark.parametrize("release", ["cf6e385"])
+async def test_a_verdict_gains_its_strength_and_keeps_the_clerks_joins(config, release):
+    async with Council(config) as council:
+        for name, strength in (("debate", "weak"), ("debate-without-options", "contested")):
+            result = await council.status(RUNS[release][name]["id"])
+            assert result.verdict.strength == strength
+        assert "the same position, by the clerk" in await council.transcript(result.run_id)
 
 
 async def test_every_run_is_rendered(config, release):

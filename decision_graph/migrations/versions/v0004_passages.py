@@ -1,4 +1,4 @@
-"""A vector for each passage of a decision. backfill.py parts the words of unspaced scripts."""
+"""A vector for each passage of a decision."""
 
 from alembic import op
 

@@ -1,9 +1,10 @@
-"""Shared decisions, and an origin in each decision in place of the links between checkouts."""
+"""Reviews as runs of their own, shared decisions, and an origin in each decision."""
 
 import sqlalchemy as sa
 from alembic import op
 
 # Alembic loads this file by its path, so a relative import would fail.
+from moot.decision_graph.migrations.old_rows import upgrade_rows  # pyright: ignore[reportMissingImports, reportUnknownVariableType]
 from moot.decision_graph.migrations.reorigin import reorigin  # pyright: ignore[reportMissingImports, reportUnknownVariableType]
 
 revision = "0006"
@@ -20,4 +21,5 @@ def upgrade() -> None:
     op.add_column(
         "decisions", sa.Column("shared", sa.Boolean, nullable=False, server_default=sa.false())
     )
+    upgrade_rows(db)
     reorigin(db, links)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Engine, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from ...schema.tables import FORMAT, VERSION_TABLE, metadata
-from ..base import NEWER, Store
+from ..base import Store
 from .driver import OLDEST, SCHEMA, Server, explain
 from .leases import Leases
 from .presence import Presence
@@ -96,9 +96,7 @@ class PostgresStore(Store):
         if VERSION_TABLE not in tables:
             raise self._error(f"its schema {SCHEMA} is another program's. Name another database.")
         found = db.exec_driver_sql(f"SELECT max(version_num) FROM {VERSION_TABLE}").scalar_one()
-        if found > FORMAT:
-            raise self._error(NEWER)
-        return found
+        return self._known(found)
 
     def _migrate(self, db: Connection) -> None:
         # Alembic is slow to import, and a current store has no use for it.

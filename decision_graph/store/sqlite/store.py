@@ -19,7 +19,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from ....models.private import make_private_folder
 from ...schema.tables import FORMAT
-from ..base import NEWER, Store
+from ..base import Store
 from . import driver
 from .claims import FileClaims
 
@@ -124,8 +124,8 @@ class SqliteStore(Store):
                 "it is another program's database, and was left as it is. "
                 "Set decision_graph.db_path to another file."
             )
-        if found.format is not None and found.format > FORMAT:
-            raise self._error(NEWER)
+        if found.format is not None:
+            self._known(found.format)
         if found.damaged:
             raise self._error(driver.DAMAGED)
         return found.format

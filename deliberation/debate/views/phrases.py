@@ -17,11 +17,6 @@ STOPS: dict[StopReason, str] = {
     "too_few_seats": "too few seats were left",
     "abstained": "most seats abstained",
 }
-_JOINED = {
-    "spelling": "the same words",
-    "near": "nearly the same words",
-    "clerk": "the same position, by the clerk",
-}
 _ANSWERED: dict[JoinAnswer, str] = {
     "same": "The seat confirmed it, and is counted so.",
     "different": "The seat kept its own wording.",
@@ -34,7 +29,7 @@ def join_lines(counted: Counted | None) -> list[str]:
     if counted is None:
         return []
     return [
-        *(f'"{j.wording}" was counted as "{j.entry}": {_JOINED[j.how]}.' for j in counted.joins),
+        *(f'"{j.wording}" was counted as "{j.entry}": {j.how}.' for j in counted.joins),
         *(
             f"{'The clerk' if j.by == 'clerk' else 'Code'} proposed that {j.seat}'s "
             f'"{j.wording}" is "{j.entry}". {_what_came_of(j, counted)}'

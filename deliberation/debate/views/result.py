@@ -34,7 +34,6 @@ from ....models.journal.history import History
 from ....models.journal.rounds import Round, rounds_of, tally
 from ....models.wording.compare import canonical
 from ...render.outcome import next_step, status_of, totals_of, warnings_of, why_unfinished
-from ..rules.tally import strength_of
 
 
 def result_of(history: History, ending: Ended | None) -> Result:
@@ -103,11 +102,7 @@ def _cast_votes(round_: Round) -> Iterator[CastVote]:
 
 def final_verdict(history: History, end: Concluded) -> Verdict:
     written = history.latest(Summarised)
-    verdict = (written and written.verdict) or end.verdict
-    if verdict.option and not verdict.strength:  # It was stored before verdicts had one.
-        strength = strength_of(verdict.blind_tally.get(verdict.option, 0), verdict.seats)
-        return verdict.model_copy(update={"strength": strength})
-    return verdict
+    return (written and written.verdict) or end.verdict
 
 
 def _message(history: History, ending: Ended | None, verdict: Verdict) -> str | None:
