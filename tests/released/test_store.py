@@ -145,6 +145,8 @@ async def test_an_unfinished_run_ends_without_buying_a_call_again(config, panel,
     )
     assert ended.status == "complete"
     del released["usage"]
+    if "without-ranges" in name:  # Its seats are asked for their ranges, and so agree sooner.
+        released = {"verdict": {key: released["verdict"][key] for key in ("outcome", "option")}}
     assert_holds(released, ended)
 
 
