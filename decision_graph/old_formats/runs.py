@@ -3,6 +3,7 @@
 It works on plain JSON, so that it gives format 0006 whatever has become of the models since.
 """
 
+from hashlib import sha256
 from typing import Any, cast
 
 from ...models.credentials import masked
@@ -16,6 +17,17 @@ _JOINED = {
     "near": "nearly the same words",
     "clerk": "the same position, by the clerk",
 }
+_BUNDLED = """
+00c112f3b5 0375630bc8 064bf144d9 10c3c49ba1 182de33f5c 1871b4632c 1c45b3cb9c 1e10ce7da1 1ec8b84125
+2206aee29a 24db36225f 26d0cc2194 29f2fd1079 2ebcadb207 2f00a5a309 34fa1b31f8 3e78771f89 3f15b129ad
+4323bc7657 4834fc3acc 4952b2472a 4a97ef5ab5 4c9c457b72 4ebfb5d7a8 5257a9f8c1 53cc2df727 564836283b
+5702f22d17 5d47e3a2b5 5f737c4ee8 60c27a08d1 618756190e 660b3f5c58 671e29f2a4 6d12de5793 6ea91dd150
+6f4da3ddba 738b5823dd 7c699b1852 8012507554 807599a080 834bb3dedb 847ab9ea46 84ab8d9efc 85b33998ef
+936b79eb41 93defafe8c 978cc0360e 9be464b5d4 a778f3de80 ab9f786faa b1c2b7cd75 b37ab35543 c059dc47ef
+c2ed615056 c323e44cd2 c364f70fd1 c682d341c6 c9fd06dd5a cca85abe0d cf5ff38e4d d004dab8e3 da1a4d509f
+dd0be01796 eebd97ca90 f1ed31198b f6726b3736
+"""
+"""The digests of the templates that came with the releases which recorded them in each brief."""
 
 
 def upgraded(entries: list[Json], outcomes: list[Json]) -> list[Json]:
@@ -24,6 +36,11 @@ def upgraded(entries: list[Json], outcomes: list[Json]) -> list[Json]:
         raise ValueError("An entry is missing.")
     entries = all_masked(entries)
     brief = entries[0]["event"]["brief"]
+    brief["templates"] = {
+        name: text
+        for name, text in brief.get("templates", {}).items()
+        if sha256(text.encode()).hexdigest()[:10] not in _BUNDLED
+    }
     if brief.get("kind") == "review":
         return as_review(entries, all_masked(outcomes))
     for event in (entry["event"] for entry in entries):

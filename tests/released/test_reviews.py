@@ -1,6 +1,7 @@
 """The reviews that each release stored open as reviews, from its store and from its export."""
 
 import io
+import json
 import sqlite3
 from contextlib import closing
 
@@ -134,11 +135,18 @@ async def test_a_migration_that_fails_leaves_the_store_as_it_was(config, root):
 
 
 @with_parts
-async def test_credentials_are_masked(config, root):
-    token = "ghp" + "_" + "a1B2" * 9
+async def test_credentials_are_masked_and_only_the_users_templates_are_kept(config, root, release):
+    token, run_id = "ghp" + "_" + "a1B2" * 9, runs_of(release)["debate"]["id"]
     for table in ("entries", "decisions"):
         change(root, f"UPDATE {table} SET body = replace(body, 'billing', ?)", token)
+    own = "json_set(body, '$.event.brief.templates.peers', 'Mine: {arguments}')"
+    change(root, f"UPDATE entries SET body = {own} WHERE run_id = ? AND seq = 0", run_id)
     async with Council(config) as council:
         await council.runs()
     bodies = change(root, "SELECT body FROM entries UNION ALL SELECT body FROM decisions")
     assert token not in str(bodies) and "[GitHub token removed]" in str(bodies)
+    firsts = change(root, "SELECT run_id, body FROM entries WHERE seq = 0")
+    kept = {run: json.loads(body)["event"]["brief"]["templates"] for run, body in firsts}
+    assert {run: own for run, own in kept.items() if own} == {
+        run_id: {"peers": "Mine: {arguments}"}
+    }
