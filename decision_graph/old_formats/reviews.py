@@ -121,7 +121,7 @@ def _keys_by_id(groups: list[Json]) -> dict[str, list[str]]:
 
 def _report(mention: Json) -> Json:
     spots: list[Json] = mention.get("spots") or [{}]
-    return mention | spots[0]
+    return mention | spots[0] | {"key": _key(mention)}
 
 
 def _vote(turn: Json) -> str | None:

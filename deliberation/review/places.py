@@ -42,7 +42,7 @@ class Locator:
         citations = self._citations(f"{report.text}\n{report.failure}\n{report.fix}")
         text = in_prose(report.text) if citations else report.text
         found = {"text": text, "citations": tuple(citations), **self._spot(citations)}
-        return report.model_copy(update=found)
+        return report.model_copy(update=found).keyed()
 
     def _citations(self, text: str) -> list[Citation]:
         claims = split_claims(text)[0][:_MOST_CITATIONS]

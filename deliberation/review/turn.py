@@ -16,12 +16,15 @@ from ...models.journal.events import ReviewTurn
 from ...models.review.brief import ReviewBrief
 from ...models.review.reports import BLIND, Check, Report
 from ..asking.loop import Looking, Reply, ask_seat
+from ..evidence.claims import split_claims
 from ..replies.tool_requests import split_requests
 from ..runtime.calls import Call
 from ..runtime.run import Run
 from .ballot import UNLISTED, Reading, read_review
 from .places import Locator
 from .prompts import again_prompt
+
+_BARE_VOTE_CHARS = 80
 
 Replies = Sequence[Reply[Reading]]
 
@@ -43,9 +46,7 @@ async def take_turn(run: Run, brief: ReviewBrief, question: Question) -> ReviewT
     def read(text: str, prompt: Prompt) -> Reading:
         # By the first prompt: a later one quotes the seat, whose own words are no echo.
         reading = read_review(text, call.prompt.text, seat)
-        # Its findings are then likely to be in its prose, where the gate would not see them.
-        objects = reading.vote in ("approve with changes", "reject")
-        if question.round == BLIND and objects and not (reading.entries or reading.flaw):
+        if question.round == BLIND and _objects_only_in_prose(reading):
             reading.flaw = UNLISTED
         return reading
 
@@ -62,6 +63,14 @@ async def take_turn(run: Run, brief: ReviewBrief, question: Question) -> ReviewT
     if not (turn.reports or turn.checks):
         return turn
     return await run.with_workspace(brief, lambda workspace: Locator(workspace, brief).turn(turn))
+
+
+def _objects_only_in_prose(reading: Reading) -> bool:
+    """Its findings are then where the gate would not see them. A bare vote hides none."""
+    prose = f"{reading.argument} {reading.rationale}"
+    says_more = len(prose) > _BARE_VOTE_CHARS or bool(split_claims(prose)[0])
+    objects = reading.vote in ("approve with changes", "reject")
+    return objects and says_more and not (reading.entries or reading.flaw)
 
 
 def _requests(reading: Reading) -> tuple[Sequence[ToolRequest], str]:

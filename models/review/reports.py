@@ -74,6 +74,8 @@ class Described(Value):
 
 
 class Report(Described):
+    key: str = ""
+    """Equal when one seat gives the same words and citations again. Other events refer to it."""
     seat: str
     part: int = 0
     blind: bool = True
@@ -83,12 +85,10 @@ class Report(Described):
     same_as: Annotated[str, IfSet] = ""
     """The id of a dismissal or a finding that the seat was shown, and says that this is."""
 
-    @property
-    def key(self) -> str:
-        """Equal when one seat gives the same words for the same places again."""
-        places = [citation.place for citation in self.citations]
-        said = "\n".join([self.seat, plain_words(self.meaning), *places])
-        return sha256(said.encode()).hexdigest()[:16]
+    def keyed(self) -> "Report":
+        quotes = [f"{citation.place} {plain_words(citation.quote)}" for citation in self.citations]
+        said = "\n".join([self.seat, plain_words(self.meaning), *quotes])
+        return self.model_copy(update={"key": sha256(said.encode()).hexdigest()[:16]})
 
 
 class Check(Value):

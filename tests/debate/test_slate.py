@@ -84,15 +84,10 @@ async def test_later_rounds_list_the_slate_and_take_its_ids(panel):
     assert 'On the slate, S1 is "Queue".' in Path(result.transcript_path).read_text()
 
 
-async def test_a_users_own_template_keeps_the_ids_and_a_match_of_text_wins_over_one(panel):
-    panel.script(ada="S3", bo="S1", cy="S2")
-    (panel.folder / "prompts").mkdir()
-    (panel.folder / "prompts/options.md").write_text("Vote by id:\n{options}")
-    result = await deliberate(panel.config(), options=["S3", "GCS", "Azure Blob"], rounds=1)
-    assert "S2: GCS" in panel.calls("turn")[0].prompt
-    assert result.voting_result.final_tally == {"S3": 2, "GCS": 1}
-    transcript = Path(result.transcript_path).read_text()
-    assert 'S2 is "GCS"' in transcript and "S3 is" not in transcript
+async def test_a_match_of_text_wins_over_an_id(panel):
+    panel.script(ada="S2", bo=["GCS", "S2"], cy=["Azure Blob", "S2"])
+    result = await deliberate(panel.config(), rounds=2)
+    assert result.voting_result.final_tally == {"S2": 3}
 
 
 async def test_an_id_that_no_seat_was_shown_is_the_seats_own_word(panel):

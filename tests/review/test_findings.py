@@ -265,3 +265,9 @@ async def test_a_reply_that_is_shortened_for_a_host_keeps_every_blocking_report(
     assert {each["text"].split()[0] for each in shown if each["blocking"]} == {
         f"{seat}{n}" for seat in "ab" for n in range(20)
     }
+
+
+async def test_one_sentence_about_two_quotes_on_a_line_is_two_reports(panel, project):
+    quotes = (f'It may be zero [stats.py:3 "{words}"]' for words in ("total", "len(values)"))
+    panel.script(ada=finds(*map(finding, quotes)), bo="approve")
+    assert (await review(panel.config(), project, rounds=1)).gate.failing == ["F1", "F2"]

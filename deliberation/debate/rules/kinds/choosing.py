@@ -55,9 +55,9 @@ class Choosing:
         """Whether options are listed as S1, S2 and so on.
 
         Seats that see ids write "S3 wins", which the caller cannot read. So the caller's options
-        have them only under the user's own template, which may ask for them.
+        have none.
         """
-        return not self.brief.options or self.options_template in self.brief.templates
+        return not self.brief.options
 
     @property
     def shape(self) -> dict[str, Any]:

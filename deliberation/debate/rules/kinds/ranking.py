@@ -31,7 +31,7 @@ class Ranking(Choosing):
 
     @property
     def shows_ids(self) -> bool:
-        return self._is_long or super().shows_ids
+        return self._is_long
 
     @property
     def expected(self) -> Expected:
