@@ -30,6 +30,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     bindparam,
+    case,
     delete,
     exists,
     insert,
@@ -45,41 +46,66 @@ from .contradictions import disagreement, subject_of, subjects_of_rivals
 from .projects import project_of
 from .schema.full_text import words_of
 from .schema.tables import decisions, edges, marks, outcomes
+from .succession import as_of_now
 
 RIVALS = 20
 """A decision is checked against this many of the latest on its subject, and never all."""
 CONTRADICTIONS = 5
 SIMILAR_EDGES = 3
 _WORDS_CHARS = 20_000
+_AT_ONCE = 500
 _row, _edge = decisions.c, edges.c
 
 # Built once, since SQLAlchemy takes longer to build a small query than the database to answer it.
 _IDS = bindparam("ids", type_=_row.id.type, expanding=True)
 _BODIES = select(_row.id, _row.body).where(_row.id.in_(_IDS))
 _REPORTS = select(outcomes).where(outcomes.c.decision_id.in_(_IDS)).order_by(outcomes.c.seq)
-_SUCCESSORS = select(edges).where(_edge.kind == "supersedes", _edge.target.in_(_IDS))
+_SUPERSEDES = _edge.kind == "supersedes"
+_ASKED = select(_row.id).where(_row.id.in_(_IDS)).cte(recursive=True)
+_LINEAGE = _ASKED.union(
+    select(case((_edge.source == _ASKED.c.id, _edge.target), else_=_edge.source)).where(
+        _SUPERSEDES, or_(_edge.source == _ASKED.c.id, _edge.target == _ASKED.c.id)
+    )
+)
+_CHAINS = select(edges).where(_SUPERSEDES, _edge.target.in_(select(_LINEAGE.c.id)))
 _STAND_INS = select(_row.stand_in).where(_row.id.in_(_IDS))
 _LINKED = select(exists().where(*(key == bindparam(key.name) for key in edges.primary_key)))
 
 
 def records(db: Connection, ids: Sequence[str]) -> dict[str, Record]:
-    """Those that are stored, in the order asked for. Ask for some hundreds at a time."""
-    if not ids:
-        return {}
-    bodies = {row.id: row.body for row in db.execute(_BODIES, {"ids": ids})}
+    """Those that are stored, as they stand today, in the order asked for."""
+    found: dict[str, Record] = {}
+    for some in (ids[at : at + _AT_ONCE] for at in range(0, len(ids), _AT_ONCE)):
+        chains = [Edge.model_validate(row) for row in db.execute(_CHAINS, {"ids": some}).mappings()]
+        ends = {end for edge in chains for end in (edge.source, edge.target)}
+        stored = _stored(db, ends.union(some))
+        whole = (edge for edge in chains if edge.source in stored and edge.target in stored)
+        today = as_of_now(stored, whole)
+        found |= {each: today[each] for each in some if each in today}
+    return found
+
+
+def _stored(db: Connection, ids: Collection[str]) -> dict[str, Record]:
+    """Each with its outcomes, but as if nothing had replaced it."""
     reports = defaultdict[str, list[OutcomeNote]](list)
-    for row in db.execute(_REPORTS, {"ids": ids}):
+    for row in db.execute(_REPORTS, {"ids": list(ids)}):
         reports[row.decision_id].append(OutcomeNote.model_validate(row.body))
-    successors = {row.target: row.source for row in db.execute(_SUCCESSORS, {"ids": ids})}
     return {
-        each: Record(
-            decision=Decision.model_validate(bodies[each]),
-            outcomes=reports[each],
-            superseded_by=successors.get(each),
-        )
-        for each in ids
-        if each in bodies
+        row.id: Record(decision=Decision.model_validate(row.body), outcomes=reports[row.id])
+        for row in db.execute(_BODIES, {"ids": list(ids)})
     }
+
+
+def in_force(db: Connection, kin: Collection[str]) -> list[Record]:
+    """What a project's team has decided and still holds to, oldest first, shared ones included."""
+    reported = exists().where(outcomes.c.decision_id == _row.id)
+    by_team = or_(reported, _row.body["source"].as_string() == "adr")
+    query = select(_row.id).where(by_team, _advising(kin), ~_row.stand_in).order_by(_row.at)
+    return [record for record in records(db, db.scalars(query).all()).values() if record.in_force]
+
+
+def _advising(kin: Collection[str]) -> ColumnElement[bool]:
+    return or_(_row.shared, _row.project.in_(kin) if kin else _row.project.is_(None))
 
 
 def record_of(db: Connection, decision_id: str) -> Record | None:
@@ -181,9 +207,7 @@ def set_outcomes(db: Connection, decision_id: str, reports: Sequence[OutcomeNote
     for seq, report in enumerate(reports):
         body = report.model_dump(mode="json")
         db.execute(insert(outcomes), {"decision_id": decision_id, "seq": seq, "body": body})
-    choice = (
-        records(db, [decision_id])[decision_id].model_copy(update={"superseded_by": None}).choice
-    )
+    choice = _stored(db, [decision_id])[decision_id].choice
     db.execute(update(decisions).where(_row.id == decision_id).values(choice=choice))
 
 
@@ -285,7 +309,7 @@ def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int 
         _row.choice != record.choice,
     )
     kin = projects.kin(db, decision.checkout)
-    query = query.where(or_(_row.shared, _row.project.in_(kin) if kin else _row.project.is_(None)))
+    query = query.where(_advising(kin))
     if up_to:
         query = query.where(_row.number <= up_to)
     found: list[Edge] = []

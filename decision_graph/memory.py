@@ -128,6 +128,11 @@ class SqlMemory:
         with self.store.reading() as db:
             return graph.records(db, ids)
 
+    def in_force(self, project: str | None) -> list[Record]:
+        """The adopted decisions and accepted records that hold in a checkout's project today."""
+        with self.store.reading() as db:
+            return graph.in_force(db, self.projects.kin(db, project))
+
     def edges(self, decision_id: str) -> list[Edge]:
         with self.store.reading() as db:
             return graph.edges_of(db, decision_id)

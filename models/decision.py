@@ -134,6 +134,18 @@ class Record(Value):
     outcomes: list[OutcomeNote] = []
     """Oldest first."""
     superseded_by: str | None = None
+    went_back_to: str | None = None
+    """The decision that this one had replaced, and that its reversal has put back in force."""
+
+    @property
+    def in_force(self) -> bool:
+        """Whether it holds today. decision_graph/succession.py has followed its chain."""
+        return self.standing == "standing" or self.choice is not None
+
+    @property
+    def by_team(self) -> bool:
+        """Whether the team has had its say, so that this is more than a panel's advice."""
+        return bool(self.outcomes) or self.decision.source == "adr"
 
     @property
     def standing(self) -> str:
@@ -165,7 +177,8 @@ class Record(Value):
     @property
     def choice(self) -> str | None:
         """The course that is in force, which a later verdict can go against."""
-        return self.course if self.standing in ("standing", "overruled", "reversed") else None
+        holds = self.standing in ("standing", "overruled", "reversed") and not self.went_back_to
+        return self.course if holds else None
 
     def as_of(self, moment: datetime) -> "Record":
         """With only the outcomes that were known then."""

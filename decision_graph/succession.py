@@ -1,0 +1,62 @@
+"""What is in force now: the one place where `supersedes` edges are weighed.
+
+An edge records that one decision once took another's place. Whether that still holds depends on
+the outcomes since, so it is worked out on reading, and never stored.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from ..models.decision import Edge, Record
+from ..models.wording.compare import alike
+
+_Ties = Mapping[str, list[str]]
+
+
+def as_of_now(stored: Mapping[str, Record], successions: Iterable[Edge]) -> dict[str, Record]:
+    """The records, with `superseded_by` and `went_back_to` set. Give it whole chains."""
+    later, earlier = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    for edge in successions:
+        if _takes_over(stored[edge.source], stored[edge.target], edge):
+            later[edge.target].append(edge.source)
+            earlier[edge.source].append(edge.target)
+    went_back: dict[str, str] = {}
+    for last in earlier.keys() - later.keys():
+        chain = _chain(last, earlier)
+        if restored := _restored(stored[last], (stored[each] for each in chain[1:])):
+            went_back[last] = restored
+            later[restored] = [each for each in later[restored] if each not in chain]
+
+    def today(decision_id: str) -> Record:
+        heirs = (stored[each].decision for each in later[decision_id])
+        heir = max(heirs, key=lambda each: each.timestamp.timestamp(), default=None)
+        ties = {"superseded_by": heir and heir.id, "went_back_to": went_back.get(decision_id)}
+        return stored[decision_id].model_copy(update=ties)
+
+    return {each: today(each) for each in stored}
+
+
+def _takes_over(new: Record, old: Record, edge: Edge) -> bool:
+    """The team's word always does. A follow-up's edge, which alone has a score, may not."""
+    if edge.score is None:
+        return True
+    if not new.outcomes:
+        return not old.by_team
+    return bool(new.course) or any(report.outcome != "overruled" for report in new.outcomes)
+
+
+def _chain(last: str, earlier: _Ties) -> list[str]:
+    """A decision and all that it has replaced, the nearest first."""
+    found = [last]
+    for each in found:
+        found += [other for other in earlier.get(each, ()) if other not in found]
+    return found
+
+
+def _restored(last: Record, replaced: Iterable[Record]) -> str | None:
+    """The decision whose course the team took up again when it left that of the last."""
+    if last.standing == "standing" or not last.choice:
+        return None
+    same = (old for old in replaced if old.course and alike(old.course, last.choice))
+    # A record's file may say that it is superseded, and only an edit of the file changes that.
+    return next((old.decision.id for old in same if old.choice), None)
