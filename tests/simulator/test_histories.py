@@ -75,7 +75,9 @@ def a_high_finding_needs_its_flag(patch):
 
 
 def one_sentence_is_one_report(patch):
-    patch.setattr(Report, "key", property(lambda r: f"{r.seat} {r.text} {r.place}"))
+    patch.setattr(
+        Report, "keyed", lambda r: r.model_copy(update={"key": f"{r.seat} {r.text} {r.place}"})
+    )
 
 
 def a_dismissal_goes_by_words_alone(patch):
