@@ -76,6 +76,11 @@ class Decision(Value):
     source_path: str | None = None
     page: Annotated[str, IfSet] = ""
     """An ADR as it was written, in Markdown whatever its file's format."""
+    files: Annotated[list[str], IfSet] = []
+    """The paths that its seats cited or were given, most cited first, from the repository's top.
+
+    A record's are those of its `scope`, `affects` or `files`, and may be globs or folders.
+    """
     follows: str | None = None
     informed_by: list[str] = []
     strength: Annotated[Strength | None, IfGiven] = None
