@@ -18,13 +18,13 @@ from sqlalchemy import Connection, Text, cast, delete, select, update
 from ..models.base import clip, storable
 from ..models.decision import Record
 from ..models.errors import BadRequest, DamagedRun, StoreError
-from ..models.journal.events import AnyBrief, Entry, Event, Gated, Recalled, Remembered, Started
+from ..models.journal.events import AnyBrief, Entry, Event, Recalled, Remembered, Started
 from ..models.journal.history import History
 from ..models.protocols import Journal
-from ..models.review.brief import ReviewBrief
 from . import graph
 from .advice import without
 from .checkouts import drop_unused
+from .forgotten_reviews import without_review
 from .schema.tables import claims, decisions, entries, runs
 from .store.base import Store
 from .store.journal import read_entries
@@ -108,7 +108,7 @@ def _unquote(db: Connection, target: str, own_run: str, as_prompted: AsPrompted)
         # A damaged run stops the forgetting, and is named: its copy could not be removed.
         before = History(run_id, read_entries(db, run_id))
         told = [as_prompted(before.started.brief, text) for text in _told(before, target)]
-        after = [_mended(entry, target, told) for entry in before.entries]
+        after = [_mended(entry, target, told) for entry in without_review(before, target)]
         for old, new in zip(before.entries, after, strict=True):
             if new != old:
                 place = (entries.c.run_id == run_id, entries.c.seq == new.seq)
@@ -146,11 +146,6 @@ def _less(event: Event, target: str) -> Event:
         case Started() if getattr(event.brief, "follows", None) == target:
             brief = event.brief.model_copy(update={"follows": None})
             return event.model_copy(update={"brief": brief})
-        case Started(brief=ReviewBrief(earlier=earlier)) if earlier and earlier.run_id == target:
-            brief = event.brief.model_copy(update={"earlier": None})
-            return event.model_copy(update={"brief": brief})
-        case Gated(since=since) if since and since.run_id == target:
-            return event.model_copy(update={"since": None})
         case _:
             return event
 

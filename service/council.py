@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TextIO, TypeVar, Unpack, cast, overload
 
 from ..deliberation.procedures import procedure_of
+from ..deliberation.review.since import state_of
 from ..models.api import answers, keywords, panel_requests, requests
 from ..models.api.evaluation import Evaluate, Evaluation, OnCase
 from ..models.api.keywords import Held, OnProgress, Priced, paying, taking
@@ -33,6 +34,7 @@ from ..models.api.results import (
 from ..models.decision import TeamOutcome
 from ..models.errors import BadRequest
 from ..models.journal.events import AnyBrief
+from ..models.review.state import Elsewhere, ReviewState
 from .briefs import dismissals, talk, tasks
 from .briefs.admission import admit, readmit
 from .briefs.debate import debate_brief
@@ -128,9 +130,22 @@ class Council:
     @paying(keywords.Review[Held], keywords.Review[Priced])
     async def review(self, question: str = "", **arguments: Any) -> ReviewResult | Estimate:
         """Review a diff or files. The result has a `gate` and the `findings`."""
+        return await self.review_from(Elsewhere(), question, **arguments)
+
+    async def review_from(
+        self, elsewhere: Elsewhere, /, question: str = "", **arguments: Any
+    ) -> ReviewResult | Estimate:
+        """As `review`, going on from a state and dismissals that were kept outside the store."""
         request, waiting = _parse_waiting(requests.Review, arguments, question=question)
-        brief, warnings = await review_brief(request, self._parts)
+        brief, warnings = await review_brief(request, self._parts, elsewhere)
         return await self._hold(ReviewResult, request, brief, warnings, waiting)
+
+    async def review_state(self, run_id: str) -> ReviewState:
+        """What the next review of the branch needs of this one, for `review_from`."""
+        history = (await self._runs.state(_run_id(run_id))).history
+        if history.started.brief.procedure != "review":
+            raise BadRequest(f"Run {history.run_id} is not a review.")
+        return state_of(history)
 
     async def dismiss(self, run_id: str, finding: str, *, reason: str = "") -> answers.Dismissed:
         """Record in the project that a review's finding is wrong, or is accepted."""

@@ -84,7 +84,7 @@ def _brief(old: Json, notes: list[str]) -> Json:
             [each | {"path": each["name"].removeprefix("diff of ")} for each in files]
         ]
     if earlier := old.get("earlier"):
-        brief["earlier"] = earlier | {"findings": [_finding(f, []) for f in earlier["findings"]]}
+        brief["earlier"] = {"run_id": earlier["run_id"]}
     numbered = enumerate(old.get("dismissals", ()), 1)
     return brief | {"dismissals": [each | {"id": f"X{n}"} for n, each in numbered]}
 

@@ -17,6 +17,9 @@ MAX_CITATIONS = 50
 SLACK = 5
 """A quote this many lines from where it is said to be is corrected, not refuted."""
 
+OLD_SIDE = "in the diff, not in today's file"
+"""The note on a quote that only an older version bears out."""
+
 
 def check_all(
     workspace: Workspace,
@@ -57,7 +60,7 @@ def check_claim(
             if citation.mark == "refuted":
                 refuted.append(citation)
             elif refuted:
-                return citation.model_copy(update={"note": "in the diff, not in today's file"})
+                return citation.model_copy(update={"note": OLD_SIDE})
             else:
                 return citation
     except Refused as refusal:

@@ -24,10 +24,27 @@ class Board:
         return [key for key in self.weighed if key not in grouped]
 
     @property
+    def last_grouped_id(self) -> int:
+        before = self.brief.earlier.last_id if self.brief.earlier else 0
+        return max([before, *(int(name[1:]) for name in self.groups)])
+
+    @property
+    def last_id(self) -> int:
+        return self.last_grouped_id + len(self.ungrouped)
+
+    @property
+    def gone(self) -> list[str]:
+        """The ids of the earlier findings that this review has closed."""
+        return [
+            name
+            for name, reports in self.findings.items()
+            if any(each.carried for each in reports) and all(each.is_closed for each in reports)
+        ]
+
+    @property
     def findings(self) -> dict[str, list[Weighed]]:
         """Until a report has been grouped, it is a finding by itself."""
-        last = max((int(name[1:]) for name in self.groups), default=0)
-        alone = {f"F{n}": (key,) for n, key in enumerate(self.ungrouped, last + 1)}
+        alone = {f"F{n}": (key,) for n, key in enumerate(self.ungrouped, self.last_grouped_id + 1)}
         groups = self.groups | alone
         return {name: [self.weighed[key] for key in own] for name, own in groups.items()}
 
@@ -48,7 +65,18 @@ def board_of(history: History) -> Board:
 
     def order(item: tuple[str, Weighed]) -> tuple[bool, int, int]:
         report = item[1].report
+        if item[1].carried:
+            return False, -1, 0
         return not report.blind, report.part, seats.index(report.seat)
 
     weighed = dict(sorted(weigh(brief, turns).items(), key=order))
-    return Board(brief, turns, weighed, grouped.groups if grouped else {})
+    groups = open_groups(brief) | (grouped.groups if grouped else {})
+    kept = {name: tuple(key for key in own if key in weighed) for name, own in groups.items()}
+    return Board(brief, turns, weighed, {name: own for name, own in kept.items() if own})
+
+
+def open_groups(brief: ReviewBrief) -> Groups:
+    groups: Groups = {}
+    for each in brief.earlier.reports if brief.earlier else ():
+        groups[each.id] = (*groups.get(each.id, ()), each.report.key)
+    return groups

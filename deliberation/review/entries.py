@@ -78,7 +78,8 @@ def checks_in(ballot: Fields, seat: str) -> Iterator[Check]:
     """One that says neither yes nor no has checked nothing."""
     for fields in map(fields_of, _items(ballot.get("checks"))):
         same_as = _text(fields.get("sameas")).upper()
-        upheld = _truth(fields.get("upheld", bool(same_as) or None))
+        fixed = _truth(fields.get("fixed"))
+        upheld = _truth(fields.get("upheld", False if fixed else bool(same_as) or None))
         if upheld is not None:
             yield Check(
                 id=_text(fields.get("id")).upper(),
@@ -86,6 +87,7 @@ def checks_in(ballot: Fields, seat: str) -> Iterator[Check]:
                 upheld=upheld,
                 reason=_with_citation(_text(fields.get("reason")), fields),
                 blocking=_truth(fields.get("blocking")),
+                fixed=fixed,
                 same_as=same_as,
             )
 

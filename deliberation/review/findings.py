@@ -17,18 +17,20 @@ from ...models.review.reports import Described, Report, plain_words
 from .board import Board
 from .weighing import Weighed
 
-_STATUSES = ("stands", "disputed", "withdrawn", "dismissed")
+_STATUSES = ("stands", "disputed", "withdrawn", "dismissed", "fixed")
 
 
-def findings_of(board: Board) -> list[Finding]:
-    """Blocking ones first, and then by standing and severity."""
+def findings_of(board: Board, *, gone: bool = False) -> list[Finding]:
+    """Blocking ones first, then by standing and severity. With `gone`, those that it has closed."""
+    closed = board.gone
     seen = Counter[str]()
     findings: list[Finding] = []
     for name, reports in board.findings.items():
         # Findings on lines with the same text are told apart by their order.
         seen[mark := _mark(reports[0].report)] += 1
         fingerprint = sha256(f"{mark}\n{seen[mark]}".encode()).hexdigest()[:16]
-        findings.append(_finding(name, reports, fingerprint))
+        if (name in closed) == gone:
+            findings.append(_finding(name, reports, fingerprint))
     return sorted(findings, key=lambda f: (not f.blocking, STANDINGS.index(f.standing), f.gravity))
 
 

@@ -12,7 +12,7 @@ from ...models.evidence import Skipped
 from ...models.review.findings import Coverage, Gate, GateRules
 from ...models.review.reports import SEVERITIES
 from .board import Board
-from .votes import approving, votes_of, was_read
+from .votes import approving, has_source, votes_of, was_read
 from .weighing import Weighed
 
 _NAMED = 5
@@ -25,7 +25,7 @@ class Cause(NamedTuple):
     in_full: list[str]
 
 
-def coverage_of(board: Board, changed: Sequence[str]) -> Coverage:
+def coverage_of(board: Board, changed: Sequence[str], run_id: str) -> Coverage:
     """`changed` are the paths whose text is no longer what was sent."""
     brief = board.brief
     missed = {
@@ -38,12 +38,16 @@ def coverage_of(board: Board, changed: Sequence[str]) -> Coverage:
     skipped = [each for each in brief.unsent if each.path not in missed]
     skipped += [Skipped(path=path, why=why) for path, why in missed.items()]
     unread = {each.path for each in skipped}
-    sent = dict.fromkeys(file.path for part in brief.parts for file in part)
+    before = brief.earlier.read if brief.earlier else {}
+    runs = {path: each.run_id for path, each in before.items()}
+    runs |= {file.path: run_id for part in brief.parts for file in part}
+    reviewed = [path for path in brief.patches or runs if path in runs and path not in unread]
     return Coverage(
         commit=brief.commit or None,
-        reviewed=[path for path in sent if path not in unread],
+        reviewed=reviewed,
         skipped=skipped,
         parts=len(brief.parts),
+        read_by={path: runs[path] for path in reviewed if brief.earlier},
     )
 
 
@@ -79,7 +83,7 @@ def _causes(board: Board, failing: dict[str, Weighed], coverage: Coverage) -> It
             f"{_named(list(failing))} {'block' if len(failing) > 1 else 'blocks'} the change",
             [f"{name} blocks: {text}" for name, text in texts.items()],
         )
-    if doubts := _doubts(board):
+    if doubts := sorted({(at[0], doubt) for at, doubt in doubts_of(board).items()}):
         yield Cause(
             "a seat's findings could not all be read",
             [f"A reply of {seat} {doubt}." for seat, doubt in doubts],
@@ -88,25 +92,25 @@ def _causes(board: Board, failing: dict[str, Weighed], coverage: Coverage) -> It
         names = _named([clip(one_line(each.path), 100) for each in coverage.unread])
         way_out = "To pass without, set allow_partial (--allow-partial)."
         yield Cause(_unread(coverage), [f"{_unread(coverage)}: {names}. {way_out}"])
-    if board.brief.parts and len(approving(board)) * 2 <= len(board.brief.seats):
+    if has_source(board) and len(approving(board)) * 2 <= len(board.brief.seats):
         count = _count(len(approving(board)), board)
         yield Cause(f"only {count}", [f"{count}, and more than half must."])
 
 
-def _doubts(board: Board) -> list[tuple[str, str]]:
-    """A doubt is settled only by a later answer to the same question that leaves none."""
+def doubts_of(board: Board) -> dict[tuple[str, int, int], str]:
+    """By seat, round and part. Only a later answer to the same question settles one."""
     doubts: dict[tuple[str, int, int], str] = {}
     for turn in board.turns:
         if turn.doubt or turn.vote not in (None, "abstain"):
             doubts[turn.seat, turn.round, turn.part] = turn.doubt
-    return sorted({(seat, doubt) for (seat, _, _), doubt in doubts.items() if doubt})
+    return {at: doubt for at, doubt in doubts.items() if doubt}
 
 
 def _why_it_passes(board: Board, coverage: Coverage) -> str:
     votes, passing = votes_of(board), approving(board)
-    if not board.brief.parts:
+    if not has_source(board):
         why = "no seat was sent anything to read"
-    elif any(votes[seat] == "reject" for seat in passing):
+    elif any(votes.get(seat) == "reject" for seat in passing):
         why = f"{_count(len(passing), board)}, or object only to what is dismissed"
     else:
         why = _count(len(passing), board)

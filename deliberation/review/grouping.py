@@ -8,7 +8,7 @@ average, so that a chain of small likenesses joins nothing. What one seat listed
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from statistics import fmean
 
@@ -36,8 +36,19 @@ def bar_of(embedder: Embedder) -> float:
     return SAME_WORDS if embedder.name == "tfidf" else SAME_MEANING
 
 
-def grouped(embedder: Embedder, known: Groups, reports: Mapping[str, Report], bar: float) -> Groups:
-    """The `known` findings keep their ids and stay apart. Other reports join them, or are new."""
+def grouped(
+    embedder: Embedder,
+    known: Groups,
+    reports: Mapping[str, Report],
+    bar: float,
+    used: int = 0,
+    carried: Collection[str] = (),
+) -> Groups:
+    """The `known` findings keep their ids and stay apart. Other reports join them, or are new.
+
+    The ids up to `used` are taken, whether they are known or not. A seat may word a report
+    anew that is `carried` from an earlier review.
+    """
     keys, listed = list(reports), list(reports.values())
     number = {key: n for n, key in enumerate(keys)}
     clusters = {name: [number[key] for key in own] for name, own in known.items()}
@@ -47,7 +58,8 @@ def grouped(embedder: Embedder, known: Groups, reports: Mapping[str, Report], ba
             clusters[listed[n].same_as].append(n)
         else:
             alone.append([n])
-    start, margins = [*clusters.values(), *alone], _margins(embedder, listed, bar)
+    lists = [(report.seat, key in carried) for key, report in reports.items()]
+    start, margins = [*clusters.values(), *alone], _margins(embedder, listed, lists, bar)
     joined = _joined(start, len(known), margins)
 
     def importance(cluster: Sequence[int]) -> tuple[bool, bool, int]:
@@ -55,19 +67,21 @@ def grouped(embedder: Embedder, known: Groups, reports: Mapping[str, Report], ba
         return harmless, len(cluster) == 1, severity
 
     fresh = sorted(joined[len(known) :], key=importance)
-    last = max((int(name[1:]) for name in known), default=0)
+    last = max([used, *(int(name[1:]) for name in known)])
     names = [*known, *(f"F{last + n}" for n in range(1, len(fresh) + 1))]
     members = (tuple(keys[n] for n in sorted(own)) for own in (*joined[: len(known)], *fresh))
     return dict(zip(names, members, strict=True))
 
 
-def _margins(embedder: Embedder, reports: Sequence[Report], bar: float) -> Margins:
+def _margins(
+    embedder: Embedder, reports: Sequence[Report], lists: Sequence[object], bar: float
+) -> Margins:
     """With and without their failures: seats may agree on a fault and give different examples."""
     margins: Margins = {}
     for texts in {tuple(r.text for r in reports), tuple(r.meaning for r in reports)}:
         for a, b, score in _likeliest(embedder, texts):
             pair, factor = (min(a, b), max(a, b)), _by_place(reports[a], reports[b])
-            if factor and reports[a].seat != reports[b].seat:
+            if factor and lists[a] != lists[b]:
                 margins[pair] = max(margins.get(pair, -1), score - bar * factor)
     return margins
 

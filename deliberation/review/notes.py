@@ -1,5 +1,6 @@
 """What is said of a review, as the rows that the terminal, the transcript and the viewer share."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ...models.api.results import ReviewResult
@@ -19,8 +20,8 @@ def review_notes(result: ReviewResult) -> list[Note]:
         Note("Questions for you", [Row(question) for question in result.questions]),
         Note("Since the last review", own_rows(_since(since) if since else ())),
         absences_note(result.absent),
-        Note("Votes", own_rows(votes if result.coverage.parts else ())),
-        Note("Coverage", own_rows(_coverage(result.coverage))),
+        Note("Votes", own_rows(votes if result.coverage.parts or result.votes else ())),
+        Note("Coverage", own_rows(_coverage(result.coverage, result.run_id))),
         Note("Notes", [Row(note) for note in result.notes]),
     ]
     return [note for note in notes if note.rows]
@@ -76,22 +77,33 @@ def _other_report(report: SeatReport) -> Detail:
 def _checked(check: Check, finding: Finding) -> str:
     if check.upheld:
         return "Upheld, but not as blocking," if check.blocking is False else "Upheld"
+    if check.fixed:
+        return "Found fixed"
     if any(report.seat == check.seat for report in finding.reports):
         return "Withdrawn"
     return "Disputed" if check.has_true_quote else "Disputed, with no true quote,"
 
 
-def _coverage(coverage: Coverage) -> Iterator[str]:
+def _coverage(coverage: Coverage, run_id: str) -> Iterator[str]:
     commit = f" at {coverage.commit[:12]}" if coverage.commit else ""
     parts = f", in {coverage.parts} parts" if coverage.parts > 1 else ""
     if coverage.reviewed:
         yield f"Reviewed {plural(len(coverage.reviewed), 'file')}{commit}{parts}."
+    for run, count in Counter(coverage.read_by.values()).items():
+        if run != run_id:
+            yield f"{plural(count, 'file')} had not changed since {run or 'an earlier run'}."
     for skipped in sorted(coverage.skipped, key=lambda skipped: skipped.passes):
         yield f"{'Not sent' if skipped.passes else 'Unread'}: {skipped.path} ({skipped.why})"
 
 
 def _since(since: Since) -> Iterator[str]:
-    for name, own in {"New": since.new, "Still there": since.still_there}.items():
-        if own:
-            yield f"{name}: {', '.join(own)}"
-    yield from (f"Gone: {finding.text}" for finding in since.gone)
+    lists = {"New": since.new, "Still there": since.still_there, "Dismissed": since.dismissed}
+    yield from (f"{name}: {', '.join(own)}" for name, own in lists.items() if own)
+    yield from (f"{fate_of(each, since)}: {each.text}" for each in since.gone)
+
+
+def fate_of(gone: Finding, since: Since) -> str:
+    """A stored review may not say why a finding is gone."""
+    if gone.id in since.fixed:
+        return f"{gone.id} is fixed"
+    return f"{gone.id} is withdrawn" if gone.id in since.withdrawn else "Gone"

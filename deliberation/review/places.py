@@ -66,7 +66,7 @@ class Locator:
                 for sides in self._sides(cited.path):
                     if place := _place(claim, sides):
                         lines = sides.old if place.removed else sides.new
-                        return {"place": place, "code": _around(place.line, lines or [])}
+                        return {"place": place, "code": around(place.line, lines or [])}
         return {}
 
 
@@ -84,7 +84,7 @@ def _place(claim: Claim, sides: Sides) -> Place | None:
     return Place(path=path, line=before.line, removed=True)
 
 
-def _around(line: int, lines: Sequence[str]) -> Code:
-    first = max(line - AROUND, 1)
-    text = "\n".join(clip(one, LINE_CHARS) for one in lines[first - 1 : line + AROUND])
+def around(line: int, lines: Sequence[str], reach: int = AROUND) -> Code:
+    first = max(line - reach, 1)
+    text = "\n".join(clip(one, LINE_CHARS) for one in lines[first - 1 : line + reach])
     return Code(first_line=first, text=text)

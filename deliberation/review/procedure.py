@@ -82,30 +82,37 @@ async def _hear(run: Run, asked: Sequence[Question]) -> None:
 
 async def _group(run: Run) -> None:
     board = board_of(run.history)
-    reports = {key: each.report for key, each in board.weighed.items()}
+    # A finding that is closed takes in nothing, so a new fault on its line gets an id of its own.
+    closed = {name: board.groups[name] for name in board.gone}
+    known = {name: own for name, own in board.groups.items() if name not in closed}
+    apart = {key for own in closed.values() for key in own}
+    reports = {key: each.report for key, each in board.weighed.items() if key not in apart}
+
+    carried = {key for key, each in board.weighed.items() if each.carried}
 
     def group(embedder: Embedder) -> Grouped:
-        return Grouped(groups=grouped(embedder, board.groups, reports, bar_of(embedder)))
+        groups = grouped(embedder, known, reports, bar_of(embedder), board.last_grouped_id, carried)
+        return Grouped(groups=closed | groups)
 
     if board.ungrouped:
-        await run.step(keys.grouping(len(reports)), Grouped, partial(run.with_embedder, group))
+        await run.step(
+            keys.grouping(len(board.weighed)), Grouped, partial(run.with_embedder, group)
+        )
 
 
 async def _gated(run: Run) -> Gated:
     board = board_of(run.history)
     brief, findings = board.brief, findings_of(board)
-    coverage = coverage_of(board, await run.with_workspace(brief, partial(_changed, brief)))
+    changed = await run.with_workspace(brief, partial(_changed, brief))
+    coverage = coverage_of(board, changed, run.history.run_id)
     gate, headline = gate_of(board, coverage)
-    since = brief.earlier and await run.with_embedder(
-        partial(since_of, brief.earlier, findings, coverage)
-    )
     return Gated(
         headline=headline,
         gate=gate,
         coverage=coverage,
         findings=findings,
         votes=votes_of(board),
-        since=since,
+        since=since_of(board, findings_of(board, gone=True)),
     )
 
 

@@ -13,9 +13,14 @@ from ..evidence.prompts import attachments, offer_of_tools
 from ..prompting.caching import fixed_length, marked
 from ..prompting.templates import excerpt, fill, material, templates_of
 from ..runtime.calls import prompt_for
+from .weighing import Weighed, weigh
 
 FINDINGS_BYTES = 16_000
 """For the findings in one checking prompt. One that does not fit is not shown, and so stands."""
+OPEN_BYTES = 48_000
+"""The same, for the findings of earlier reviews in the first prompt."""
+REJECTION = "R1"
+"""The id under which a seat is shown its own earlier vote to reject."""
 REPLY_BYTES = 24_000
 """Of a seat's own reply, when it is asked for it again."""
 _SHAPE = {
@@ -35,9 +40,12 @@ class Listed:
     gist: str = ""
     """What stands in their place, if there are none."""
     remarks: Sequence[Check] = ()
+    present: str = ""
+    """For an earlier review's finding, the code that stands at its place."""
 
     def shown_to(self, seat: str) -> str:
         lines = [line for report in self.reports for line in _in_full(self.id, report, seat)]
+        lines += [self.present] if self.present else []
         lines += [f"Another seat: {_remark(check)}" for check in self.remarks]
         return "\n".join(lines) or f"{self.id}: {clip(one_line(self.gist), 300)}"
 
@@ -58,10 +66,10 @@ def _remark(check: Check) -> str:
 
 
 def fitting(
-    due: Sequence[Listed], others: Sequence[Listed], seat: str
+    due: Sequence[Listed], others: Sequence[Listed], seat: str, room: int = FINDINGS_BYTES
 ) -> tuple[list[Listed], list[Listed]]:
     """As many of each as fit into one prompt."""
-    room, kept = FINDINGS_BYTES, set[str]()
+    kept = set[str]()
     for each in (*due, *others):
         if (size := len(each.shown_to(seat).encode()) + 2) <= room:
             kept.add(each.id)
@@ -69,9 +77,54 @@ def fitting(
     return [each for each in due if each.id in kept], [each for each in others if each.id in kept]
 
 
+def open_findings(brief: ReviewBrief, part: int, seat: Seat) -> list[Listed]:
+    """What earlier reviews left for a seat to answer, with every seat's report of each in full."""
+    findings: dict[str, list[Weighed]] = {}
+    weighed = (each for each in weigh(brief, ()).values() if each.counts)
+    # Those that a push may have fixed are the first to get room.
+    for each in sorted(
+        weighed, key=lambda e: (not (e.carried and e.carried.touched), not e.blocks)
+    ):
+        if each.carried and each.report.part == part:
+            findings.setdefault(each.carried.id, []).append(each)
+    listed = [_open_finding(name, own) for name, own in findings.items()]
+    rejections = brief.earlier.rejections if brief.earlier else ()
+    if own := [
+        each.rationale for each in rejections if each.seat == seat.label and not each.grounds
+    ]:
+        listed.insert(0, Listed(REJECTION, (), f"You voted to reject. {' '.join(own)}"))
+    return fitting(listed, (), seat.label, min(OPEN_BYTES, seat.context_window or OPEN_BYTES))[0]
+
+
+def _open_finding(name: str, reports: Sequence[Weighed]) -> Listed:
+    present = {
+        each.report.place.path: f"{each.report.place.path} is now:\n{each.carried.present}"
+        for each in reversed(reports)
+        if each.report.place and each.carried and each.carried.present
+    }
+    bare = [each.report.model_copy(update={"code": None} if present else {}) for each in reports]
+    return Listed(name, bare, present="\n".join(present.values()))
+
+
+def _what_went_before(brief: ReviewBrief, part: int, seat: Seat) -> str:
+    listed = paragraphs(*(each.shown_to(seat.label) for each in open_findings(brief, part, seat)))
+    templates = templates_of(brief)
+    return paragraphs(
+        templates["review_since"] if brief.earlier and brief.earlier.read else "",
+        listed and fill(templates["review_open"], findings=material("open findings", listed)),
+    )
+
+
 def blind_prompt(brief: ReviewBrief, part: int, seat: Seat) -> Prompt:
     tree = material("file tree", brief.project.tree if brief.project else "")
-    return _prompt(brief, seat, BLIND, part, brief.parts[part], tree)
+    return _prompt(
+        brief,
+        seat,
+        BLIND,
+        part,
+        brief.parts[part],
+        paragraphs(tree, _what_went_before(brief, part, seat)),
+    )
 
 
 def check_prompt(

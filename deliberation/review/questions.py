@@ -8,7 +8,7 @@ from ...models.review.brief import ReviewBrief
 from ...models.review.reports import BLIND, CHECK, RECONSIDER, Report
 from ..runtime.calls import Call
 from .board import Board
-from .prompts import Listed, blind_prompt, check_prompt, fitting
+from .prompts import Listed, blind_prompt, check_prompt, fitting, open_findings
 from .turn import Question
 from .votes import last_vote, readers, was_read
 from .weighing import Weighed
@@ -25,7 +25,8 @@ def questions(board: Board, number: int) -> list[Question]:
 def _blind(brief: ReviewBrief, part: int) -> Iterator[Question]:
     for place, seat in enumerate(brief.seats):
         key, prompt = keys.part(BLIND, place, part), blind_prompt(brief, part, seat)
-        yield Question(BLIND, part, Call(key, f"round {BLIND}", seat, prompt), {})
+        shown = {e.id: tuple(r.key for r in e.reports) for e in open_findings(brief, part, seat)}
+        yield Question(BLIND, part, Call(key, f"round {BLIND}", seat, prompt), shown)
 
 
 def _checks(board: Board, number: int, part: int) -> Iterator[Question]:
@@ -73,13 +74,17 @@ def _listed(board: Board, number: int, part: int, seat: str) -> tuple[list[Liste
 
 
 def _is_settled(each: Weighed, number: int) -> bool:
+    if each.carried and each.is_closed:
+        return True
     return each.dismissal is not None if number == CHECK else not each.blocks
 
 
 def _needs_a_check(brief: ReviewBrief, reports: Sequence[Weighed], seat: str) -> bool:
     """If one seat alone made it, or if this seat's report of it may be one that is dismissed."""
     blocking = [each.report for each in reports if each.report.blocking]
-    if blocking and len({each.report.seat for each in reports}) == 1:
+    # An earlier review's report was put to the seats in the first round.
+    is_new = any(each.report.blocking and not each.carried for each in reports)
+    if is_new and len({each.report.seat for each in reports}) == 1:
         return True
     return any(report.seat == seat and _may_be_dismissed(brief, report) for report in blocking)
 
@@ -93,4 +98,5 @@ def _may_be_dismissed(brief: ReviewBrief, report: Report) -> bool:
 def _needs_second_thoughts(brief: ReviewBrief, reports: Sequence[Weighed], seat: str) -> bool:
     """If another seat found this seat's report real but not blocking, and none confirmed it."""
     own = (each for each in reports if each.report.seat == seat and not each.confirmed)
+    own = (each for each in own if not each.carried)
     return any(c.upheld and c.blocking is False for each in own for c in each.checks.values())

@@ -22,7 +22,7 @@ def result_of(history: History, ending: Ended | None) -> ReviewResult:
     return ReviewResult(
         run_id=history.run_id,
         status=status,
-        **(gated or _so_far(board, status)).model_dump(exclude={"kind"}),
+        **(gated or _so_far(board, status, history.run_id)).model_dump(exclude={"kind"}),
         questions=list(dict.fromkeys(questions)),
         notes=list(board.brief.notes),
         message=next_step(history.run_id, ending) if may_go_on else NOT_RESUMABLE,
@@ -38,13 +38,13 @@ def result_of(history: History, ending: Ended | None) -> ReviewResult:
     )
 
 
-def _so_far(board: Board, status: Status) -> Gated:
+def _so_far(board: Board, status: Status, run_id: str) -> Gated:
     """All that has been paid for, in a review that has not finished."""
     reasons = ["The review has not finished."]
     return Gated(
         headline=f"The gate is not decided: {why_unfinished(status)}.",
         gate=Gate(passed=False, reasons=reasons, rule=board.brief.gate.rule),
-        coverage=coverage_of(board, ()),
+        coverage=coverage_of(board, (), run_id),
         findings=findings_of(board),
         votes=votes_of(board),
     )

@@ -1,36 +1,122 @@
-"""How a review's findings compare with those of the last review of the branch."""
+"""What has become of the earlier findings, and what a review hands to the next of its branch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from ...models.protocols import Embedder
-from ...models.review.brief import EarlierReview
-from ...models.review.findings import Coverage, Finding, Since
-from .grouping import bar_of
+from ...models.journal.events import Gated
+from ...models.journal.history import History
+from ...models.review.findings import Finding, Since
+from ...models.review.state import Carried, Read, Rejection, ReviewState
+from .board import Board, board_of
+from .delta import changed_lines
+from .gate import doubts_of
+from .votes import grounds_of, last_vote, readers, rejections_of, votes_of, was_read
+from .weighing import Weighed
 
 
-def since_of(
-    earlier: EarlierReview, findings: Sequence[Finding], coverage: Coverage, embedder: Embedder
-) -> Since:
-    """A finding in a file that went unread is not called gone."""
-    scores = embedder.compare([f.meaning for f in findings], [f.meaning for f in earlier.findings])
-    pairs = [
-        (score, now.id, old.id)
-        for now, row in zip(findings, scores.tolist(), strict=True)
-        for old, score in zip(earlier.findings, row, strict=True)
-        if score >= bar_of(embedder)
-    ]
-    matched: dict[str, str] = {}
-    for _, now, old in sorted(pairs, reverse=True):
-        if now not in matched and old not in matched.values():
-            matched[now] = old
-    unread = {skipped.path for skipped in coverage.skipped}
+def since_of(board: Board, gone: Sequence[Finding]) -> Since | None:
+    if not ((earlier := board.brief.earlier) and earlier.run_id):
+        return None
+    fates = {name: _fate(reports) for name, reports in board.findings.items()}
+
+    def named(fate: str) -> list[str]:
+        return [name for name in fates if fates[name] == fate]
+
     return Since(
         run_id=earlier.run_id,
-        new=[each.id for each in findings if each.id not in matched],
-        still_there=[each.id for each in findings if each.id in matched],
-        gone=[
-            old
-            for old in earlier.findings
-            if old.id not in matched.values() and not (old.place and old.place.path in unread)
-        ],
+        new=named("new"),
+        still_there=named("still there"),
+        fixed=named("fixed"),
+        withdrawn=named("withdrawn"),
+        dismissed=named("dismissed"),
+        gone=list(gone),
     )
+
+
+def _fate(reports: Sequence[Weighed]) -> str:
+    statuses = {each.status for each in reports}
+    if not any(each.carried for each in reports):
+        return "new"
+    if any(each.counts for each in reports):
+        return "still there"
+    return next(fate for fate in ("dismissed", "fixed", "withdrawn") if fate in statuses)
+
+
+def state_of(history: History) -> ReviewState:
+    """Of any review. One that has not finished hands on its findings, but nothing as read."""
+    board, run_id = board_of(history), history.run_id
+    brief = board.brief
+    before = brief.earlier or ReviewState(run_id="")
+    gated = history.latest(Gated) if history.ended else None
+    return ReviewState(
+        run_id=run_id,
+        setup=brief.setup,
+        last_id=board.last_id,
+        reports=tuple(_carried(board, run_id)),
+        paths=tuple(brief.digests),
+        read=_read(board, run_id, gated, before.read) if gated else before.read,
+        votes=before.votes | votes_of(board),
+        rejections=tuple(_rejections(board, run_id)),
+        told={each.mark: tuple(each.code) for each in brief.dismissals if each.id},
+    )
+
+
+def _carried(board: Board, run_id: str) -> Iterator[Carried]:
+    sent = {path: changed_lines(text) for path, text in board.brief.whole_texts().items()}
+    for name, reports in board.findings.items():
+        for each in (each for each in reports if not each.is_closed):
+            old, place = each.carried, each.report.place
+            # A word against it that did not close it was about code that may change again.
+            checks = tuple(c for c in each.checks.values() if c.upheld or each.status != "stands")
+            runs = old.runs if old else ()
+            in_change = bool(old and old.in_change)
+            if place and place.path in sent:
+                in_change = (place.line, place.removed) in sent[place.path]
+            yield Carried(
+                id=name,
+                report=each.report,
+                checks=checks,
+                runs=runs if old and old.checks == checks else (*runs, run_id),
+                in_change=in_change,
+                under=each.dismissal.mark if each.dismissal else "",
+                waived=old.waived if old else "",
+            )
+
+
+def _read(board: Board, run_id: str, gated: Gated, before: dict[str, Read]) -> dict[str, Read]:
+    """What a failing gate lacked a seat's word on is read again, so that the seat can give it."""
+    brief, missed = board.brief, dict[str, set[str]]()
+    seats, doubted = {seat.label for seat in brief.seats}, {at[2] for at in doubts_of(board)}
+    unread = {each.path for each in gated.coverage.unread}
+    for number, part in enumerate(brief.parts):
+        absent = seats - {*readers(board, number)}
+        is_whole = was_read(board, number) and (gated.gate.passed or not absent)
+        for file in part:
+            missed.setdefault(file.path, set()).update(absent)
+            if number in doubted or not is_whole:
+                unread.add(file.path)
+    versions = brief.project.attached.versions if brief.project and brief.commit else ()
+    read = dict(before)
+    for path in (path for path in missed if path not in unread):
+        old = read.pop(path, None)
+        if digest := brief.patches.get(path):
+            absent = tuple(sorted(missed[path].union(old.missed_by if old else ())))
+            read[path] = Read(run_id=run_id, digest=digest, versions=versions, missed_by=absent)
+    return read
+
+
+def _rejections(board: Board, run_id: str) -> Iterator[Rejection]:
+    brief, held = board.brief, rejections_of(board)
+    yield from held
+    for seat in (seat.label for seat in brief.seats):
+        for number, part in enumerate(brief.parts):
+            if not (turn := last_vote(board, seat, number)) or turn.vote != "reject":
+                continue
+            grounds = [each for each in grounds_of(board, turn) if not each.is_closed]
+            has_cause = any(each.blocks or each.dismissal for each in grounds)
+            keys = tuple(sorted({each.report.key for each in grounds if has_cause}))
+            digests = {file.path: brief.patches.get(file.path, "") for file in part}
+            if not any((e.seat, e.grounds, e.digests) == (seat, keys, digests) for e in held):
+                said = turn.rationale
+                yield Rejection(
+                    run_id=run_id, seat=seat, rationale=said, grounds=keys, digests=digests
+                )

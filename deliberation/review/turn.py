@@ -70,7 +70,8 @@ def _objects_only_in_prose(reading: Reading) -> bool:
     prose = f"{reading.argument} {reading.rationale}"
     says_more = len(prose) > _BARE_VOTE_CHARS or bool(split_claims(prose)[0])
     objects = reading.vote in ("approve with changes", "reject")
-    return objects and says_more and not (reading.entries or reading.flaw)
+    upholds = any(check.upheld for check in reading.checks)
+    return objects and says_more and not (reading.entries or reading.flaw or upholds)
 
 
 def _requests(reading: Reading) -> tuple[Sequence[ToolRequest], str]:

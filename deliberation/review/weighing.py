@@ -6,6 +6,10 @@ A report keeps the force that its seat gave it, unless one of these has been sai
     withdrawn   Its own seat was shown it, and took it back.
     lowered     Its own seat was shown it, and said that it need not block.
     disputed    Every other seat was shown it, and spoke against it with a true quote.
+    fixed       An earlier review made it, and it was taken back or disputed as mended since. Or its
+                code has left the change.
+
+A word against an earlier review's report counts only if it quotes the code as it is now.
 
 A report that another seat has upheld as blocking, with a true quote, is *confirmed*. It is then no
 longer its seat's to withdraw or lower. Silence, an absence and a resume leave a report as it was.
@@ -18,6 +22,8 @@ from ...models.journal.events import ReviewTurn
 from ...models.review.brief import ReviewBrief
 from ...models.review.findings import ReportStatus
 from ...models.review.reports import Check, LiveDismissal, Report, plain_words
+from ...models.review.state import Carried
+from ..evidence.citations import OLD_SIDE
 
 
 @dataclass
@@ -28,6 +34,8 @@ class Weighed:
     checks: dict[str, Check] = field(default_factory=dict[str, Check])
     """Each seat's last word on it."""
     dismissal: LiveDismissal | None = None
+    carried: Carried | None = None
+    """Set if an earlier review made it."""
 
     @property
     def upheld_by(self) -> list[Check]:
@@ -40,13 +48,43 @@ class Weighed:
 
     @property
     def status(self) -> ReportStatus:
+        if self.carried and self.carried.left:
+            return "fixed"
         if self.dismissal:
             return "dismissed"
         own = self.checks.get(self.report.seat)
         if own and not own.upheld and not self.confirmed:
-            return "withdrawn"
+            return "fixed" if self._says_fixed(own) else "withdrawn"
         against = {c.seat for c in self.checks.values() if not c.upheld and c.has_true_quote}
-        return "disputed" if self.others <= against else "stands"
+        if not self.others <= against:
+            return "stands"
+        mended = all(self._says_fixed(self.checks[seat]) for seat in self.others)
+        return "fixed" if mended and not (own and self._is_new(own) and own.upheld) else "disputed"
+
+    def _is_new(self, check: Check) -> bool:
+        return not (self.carried and any(check is old for old in self.carried.checks))
+
+    def _says_fixed(self, check: Check) -> bool:
+        """If the seat does not say which, it goes by whether the file has changed."""
+        if not (self.carried and self._is_new(check)):
+            return False
+        return self.carried.touched if check.fixed is None else check.fixed
+
+    @property
+    def is_closed(self) -> bool:
+        return self.status in ("withdrawn", "fixed")
+
+    def heeds(self, check: Check) -> bool:
+        """Whether the check replaces its seat's last word."""
+        if not self.carried or check.same_as:
+            return True
+        if check.upheld and check.blocking is not False:
+            last = self.checks.get(check.seat)
+            return check.has_true_quote or not (last and last.upheld)
+        # The old side of the diff shows nothing, unless the cited code has been taken out too.
+        quotes = (cited for cited in check.citations if cited.mark == "verified")
+        is_gone = not (self.carried.present or self.report.place is None)
+        return any(cited.note != OLD_SIDE or (is_gone and self.carried.touched) for cited in quotes)
 
     @property
     def counts(self) -> bool:
@@ -63,11 +101,14 @@ def weigh(brief: ReviewBrief, turns: Sequence[ReviewTurn]) -> dict[str, Weighed]
     """Every report ever made, by its key. `turns` are in the order in which they were taken."""
     seats = frozenset(seat.label for seat in brief.seats)
     by_id = {each.id: each for each in brief.dismissals if each.id}
-    weighed: dict[str, Weighed] = {}
+    carried = brief.earlier.reports if brief.earlier else ()
+    weighed = {each.report.key: _carried(each, seats, brief.dismissals) for each in carried}
     for turn in turns:
         # A seat that says both things has said the one that keeps the report's force.
         for check in sorted(turn.checks, key=lambda c: (c.upheld, c.blocking is not False)):
-            for each in (weighed[key] for key in turn.shown[check.id]):
+            # A report is missing if the run that made it has been forgotten.
+            shown = (weighed[key] for key in turn.shown[check.id] if key in weighed)
+            for each in (each for each in shown if each.heeds(check)):
                 each.checks[turn.seat] = check
                 if each.report.seat == turn.seat:
                     each.dismissal = each.dismissal or by_id.get(check.same_as)
@@ -82,8 +123,16 @@ def weigh(brief: ReviewBrief, turns: Sequence[ReviewTurn]) -> dict[str, Weighed]
     return weighed
 
 
+def _carried(old: Carried, seats: frozenset[str], dismissals: Sequence[LiveDismissal]) -> Weighed:
+    under = next((each for each in dismissals if each.mark == old.under), None)
+    checks, report = {check.seat: check for check in old.checks}, old.report
+    return Weighed(report, seats - {report.seat}, checks, under or _same(report, dismissals), old)
+
+
 def _restate(each: Weighed, report: Report) -> None:
     """To list a report again can only add to its force."""
+    if each.carried:
+        each.carried = each.carried.model_copy(update={"left": False})
     if report.gravity < each.report.gravity:
         each.report = report.model_copy(update={"blind": each.report.blind})
     if report.blocking:

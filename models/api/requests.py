@@ -211,6 +211,10 @@ class Review(Spending):
         Severity, Folded, Flag(help="Findings below this pass the gate: high, medium or low.")
     ] = "low"
     allow_partial: bool = Field(default=False, description="Let unread source pass the gate.")
+    fresh: bool = Field(default=False, description="Read it all again. Open findings still carry.")
+    name: Annotated[Text, Field(max_length=100)] = Field(
+        default="", description="Keeps this line of reviews apart."
+    )
 
 
 class Dismiss(Section):

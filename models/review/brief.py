@@ -2,20 +2,16 @@
 
 from typing import Literal
 
-from ..base import Text, Value
+from ..base import Text
 from ..brief import ProjectBrief
 from ..evidence import Attachment, ChangedFile, Skipped
 from ..seat import Seat
-from .findings import Finding, GateRules
+from .findings import GateRules
 from .reports import LiveDismissal
+from .state import ReviewState
 
 Part = tuple[ChangedFile, ...]
 """As many files, or pieces of one, as go into one prompt."""
-
-
-class EarlierReview(Value):
-    run_id: str
-    findings: tuple[Finding, ...]
 
 
 class ReviewBrief(ProjectBrief):
@@ -39,7 +35,14 @@ class ReviewBrief(ProjectBrief):
     subject: Text = ""
     """Equal for reviews of one branch against one base."""
     dismissals: tuple[LiveDismissal, ...] = ()
-    earlier: EarlierReview | None = None
+    earlier: ReviewState | None = None
+    """What the last review of the branch left, as far as it holds for this one."""
+    setup: str = ""
+    """As in `ReviewState`."""
+    patches: dict[str, str] = {}
+    """As `digests`, but without the line numbers."""
+    texts: dict[str, Text] = {}
+    """The whole diff of each path of which only what is new is sent."""
     gate: GateRules = GateRules()
     check: bool = True
     """Whether there may be rounds after the blind one."""
@@ -50,6 +53,13 @@ class ReviewBrief(ProjectBrief):
     @property
     def called(self) -> list[Seat]:
         return list(self.seats)
+
+    def whole_texts(self) -> dict[str, str]:
+        """The diff of each path that is sent."""
+        pieces: dict[str, list[str]] = {}
+        for file in (file for part in self.parts for file in part):
+            pieces.setdefault(file.path, []).append(file.text)
+        return {path: "\n".join(own) for path, own in pieces.items()} | self.texts
 
     @property
     def stand_in(self) -> bool:

@@ -9,7 +9,7 @@ from .reports import Check, Code, Described, Severity
 Standing = Literal["corroborated", "confirmed", "lone", "disputed", "dismissed"]
 STANDINGS: tuple[Standing, ...] = get_args(Standing)
 """In the order in which findings are listed."""
-ReportStatus = Literal["stands", "disputed", "withdrawn", "dismissed"]
+ReportStatus = Literal["stands", "disputed", "withdrawn", "dismissed", "fixed"]
 GateRule = Literal["confirmed", "any", "none"]
 
 
@@ -63,6 +63,8 @@ class Coverage(Value):
     reviewed: list[str]
     skipped: list[Skipped]
     parts: int = 1
+    read_by: Annotated[dict[str, str], IfSet] = {}
+    """The run that read each reviewed path, if the branch was reviewed before."""
 
     @property
     def unread(self) -> list[Skipped]:
@@ -71,11 +73,14 @@ class Coverage(Value):
 
 
 class Since(Value):
-    """How the findings compare with those of the last review of the branch."""
+    """What has become of each finding since the last review of the branch, by its id."""
 
     run_id: str
     new: list[str]
     still_there: list[str]
-    """Both hold ids of this review."""
+    fixed: list[str] = []
+    """Those whose code has left the change are among them."""
+    withdrawn: list[str] = []
+    dismissed: list[str] = []
     gone: list[Finding]
-    """The earlier findings that no seat raised this time."""
+    """The fixed and the withdrawn ones in full, since they are not among the findings."""

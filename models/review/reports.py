@@ -100,6 +100,8 @@ class Check(Value):
     reason: Text = ""
     blocking: Annotated[bool | None, IfGiven] = None
     """False for "real, but not blocking"."""
+    fixed: Annotated[bool | None, IfGiven] = None
+    """Of an earlier finding that is not upheld: whether it has been mended, or was wrong."""
     same_as: Annotated[str, IfSet] = ""
     citations: Annotated[list[Citation], IfSet] = []
 
@@ -126,3 +128,9 @@ class LiveDismissal(Dismissal):
     """What the seats know it by. Empty if they are not shown it."""
     places: tuple[Place, ...] = ()
     """Where its lines are now. A line that stands twice in its file tells no place."""
+
+    @property
+    def mark(self) -> str:
+        """The same from one review to the next."""
+        said = "\n".join([self.finding, self.reason, *self.code])
+        return sha256(said.encode()).hexdigest()[:16]

@@ -7,19 +7,21 @@ from hashlib import sha256
 
 from ...decision_graph.checkouts import checkout_of
 from ...deliberation.prompting.templates import excerpt
+from ...deliberation.review.delta import patch_digests
+from ...deliberation.review.following import following
 from ...deliberation.review.parts import digests_of, in_parts, room_for_change
 from ...models.api.requests import Review
 from ...models.base import clip, plural
 from ...models.errors import BadRequest
 from ...models.evidence import Attachment, Change, Refused, names_images
-from ...models.journal.events import Gated
-from ...models.protocols import Journal, Workspace
-from ...models.review.brief import EarlierReview, ReviewBrief
+from ...models.protocols import Workspace
+from ...models.review.brief import ReviewBrief
 from ...models.review.findings import GateRules
-from ..histories import readable_history
+from ...models.review.state import Elsewhere
 from ..wiring import Parts
 from . import dismissals
 from .debate import check_texts, panel_of
+from .earlier import last_state, setup_of, stored_texts
 from .project import read_change
 from .setting import working_directory
 
@@ -28,11 +30,12 @@ RULE_FILES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
 RULES_BYTES = 16_000
 LIST_BYTES = 4_000
 """For the commit messages."""
-_RUNS_SEARCHED = 200
 _USUAL_QUESTION = ". Is the work correct and safe to accept?"
 
 
-async def review_brief(request: Review, parts: Parts) -> tuple[ReviewBrief, list[str]]:
+async def review_brief(
+    request: Review, parts: Parts, elsewhere: Elsewhere
+) -> tuple[ReviewBrief, list[str]]:
     """What it reads is recorded with the brief, so a resumed run reads none again."""
     if (root := working_directory(request.working_directory, parts.roots)) is None:
         raise BadRequest("A review needs working_directory: the project's path.")
@@ -46,11 +49,19 @@ async def review_brief(request: Review, parts: Parts) -> tuple[ReviewBrief, list
         )
         # In `main...HEAD` the base moves on, and it is still the same branch that is reviewed.
         against = diff.partition("...")[0] if diff and "..." in diff else change.base
+        # Work that is not committed is the same work after a commit of something else.
+        against = against if change.commit or against != change.base else ""
         # With the checkout, since one path may hold one repository after another.
         where = [root, brief.memory_project, against, change.branch or change.commit]
-        subject = json.dumps([*where, sorted(request.files)])
-        earlier = _earlier_review(parts.journal, subject, brief)
-        return brief.model_copy(update={"subject": subject, "earlier": earlier}), warnings
+        job = [request.name.strip()] if request.name.strip() else []
+        subject = json.dumps([*where, sorted(request.files), *job])
+        setup, patches = setup_of(brief, request.question.strip()), patch_digests(change.files)
+        brief = brief.model_copy(update={"subject": subject, "setup": setup, "patches": patches})
+        if state := elsewhere.state or last_state(parts.journal, brief):
+            state = state.model_copy(update={"setup": ""}) if request.fresh else state
+            texts = stored_texts(parts.journal)
+            brief = following(brief, change.files, state, elsewhere.waivers, workspace, texts)
+        return brief, warnings
 
     return await asyncio.to_thread(read)
 
@@ -124,23 +135,3 @@ def _lists(change: Change) -> Iterator[Attachment]:
     for name, text in lists.items():
         if text:
             yield Attachment(name=name, text=excerpt(text, LIST_BYTES))
-
-
-def _earlier_review(journal: Journal, subject: str, brief: ReviewBrief) -> EarlierReview | None:
-    """The last that reached a count, and that looked for the same things."""
-    usual = brief.question.endswith(_USUAL_QUESTION)
-    for row in journal.runs(_RUNS_SEARCHED):
-        alike = row.title == brief.question or (usual and row.title.endswith(_USUAL_QUESTION))
-        if not (alike and row.status in ("complete", "partial")):
-            continue
-        if (history := readable_history(journal, row.run_id)) is None:
-            continue
-        old, end = history.started.brief, history.latest(Gated)
-        same = (
-            isinstance(old, ReviewBrief)
-            and old.subject == subject
-            and old.stand_in == brief.stand_in
-        )
-        if same and end and end.votes:
-            return EarlierReview(run_id=row.run_id, findings=tuple(end.findings))
-    return None

@@ -53,7 +53,7 @@ async def test_a_review_in_parts_has_all_that_the_release_answered(council, rele
         if since := old.get("since"):
             gone = [each["text"] for each in since["gone"]]
             assert [each.text for each in result.since.gone] == gone
-            assert new["since"] | {"gone": []} == since | {"gone": []}
+            assert {key: new["since"][key] for key in since} | {"gone": []} == since | {"gone": []}
         for was, now in zip(old["verdict"]["conditions"], new["findings"], strict=True):
             same = was.keys() - {"raised_by", "also", "withdrawn_by"}
             assert {field: now[field] for field in same} == {field: was[field] for field in same}

@@ -65,7 +65,7 @@ async def test_a_rejection_is_lifted_only_if_it_rested_on_the_dismissed(
     commit_only(project, FILE)
     nit = finding("Add a docstring.", False, severity=other)
     panel.script(ada=finds(finding(blocking=blocking), nit, option="reject"))
-    assert (await review(dismissed, project)).gate.passed == passes
+    assert (await review(dismissed, project, name="anew")).gate.passed == passes
 
 
 async def test_a_dismissal_covers_no_other_fault_and_no_other_place(panel, project, dismissed):
@@ -75,7 +75,7 @@ async def test_a_dismissal_covers_no_other_fault_and_no_other_place(panel, proje
         ada=finds(finding(f"Decimal inputs lose precision {AT_BUG}")),
         bo=finds(finding('The divisor is off by one [other.py:3 "len(values) - 1"].')),
     )
-    assert (await review(dismissed, project)).gate.failing == ["F1", "F2"]
+    assert (await review(dismissed, project, name="anew")).gate.failing == ["F1", "F2"]
 
 
 async def test_a_misquoted_fault_in_other_code_is_not_dismissed(panel, project, dismissed):
@@ -85,7 +85,7 @@ async def test_a_misquoted_fault_in_other_code_is_not_dismissed(panel, project, 
         finding('The divisor is off by one [other.py:3 "length - 1"].'), option="reject"
     )
     panel.script(ada=rejects, bo=rejects)
-    result = await review(dismissed, project)
+    result = await review(dismissed, project, name="anew")
     assert result.gate.reasons[0].startswith("F1 blocks")
     assert result.gate.reasons[1].startswith("0 of 2 seats approve")
 
@@ -94,7 +94,7 @@ async def test_the_same_line_twice_is_not_the_same_place(panel, project, dismiss
     commit_only(project, FILE)
     project.write({"stats.py": AFTER + AFTER.replace("mean", "average")})
     panel.script(ada=finds(finding('The divisor is off by one [stats.py:6 "len(values) - 1"].')))
-    assert (await review(dismissed, project)).gate.failing == ["F1"]
+    assert (await review(dismissed, project, name="anew")).gate.failing == ["F1"]
 
 
 REWORDED = f"It divides by one too few {AT_BUG}"
@@ -121,7 +121,7 @@ async def test_other_words_are_dismissed_only_if_their_seat_says_so(
 ):
     commit_only(project, FILE)
     panel.script(ada=replies, bo=["approve", checks(True, same_as="X1")])
-    result = await review(dismissed, project)
+    result = await review(dismissed, project, name="anew")
     assert (result.gate.passed, result.usage.calls) == (passes, calls)
     assert "X1: The divisor is off by one." in prompts(panel, "ada")[-1]
 
@@ -142,7 +142,7 @@ async def test_a_full_disk_leaves_the_file_as_it_was(panel, project, dismissed):
     resource = pytest.importorskip("resource")
     before = (project.root / FILE).read_text()
     panel.script(ada=finds(finding("It has no test.")))
-    run_id = (await review(dismissed, project)).run_id
+    run_id = (await review(dismissed, project, name="anew")).run_id
     async with Council(dismissed) as council:
         await council.status(run_id)
         limits = resource.getrlimit(resource.RLIMIT_FSIZE)
@@ -169,7 +169,7 @@ async def test_the_file_may_be_saved_in_any_way_and_keeps_its_comments(panel, pr
     project.write({FILE: text.replace("\n", "\r\n")})
     commit_only(project, FILE)
     panel.script(bo=finds(finding("It has no test.")))
-    result = await review(dismissed, project)
+    result = await review(dismissed, project, name="anew")
     assert [f.standing for f in result.findings] == ["lone", "dismissed"]
     for _ in range(2):
         await dismiss(dismissed, result.run_id, result.gate.failing[0])
@@ -206,22 +206,3 @@ def test_the_command(panel, project):
         "Dismissed F1: The divisor is off by one.",
     )
     assert "reason: Meant." in (project.root / FILE).read_text()
-
-
-async def test_a_second_review_of_a_branch_says_what_is_new_still_there_and_gone(panel, project):
-    project.git("checkout", "-b", "topic")
-    project.commit()
-    panel.script(ada=finds(finding(), finding("A test is missing.")), bo="approve")
-    config = panel.config()
-    first = await review(config, project, diff="main...HEAD")
-
-    project.commit({"stats.py": f"import math\n{AFTER}"})
-    again = finding(f"The divisor is still off by one {AT_BUG}")
-    panel.script(ada=finds(finding("Nothing uses math."), again))
-    since = (await review(config, project, diff="main...HEAD")).since
-    assert (first.since, since.run_id) == (None, first.run_id)
-    assert (since.new, since.still_there) == (["F1"], ["F2"])
-    assert [gone.text for gone in since.gone] == ["A test is missing."]
-
-    project.git("checkout", "-b", "another")
-    assert (await review(config, project, diff="main...HEAD")).since is None

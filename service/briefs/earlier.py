@@ -1,0 +1,50 @@
+"""Finds the last review of a branch, and says what makes two reviews alike."""
+
+import json
+from functools import cache
+from hashlib import sha256
+
+from ...deliberation.review.following import Stored
+from ...deliberation.review.since import state_of
+from ...models.protocols import Journal
+from ...models.review.brief import ReviewBrief
+from ...models.review.state import ReviewState
+from ..histories import readable_history
+
+_RUNS_SEARCHED = 200
+
+
+def last_state(journal: Journal, brief: ReviewBrief) -> ReviewState | None:
+    """One that is under way is passed over, so that the same request can join it."""
+    for row in journal.runs(_RUNS_SEARCHED):
+        if row.status != "running" and (history := readable_history(journal, row.run_id)):
+            old = history.started.brief
+            if isinstance(old, ReviewBrief) and _line_of(old) == _line_of(brief):
+                return state_of(history)
+    return None
+
+
+def _line_of(brief: ReviewBrief) -> tuple[str, bool]:
+    return brief.subject, brief.stand_in
+
+
+def stored_texts(journal: Journal) -> Stored:
+    @cache
+    def texts(run_id: str) -> dict[str, str]:
+        history = readable_history(journal, run_id)
+        old = history.started.brief if history else None
+        return old.whole_texts() if isinstance(old, ReviewBrief) else {}
+
+    return texts
+
+
+def setup_of(brief: ReviewBrief, question: str) -> str:
+    """A digest of all but the change that bears on what a seat finds. `question` is as given."""
+    rules = [each.text for each in brief.background if each.name.startswith("the project's rules")]
+    seats = sorted(seat.model_dump_json(include=_OF_A_SEAT) for seat in brief.seats)
+    images = brief.project.attached.model_dump_json(include={"images"}) if brief.project else ""
+    rest = brief.model_dump_json(include={"context", "check", "templates"})
+    return sha256(json.dumps([question, rules, seats, images, rest]).encode()).hexdigest()[:16]
+
+
+_OF_A_SEAT = {"label", "adapter", "model", "role", "role_text", "reasoning_effort"}
