@@ -10,6 +10,7 @@ import time
 from collections import Counter
 
 from common import judge
+from simulator.branches import branch_history
 from simulator.debates import debate_history
 from simulator.reviews import review_history
 from simulator.stage import Broken
@@ -38,5 +39,5 @@ if __name__ == "__main__":
     parser.add_argument("--from", dest="first", type=int, default=0)
     given = parser.parse_args()
     seeds = range(given.first, given.first + given.seeds)
-    met = [simulate(history, seeds) for history in (review_history, debate_history)]
+    met = [simulate(history, seeds) for history in (review_history, branch_history, debate_history)]
     sys.exit(not all(met))

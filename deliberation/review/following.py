@@ -136,14 +136,16 @@ def _with_waivers(
     brief: ReviewBrief, state: ReviewState, waivers: Sequence[Waiver]
 ) -> tuple[ReviewState, list[LiveDismissal]]:
     """A waived finding is a dismissal like the repository's, and the seats are told of it."""
-    reasons = {each.id: each.waived for each in state.reports if each.waived}
-    reasons |= {each.id: f"{each.reason} (by {each.by})" for each in waivers}
+    reasons = {each.id: f"{each.reason} (by {each.by})" for each in waivers}
+    # A waiver covers the reports that its finding had then. One that joined later may be another.
+    used = {(each.id, each.waived) for each in state.reports}
+    reasons = {name: reason for name, reason in reasons.items() if (name, reason) not in used}
     shown = sum(bool(each.id) for each in brief.dismissals)
     added: dict[str, LiveDismissal] = {}
     reports: list[Carried] = []
     for each in state.reports:
         report, marked = each.report, dict[str, str]()
-        if reason := reasons.get(each.id):
+        if reason := each.waived or reasons.get(each.id):
             place, code = report.place, report.code
             dismissal = LiveDismissal(
                 id=f"X{shown + len(added) + 1}",

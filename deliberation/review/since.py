@@ -36,8 +36,10 @@ def _fate(reports: Sequence[Weighed]) -> str:
     statuses = {each.status for each in reports}
     if not any(each.carried for each in reports):
         return "new"
-    if any(each.counts for each in reports):
+    if "stands" in statuses:
         return "still there"
+    if "disputed" in statuses:
+        return "withdrawn"
     return next(fate for fate in ("dismissed", "fixed", "withdrawn") if fate in statuses)
 
 
@@ -88,14 +90,17 @@ def _read(board: Board, run_id: str, gated: Gated, before: dict[str, Read]) -> d
     seats, doubted = {seat.label for seat in brief.seats}, {at[2] for at in doubts_of(board)}
     unread = {each.path for each in gated.coverage.unread}
     for number, part in enumerate(brief.parts):
-        absent = seats - {*readers(board, number)}
+        last = (last_vote(board, seat, number) for seat in readers(board, number))
+        absent = seats - {turn.seat for turn in last if turn and turn.vote != "abstain"}
         is_whole = was_read(board, number) and (gated.gate.passed or not absent)
         for file in part:
             missed.setdefault(file.path, set()).update(absent)
             if number in doubted or not is_whole:
                 unread.add(file.path)
     versions = brief.project.attached.versions if brief.project and brief.commit else ()
-    read = dict(before)
+    # A rebase may take away the commits in which a path was read. These hold the same diff.
+    same = {path for path, each in before.items() if each.digest == brief.patches.get(path)}
+    read = before | {path: before[path].model_copy(update={"versions": versions}) for path in same}
     for path in (path for path in missed if path not in unread):
         old = read.pop(path, None)
         if digest := brief.patches.get(path):

@@ -81,6 +81,7 @@ class Since(Value):
     fixed: list[str] = []
     """Those whose code has left the change are among them."""
     withdrawn: list[str] = []
+    """Those that were called wrong. If only by the other seats, they stay listed as disputed."""
     dismissed: list[str] = []
     gone: list[Finding]
-    """The fixed and the withdrawn ones in full, since they are not among the findings."""
+    """In full, those that are not among the findings any more."""

@@ -112,7 +112,7 @@ class Stage:
             )
             with asyncio.Runner(loop_factory=_OneThread) as runner:
                 runner.run(self._drive(journal, world, resumed=attempt > 0))
-            history = journal.history()
+            self.history = history = journal.history()
             status = history.ended.status if history.ended else "killed"
             self.seen[status] += 1
             yield procedure_of(history).result(history, history.ended or _INTERRUPTED)

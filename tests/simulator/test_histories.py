@@ -10,6 +10,7 @@ from moot.deliberation.review import board, entries, procedure, questions, turn,
 from moot.deliberation.runtime.run import Run
 from moot.models.journal.events import Resumed, ReviewTurn
 from moot.models.review.reports import Check, Report, plain_words
+from simulator.branches import STEPS, branch_history
 from simulator.debates import debate_history
 from simulator.reviews import review_history
 from simulator.stage import Broken
@@ -42,6 +43,17 @@ def test_no_invariant_breaks_and_every_hazard_occurs(history, seeds, hazards):
         except Broken as broken:
             pytest.fail(f"{history.__name__}({seed}): {broken}")
     assert not (ANY_RUN | hazards) - seen.keys()
+
+
+def test_no_invariant_breaks_in_the_life_of_a_branch():
+    seen = sum(map(branch_history, range(25)), Counter())
+    assert not {*STEPS, "pass", "fail", "free", "fixed", "dismissed", "killed"} - seen.keys()
+
+
+def test_a_word_with_no_true_quote_would_close_a_finding(monkeypatch):
+    monkeypatch.setattr(weighing.Weighed, "heeds", lambda *_: True)
+    with pytest.raises(Broken, match="lost finding"):
+        list(map(branch_history, range(200)))
 
 
 @pytest.mark.parametrize("history", [review_history, debate_history])

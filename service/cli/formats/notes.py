@@ -45,7 +45,8 @@ class Review:
     def label(self, finding: Finding) -> str:
         """As in `F1: blocking, high, corroborated, new`."""
         since = self.result.since
-        age = since and ("new" if finding.id in since.new else "still there")
+        ages = {"new": since.new, "still there": since.still_there} if since else {}
+        age = next((word for word, own in ages.items() if finding.id in own), None)
         words = [
             "blocking" if finding.blocking else None,
             finding.severity,
