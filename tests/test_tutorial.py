@@ -9,7 +9,7 @@ from support.doors import here
 from support.panel import SUMMARY, Say, vote
 from support.places import ROOT
 from support.project import Project
-from support.reviews import finding, finds
+from support.reviews import checks, finding, finds
 
 PAGE = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
 STEPS = re.findall(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", PAGE, re.DOTALL | re.MULTILINE)
@@ -30,7 +30,7 @@ SHARED = finds(
     ),
     option="reject",
 )
-APPROVE = vote("approve")
+FIXED = checks(False, 'It is mended [worker.py:2 "FOR UPDATE SKIP LOCKED"].', fixed=True)
 
 
 def summary(title, why, advice):
@@ -40,9 +40,9 @@ def summary(title, why, advice):
 
 def seat_the_panel(panel):
     panel.script(
-        ada=[POLL, POLL, LOCK, SHARED, APPROVE],
-        bo=[POLL, POLL, LOCK, SHARED, APPROVE],
-        cy=[QUEUE, QUEUE, LOCK, SHARED, APPROVE],
+        ada=[POLL, POLL, LOCK, SHARED, FIXED],
+        bo=[POLL, POLL, LOCK, SHARED, FIXED],
+        cy=[QUEUE, QUEUE, LOCK, SHARED, FIXED],
     )
     panel.script(
         "summary",

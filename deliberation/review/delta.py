@@ -48,12 +48,12 @@ def _differences(before: str, now: str) -> Iterator[str]:
             yield from (line if kind == "equal" else f"(now) {line}" for line in lines[start:end])
 
 
-def reverted_lines(before: str, now: str) -> set[tuple[int, bool]]:
+def reverted_lines(before: str, now: str) -> set[str]:
     """The lines of `before` whose whole hunk the diff has dropped, with nothing in its place."""
     kept = [_bare(hunk)[1:] for hunk in _hunks(now)]
     touched = {line for hunk in kept for line in hunk if line[1:].strip()}
     dropped = (hunk for hunk in _hunks(before) if touched.isdisjoint(_bare(hunk)[1:]))
-    return {place for hunk in dropped for place in changed_lines(hunk)}
+    return {line.strip() for hunk in dropped for line in changed_lines(hunk).values()}
 
 
 def _hunks(text: str) -> list[str]:

@@ -36,11 +36,11 @@ def following(
     stored: Stored,
 ) -> ReviewBrief:
     """`brief` is for a whole review of `files`."""
-    if state.setup != brief.setup:
-        state = state.model_copy(update={"read": {}, "votes": {}, "rejections": ()})
     before = _texts_read(brief, files, state, workspace, stored)
     tracker = _Tracker(brief, files, state, before, workspace)
     state = _rekeyed(state, [tracker.followed(each) for each in state.reports])
+    if state.setup != brief.setup:
+        state = state.model_copy(update={"read": {}, "votes": {}, "rejections": ()})
     state, waived = _with_waivers(brief, state, waivers)
     brief = brief.model_copy(update={"earlier": state, "dismissals": (*brief.dismissals, *waived)})
 
@@ -213,10 +213,10 @@ class _Tracker:
             like = [t.strip() for own in added for at, t in own.items() if at[1] == place.removed]
             if get_close_matches(code.line(place.line).strip(), like, n=1, cutoff=0.7):
                 return False
-        if not (place and each.in_change):
+        if not (place and code and each.in_change):
             return bool(self._earlier_paths) and all(map(self._is_reverted, self._earlier_paths))
         if before := self._before.get(place.path):
-            return (place.line, place.removed) in reverted_lines(before, self._texts[place.path])
+            return code.line(place.line).strip() in reverted_lines(before, self._texts[place.path])
         return self._is_reverted(place.path)
 
     def _is_reverted(self, path: str) -> bool:

@@ -162,7 +162,7 @@ async def test_a_review_is_cut_out_of_the_next_of_its_branch(panel, council, tra
         reviews.append(
             await council.review(working_directory=str(tmp_path / "project"), rounds=1, fresh=True)
         )
-    assert "quokka" in reviews[1].findings[0].text
+    assert any("quokka" in each.text for each in reviews[1].findings)
     assert (await council.forget(reviews[0].run_id))["quoted_by"] == [reviews[1].run_id]
     assert traces("quokka", reviews[0].run_id) == []
     assert (await council.status(reviews[1].run_id)).since is None

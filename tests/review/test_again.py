@@ -120,3 +120,15 @@ async def test_a_state_and_a_dismissal_may_come_from_elsewhere(panel, project):
         ):
             assert (result.gate.passed, result.usage.calls) == (True, 0)
             assert result.findings[0].dismissed == "It is meant. (by owner)"
+
+
+async def test_a_reverted_hunk_closes_its_finding_and_an_edited_one_does_not(panel, project):
+    padding = "".join(f"# {n}\n" for n in range(20))
+    project.commit({"stats.py": BEFORE + padding}).write({"stats.py": f"{AFTER}{padding}x = 1\n"})
+    panel.script(ada=finds(), bo="approve")
+    await review(config := panel.config(), project, rounds=1)
+    panel.script(ada="approve")
+    edited = BEFORE.replace("return total / len(values)", "raise NotImplementedError")
+    for text, passes in ((edited, False), (BEFORE, True)):
+        project.write({"stats.py": f"{text}{padding}x = 1\n"})
+        assert (await review(config, project, rounds=1)).gate.passed == passes
