@@ -52,7 +52,7 @@ async def test_the_tool_gives_the_gate_and_every_blocking_finding_in_little_room
     async with served(panel.config(), ["core"]) as client:
         assert "needs working_directory" in await refusal(client, "review")
         short = await call(client, "review", **about)
-        long = await call(client, "review", question="Is it right?", **about)
+        long = await call(client, "review", name="long", **about)
     assert short["findings"][0]["place"] == {"path": "stats.py", "line": 3}
     assert short["coverage"]["reviewed"] == ["stats.py"]
     assert (short["gate"]["passed"], long["gate"]["passed"]) == (False, False)
