@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from hashlib import sha256
+from typing import Any
 
 from ...deliberation.review.following import Stored
 from ...deliberation.review.since import state_of
@@ -12,6 +13,14 @@ from ...models.review.state import ReviewState
 from ..histories import readable_history
 
 _RUNS_SEARCHED = 200
+_OF_A_SEAT = {"label", "adapter", "model", "role", "role_text", "reasoning_effort"}
+_OF_A_BRIEF: dict[str, Any] = {
+    "context": True,
+    "check": True,
+    "templates": True,
+    # Not their passages, which are chosen anew for each change.
+    "decisions": {"__all__": {"title", "whole", "superseded_by"}},
+}
 
 
 def last_state(journal: Journal, brief: ReviewBrief) -> ReviewState | None:
@@ -43,8 +52,5 @@ def setup_of(brief: ReviewBrief, question: str) -> str:
     rules = [each.text for each in brief.background if each.name.startswith("the project's rules")]
     seats = sorted(seat.model_dump_json(include=_OF_A_SEAT) for seat in brief.seats)
     images = brief.project.attached.model_dump_json(include={"images"}) if brief.project else ""
-    rest = brief.model_dump_json(include={"context", "check", "templates"})
+    rest = brief.model_dump_json(include=_OF_A_BRIEF)
     return sha256(json.dumps([question, rules, seats, images, rest]).encode()).hexdigest()[:16]
-
-
-_OF_A_SEAT = {"label", "adapter", "model", "role", "role_text", "reasoning_effort"}

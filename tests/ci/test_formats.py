@@ -93,7 +93,7 @@ def sarif_logs(project, config, panel):
     votes(panel, finding(), finding(f"No tests. {HOSTILE}", None, blocking=False, severity="low"))
     yield json.loads(review(project, config, *RANGE, "--format", "sarif").stdout)
     panel.script(ada=Http(401), bo=Http(401))
-    yield json.loads(review(project, config, *RANGE, "--format", "sarif").stdout)
+    yield json.loads(review(project, config, *RANGE, "--fresh", "--format", "sarif").stdout)
 
 
 def test_sarif_gives_each_result_a_level_and_a_location(project, config, panel):
