@@ -50,7 +50,11 @@ def test_one_summary_is_updated_and_no_comment_is_repeated(project, github, pane
     github.push()
     comment["line"] = None  # As GitHub gives an outdated comment.
     moved = finding("One value divides by zero.", 'stats.py:3 "len(values) - 1"')
-    votes(panel, moved, finding("Nothing needs this import.", 'stats.py:1 "import os"'))
+    votes(
+        panel,
+        moved | {"same_as": "F1"},
+        finding("Nothing needs this import.", 'stats.py:1 "import os"'),
+    )
     assert post().returncode == 1
     assert len(github.thread) == 6 and "by zero" in summary["body"]
     assert [each["line"] for each in github.inline[6:]] == [1]

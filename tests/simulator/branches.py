@@ -136,7 +136,7 @@ class Life:
         listed = defaultdict(list)
         for name, bug in re.findall(r"^(F\d+) \(.*?\): It runs `(\w+)`", prompt, re.MULTILINE):
             listed[name].append(bug)
-        checks = [self.checked(name, own) for name, own in listed.items()]
+        checks = [self.checked(name, own, prompt) for name, own in listed.items()]
         ballot = {"option": "approve", "findings": findings, "checks": [c for c in checks if c]}
         if stage.happens("abstention", 0.05):
             ballot = {"abstain": True}
@@ -150,10 +150,11 @@ class Life:
     def cite(self, bug):
         return '[{}:{} "{}"]'.format(*self.branch.bugs()[bug], bug)
 
-    def checked(self, name, bugs):
+    def checked(self, name, bugs, prompt):
         if self.stage.happens("silence", 0.3):
             return None
-        if self.stage.happens("fixed, with no true quote", 0.3):
+        # In the check, a seat needs no quote to take back what it has only just said.
+        if "Round 1." in prompt and self.stage.happens("fixed, with no true quote", 0.3):
             return {"id": name, "upheld": False, "fixed": True, "reason": '[a.py:1 "mended"]'}
         if still := [bug for bug in bugs if bug in self.branch.bugs()]:
             return {"id": name, "upheld": True, "reason": self.cite(still[0])}
