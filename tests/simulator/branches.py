@@ -22,7 +22,7 @@ from .stage import Reply, Stage, require, seats_of
 
 STEPS = ("note", "bug", "bug", "fix", "fix", "revert", "rename", "rebase", "rerun")
 STEPS += ("force-push", "reply", "fresh", "other seats")
-_BUG = re.compile(r"bug(\d+)x")
+_BUG = re.compile(r"bug\d+x")
 
 
 class Branch:
@@ -93,7 +93,7 @@ class Life:
             self.seats = seats_of(4)[1:] if self.seats[0].label == "ada" else seats_of(3)
         elif step == "reply" and self.last and self.last.findings:
             finding = random.choice(self.last.findings)
-            self.waived |= {_BUG.search(each.text)[0] for each in finding.reports}
+            self.waived |= {bug for each in finding.reports for bug in _BUG.findall(each.text)}
             return [Waiver(id=finding.id, by="owner", reason=self.branch.named("reason"))]
         return []
 
@@ -173,7 +173,11 @@ class Life:
                 if found and place and found[0] in bugs:
                     require((place.path, place.line) == bugs[found[0]], "wrong line", each)
         require(self.reported & bugs.keys() <= listed, "lost finding", self.reported - listed)
-        self.reported |= listed
+        # A reply that was cut may have named a bug, and not come to say that it blocks.
+        blocking = (
+            each for finding in result.findings for each in finding.reports if each.blocking
+        )
+        self.reported |= {bug for each in blocking for bug in _BUG.findall(each.text)}
         if result.gate.passed:
             standing = self.reported & bugs.keys() - self.waived
             require(not standing, "false pass", f"{standing} stand")
