@@ -157,7 +157,7 @@ def replay(backend="onnx"):
 def report_of(seat, finding):
     claims = split_claims(finding["text"])[0]
     citations = tuple(Citation(path=claim.path, line=claim.first) for claim in claims)
-    said = {"text": in_prose(finding["text"]), "failure": finding["failure"]}
+    said = {"text": in_prose(finding["text"]), "failure": finding.get("failure", "")}
     return Report(seat=seat, **said, severity="low", blocking=False, citations=citations)
 
 
