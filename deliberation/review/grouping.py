@@ -1,7 +1,8 @@
 """Which reports are one finding. This is a guess, and so it is only for the reader.
 
 Seats never word a fault alike, so meaning decides. Two reports must be more alike if they cite
-places far apart. If they share no line, and each names code that the other does not, they are two.
+places far apart. If they cite different lines, and each names code that the other does not, they
+are two.
 
 The likeliest pairs are joined first. Two groups join only if their reports clear the bar on
 average, so that a chain of small likenesses joins nothing. What one seat listed apart stays apart.
@@ -102,10 +103,11 @@ def _by_place(a: Report, b: Report) -> float | None:
     """What the bar is multiplied by. None keeps them apart."""
     ours, theirs = ([c for c in each.citations if c.mark != "refuted"] for each in (a, b))
     gaps = [abs(x.line - y.line) for x, y in product(ours, theirs) if x.path == y.path]
-    if 0 not in gaps and _names_other_code(a, b) and _names_other_code(b, a):
+    if not (ours and theirs) or 0 in gaps:
+        return 1
+    if _names_other_code(a, b) and _names_other_code(b, a):
         return None
-    is_apart = ours and theirs and not any(gap <= _NEAR_LINES for gap in gaps)
-    return _IF_APART if is_apart else 1
+    return 1 if any(gap <= _NEAR_LINES for gap in gaps) else _IF_APART
 
 
 def _names_other_code(one: Described, other: Described) -> bool:
