@@ -65,3 +65,14 @@ async def test_no_seat_backs_an_order_that_has_a_tie_in_it(panel):
     verdict = await ranked(panel, "Ada Bash Go", "Ada Go Bash")
     assert verdict.option == "Ada"
     assert [each.participant for each in verdict.dissent] == ["seat0", "seat1"]
+
+
+def test_half_of_a_panel_has_no_count():
+    assert outcome_of({"Queue": 2}, 4).outcome == "no_quorum"
+
+
+async def test_a_range_holds_both_of_its_ends(panel):
+    figures = {"ada": (1, 2, 5), "bo": (4, 5, 6), "cy": (5, 8, 9)}
+    panel.script(**{s: cast(low=a, value=b, high=c) for s, (a, b, c) in figures.items()})
+    result = await deliberate(panel.config(), kind="estimate", unit="days", mode="quick")
+    assert result.verdict.outcome == "unanimous"

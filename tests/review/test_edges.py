@@ -4,6 +4,10 @@ import pytest
 import yaml
 
 from moot.deliberation.review.ballot import read_review
+from moot.deliberation.review.weighing import has_line, weigh
+from moot.models.journal.events import ReviewTurn
+from moot.models.review.brief import ReviewBrief
+from moot.models.review.reports import Code, LiveDismissal, Place, Report
 from moot.service import Council
 from support.panel import Http, Say, cast, vote
 from support.reviews import (
@@ -137,10 +141,16 @@ async def test_a_dismissal_names_a_place_only_if_no_line_ties_it(panel, project,
     assert (await review(panel.config(), project, rounds=1)).gate.passed
 
 
-async def test_a_blank_line_ties_no_dismissal(panel, project):
-    project.write({"stats.py": f"\n{AFTER}"})
-    written = await dismissal_of(panel, project, 'The divisor is off by one [stats.py:1 "n - 2"].')
-    assert written == f"{WORDS} (stats.py:1)"
+def report(**more):
+    return Report(seat="ada", text=WORDS, severity="high", blocking=True, **more)
+
+
+@pytest.mark.parametrize(
+    ("line", "removed", "ties"), [(1, False, True), (2, False, False), (1, True, False)]
+)
+def test_a_blank_or_removed_line_ties_no_dismissal(line, removed, ties):
+    place = Place(path="a.py", line=line, removed=removed)
+    assert has_line(report(place=place, code=Code(first_line=1, text="a = 1\n "))) == ties
 
 
 @pytest.mark.parametrize(("first", "then"), [(BUG, WORDS), (WORDS, BUG)])
@@ -150,9 +160,19 @@ async def test_words_with_a_line_and_without_are_two_faults(panel, project, firs
     assert (await review(panel.config(), project, rounds=1)).gate.failing == ["F1"]
 
 
-async def test_a_dismissal_that_no_seat_is_shown_covers_no_other_report(panel, project):
-    await dismissal_of(panel, project, BUG)
-    (panel.folder / "prompts").mkdir()
-    (panel.folder / "prompts" / "review_vote.md").write_text('VOTE: {"option": "<mine>"}')
-    panel.script(ada=finds(finding(f"Decimal inputs lose precision {AT_BUG}")))
-    assert (await review(panel.config(), project, rounds=1)).gate.failing == ["F1"]
+def test_a_dismissal_that_no_seat_is_shown_covers_no_other_report():
+    unshown = LiveDismissal(finding="It is slow.", reason="It runs once.")
+    brief = ReviewBrief.model_construct(seats=(), dismissals=(unshown,))
+    turn = ReviewTurn(round=1, part=0, seat="ada", reports=(report(key="k"),))
+    assert weigh(brief, [turn])["k"].dismissal is None
+
+
+@pytest.mark.parametrize(
+    "said",
+    [finds(finding(blocking=False)).text, 'VOTE: {"option": "reject", "findings": [{"text'],
+    ids=["after a whole finding", "before any can be read"],
+)
+async def test_a_reply_that_is_cut_off_leaves_a_doubt(panel, project, said):
+    panel.script(ada=Say(said, finish="length"), bo="approve", cy="approve")
+    result = await review(panel.config(), project, rounds=1)
+    assert result.gate.reasons == ["A reply of ada was cut off while it listed findings."]
