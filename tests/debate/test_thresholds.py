@@ -76,3 +76,9 @@ async def test_a_range_holds_both_of_its_ends(panel):
     panel.script(**{s: cast(low=a, value=b, high=c) for s, (a, b, c) in figures.items()})
     result = await deliberate(panel.config(), kind="estimate", unit="days", mode="quick")
     assert result.verdict.outcome == "unanimous"
+
+
+async def test_an_estimate_from_which_all_abstain_has_no_count(panel):
+    panel.script(ada=cast(abstain=True), bo=cast(abstain=True))
+    result = await deliberate(panel.config(), kind="estimate", unit="days", mode="quick")
+    assert (result.status, result.verdict.outcome) == ("complete", "no_quorum")

@@ -11,7 +11,6 @@ from moot.models.review.reports import Code, LiveDismissal, Place, Report
 from moot.service import Council
 from support.panel import Http, Say, cast, vote
 from support.reviews import (
-    AFTER,
     AT_BUG,
     BUG,
     CHANGES,
@@ -125,6 +124,8 @@ async def dismissal_of(panel, project, text):
         await council.dismiss(result.run_id, "F1", reason="It is meant so.")
     project.git("add", FILE)
     project.git("commit", "-m", "Dismiss a finding")
+    # On the same branch, the next review would go on from this one and ask no seat.
+    project.git("checkout", "-b", "another")
     return yaml.safe_load((project.root / FILE).read_text())[-1]["finding"]
 
 
@@ -176,3 +177,10 @@ async def test_a_reply_that_is_cut_off_leaves_a_doubt(panel, project, said):
     panel.script(ada=Say(said, finish="length"), bo="approve", cy="approve")
     result = await review(panel.config(), project, rounds=1)
     assert result.gate.reasons == ["A reply of ada was cut off while it listed findings."]
+
+
+async def test_a_dismissal_turns_no_abstention_into_an_approval(panel, project):
+    await dismissal_of(panel, project, BUG)
+    panel.script(ada=cast(abstain=True, findings=[finding()]), cy="approve")
+    result = await review(panel.config(), project, rounds=1)
+    assert result.headline == "The gate passes: 2 of 3 seats approve."
