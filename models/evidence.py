@@ -1,6 +1,8 @@
 """What seats are shown of a project, what they ask of it, and what they cite."""
 
 import json
+import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Annotated, Literal, NamedTuple
 
@@ -20,6 +22,15 @@ CitationMark = Literal["verified", "refuted", "unchecked"]
 def names_images(given: str) -> bool:
     """Whether a path or glob asks for images. Those in a folder that is attached are not sent."""
     return given.strip().lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp"))
+
+
+def is_staged(diff: str | None) -> bool:
+    return (diff or "").strip().lower() in ("staged", "--staged", "--cached")
+
+
+def is_uncommitted(diff: str | None) -> bool:
+    """Whether a call's `diff` means work that is in no commit yet, staged or not."""
+    return is_staged(diff) or (diff or "uncommitted").strip().lower() == "uncommitted"
 
 
 class Refused(MootError):
@@ -72,6 +83,21 @@ class ChangedFile(Attachment):
     """A file's whole diff or, if it was named and not compared, its whole text."""
 
     path: Text
+    around: Annotated[Text, IfSet] = ""
+    """Numbered lines that the diff leaves out. They are shown, but are no part of the change."""
+
+    @property
+    def shown(self) -> str:
+        """The diff, with the lines `around` it in their places, and `@@` at each gap."""
+        if not self.around:
+            return self.text
+        waiting, merged = deque(self.around.split("\n")), list[str]()
+        for line in self.text.split("\n"):
+            while waiting and _new_number(waiting[0]) < _new_number(line):
+                merged.append(waiting.popleft())
+            if not line.startswith("@@"):
+                merged.append(line)
+        return "\n".join(_with_gaps([*merged, *waiting]))
 
     def pieces(self, limit: int) -> list[Attachment]:
         """All of the text, in as few pieces of at most `limit` bytes as whole lines allow."""
@@ -90,6 +116,20 @@ class ChangedFile(Attachment):
             Attachment(name=f"{self.name}, piece {n} of {len(texts)}", text="\n".join(lines))
             for n, lines in enumerate(texts, 1)
         ]
+
+
+def _new_number(line: str) -> int:
+    """A diff line's number in the new file, or 0 if it is not in that file."""
+    return int(found[1]) if (found := re.match(r"(\d+) [+ ] ", line)) else 0
+
+
+def _with_gaps(lines: list[str]) -> Iterator[str]:
+    last = 0
+    for line in lines:
+        if (number := _new_number(line)) > last + 1:
+            yield "@@"
+        last = number or last
+        yield line
 
 
 def _lines_within(text: str, limit: int) -> Iterator[str]:
@@ -128,6 +168,8 @@ class Change(Value):
     """As in `Attached`."""
     messages: tuple[Text, ...] = ()
     """Those of its commits, oldest first."""
+    rules: tuple[Attachment, ...] = ()
+    """The base's files of rules that bear on it, each named by its path."""
     warnings: tuple[Text, ...] = ()
 
 

@@ -15,7 +15,7 @@ from ...models.evidence import Attached, Attachment, Refused, names_images
 from .clock import Deadline
 from .file_kinds import has_binary_name
 from .files import PRIVATE_KEY, Files, Withheld, is_opaque
-from .git.changes import CONFLICT, open_history
+from .git.changes import CONFLICT, FILTERED, open_history
 from .git.spans import named_span
 from .matching import matching
 from .reading import whole_file
@@ -52,7 +52,7 @@ class _Bundle:
         except Withheld as refusal:
             why = refusal.reason
             # Of the ignored files, only a tracked one in a diff gets here: it is part of a change.
-            is_missed = is_opaque(refusal) or why in (CONFLICT, IGNORED)
+            is_missed = is_opaque(refusal) or why in (CONFLICT, FILTERED, IGNORED)
             if is_missed and not has_binary_name(path):
                 raise Refused(f"{_unsendable(path, why)} {_LEAVE_OUT}") from None
             self.withheld[path] = why

@@ -13,6 +13,11 @@ from .patterns import regex
 from .reading import Search, numbered
 
 Command = Callable[[Files, Sequence[str], Deadline], Iterator[str]]
+_GREP_FLAGS = (
+    "-i --ignore-case -w -v -l -c -E -P -F -e= -A= -B= -C= -m= --max-count= --include= --exclude= "
+    # These change nothing: a match always has its path, number and whole line, to be cited by.
+    "--exclude-dir= -r -R -n -H -h -I -o -s"
+)
 
 
 def _paths(files: Files, flags: Flags, *otherwise: str) -> list[str]:
@@ -53,21 +58,21 @@ def _tail(files: Files, args: Sequence[str], _: Deadline) -> Iterator[str]:
 
 
 def _grep(files: Files, args: Sequence[str], deadline: Deadline) -> Iterator[str]:
-    flags = read_flags(
-        "grep", args, "-r -R -n -H -I -i --ignore-case -w -v -l -c -E -F -e= -A= -B= -C= --include="
-    )
+    flags = read_flags("grep", args, _GREP_FLAGS)
     if not flags.has("-e") and not (flags.words or flags.paths):
         raise Refused("grep needs a pattern.")
     given = flags.values("-e") or [(flags.words or flags.paths).pop(0)]
     if flags.has("-F"):
         given = [re.escape(pattern) for pattern in given]
-    elif not flags.has("-E"):
+    elif not flags.has("-E", "-P"):
         given = [re.sub(r"\\.|[|(){}+?]", _from_basic, pattern) for pattern in given]
     any_case = "(?i)" if flags.has("-i", "--ignore-case") else ""
     edge = r"\b" * flags.has("-w")
     search = Search(
         regex(f"{any_case}{edge}(?:{'|'.join(given)}){edge}"),
         include=flags.values("--include"),
+        exclude=flags.values("--exclude", "--exclude-dir"),
+        most=flags.number("-m", "--max-count", otherwise=0) or None,
         before=flags.number("-C", "-B", otherwise=0),
         after=flags.number("-C", "-A", otherwise=0),
         invert=flags.has("-v"),

@@ -24,14 +24,16 @@ from ...models.evidence import OWN_OUTPUT, Change, ChangedFile, Refused, Skipped
 from .attach import require_text
 from .clock import Deadline, TooSlow
 from .file_kinds import has_binary_name, is_lock_file, is_sample
-from .files import BINARY, Files, Withheld, is_opaque
+from .files import BINARY, Files, Withheld, is_opaque, lines_of
 from .git.changes import FileChange, GitHistory, open_history
 from .git.sandbox import Git
-from .git.spans import Span, branch_of, diff_span, named_span
+from .git.spans import Span, branch_of, diff_span, own_span
 from .matching import matching
 from .own_output import output_files
+from .project_rules import rules_for
 from .reading import path_glob, whole_file
 from .rules import EXCLUDED, IGNORED, SECRET, is_plain
+from .surroundings import MOST_FILES, surroundings
 
 MAX_BYTES = 8_000_000
 MAX_FILES = 3_000
@@ -55,7 +57,7 @@ def read_change(
         if history is None:
             return _Account(files, deadline, None, "").change(patterns, None)
 
-        span = named_span(history.git, diff or "uncommitted")
+        span = own_span(history.git, diff or "uncommitted")
         if versions:
             span = replace(span, old=versions[-1], new=versions[0] if versions[1:] else None)
         history.admit_tracked(span.versions)
@@ -65,8 +67,20 @@ def read_change(
         if diff:
             messages = _messages(history.git, span)
             found |= {"commit": span.new or "", "versions": span.versions, "messages": messages}
-        change = _Account(files, deadline, history, base).change(patterns, span if diff else None)
+        account = _Account(files, deadline, history, base)
+        change = account.change(patterns, span if diff else None)
+        if not versions:  # A second reading only looks for edits.
+            found |= {"files": account.with_surroundings()} | _rules(files, base, change)
         return change.model_copy(update=found)
+
+
+def _rules(files: Files, base: str, change: Change) -> dict[str, object]:
+    if not (base and change.files):
+        return {}
+    # With time of its own, since the change may have used up all that it had.
+    with open_history(files, Deadline(_TIMEOUTS * files.guard.timeout)) as history:
+        rules, warnings = rules_for(history, base, [file.path for file in change.files])
+    return {"rules": tuple(rules), "warnings": tuple(warnings)}
 
 
 class _Account:
@@ -76,6 +90,8 @@ class _Account:
         self._files, self._deadline, self._history, self._base = files, deadline, history, base
         self._read: dict[tuple[str, str], ChangedFile] = {}
         self._skipped: dict[str, Skipped] = {}
+        self._edits: dict[str, FileChange] = {}
+        """The files that have an old and a new version, by the title of their diff."""
         self._marks: dict[str, str] = {}
         self._room = MAX_BYTES
         self._output = output_files(files.root) - files.tracked - files.committed
@@ -95,8 +111,27 @@ class _Account:
         skipped = [s for path, s in self._skipped.items() if not (s.passes and path in sent)]
         return Change(files=tuple(self._read.values()), skipped=tuple(skipped), base=self._base)
 
+    def with_surroundings(self) -> tuple[ChangedFile, ...]:
+        """The files that were read, with the code around their edits."""
+        edited: dict[str, tuple[str, list[str]]] = {}
+        for (path, title), file in self._read.items():
+            wanted = title in self._edits and (path, path) not in self._read
+            if self._history and wanted and len(edited) < MOST_FILES:
+                with suppress(Refused):
+                    edited[title] = file.text, lines_of(self._history.texts(self._edits[title])[1])
+        around = surroundings(edited)
+        return tuple(
+            file.model_copy(update={"around": around.get(title, "")})
+            for (_, title), file in self._read.items()
+        )
+
     def _add_diff(self, history: GitHistory, span: Span) -> None:
         changes, outside = history.changes(span)
+        if span.merging and span.target:
+            # A conflict that is left as git wrote it differs only from the branch's own version.
+            left = history.conflicted() - {change.path for change in changes}
+            ours, _ = history.changes(Span(span.target, span.new))
+            changes += [change for change in ours if change.path in left]
         edited = list(_edited_submodules(history)) if span.new is None else []
         self._learn_marks([*edited, *(name for change in changes for name in change.paths)])
         nested = history.nested if span.new is None else []
@@ -110,6 +145,8 @@ class _Account:
             read = partial(history.patch, change, whole=_becomes_source(change, excuses))
             title = f"diff of {history.title(change)}"
             self._add(change.paths, excuses, title, read, tracked=change.tracked)
+            if change.status in "MR" and change.old.blob != change.new.blob:
+                self._edits[title] = change
         for path in edited:
             excuse = self._excuse(path)
             self._skip(path, excuse or "a submodule with edits of its own", passes=bool(excuse))
@@ -232,7 +269,7 @@ def _folder_of(path: str) -> str:
 
 def _messages(git: Git, span: Span) -> tuple[str, ...]:
     with suppress(Refused):  # Nothing may be committed yet.
-        commits = (span.new or git.commit("HEAD"), f"^{span.old}")
+        commits = (span.new or git.commit("HEAD"), f"^{span.target or span.old}")
         options = ("-z", "--reverse", "--no-merges", "--format=%B", f"-{_MOST_MESSAGES}")
         return tuple(
             clip(git.files.clean(text_of(os.fsencode(text))).strip(), _MESSAGE_CHARS)

@@ -27,7 +27,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -39,7 +39,7 @@ from ...models.decoding import text_of
 from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
 from .media import Unusable, image_of, pdf_text
-from .open_folder import Folder, Kind, open_folder
+from .open_folder import Kind, Listed, open_folder
 from .patterns import Globs
 from .repository import Repository, find_repository, local_ignores
 from .rules import IGNORED, Rules, exclusions, is_plain
@@ -71,7 +71,7 @@ class AllowedFolder:
     """An open folder that is not withheld."""
 
     root: Path
-    folder: Folder
+    folder: Listed
     prefix: str
     """Its path, ending in a slash unless it is the root."""
     kinds: dict[str, Kind]
@@ -117,12 +117,15 @@ class Files:
             raise Refused(f"{given} is outside the working directory. Give a path inside it.")
         return "/".join(path.parts)
 
+    def _open_root(self) -> AbstractContextManager[Listed]:
+        return open_folder(self.root)
+
     @contextmanager
     def place(self, path: str) -> Generator[tuple[AllowedFolder, str]]:
         """The folder `path` and "", or the folder that holds the file `path` and its name."""
         try:
             with ExitStack() as stack:
-                folder = stack.enter_context(open_folder(self.root))
+                folder = stack.enter_context(self._open_root())
                 place, parts = _place(self.root, folder, "", self._outer_rules), path.split("/")
                 for depth, part in enumerate(filter(None, parts), 1):
                     last = depth == len(parts)
@@ -288,7 +291,7 @@ def enter(place: AllowedFolder, name: str) -> Generator[AllowedFolder]:
         yield _place(place.root, folder, prefix, place.rules.entering(prefix))
 
 
-def _place(root: Path, folder: Folder, prefix: str, rules: Rules) -> AllowedFolder:
+def _place(root: Path, folder: Listed, prefix: str, rules: Rules) -> AllowedFolder:
     kinds = folder.kinds()
     if prefix and ".git" in kinds:  # A repository within the project.
         rules = rules.ignoring(local_ignores(root / prefix), at=prefix)

@@ -8,10 +8,10 @@ import errno
 import os
 import stat
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 Kind = Literal["file", "folder", "link", "special"]
 
@@ -19,6 +19,14 @@ BY_HANDLE = os.open in os.supports_dir_fd
 # O_NONBLOCK, or opening a named pipe would wait for a writer.
 _FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
 _SMALL = 32_768
+
+
+class Listed(Protocol):
+    """A folder on disk, or in a commit."""
+
+    def kinds(self) -> dict[str, Kind]: ...
+    def enter(self, name: str) -> AbstractContextManager["Listed"]: ...
+    def read(self, name: str, limit: int) -> bytes | None: ...
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,9 @@ def _alternatives(pattern: str) -> Iterator[str]:
 class Search:
     pattern: Regex
     include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    most: int | None = None
+    """Matches in one file."""
     before: int = 0
     after: int = 0
     invert: bool = False
@@ -104,12 +107,15 @@ class Search:
         The pattern meets only masked text, so no answer tells whether a guess at a key was right.
         """
         included = glob(self.include) if self.include else None
+        excluded = glob(self.exclude) if self.exclude else None
         limit, search = files.guard.max_file_bytes, self.pattern.search
         text = ""
 
         def may_match(place: AllowedFolder, name: str) -> object:
             nonlocal text
             if place.kinds[name] != "file" or (included and not included(place, name)):
+                return False
+            if excluded and excluded(place, name):
                 return False
             try:
                 data = place.folder.read(name, limit)
@@ -127,7 +133,7 @@ class Search:
             lines = lines_of(text)
             hits = [n for n, line in enumerate(lines) if bool(search(line.encode())) != self.invert]
             if hits:
-                yield place.prefix + name, lines, hits
+                yield place.prefix + name, lines, hits[: self.most]
 
     def lines(self, files: Files, path: str, deadline: Deadline) -> Iterator[str]:
         for found, lines, hits in self.matches(files, path, deadline):

@@ -46,6 +46,14 @@ class Repository:
         urls = _settings(self.program, self.git_dir, Deadline(10), r"^remote\..*\.url$")
         return {name[len("remote.") : -len(".url")]: url for name, url in urls.items()}
 
+    def filters(self, deadline: Deadline) -> tuple[set[str], bytes]:
+        """The names of the clean filters that are set up, and the user's own git attributes."""
+        wanted = r"^(filter\..*\.(clean|process)|core\.attributesfile)$"
+        found = _settings(self.program or "git", self.git_dir, deadline, wanted)
+        files = (self.top / _personal(found, "attributes"), self.common_dir / "info" / "attributes")
+        names = {key[len("filter.") :].rpartition(".")[0] for key in found if "filter." in key}
+        return names, b"\n".join(map(_bytes, files))
+
     @property
     def ignore_case(self) -> bool:
         return self.settings.get("core.ignorecase", "").lower() == "true"
@@ -61,7 +69,7 @@ def find_repository(root: Path, deadline: Deadline) -> Repository | None:
     parts = root.relative_to(top).parts
     down = ["".join(f"{part}/" for part in parts[depth:]) for depth in range(len(parts) + 1)]
     ignore_files = [
-        (down[0], _bytes(top / _personal_ignores(settings))),
+        (down[0], _bytes(top / _personal(settings, "ignore"))),
         (down[0], local_ignores(top)),
         *((down[n], _bytes(top.joinpath(*parts[:n], ".gitignore"))) for n in range(len(parts))),
     ]
@@ -105,6 +113,7 @@ def _is_genuine(top: Path, git_dir: Path, common_dir: Path, settings: Mapping[st
     """A linked worktree's or a submodule's git folder points back at the folder that it serves."""
     folders = (
         top / ".git",
+        git_dir / "reftable",
         *(common_dir / name for name in ("objects", "refs", "logs", "reftable")),
     )
     if any(map(os.path.islink, folders)):
@@ -138,9 +147,11 @@ def _settings(
     return {name: value if has_value else "true" for name, has_value, value in pairs}
 
 
-def _personal_ignores(settings: Mapping[str, str]) -> str:
-    usual = f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/git/ignore"
-    return os.path.expanduser(settings.get("core.excludesfile", usual))  # noqa: PTH111 (never raises)
+def _personal(settings: Mapping[str, str], name: str) -> str:
+    """The path of the user's own `ignore` or `attributes` file."""
+    usual = f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/git/{name}"
+    setting = "core.excludesfile" if name == "ignore" else "core.attributesfile"
+    return os.path.expanduser(settings.get(setting, usual))  # noqa: PTH111 (never raises)
 
 
 def _resolved(base: Path, path: str) -> Path:

@@ -15,6 +15,7 @@ from .clock import Deadline, TooSlow
 from .commands import COMMANDS
 from .files import Files
 from .git.changes import open_history
+from .git.version import VersionFiles
 from .patterns import regex
 from .reading import Search, glob, numbered
 from .rules import is_plain
@@ -92,13 +93,16 @@ def _called(version: str) -> str:
     return f"commit {version[:12]}" if version else "the staged files"
 
 
-def _caveat(tool: Section, version: str | None) -> str:
-    """Only `read_file` and git's history can give the version that is under discussion."""
+def _lines(tool: ReadFile | SearchCode | ListFiles | RunCommand, files: Files) -> Iterator[str]:
+    """Whatever walks folders is given those of the version that is under discussion."""
+    deadline, version = Deadline(files.guard.timeout), files.guard.version
     words = [*tool.command, *tool.args] if isinstance(tool, RunCommand) else []
-    from_history = words[:1] == ["git"] and words[1:2] not in (["grep"], ["ls-files"])
+    from_history = words[:1] == ["git"] and "grep" not in words[1:3]
     if version is None or from_history or isinstance(tool, ReadFile):
-        return ""
-    return f"(From the files on disk, which may differ from {_called(version)}.)\n"
+        yield from tool.lines(files, deadline)
+        return
+    with open_history(files, deadline) as history:
+        yield from tool.lines(VersionFiles(history, version), deadline)
 
 
 def commands(guard: ReadLimits) -> list[str]:
@@ -115,16 +119,15 @@ def use(files: Files, request: ToolRequest, limit: int) -> str:
     except BadRequest as error:
         raise Refused(str(error)) from None
     kept: list[str] = []
-    caveat = _caveat(tool, files.guard.version)
-    room = limit - 2 * len(_CUT) - len(caveat)
+    room = limit - 2 * len(_CUT)
     try:
-        for line in tool.lines(files, Deadline(files.guard.timeout)):
+        for line in _lines(tool, files):
             line = clip(files.clean(line), min(_LINE_CHARS, limit // 5))
             if (room := room - len(line.encode(errors="replace")) - 1) < 0:
-                return caveat + "\n".join([*kept, _CUT])
+                return "\n".join([*kept, _CUT])
             kept.append(line)
     except TooSlow as late:
         if not kept:
             raise
         kept.append(f"({late})")
-    return caveat + ("\n".join(kept) or "(Nothing found.)")
+    return "\n".join(kept) or "(Nothing found.)"

@@ -12,9 +12,9 @@ from ..prompting.caching import marked
 from ..prompting.templates import excerpt, fill, material
 
 EXCHANGES = 5
-REQUESTS = 8
+REQUESTS = 12
 """In one exchange."""
-RESULTS_BYTES = 24_000
+RESULTS_BYTES = 32_000
 """For the results of one exchange, and for all that a round found."""
 SAID_BYTES = 2_000
 MARKS_BYTES = 2_000
@@ -39,7 +39,8 @@ def attachments(project: Project) -> list[str]:
 
 def offer_of_tools(template: str, project: Project) -> str:
     commands = ", ".join(project.commands) or "nothing"
-    return fill(template, requests=REQUESTS, exchanges=EXCHANGES, commands=commands)
+    limits = {"requests": REQUESTS, "exchanges": EXCHANGES, "kilobytes": RESULTS_BYTES // 1000}
+    return fill(template, **limits, commands=commands)
 
 
 def looked_up(template: str, lookups: Sequence[Lookup]) -> str:

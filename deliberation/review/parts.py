@@ -4,7 +4,7 @@ All seats get the same parts, so the smallest window decides their size. Files k
 which keeps a folder's files together, and a file is split only if it fills more than a part.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
 from ...models.errors import BadRequest
@@ -58,7 +58,20 @@ def in_parts(files: Sequence[ChangedFile], room: int) -> tuple[Part, ...]:
                 left = room
             parts[-1].append(ChangedFile(path=file.path, name=piece.name, text=piece.text))
             left -= size
-    return tuple(map(tuple, parts))
+    return tuple(tuple(_with_surroundings(part, files, room)) for part in parts)
+
+
+def _with_surroundings(
+    part: Sequence[ChangedFile], files: Sequence[ChangedFile], room: int
+) -> Iterator[ChangedFile]:
+    """The code around the edits gets only the room that is left, so it never adds a part."""
+    whole = {file.name: file for file in files}
+    room -= sum(len(material(piece.name, piece.text).encode()) + 2 for piece in part)
+    for piece in part:
+        file = whole.get(piece.name, piece)
+        more = len(file.shown.encode()) - len(piece.text.encode())
+        yield file if more <= room else piece
+        room -= more if more <= room else 0
 
 
 def digests_of(files: Sequence[ChangedFile]) -> dict[str, str]:

@@ -116,15 +116,7 @@ def _what_went_before(brief: ReviewBrief, part: int, seat: Seat) -> str:
 
 
 def blind_prompt(brief: ReviewBrief, part: int, seat: Seat) -> Prompt:
-    tree = material("file tree", brief.project.tree if brief.project else "")
-    return _prompt(
-        brief,
-        seat,
-        BLIND,
-        part,
-        brief.parts[part],
-        paragraphs(tree, _what_went_before(brief, part, seat)),
-    )
+    return _prompt(brief, seat, BLIND, part, brief.parts[part], _what_went_before(brief, part, seat))
 
 
 def check_prompt(
@@ -189,7 +181,8 @@ def _material(brief: ReviewBrief, part: int, files: Part) -> str:
     dismissed = "\n".join(dismissal_line(each) for each in brief.dismissals if each.id)
     return paragraphs(
         material("context", brief.context),
-        *(material(each.name, each.text) for each in (*brief.background, *files)),
+        *(material(each.name, each.text) for each in brief.background),
+        *(material(file.name, file.shown) for file in files),
         *attachments(project),
         offer_of_tools(templates["tools"], project),
         templates["review"],

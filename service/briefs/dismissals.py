@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
@@ -13,10 +14,10 @@ from ...deliberation.review.prompts import dismissal_line
 from ...deliberation.review.weighing import dismissed_words, has_line
 from ...models.api.answers import Dismissed
 from ...models.api.requests import Dismiss
-from ...models.base import clip
+from ...models.base import clip, plural
 from ...models.decoding import text_of
 from ...models.errors import BadRequest, unknown
-from ...models.evidence import Refused
+from ...models.evidence import Missing, Refused, is_uncommitted
 from ...models.journal.history import History
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
@@ -47,25 +48,46 @@ def parsed(text: str, name: str) -> list[Dismissal]:
 
 
 def in_force(
-    text: str, workspace: Workspace, digest: str, changed: Collection[str]
+    workspace: Workspace, base: str, diff: str | None, digest: str, changed: Collection[str]
 ) -> tuple[tuple[LiveDismissal, ...], list[str]]:
-    """The entries of the base's file that hold, and warnings of those that never could.
+    """The entries that hold, and warnings of those that never could.
 
-    They are warnings because a refusal would also stop the review of the change that mends them.
+    Commits are held to the base's file, so that a change cannot dismiss its own findings. Work that
+    is not committed is the caller's own, and is held to the file on disk. A file that cannot be
+    used is no refusal, since that would also stop the review of the change that mends it.
     """
-    name = f"{FILE} in the base"
+    is_own = is_uncommitted(diff)
+    name = FILE if is_own else f"{FILE} in the base"
     try:
-        entries = parsed(text, name)
+        entries = parsed(workspace.read(FILE) if is_own else _at(base, workspace), name)
+    except Missing:
+        return (), []
+    except Refused as refusal:
+        return (), [f"{FILE} was not read. {refusal}"]
     except BadRequest as error:
         return (), [f"{error} Until it is mended, the file dismisses nothing."]
+    agreed: list[Dismissal] = [] if is_own else entries
+    with suppress(Refused, BadRequest):
+        agreed = agreed or parsed(_at(base, workspace), name)
+    early = 0
     holding: list[LiveDismissal] = []
     warnings: list[str] = []
-    for number, entry in enumerate(map(_tidied, entries), 1):
-        if lack := _lack(entry):
+    for number, written in enumerate(entries, 1):
+        if lack := _lack(entry := _tidied(written)):
             warnings.append(f"{name}: entry {number} dismisses nothing, since it has no {lack}.")
         elif live := _live(entry, workspace, digest):
             holding.append(live)
+            early += written not in agreed
+    if early:
+        warnings.append(
+            f"Counted here, but not yet on the base: {plural(early, 'dismissal')} in {FILE}. "
+            "A review of a branch counts only those on its base."
+        )
     return tuple(_numbered(holding, changed)), warnings
+
+
+def _at(commit: str, workspace: Workspace) -> str:
+    return workspace.read_at(commit, FILE) or ""
 
 
 def _numbered(

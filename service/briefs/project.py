@@ -16,6 +16,7 @@ from ...models.evidence import (
     Project,
     ReadLimits,
     Refused,
+    is_staged,
     names_images,
 )
 from ..config.settings import Settings
@@ -51,7 +52,9 @@ async def read_change(
     if diff or files:
         texts = [given for given in files if not names_images(given)]
         change = await _asking(parts, workspace.change, texts, diff)
-        if not change.files and all(each.why == OWN_OUTPUT for each in change.skipped):
+        is_empty = not change.files and all(each.why == OWN_OUTPUT for each in change.skipped)
+        # A commit hook also runs with nothing staged, as for a new message, and must then pass.
+        if is_empty and not is_staged(diff):
             empty = f"The diff ({diff}) is empty. " if diff else ""
             raise BadRequest(
                 f"There is nothing to review. {empty}Name other files, or a range such as "
@@ -81,7 +84,8 @@ async def _project(
     if len(attached.versions) == 2:
         guard = guard.model_copy(update={"version": attached.versions[0]})
     workspace, outline = parts.workspace(root, guard), parts.settings.config.deliberation.file_tree
-    depth = outline.max_depth if outline.enabled else 0
+    # A review starts from the changed paths, and has little use for the top of the tree.
+    depth = outline.max_depth if outline.enabled and guard.reviewed is None else 0
     tree, withheld = await _asking(parts, workspace.tree, depth, outline.max_files)
     commands = tuple(workspace.commands)
     return Project(guard=guard, commands=commands, tree=tree, attached=attached), withheld

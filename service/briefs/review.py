@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Iterator
 from hashlib import sha256
 
@@ -11,9 +12,9 @@ from ...deliberation.review.delta import patch_digests
 from ...deliberation.review.following import following
 from ...deliberation.review.parts import digests_of, in_parts, room_for_change
 from ...models.api.requests import Review
-from ...models.base import clip, plural
+from ...models.base import clip, plural, shares
 from ...models.errors import BadRequest
-from ...models.evidence import Attachment, Change, Refused, names_images
+from ...models.evidence import Attachment, Change, is_uncommitted, names_images
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.findings import GateRules
@@ -25,9 +26,8 @@ from .earlier import last_state, setup_of, stored_texts
 from .project import read_change
 from .setting import working_directory
 
-RULE_FILES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
-"""The first that the base has is sent."""
-RULES_BYTES = 16_000
+RULES_BYTES = 32_000
+"""For all the files of rules together."""
 LIST_BYTES = 4_000
 """For the commit messages."""
 _USUAL_QUESTION = ". Is the work correct and safe to accept?"
@@ -48,7 +48,8 @@ async def review_brief(
             bare.model_copy(update={"project": project}), change, workspace
         )
         # In `main...HEAD` the base moves on, and it is still the same branch that is reviewed.
-        against = diff.partition("...")[0] if diff and "..." in diff else change.base
+        named = re.fullmatch(r"([^\s~^]+?)(\.\..*)?", diff or "")
+        against = named[1] if named and not is_uncommitted(diff) else change.base
         # Work that is not committed is the same work after a commit of something else.
         against = against if change.commit or against != change.base else ""
         # With the checkout, since one path may hold one repository after another.
@@ -98,31 +99,32 @@ def _bare_brief(request: Review, root: str, parts: Parts) -> ReviewBrief:
 def _with_change(
     brief: ReviewBrief, change: Change, workspace: Workspace
 ) -> tuple[ReviewBrief, list[str]]:
-    """The rules and dismissals are the base's, so that a change cannot rewrite its own."""
-    warnings = list(change.warnings)
-
-    def from_base(path: str) -> str:
-        try:
-            return workspace.read_at(change.base, path) or ""
-        except Refused as refusal:
-            warnings.append(f"{path} was not read. {refusal}")
-            return ""
-
-    rules: list[Attachment] = []
-    for name in RULE_FILES:
-        if not rules and (text := from_base(name).strip()):
-            rules = [
-                Attachment(name=f"the project's rules: {name}", text=excerpt(text, RULES_BYTES))
-            ]
-            if rules[0].text != text:
-                warnings.append(f"{name} is over 16 kB, so seats were sent its start and its end.")
-    digest = sha256("\n".join(file.text for file in change.files).encode()).hexdigest()[:16]
+    rules, cut = _rules(change)
+    # Without the dismissals, or adding one for this exact change would make it another.
+    texts = (file.text for file in change.files if file.path != dismissals.FILE)
+    digest = sha256("\n".join(texts).encode()).hexdigest()[:16]
     digests = digests_of(change.files)
-    live, unusable = dismissals.in_force(from_base(dismissals.FILE), workspace, digest, digests)
+    live, notes = dismissals.in_force(workspace, change.base, brief.diff, digest, digests)
     brief = brief.model_copy(update={"background": (*rules, *_lists(change)), "dismissals": live})
     read = {"unsent": change.skipped, "commit": change.commit, "digest": digest, "digests": digests}
     parts = in_parts(change.files, room_for_change(brief))
-    return brief.model_copy(update={**read, "parts": parts}), warnings + unusable
+    return brief.model_copy(update={**read, "parts": parts}), [*change.warnings, *cut, *notes]
+
+
+def _rules(change: Change) -> tuple[list[Attachment], list[str]]:
+    """The project's rules as they are sent, and warnings of those that are shortened."""
+    sizes = [len(rule.text.encode()) for rule in change.rules]
+    rules: list[Attachment] = []
+    warnings: list[str] = []
+    for rule, size, share in zip(change.rules, sizes, shares(sizes, RULES_BYTES), strict=True):
+        name = f"the project's rules: {rule.name}"
+        rules.append(Attachment(name=name, text=excerpt(rule.text, share)))
+        if share < size:
+            warnings.append(
+                f"The rules are over {RULES_BYTES // 1000} kB, so seats were sent the start and "
+                f"the end of {rule.name}."
+            )
+    return rules, warnings
 
 
 def _lists(change: Change) -> Iterator[Attachment]:

@@ -144,22 +144,42 @@ def test_actionlint_accepts_the_workflows(project, checkers):
 
 
 def assert_hook_gates_commits(project, panel, config):
-    def commit():
+    def git(*args):
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
         env = {**os.environ, "MOOT_CONFIG": str(config)}
-        command = ["git", *identity, "commit", "-am", "Change"]
+        command = ["git", *identity, *args]
         return subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
 
+    commit = partial(git, "commit", "-am", "Change")
     project.write({"stats.py": AFTER, "scratch.txt": "Not for the panel."})
     assert (done := commit()).returncode == 1 and "off by one" in done.stderr, done.stderr
     prompt = panel.calls("turn")[0].prompt
     assert "len(values) - 1" in prompt and "Not for the panel" not in prompt
     votes(panel)
-    assert commit().returncode == 0
+    assert (done := commit()).returncode == 0 and "gate passes" in done.stderr, done.stderr
+
+    paid = len(panel.calls("turn"))
+    assert (done := git("commit", "--amend", "-m", "Reworded")).returncode == 0, done.stderr
+    assert len(panel.calls("turn")) == paid
+
+    def unchecked(files):
+        project.write(files).git("add", *files)
+        project.git("commit", "--no-verify", "-m", "Unchecked")
+
+    project.git("switch", "-c", "topic")
+    unchecked({"both.txt": "ours\n"})
+    project.git("switch", "main")
+    unchecked({"both.txt": "theirs\n", "colleague.py": "their_work = 1\n"})
+    project.git("switch", "topic")
+    assert git("merge", "main").returncode == 1
+    project.write({"both.txt": "resolved\n", "stats.py": "not_staged\n"}).git("add", "both.txt")
+    assert (done := git("commit", "-m", "Merge")).returncode == 0, done.stderr
+    prompt = panel.calls("turn")[-1].prompt
+    assert "+ resolved" in prompt and "their_work" not in prompt and "not_staged" not in prompt
 
 
 def test_a_plain_hook_reviews_what_commit_all_adds(project, panel, config, on_path):
-    script = f"#!/bin/sh\n{HOOK['entry']} {shlex.join(HOOK['args'])}\n"
+    script = f"#!/bin/sh\n{HOOK['entry']}\n"
     assert script.split("\n")[1] in GUIDE
     project.commit({"stats.py": BEFORE}).write({".git/hooks/pre-commit": script})
     (project.root / ".git/hooks/pre-commit").chmod(0o755)
@@ -175,3 +195,5 @@ def test_pre_commit_runs_the_hook(project, panel, config, checkers, on_path, tmp
     project.commit({"stats.py": BEFORE, ".pre-commit-config.yaml": yaml.safe_dump(recipe)})
     subprocess.run([checkers / "bin/pre-commit", "install"], cwd=project.root, check=True)
     assert_hook_gates_commits(project, panel, config)
+    command, env = [checkers / "bin/pre-commit", "run", "--all-files"], {"MOOT_CONFIG": str(config)}
+    assert subprocess.run(command, cwd=project.root, env=os.environ | env).returncode == 0

@@ -265,8 +265,8 @@ def test_a_range_names_its_commits_and_is_read_from_them(project):
     shown = project.use("read_file", guard, path="a.py")
     assert shown == f"a.py, in commit {commit[:12]} (1 line)\n1 reviewed"
     assert "on disk, and not in commit" in project.use("read_file", guard, path="b.py")
-    assert "may differ from commit" in project.use("search_code", guard, pattern="later")
-    assert "may differ from commit" in project.run("cat a.py", **guard)
+    assert project.use("search_code", guard, pattern="later") == "(Nothing found.)"
+    assert "later" not in project.run("cat a.py", **guard)
     assert next(project.workspace(**guard).versions("a.py", change.versions))[1] == ["reviewed"]
 
 

@@ -40,13 +40,15 @@ async def test_the_rules_are_those_of_the_base(panel, project):
     assert "Use Bessel's correction" in prompt
 
 
-async def test_a_dismissal_counts_from_the_base_until_its_code_changes(panel, project, dismissed):
-    assert not (await review(dismissed, project)).gate.passed
+async def test_a_dismissal_counts_at_once_and_until_its_code_changes(panel, project, dismissed):
+    early = await review(dismissed, project)
+    assert early.gate.passed and "not yet on the base" in " ".join(early.warnings)
 
     commit_only(project, FILE)
     project.write({"stats.py": f"import math\n{AFTER}"})
     result = await review(dismissed, project)
     (bug,) = result.findings
+    assert "not yet on the base" not in " ".join(result.warnings)
     assert (bug.standing, bug.blocking, result.gate.passed) == ("dismissed", False, True)
     assert bug.dismissed == "It is a sample's mean."
     assert bug.dismissed in prompts(panel, "bo")[-1]
@@ -206,3 +208,15 @@ def test_the_command(panel, project):
         "Dismissed F1: The divisor is off by one.",
     )
     assert "reason: Meant." in (project.root / FILE).read_text()
+
+
+async def test_a_branch_cannot_dismiss_its_own_findings(project, dismissed):
+    project.git("switch", "-c", "topic")
+    project.commit()
+    for diff in ("main", "main..HEAD"):
+        assert not (await review(dismissed, project, diff=diff)).gate.passed
+
+
+async def test_nothing_staged_passes_with_no_call(panel, project):
+    result = await review(panel.config(), project, diff="staged")
+    assert result.gate.passed and not panel.calls("turn")

@@ -23,6 +23,9 @@ from .sandbox import Git, open_git
 from .spans import INDEX, Span, diff_span
 
 CONFLICT = "in a merge conflict"
+FILTERED = "rewritten by a git filter when it is staged, so `git add` it first"
+_STORING_FILTERS = ("lfs", "annex", "git-crypt")
+"""These keep a file elsewhere or encrypted. What any other filter removes is not for sharing."""
 RENAME_HISTORY = 1_000
 """How many commits are searched for other names that a secret has had."""
 _ABSENT = "000000"
@@ -76,6 +79,22 @@ class GitHistory:
         names = self.git.fields(command, "-z", *args)
         return [path for name in names if (path := self.git.inside(name))]
 
+    def entries(self, version: str) -> dict[str, tuple[str, str]]:
+        """The mode and the blob of each path in a commit or the INDEX, withheld or not."""
+        listing = ("ls-tree", "-rz", version) if version else ("ls-files", "-z", "--stage")
+        entries: dict[str, tuple[str, str]] = {}
+        for entry in self.git.fields(*listing):
+            details, _, name = entry.partition("\t")
+            if path := self.git.inside(name):
+                mode, *rest = details.split()
+                entries[path] = mode, rest[1] if version else rest[0]
+        return entries
+
+    def conflicted(self) -> set[str | None]:
+        """The paths that a merge left in conflict, whether or not they are resolved by now."""
+        entries = self.git.fields("ls-files", "-z", "--unmerged", "--resolve-undo")
+        return {self.git.inside(entry.partition("\t")[2]) for entry in entries}
+
     def changes(self, span: Span) -> tuple[list[FileChange], int]:
         """The changes in the working directory, and how many there are outside it."""
         if not (pairs := self._compare(span)):
@@ -83,6 +102,7 @@ class GitHistory:
         self._taint(pairs, self._aliases)
         changes: list[FileChange] = []
         outside = 0
+        filtered = self._filtered([new.name for *_, new in pairs]) if span.new is None else ()
         for status, old, new in pairs:
             before, after = self.git.inside(old.name), self.git.inside(new.name)
             if (path := after or before) is None:
@@ -97,9 +117,24 @@ class GitHistory:
             reason = self.withholds(path) or self.withholds(before or path)
             on_disk, paths = span.new is None, tuple(dict.fromkeys([path, before or path]))
             tracked = not (on_disk and status == "A" and new.name in self._untracked)
+            if new.name in filtered and status != "D":
+                # No filter is run here. git names a blob only if the file is as it was staged.
+                on_disk, reason = False, reason or (None if new.blob.strip("0") else FILTERED)
             if tracked or reason != IGNORED:
                 changes.append(FileChange(path, status, old, new, on_disk, reason, paths, tracked))
         return changes, outside
+
+    def _filtered(self, names: Sequence[str]) -> set[str]:
+        """Those that git would pass through a filter, such as one that strips a notebook."""
+        filters, attributes = self.git.repository.filters(self.git.deadline)
+        if not (filters := {name for name in filters if not name.startswith(_STORING_FILTERS)}):
+            return set()
+        (personal := self.git.scratch / "attributes").write_bytes(attributes)
+        command = ("-c", f"core.attributesFile={personal}", "check-attr", "--stdin", "-z", "filter")
+        fields = self.git.fields(*command, stdin=os.fsencode("\0".join(names)))
+        return {
+            name for name, used in zip(fields[::3], fields[2::3], strict=True) if used in filters
+        }
 
     def _compare(self, span: Span) -> list[_Pair]:
         """Kept, since the search for aliases wants the uncommitted changes too."""
@@ -199,9 +234,7 @@ class GitHistory:
                 yield name.removeprefix(prefix), attribute
 
     def submodules(self) -> Iterator[str]:
-        for entry in self.git.fields("ls-files", "-z", "--stage"):
-            if entry.startswith(_SUBMODULE) and (path := self.git.inside(entry.partition("\t")[2])):
-                yield path
+        return (path for path, (mode, _) in self.entries(INDEX).items() if mode == _SUBMODULE)
 
     def patch(self, change: FileChange, *, whole: bool = False) -> str:
         """Each line under its number: in the new file or, if it was removed, in the old one.

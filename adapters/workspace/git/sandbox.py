@@ -26,6 +26,11 @@ from ..repository import Repository
 _REVISION = re.compile(r"[\w@][\w./@{}~^+#=-]{0,200}")
 """No leading dash, which would be a flag, and no colon, which would name a file."""
 _REGULAR = ("100644", "100755")
+_SHARED_FILES = ("refs/**/*", "packed-refs", "shallow", "reftable/*", "logs/refs/stash")
+_OWN_FILES = (
+    *("HEAD", "ORIG_HEAD", "FETCH_HEAD", "MERGE_HEAD", "AUTO_MERGE", "logs/HEAD", "reftable/*"),
+    *("index", "sharedindex.*"),
+)
 
 
 @dataclass(frozen=True)
@@ -114,15 +119,15 @@ def open_git(files: Files, deadline: Deadline) -> Generator[Git]:
 
 def _furnish(scratch: Path, repository: Repository, deadline: Deadline) -> None:
     own, common = repository.git_dir, repository.common_dir
-    (scratch / "refs").mkdir()
-    for base, names in (
-        (common, ("refs/**/*", "packed-refs", "shallow", "reftable/*", "logs/refs/stash")),
-        (own, ("HEAD", "index", "sharedindex.*", "ORIG_HEAD", "logs/HEAD")),
-    ):
+    # Laid out as a linked worktree is, since that may have a reftable beside the shared one.
+    shared = scratch / "common"
+    (shared / "refs").mkdir(parents=True)
+    (scratch / "commondir").write_text(shared.name)
+    for base, names, folder in ((common, _SHARED_FILES, shared), (own, _OWN_FILES, scratch)):
         for source in (found for name in names for found in base.glob(name)):
             deadline.check()
             if source.is_file() and not source.is_symlink():
-                copy = scratch / source.relative_to(base)
+                copy = folder / source.relative_to(base)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 # With its time, by which git tells whether the index can be believed.
                 shutil.copy2(source, copy)
@@ -130,7 +135,7 @@ def _furnish(scratch: Path, repository: Repository, deadline: Deadline) -> None:
     pending = Path(os.path.realpath(repository.top / os.environ.get("GIT_INDEX_FILE", "")))
     if pending.parent == own and pending.is_file():
         shutil.copy2(pending, scratch / "index")
-    (scratch / "config").write_bytes(os.fsencode(_config(repository.settings)))
+    (shared / "config").write_bytes(os.fsencode(_config(repository.settings)))
 
 
 def _config(settings: Mapping[str, str]) -> str:

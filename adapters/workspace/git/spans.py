@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ....models.evidence import Refused
+from ....models.evidence import Refused, is_staged, is_uncommitted
+from ..git_process import GitFailed
 from .sandbox import Git
 
 INDEX = ""
@@ -20,6 +21,8 @@ class Span:
     """For `A...B`, the commit A, which may have moved on since B left it at `old`."""
     tip: str = "HEAD"
     """What the newer side was called."""
+    merging: bool = False
+    """Whether `old` is the tree that git merged by itself, conflict markers and all."""
 
     @property
     def versions(self) -> tuple[str, ...]:
@@ -28,9 +31,24 @@ class Span:
 
 def named_span(git: Git, diff: str) -> Span:
     """From a call's `diff` argument."""
-    word = diff.strip().lower()
-    staged = word in ("staged", "--staged", "--cached")
-    return diff_span(git, [] if staged or word == "uncommitted" else diff.split(), staged=staged)
+    return diff_span(git, [] if is_uncommitted(diff) else diff.split(), staged=is_staged(diff))
+
+
+def own_span(git: Git, diff: str) -> Span:
+    """For a review: the author's own change, without what others did on another branch."""
+    span = named_span(git, diff)
+    with suppress(GitFailed):  # Where git cannot tell, all that differs is reviewed.
+        if is_uncommitted(diff):
+            if (git.scratch / "MERGE_HEAD").exists():
+                merged = git.text("rev-parse", "--verify", "AUTO_MERGE^{tree}").strip()
+                return replace(span, old=merged, target=span.old, merging=True)
+        elif not (span.target or diff.split()[1:] or diff.strip().endswith(("^!", "^-"))):
+            # In the middle of a merge, the files hold the other branch's work too.
+            merging = span.new is None and (git.scratch / "MERGE_HEAD").exists()
+            tips = (span.new or "HEAD", *["MERGE_HEAD"] * merging)
+            fork = git.text("merge-base", span.old, *tips).strip()
+            return replace(span, old=fork, target=span.old)
+    return span
 
 
 def diff_span(git: Git, revisions: Sequence[str], *, staged: bool = False) -> Span:

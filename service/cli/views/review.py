@@ -17,4 +17,5 @@ def show_review(result: ReviewResult) -> None:
 
 def show_dismissed(answer: Dismissed) -> None:
     say(f"Dismissed {answer['finding']}: {one_line(answer['text'])}")
-    say(f"Commit {answer['path']}. Reviews read it from the base, so it counts once it is there.")
+    say("It counts at once for uncommitted work, and for a branch once it is on the base.")
+    say(f"Stage and commit {answer['path']}.")
