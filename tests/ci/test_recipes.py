@@ -166,16 +166,25 @@ def assert_hook_gates_commits(project, panel, config):
         project.write(files).git("add", *files)
         project.git("commit", "--no-verify", "-m", "Unchecked")
 
-    project.git("switch", "-c", "topic")
+    project.git("switch", "-c", "ours")
     unchecked({"both.txt": "ours\n"})
-    project.git("switch", "main")
+    project.git("switch", "-c", "theirs", "HEAD^")
     unchecked({"both.txt": "theirs\n", "colleague.py": "their_work = 1\n"})
-    project.git("switch", "topic")
-    assert git("merge", "main").returncode == 1
+    project.git("switch", "ours")
+    assert git("merge", "theirs").returncode == 1
     project.write({"both.txt": "resolved\n", "stats.py": "not_staged\n"}).git("add", "both.txt")
     assert (done := git("commit", "-m", "Merge")).returncode == 0, done.stderr
     prompt = panel.calls("turn")[-1].prompt
     assert "+ resolved" in prompt and "their_work" not in prompt and "not_staged" not in prompt
+
+    project.git("checkout", "stats.py")
+    project.git("switch", "-c", "late", "theirs^")
+    unchecked({"late.txt": "late\n"})
+    paid = len(panel.calls("turn"))
+    assert git("rebase", "theirs").returncode == 0
+    assert git("merge", "--no-commit", "--no-ff", "ours").returncode == 0
+    assert git("commit", "-m", "Merge").returncode == 0
+    assert len(panel.calls("turn")) == paid
 
 
 def test_a_plain_hook_reviews_what_commit_all_adds(project, panel, config, on_path):

@@ -218,5 +218,6 @@ async def test_a_branch_cannot_dismiss_its_own_findings(project, dismissed):
 
 
 async def test_nothing_staged_passes_with_no_call(panel, project):
+    panel.script(ada="reject", bo="reject")
     result = await review(panel.config(), project, diff="staged")
     assert result.gate.passed and not panel.calls("turn")

@@ -6,6 +6,7 @@ is made from those, so a diff can show nothing that `read_file` would refuse.
 
 import os
 import shutil
+import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -102,7 +103,7 @@ class GitHistory:
         self._taint(pairs, self._aliases)
         changes: list[FileChange] = []
         outside = 0
-        filtered = self._filtered([new.name for *_, new in pairs]) if span.new is None else ()
+        filtered = self._filtered([new.name for *_, new in pairs]) if span.new is None else {}
         for status, old, new in pairs:
             before, after = self.git.inside(old.name), self.git.inside(new.name)
             if (path := after or before) is None:
@@ -118,23 +119,38 @@ class GitHistory:
             on_disk, paths = span.new is None, tuple(dict.fromkeys([path, before or path]))
             tracked = not (on_disk and status == "A" and new.name in self._untracked)
             if new.name in filtered and status != "D":
-                # No filter is run here. git names a blob only if the file is as it was staged.
-                on_disk, reason = False, reason or (None if new.blob.strip("0") else FILTERED)
+                on_disk, new = False, replace(new, blob=filtered[new.name])
+                reason = reason or (None if new.blob else FILTERED)
             if tracked or reason != IGNORED:
                 changes.append(FileChange(path, status, old, new, on_disk, reason, paths, tracked))
         return changes, outside
 
-    def _filtered(self, names: Sequence[str]) -> set[str]:
-        """Those that git would pass through a filter, such as one that strips a notebook."""
+    def _filtered(self, names: Sequence[str]) -> dict[str, str]:
+        """Those that git would pass through a filter, such as one that strips a notebook.
+
+        No filter is run here. So each has its staged blob, or "" if it was edited since.
+        """
         filters, attributes = self.git.repository.filters(self.git.deadline)
         if not (filters := {name for name in filters if not name.startswith(_STORING_FILTERS)}):
-            return set()
+            return {}
         (personal := self.git.scratch / "attributes").write_bytes(attributes)
         command = ("-c", f"core.attributesFile={personal}", "check-attr", "--stdin", "-z", "filter")
         fields = self.git.fields(*command, stdin=os.fsencode("\0".join(names)))
-        return {
-            name for name, used in zip(fields[::3], fields[2::3], strict=True) if used in filters
-        }
+        used = zip(fields[::3], fields[2::3], strict=True)
+        found = [name for name, value in used if value in filters]
+        staged = self._unedited() if found else {}
+        return {name: staged.get(name, "") for name in found}
+
+    def _unedited(self) -> dict[str, str]:
+        """The blob of each file that has the size and the time that it was staged with."""
+        git, prefix = replace(self.git, index="index-dated-ahead"), self.git.repository.prefix
+        # Of a file that is as new as the index, git would compare the unfiltered text.
+        with suppress(FileNotFoundError):
+            copy = shutil.copy(git.scratch / self.git.index, git.scratch / git.index)
+            os.utime(copy, (time.time() + 60,) * 2)
+        edited = set(git.fields("diff-files", "-z", "--name-only", "--ignore-submodules"))
+        staged = {prefix + path: blob for path, (_, blob) in self.entries(INDEX).items()}
+        return {name: blob for name, blob in staged.items() if name not in edited}
 
     def _compare(self, span: Span) -> list[_Pair]:
         """Kept, since the search for aliases wants the uncommitted changes too."""
