@@ -66,8 +66,8 @@ async def test_a_request_beside_a_vote_ends_the_turn(panel, about):
 
 
 async def test_the_dry_run_bounds_a_seat_that_never_stops_asking(panel, project, about):
-    project.write({f"{n}.txt": f"é{n} <material\n" * 9_000 for n in range(9)})
-    greedy = asks("x" * 20_000, *(request("read_file", path=f"{n}.txt") for n in range(9)))
+    project.write({f"{n}.txt": f"é{n} <material\n" * 9_000 for n in range(13)})
+    greedy = asks("x" * 20_000, *(request("read_file", path=f"{n}.txt") for n in range(13)))
     panel.script(ada=[greedy] * 5 + [Say(""), greedy], bo=greedy)
     panel.script("ballot", ada="Queue", bo="Poll")
     config = panel.config(seat=PRICED)
@@ -77,7 +77,7 @@ async def test_the_dry_run_bounds_a_seat_that_never_stops_asking(panel, project,
         result = await council.deliberate(QUESTION, rounds=2, **about)
 
     assert len(prompts(panel, "bo")) == 12
-    assert "Only 8 requests" in prompts(panel, "bo")[1]
+    assert "Only 12 requests" in prompts(panel, "bo")[1]
     assert result.voting_result.final_tally == {"Poll": 1, "Queue": 1}
     assert result.usage.calls <= estimate.calls
     for n in (1, 2):

@@ -187,7 +187,8 @@ def test_a_linked_worktree_is_read_but_a_pointer_at_other_history_is_not(project
 
 def test_no_program_of_the_repositorys_choosing_runs(project, tmp_path, monkeypatch):
     ran = tmp_path / "ran"
-    project.commit({"app.py": APP, ".gitattributes": "* filter=x diff=x"})
+    attributes = "* filter=x diff=x\napp.py filter=lfs"
+    project.commit({"app.py": APP, "filtered": "a", ".gitattributes": attributes})
     inner = Project(project.root / "sub").commit({"a": "a"})
     project.commit()
     script = f"#!/bin/sh\ntouch {shlex.quote(str(ran))}\n"
@@ -200,7 +201,7 @@ def test_no_program_of_the_repositorys_choosing_runs(project, tmp_path, monkeypa
     project.git(
         "update-ref", "HEAD", project.git("hash-object", "-wt", "commit", "--stdin", input=signed)
     )
-    project.write({"app.py": APP.upper(), "sub/a": "b"})
+    project.write({"app.py": APP.upper(), "filtered": "b", "sub/a": "b"})
     program = str(project.root / "bin/git")
     for repository in (project, inner):
         for key in [
@@ -208,6 +209,7 @@ def test_no_program_of_the_repositorys_choosing_runs(project, tmp_path, monkeypa
             "core.pager",
             "pager.log",
             "filter.x.clean",
+            "filter.lfs.clean",
             "diff.x.textconv",
             "diff.x.command",
             "diff.external",

@@ -221,3 +221,13 @@ async def test_nothing_staged_passes_with_no_call(panel, project):
     panel.script(ada="reject", bo="reject")
     result = await review(panel.config(), project, diff="staged")
     assert result.gate.passed and not panel.calls("turn")
+
+
+async def test_seats_get_the_code_around_an_edit_and_may_quote_it_in_backticks(panel, project):
+    top = 'KEY = row["id"]\n' + "\n" * 20
+    project.commit({"stats.py": top + BEFORE}).write({"stats.py": top + AFTER})
+    panel.script(ada=finds(finding('It is unset [stats.py:1 `row["id"]`].')), bo="approve")
+    (found,) = (await review(panel.config(), project, rounds=1)).findings
+    assert [citation.mark for citation in found.citations] == ["verified"]
+    (prompt,) = prompts(panel, "ada")
+    assert '1   KEY = row["id"]' in prompt and "32 kB" in prompt and "file tree" not in prompt

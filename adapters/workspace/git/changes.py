@@ -147,7 +147,7 @@ class GitHistory:
         # Of a file that is as new as the index, git would compare the unfiltered text.
         with suppress(FileNotFoundError):
             copy = shutil.copy(git.scratch / self.git.index, git.scratch / git.index)
-            os.utime(copy, (time.time() + 60,) * 2)
+            os.utime(copy, (time.time(), time.time() + 60))
         edited = set(git.fields("diff-files", "-z", "--name-only", "--ignore-submodules"))
         staged = {prefix + path: blob for path, (_, blob) in self.entries(INDEX).items()}
         return {name: blob for name, blob in staged.items() if name not in edited}
