@@ -218,9 +218,12 @@ async def test_a_branch_cannot_dismiss_its_own_findings(project, dismissed):
 
 
 async def test_nothing_staged_passes_with_no_call(panel, project):
-    panel.script(ada="reject", bo="reject")
-    result = await review(panel.config(), project, diff="staged")
-    assert result.gate.passed and not panel.calls("turn")
+    panel.script(ada=finds(), bo=finds())
+    project.git("add", "stats.py")
+    assert not (await review(config := panel.config(), project, diff="staged")).gate.passed
+    project.commit()
+    assert (await review(config, project, diff="staged")).gate.passed
+    assert len(panel.calls("turn")) == 2
 
 
 async def test_seats_get_the_code_around_an_edit_and_may_quote_it_in_backticks(panel, project):
