@@ -116,7 +116,9 @@ def _what_went_before(brief: ReviewBrief, part: int, seat: Seat) -> str:
 
 
 def blind_prompt(brief: ReviewBrief, part: int, seat: Seat) -> Prompt:
-    return _prompt(brief, seat, BLIND, part, brief.parts[part], _what_went_before(brief, part, seat))
+    return _prompt(
+        brief, seat, BLIND, part, brief.parts[part], _what_went_before(brief, part, seat)
+    )
 
 
 def check_prompt(

@@ -152,14 +152,21 @@ def assert_hook_gates_commits(project, panel, config):
 
     commit = partial(git, "commit", "-am", "Change")
     project.write({"stats.py": AFTER, "scratch.txt": "Not for the panel."})
-    assert (done := commit()).returncode == 1 and "off by one" in done.stderr, done.stderr
+    done = commit()
+    assert done.returncode == 1 and "off by one" in done.stderr, done.stderr
     prompt = panel.calls("turn")[0].prompt
     assert "len(values) - 1" in prompt and "Not for the panel" not in prompt
+    run_id = re.search(r"Run: (\S+)", done.stderr)[1]
+    dismissal = ["moot", "--config", config, "dismiss", run_id, "F1", "--reason", "A sample."]
+    subprocess.run(dismissal, check=True)
+    project.git("add", ".moot-dismissed.yaml")
     votes(panel)
-    assert (done := commit()).returncode == 0 and "gate passes" in done.stderr, done.stderr
+    done = commit()
+    assert done.returncode == 0 and "gate passes" in done.stderr, done.stderr
 
     paid = len(panel.calls("turn"))
-    assert (done := git("commit", "--amend", "-m", "Reworded")).returncode == 0, done.stderr
+    done = git("commit", "--amend", "-m", "Reworded")
+    assert done.returncode == 0, done.stderr
     assert len(panel.calls("turn")) == paid
 
     def unchecked(files):
@@ -173,7 +180,8 @@ def assert_hook_gates_commits(project, panel, config):
     project.git("switch", "ours")
     assert git("merge", "theirs").returncode == 1
     project.write({"both.txt": "resolved\n", "stats.py": "not_staged\n"}).git("add", "both.txt")
-    assert (done := git("commit", "-m", "Merge")).returncode == 0, done.stderr
+    done = git("commit", "-m", "Merge")
+    assert done.returncode == 0, done.stderr
     prompt = panel.calls("turn")[-1].prompt
     assert "+ resolved" in prompt and "their_work" not in prompt and "not_staged" not in prompt
 
