@@ -40,13 +40,15 @@ async def test_the_rules_are_those_of_the_base(panel, project):
     assert "Use Bessel's correction" in prompt
 
 
-async def test_a_dismissal_counts_from_the_base_until_its_code_changes(panel, project, dismissed):
-    assert not (await review(dismissed, project)).gate.passed
+async def test_a_dismissal_counts_at_once_and_until_its_code_changes(panel, project, dismissed):
+    early = await review(dismissed, project)
+    assert early.gate.passed and "not yet on the base" in " ".join(early.warnings)
 
     commit_only(project, FILE)
     project.write({"stats.py": f"import math\n{AFTER}"})
     result = await review(dismissed, project)
     (bug,) = result.findings
+    assert "not yet on the base" not in " ".join(result.warnings)
     assert (bug.standing, bug.blocking, result.gate.passed) == ("dismissed", False, True)
     assert bug.dismissed == "It is a sample's mean."
     assert bug.dismissed in prompts(panel, "bo")[-1]
@@ -206,3 +208,29 @@ def test_the_command(panel, project):
         "Dismissed F1: The divisor is off by one.",
     )
     assert "reason: Meant." in (project.root / FILE).read_text()
+
+
+async def test_a_branch_cannot_dismiss_its_own_findings(project, dismissed):
+    project.git("switch", "-c", "topic")
+    project.commit()
+    for diff in ("main", "main..HEAD"):
+        assert not (await review(dismissed, project, diff=diff)).gate.passed
+
+
+async def test_nothing_staged_passes_with_no_call(panel, project):
+    panel.script(ada=finds(), bo=finds())
+    project.git("add", "stats.py")
+    assert not (await review(config := panel.config(), project, diff="staged")).gate.passed
+    project.commit()
+    assert (await review(config, project, diff="staged")).gate.passed
+    assert len(panel.calls("turn")) == 2
+
+
+async def test_seats_get_the_code_around_an_edit_and_may_quote_it_in_backticks(panel, project):
+    top = 'KEY = row["id"]\n' + "\n" * 20
+    project.commit({"stats.py": top + BEFORE}).write({"stats.py": top + AFTER})
+    panel.script(ada=finds(finding('It is unset [stats.py:1 `row["id"]`].')), bo="approve")
+    (found,) = (await review(panel.config(), project, rounds=1)).findings
+    assert [citation.mark for citation in found.citations] == ["verified"]
+    (prompt,) = prompts(panel, "ada")
+    assert '1   KEY = row["id"]' in prompt and "32 kB" in prompt and "file tree" not in prompt

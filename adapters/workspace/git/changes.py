@@ -6,6 +6,7 @@ is made from those, so a diff can show nothing that `read_file` would refuse.
 
 import os
 import shutil
+import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -23,6 +24,9 @@ from .sandbox import Git, open_git
 from .spans import INDEX, Span, diff_span
 
 CONFLICT = "in a merge conflict"
+FILTERED = "rewritten by a git filter when it is staged, so `git add` it first"
+_STORING_FILTERS = ("lfs", "annex", "git-crypt")
+"""These keep a file elsewhere or encrypted. What any other filter removes is not for sharing."""
 RENAME_HISTORY = 1_000
 """How many commits are searched for other names that a secret has had."""
 _ABSENT = "000000"
@@ -76,6 +80,22 @@ class GitHistory:
         names = self.git.fields(command, "-z", *args)
         return [path for name in names if (path := self.git.inside(name))]
 
+    def entries(self, version: str) -> dict[str, tuple[str, str]]:
+        """The mode and the blob of each path in a commit or the INDEX, withheld or not."""
+        listing = ("ls-tree", "-rz", version) if version else ("ls-files", "-z", "--stage")
+        entries: dict[str, tuple[str, str]] = {}
+        for entry in self.git.fields(*listing):
+            details, _, name = entry.partition("\t")
+            if path := self.git.inside(name):
+                mode, *rest = details.split()
+                entries[path] = mode, rest[1] if version else rest[0]
+        return entries
+
+    def conflicted(self) -> set[str | None]:
+        """The paths that a merge left in conflict, whether or not they are resolved by now."""
+        entries = self.git.fields("ls-files", "-z", "--unmerged", "--resolve-undo")
+        return {self.git.inside(entry.partition("\t")[2]) for entry in entries}
+
     def changes(self, span: Span) -> tuple[list[FileChange], int]:
         """The changes in the working directory, and how many there are outside it."""
         if not (pairs := self._compare(span)):
@@ -83,6 +103,7 @@ class GitHistory:
         self._taint(pairs, self._aliases)
         changes: list[FileChange] = []
         outside = 0
+        filtered = self._filtered([new.name for *_, new in pairs]) if span.new is None else {}
         for status, old, new in pairs:
             before, after = self.git.inside(old.name), self.git.inside(new.name)
             if (path := after or before) is None:
@@ -97,9 +118,39 @@ class GitHistory:
             reason = self.withholds(path) or self.withholds(before or path)
             on_disk, paths = span.new is None, tuple(dict.fromkeys([path, before or path]))
             tracked = not (on_disk and status == "A" and new.name in self._untracked)
+            if new.name in filtered and status != "D":
+                on_disk, new = False, replace(new, blob=filtered[new.name])
+                reason = reason or (None if new.blob else FILTERED)
             if tracked or reason != IGNORED:
                 changes.append(FileChange(path, status, old, new, on_disk, reason, paths, tracked))
         return changes, outside
+
+    def _filtered(self, names: Sequence[str]) -> dict[str, str]:
+        """Those that git would pass through a filter, such as one that strips a notebook.
+
+        No filter is run here. So each has its staged blob, or "" if it was edited since.
+        """
+        filters, attributes = self.git.repository.filters(self.git.deadline)
+        if not (filters := {name for name in filters if not name.startswith(_STORING_FILTERS)}):
+            return {}
+        (personal := self.git.scratch / "attributes").write_bytes(attributes)
+        command = ("-c", f"core.attributesFile={personal}", "check-attr", "--stdin", "-z", "filter")
+        fields = self.git.fields(*command, stdin=os.fsencode("\0".join(names)))
+        used = zip(fields[::3], fields[2::3], strict=True)
+        found = [name for name, value in used if value in filters]
+        staged = self._unedited() if found else {}
+        return {name: staged.get(name, "") for name in found}
+
+    def _unedited(self) -> dict[str, str]:
+        """The blob of each file that has the size and the time that it was staged with."""
+        git, prefix = replace(self.git, index="index-dated-ahead"), self.git.repository.prefix
+        # Of a file that is as new as the index, git would compare the unfiltered text.
+        with suppress(FileNotFoundError):
+            copy = shutil.copy(git.scratch / self.git.index, git.scratch / git.index)
+            os.utime(copy, (time.time(), time.time() + 60))
+        edited = set(git.fields("diff-files", "-z", "--name-only", "--ignore-submodules"))
+        staged = {prefix + path: blob for path, (_, blob) in self.entries(INDEX).items()}
+        return {name: blob for name, blob in staged.items() if name not in edited}
 
     def _compare(self, span: Span) -> list[_Pair]:
         """Kept, since the search for aliases wants the uncommitted changes too."""
@@ -199,9 +250,7 @@ class GitHistory:
                 yield name.removeprefix(prefix), attribute
 
     def submodules(self) -> Iterator[str]:
-        for entry in self.git.fields("ls-files", "-z", "--stage"):
-            if entry.startswith(_SUBMODULE) and (path := self.git.inside(entry.partition("\t")[2])):
-                yield path
+        return (path for path, (mode, _) in self.entries(INDEX).items() if mode == _SUBMODULE)
 
     def patch(self, change: FileChange, *, whole: bool = False) -> str:
         """Each line under its number: in the new file or, if it was removed, in the old one.
