@@ -17,8 +17,14 @@ inputs:
   post:
     description: With `true`, comment on the pull request. The job needs write access to pull requests.
     default: "false"
+  name:
+    description: Tells this review's summary and threads from those of other jobs on the pull request.
+    default: ${{ github.workflow }}/${{ github.job }}/${{ strategy.job-index }}
+  fresh:
+    description: With `true`, review the whole change, and not only what is new.
+    default: "false"
   pr:
-    description: The pull request's number.
+    description: The pull request's number. In a merge queue, it is that of the queue's entry.
     default: ${{ github.event.pull_request.number }}
   token:
     description: Reads the pull request, and posts on it.
@@ -45,19 +51,27 @@ runs:
       env:
         PR: ${{ inputs.pr }}
         CONFIG: ${{ inputs.config }}
+        BRANCH: ${{ github.event.pull_request.base.ref }}
       run: |
+        BRANCH=${BRANCH:-$GITHUB_BASE_REF}
+        queued='^refs/heads/gh-readonly-queue/(.+)/pr-([0-9]+)-[0-9a-f]+$'
+        if [[ $GITHUB_EVENT_NAME == merge_group ]]; then
+          [[ $GITHUB_REF =~ $queued ]] || { echo "::error::This queue's entry names no pull request."; exit 2; }
+          BRANCH=${BASH_REMATCH[1]} PR=${BASH_REMATCH[2]}
+        fi
         if [[ ! $PR =~ ^[0-9]+$ ]]; then
           echo "::error::This event has no pull request. Give its number as the input 'pr'."
           exit 2
         fi
         # The commits may be here already. If they are not, moot says what is missing.
-        git fetch --quiet --no-tags origin "refs/pull/$PR/head" || true
+        git fetch --quiet --no-tags origin "refs/pull/$PR/head" \
+          ${BRANCH:+"+refs/heads/$BRANCH:refs/remotes/origin/$BRANCH"} || true
         # A config can name a command, so it must be as trusted as the workflow. Under
         # pull_request_target that is the default branch, whichever branch the author targets.
-        if [[ $GITHUB_EVENT_NAME == pull_request_target || -z $GITHUB_BASE_REF ]]; then
+        if [[ $GITHUB_EVENT_NAME == pull_request_target || -z $BRANCH ]]; then
           base=$GITHUB_SHA branch="The workflow's branch"
         else
-          base=refs/remotes/origin/$GITHUB_BASE_REF branch="The base branch"
+          base=refs/remotes/origin/$BRANCH branch="The base branch"
         fi
         if ! git cat-file -e "$base:$CONFIG"; then
           echo "::error::$branch lacks moot's config. Merge it first, and check out with 'fetch-depth: 0'."
@@ -65,6 +79,7 @@ runs:
         fi
         rm -rf "$RUNNER_TEMP/moot-base"
         mkdir "$RUNNER_TEMP/moot-base"
+        echo "$PR" >"$RUNNER_TEMP/moot-pr"
         # Not `git archive`, which leaves out what is marked export-ignore, as .github often is.
         GIT_INDEX_FILE=$RUNNER_TEMP/moot-base/.index git --work-tree="$RUNNER_TEMP/moot-base" \
           restore --source="$base" --staged --worktree -- "$(dirname "$CONFIG")"
@@ -72,7 +87,8 @@ runs:
     - name: Review
       shell: bash
       env:
-        PR: ${{ inputs.pr }}
+        NAME: ${{ inputs.name }}
+        FRESH: ${{ inputs.fresh }}
         CONFIG: ${{ inputs.config }}
         GATE: ${{ inputs.gate }}
         MIN_SEVERITY: ${{ inputs.min-severity }}
@@ -80,9 +96,11 @@ runs:
         POST: ${{ inputs.post }}
         GITHUB_TOKEN: ${{ inputs.token }}
       run: |
-        flags=(--pr "$PR" --format github --gate "$GATE" --min-severity "$MIN_SEVERITY")
+        flags=(--pr "$(<"$RUNNER_TEMP/moot-pr")" --name "$NAME" --format github)
+        flags+=(--gate "$GATE" --min-severity "$MIN_SEVERITY")
         shopt -s nocasematch
         [[ $ALLOW_PARTIAL != true ]] || flags+=(--allow-partial)
+        [[ $FRESH != true ]] || flags+=(--fresh)
         [[ $POST != true ]] || flags+=(--post)
         moot=$RUNNER_TEMP/moot-venv/bin/moot
         [[ -x $moot ]] || moot=moot

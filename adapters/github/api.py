@@ -1,4 +1,4 @@
-"""GitHub's REST API: one request at a time, with its paging and its rate limits.
+"""GitHub's REST and GraphQL APIs: one request at a time, with their paging and rate limits.
 
 The token goes to one origin, the API's. An address that a reply names, for the next page or for a
 repository that has moved, is followed only within it.
@@ -7,8 +7,10 @@ repository that has moved, is followed only within it.
 import asyncio
 import json
 import re
+import ssl
 import time
 from collections.abc import Mapping
+from functools import cached_property
 from urllib.parse import urljoin
 
 import aiohttp
@@ -19,7 +21,7 @@ from ...models.errors import BadRequest, MootError
 from ...models.secrets import Redactor
 from ..document import Document
 from ..http.address import is_loopback, origin, parse
-from ..http.pool import Response
+from ..http.pool import Response, certificates
 from ..http.proxies import proxy_for
 
 PUBLIC_API = "https://api.github.com"
@@ -75,20 +77,39 @@ class Api:
             url = more[1]
         raise GitHubError(f"GitHub lists over {_MOST_PAGES} pages for {path}, which is too many.")
 
-    async def write(self, method: str, path: str, fields: Mapping[str, object]) -> Document:
+    async def write(self, method: str, path: str, /, **fields: object) -> None:
+        await self._pause()
+        await self._request(
+            method, self.root + path, json.dumps(fields).encode() if fields else None
+        )
+
+    async def graphql(self, query: str, **variables: object) -> Document:
+        """The reply's data. GraphQL reports a failure, even of one field, under HTTP 200."""
+        if query.startswith("mutation"):
+            await self._pause()
+        # GitHub Enterprise Server has REST at /api/v3, and GraphQL at /api/graphql.
+        url = f"{self.root.removesuffix('/v3')}/graphql"
+        body = json.dumps({"query": query, "variables": variables}).encode()
+        reply = Document.parse((await self._request("POST", url, body)).body)
+        if reply["errors"] or not reply["data"]:
+            status = 403 if reply["errors"].first["type"].text == "FORBIDDEN" else 0
+            raise GitHubError(f"GitHub refused a query ({self._cause(reply)}).", status)
+        return reply["data"]
+
+    async def _pause(self) -> None:
         await asyncio.sleep(max(0, self._next_write - time.monotonic()))
-        try:
-            response = await self._request(method, self.root + path, json.dumps(fields).encode())
-        finally:
-            self._next_write = time.monotonic() + WRITE_PAUSE
-        return Document.parse(response.body)
+        self._next_write = time.monotonic() + WRITE_PAUSE
+
+    @cached_property
+    def _certificates(self) -> ssl.SSLContext:
+        return certificates(self._env)
 
     async def _request(self, method: str, url: str, body: bytes | None = None) -> Response:
         for tries_left in reversed(range(_TRIES)):
             response = await self._send(method, url, body)
             if response.status < 300:
                 return response
-            wait = _wait(method, response)
+            wait = _wait(response, repeatable=method != "POST" or url.endswith("/graphql"))
             if tries_left and response.status in (301, 302, 307, 308):
                 url = urljoin(url, response.headers.get("location", ""))
             elif tries_left and wait is not None and wait <= _LONGEST_WAIT:
@@ -115,32 +136,46 @@ class Api:
                 headers=headers,
                 data=body,
                 proxy=proxy_for(url, self._env),
+                ssl=self._certificates if target.scheme == "https" else True,
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(total=_TIMEOUT),
             ) as response:
                 return Response(response.status, response.headers, await response.read())
         except TimeoutError:
             raise GitHubError(f"GitHub did not answer within {_TIMEOUT} s.") from None
-        except CallFailed as error:  # The proxy is not one that can be used.
+        except CallFailed as error:  # The proxy or a named certificate cannot be used.
             raise GitHubError(str(error)) from None
+        except aiohttp.ClientSSLError:
+            raise GitHubError(
+                f"No secure connection to {self._origin}. Set SSL_CERT_FILE to the certificate "
+                "of the authority that signed it."
+            ) from None
         except (aiohttp.ClientError, OSError) as error:
             # Only its kind, since its text may hold the request's headers.
             raise GitHubError(f"Cannot reach {self._origin} ({type(error).__name__}).") from None
 
+    def _cause(self, reply: Document) -> str:
+        """The message, and the `errors`. Each is a sentence, a message, or a field and a code."""
+        causes = [reply["message"].text] + [
+            each.text or each["message"].text or f"{each['field'].text} {each['code'].text}"
+            for each in reply["errors"]
+        ]
+        return clip(one_line(Redactor([self._token]).error(": ".join(filter(None, causes)))), 400)
+
     def _refusal(self, response: Response, wait: float | None) -> GitHubError:
-        said = Redactor([self._token]).error(Document.parse(response.body)["message"].text)
-        text = f"GitHub answered HTTP {response.status} ({clip(one_line(said), 200)})."
+        cause = self._cause(Document.parse(response.body))
+        text = f"GitHub answered HTTP {response.status} ({cause})."
         if wait is not None:  # With no status, so that nobody takes it for a lasting refusal.
             return GitHubError(f"{text} Try again in {wait:.0f} s.")
         return GitHubError(f"{text} {_ADVICE.get(response.status, '')}".strip(), response.status)
 
 
-def _wait(method: str, response: Response) -> float | None:
+def _wait(response: Response, *, repeatable: bool) -> float | None:
     """The seconds after which to try again, or None if that would not help."""
     headers = response.headers
     if response.status >= 500:
         # A comment may have been posted in spite of the error, and must not be posted twice.
-        return None if method == "POST" else WRITE_PAUSE
+        return WRITE_PAUSE if repeatable else None
     if response.status not in (403, 429):
         return None
     if (after := headers.get("retry-after", "")).isdecimal():

@@ -102,20 +102,7 @@ class Pool:
 
     @cached_property
     def _certificates(self) -> ssl.SSLContext:
-        # The system's own authorities. Python's build for macOS starts with none.
-        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        for name in CERTIFICATE_VARIABLES:
-            if not (value := self._env.get(name, "").strip()):
-                continue
-            try:
-                if name == "SSL_CERT_DIR" or Path(value).is_dir():
-                    context.load_verify_locations(capath=value)
-                else:
-                    context.load_verify_locations(cafile=value)
-            except OSError as error:
-                message = f"{name} names {value}, which is not a readable PEM file: {error}"
-                raise CallFailed("unavailable", message, lasting=True) from None
-        return context
+        return certificates(self._env)
 
     def _open(self, reuse: bool) -> aiohttp.ClientSession:
         if reuse not in self._sessions:
@@ -129,6 +116,23 @@ class Pool:
                 headers={"user-agent": "moot"},
             )
         return self._sessions[reuse]
+
+
+def certificates(env: Mapping[str, str]) -> ssl.SSLContext:
+    """The system's authorities, which Python's build for macOS lacks, and any that are named."""
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    for name in CERTIFICATE_VARIABLES:
+        if not (value := env.get(name, "").strip()):
+            continue
+        try:
+            if name == "SSL_CERT_DIR" or Path(value).is_dir():
+                context.load_verify_locations(capath=value)
+            else:
+                context.load_verify_locations(cafile=value)
+        except OSError as error:
+            message = f"{name} names {value}, which is not a readable PEM file: {error}"
+            raise CallFailed("unavailable", message, lasting=True) from None
+    return context
 
 
 def _kept_alive(address: tuple[int, int, int, str, object]) -> socket.socket:

@@ -88,11 +88,12 @@ def _causes(board: Board, failing: dict[str, Weighed], coverage: Coverage) -> It
             "a seat's findings could not all be read",
             [f"A reply of {seat} {doubt}." for seat, doubt in doubts],
         )
+    too_few = has_source(board) and len(approving(board)) * 2 <= len(board.brief.seats)
     if coverage.unread and not board.brief.gate.allow_partial:
         names = _named([clip(one_line(each.path), 100) for each in coverage.unread])
-        way_out = "To pass without, set allow_partial (--allow-partial)."
-        yield Cause(_unread(coverage), [f"{_unread(coverage)}: {names}. {way_out}"])
-    if has_source(board) and len(approving(board)) * 2 <= len(board.brief.seats):
+        way_out = "" if too_few else " To pass without, set allow_partial (--allow-partial)."
+        yield Cause(_unread(coverage), [f"{_unread(coverage)}: {names}.{way_out}"])
+    if too_few:
         count = _count(len(approving(board)), board)
         yield Cause(f"only {count}", [f"{count}, and more than half must."])
 

@@ -1,4 +1,5 @@
 import os
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from moot.adapters.github import api
 from support.github import GitHub
 from support.needs import require
 from support.project import Project
-from support.pulls import AFTER, BEFORE, finding, votes
+from support.pulls import AFTER, BEFORE, finding, review, votes
 
 
 @pytest.fixture
@@ -31,6 +32,18 @@ def config(panel):
     """Two seats that find the bug."""
     votes(panel, finding())
     return panel.config()
+
+
+@pytest.fixture
+def post(project, config, github, tmp_path):
+    """Reviews the pull request and posts, each time on a fresh runner with an empty store."""
+    runners = count()
+
+    def run(*flags, **env):
+        home = {"MOOT_HOME": str(tmp_path / f"runner-{next(runners)}")}
+        return review(project, config, "--pr", 7, "--post", *flags, env=github.env | home | env)
+
+    return run
 
 
 @pytest.fixture

@@ -104,14 +104,32 @@ def test_sarif_gives_each_result_a_level_and_a_location(project, config, panel):
         for at in [each["locations"][0]["physicalLocation"]]
     ]
     assert results == [
-        ("high", "error", "stats.py", 2),
-        ("low", "note", "a.txt", 1),
+        ("finding", "error", "stats.py", 2),
+        ("finding", "note", "a.txt", 1),
         ("unread", "warning", "secrets/new%20file.go", 1),
     ]
     assert [each["invocations"][0]["executionSuccessful"] for each in (run, failed)] == [
         True,
         False,
     ]
+
+
+def test_code_scanning_gets_one_lasting_alert_for_each_finding_that_is_not_dismissed(result):
+    dismissed = {"standing": "dismissed", "dismissed": "Meant."}
+    (run,) = json.loads(sarif(with_findings(result, {}, {"severity": "low"}, dismissed)))["runs"]
+    hashes = {each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]}
+    assert len(hashes) == len(run["results"]) == 2
+    assert {each["ruleId"] for each in run["results"]} == {"finding"}
+    assert all(each["fullDescription"] and each["help"] for each in run["tool"]["driver"]["rules"])
+
+
+def test_a_finding_about_removed_code_is_put_on_no_other_line(project, config, panel):
+    votes(panel, finding("This was right.", 'stats.py:2 "sum(values) / len(values)"'))
+    shown = review(project, config, *RANGE, "--format", "github").stdout
+    assert "This was right" in shown and "line=" not in shown
+    (run,) = json.loads(review(project, config, *RANGE, "--format", "sarif").stdout)["runs"]
+    at = run["results"][0]["locations"][0]["physicalLocation"]
+    assert (at["artifactLocation"]["uri"], at["region"]["startLine"]) == ("stats.py", 1)
 
 
 def test_a_finder_who_gives_way_has_withdrawn_and_not_disputed(result):
@@ -123,10 +141,7 @@ def test_a_finder_who_gives_way_has_withdrawn_and_not_disputed(result):
 
 
 @pytest.mark.outside
-def test_sarif_fits_the_published_schema(project, config, panel, checkers, result):
-
+def test_sarif_fits_the_published_schema(project, config, panel, checkers):
     schema = json.loads((checkers / "sarif-schema.json").read_text(encoding="utf-8"))
-    dismissed = sarif(with_findings(result, {"standing": "dismissed", "dismissed": "Meant."}))
-    assert "suppressions" in dismissed
-    for log in (json.loads(dismissed), *sarif_logs(project, config, panel)):
+    for log in sarif_logs(project, config, panel):
         jsonschema.validate(log, schema)

@@ -21,7 +21,9 @@ pytestmark = pytest.mark.outside  # Bash, git's hooks, pip or a checker drives e
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 (HOOK,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8"))
 GUIDE = (ROOT / "docs" / "reviews.md").read_text(encoding="utf-8")
-PRE_COMMIT, *WORKFLOWS = re.findall(r"(?ms)^```yml\n(.*?)^```", GUIDE)
+RECIPE = re.compile(r"(?ms)^```yml\n(.*?)^```")
+(PRE_COMMIT,) = RECIPE.findall(GUIDE)
+WORKFLOWS = RECIPE.findall((ROOT / "docs" / "github.md").read_text(encoding="utf-8"))
 CONFIG = ACTION["inputs"]["config"]["default"]
 # Before the environment is scrubbed: how this machine reaches its package index.
 PIP_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("PIP_")}
@@ -55,6 +57,10 @@ def runner(project, config, github, tmp_path):
     def run(env=(), **inputs):
         context = {
             "github.event.pull_request.number": "7",
+            "github.event.pull_request.base.ref": "",
+            "github.workflow": "review.yml",
+            "github.job": "review",
+            "strategy.job-index": "0",
             "github.token": GITHUB_TOKEN,
             "runner.temp": str(temp),
         }
@@ -112,6 +118,23 @@ def test_under_pull_request_target_the_config_is_the_default_branchs(runner, on_
     assert runner(event | {"GITHUB_EVENT_NAME": "pull_request"}, install="false").returncode == 2
 
 
+def test_a_merge_queue_gets_the_verdict_of_its_pull_request_for_no_call(
+    runner, panel, on_path, tmp_path
+):
+    assert runner(install="false", post="true").returncode == 1
+    calls, clone = len(panel.seen), Project(tmp_path / "clone")
+    event = {
+        "GITHUB_EVENT_NAME": "merge_group",
+        "GITHUB_REF": f"refs/heads/gh-readonly-queue/main/pr-7-{clone.git('rev-parse', 'HEAD')}",
+        "GITHUB_SHA": clone.git("rev-parse", "FETCH_HEAD"),  # With the pull request's own config.
+        "GITHUB_BASE_REF": "",
+        "MOOT_HOME": str(tmp_path / "another-runner"),
+    }
+    done = runner(event, install="false", pr="")
+    assert done.returncode == 1 and "::error file=stats.py" in done.stdout
+    assert len(panel.seen) == calls
+
+
 def copy_of_moot(folder):
     for name in Project(ROOT).git("ls-files", "-co", "--exclude-standard").splitlines():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -129,7 +152,7 @@ def test_actionlint_accepts_the_workflows(project, checkers):
     """Given the Action as a local one, it checks action.yml and the recipes' inputs too."""
     project.write({"moot/action.yml": (ROOT / "action.yml").read_text(encoding="utf-8")})
     shutil.copytree(ROOT / ".github", project.root / ".github")
-    assert len(WORKFLOWS) == 2
+    assert len(WORKFLOWS) == 3
     for number, text in enumerate(WORKFLOWS):
         project.write(
             {f".github/workflows/{number}.yml": text.replace("OWNER/moot@COMMIT", "./moot")}

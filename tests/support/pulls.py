@@ -17,8 +17,9 @@ def finding(text="The divisor is off by one.", at='stats.py:2 "len(values) - 1"'
     return {"text": f"{text} [{at}]" if at else text, "blocking": True, "severity": "high", **more}
 
 
-def votes(panel, *findings):
-    reply = vote("reject" if findings else "approve", conditions=list(findings))
+def votes(panel, *findings, option=None, **more):
+    option = option or ("reject" if findings else "approve")
+    reply = vote(option, conditions=list(findings), **more)
     panel.script(ada=reply, bo=reply)
 
 

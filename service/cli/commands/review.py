@@ -15,7 +15,6 @@ from ..formats.notes import Review
 from ..formats.printing import Format, print_review
 from ..views.results import show_answer
 from ..views.review import show_dismissed
-from ..views.screen import say
 
 
 @command(requests.Review, without="working_directory")
@@ -36,7 +35,8 @@ def review(
 
     _check_flags(call, number, post, form)
     root, env = user_path(folder).resolve(), load_settings(call.config).env
-    pull = pull_request.open_pull(root, number, env, posting=post) if number else None
+    name = call.arguments.get("name", "")
+    pull = pull_request.open_pull(root, number, name, env, posting=post) if number else None
     more = pull_request.arguments_for(pull, call.arguments.get("context", "")) if pull else {}
     answer = call.follow(lambda council: council.review, working_directory=folder, **more)
     if not isinstance(answer, ReviewResult):
@@ -48,7 +48,7 @@ def review(
     else:
         print_review(report, form, env)
     if pull and post and answer.status != "cancelled":
-        say(pull_request.post_review(pull, report, env), stderr=True)
+        pull_request.post_review(pull, report, env)
     raise typer.Exit(exit_code(answer))
 
 

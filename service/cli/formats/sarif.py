@@ -1,6 +1,7 @@
 """A review as SARIF 2.1.0, for code scanning and for editors."""
 
 import json
+from collections import Counter
 from importlib.metadata import version
 from urllib.parse import quote
 
@@ -10,17 +11,25 @@ from .notes import Review, in_full, present_place
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _RULES = {
-    "high": "A finding of high severity",
-    "medium": "A finding of medium severity",
-    "low": "A finding of low severity",
-    "unread": "A changed file that no seat read",
+    "finding": (
+        "A fault that a panel of models found",
+        "Mend the code, or record with `moot dismiss` why the finding is wrong or accepted.",
+    ),
+    "unread": (
+        "A changed file that no seat read",
+        "Review the file yourself, or remove the cause that the message gives.",
+    ),
 }
+"""Severity is no rule, since it may change while an alert lives, and the alert's rule may not."""
 Json = dict[str, object]
 
 
 def sarif(review: Review) -> str:
     result = review.result
-    rules = [{"id": name, "shortDescription": {"text": text}} for name, text in _RULES.items()]
+    rules = [_rule(name, *texts) for name, texts in _RULES.items()]
+    # Code scanning ignores `suppressions`, and would open an alert for a dismissed finding.
+    findings = [each for each in result.findings if each.standing != "dismissed"]
+    alike = Counter[str]()
     notices = [("note", text) for text in (result.headline, *review.reasons)]
     notices += [("warning", text) for text in review.caveats]
     invocation = {
@@ -33,7 +42,7 @@ def sarif(review: Review) -> str:
         "tool": {"driver": {"name": "moot", "version": version("moot"), "rules": rules}},
         "invocations": [invocation],
         "results": [
-            *(_finding(review, each) for each in result.findings),
+            *(_finding(review, each, alike) for each in findings),
             *(_unread(review, each) for each in result.coverage.unread),
         ],
         "properties": result.model_dump(mode="json", include={"run_id", "gate", "coverage"}),
@@ -43,19 +52,33 @@ def sarif(review: Review) -> str:
     return text.replace("##[", "#\\u0023[") + "\n"
 
 
-def _finding(review: Review, finding: Finding) -> Json:
+def _rule(name: str, title: str, advice: str) -> Json:
+    return {
+        "id": name,
+        "shortDescription": {"text": title},
+        "fullDescription": {"text": f"{title}."},
+        "help": {"text": advice},
+    }
+
+
+def _finding(review: Review, finding: Finding, alike: Counter[str]) -> Json:
+    """`alike` counts the fingerprints so far, since findings that share one would be one alert."""
     place = present_place(finding)
-    found: Json = {
-        "ruleId": finding.severity,
+    alike[finding.fingerprint] += 1
+    return {
+        "ruleId": "finding",
         "level": review.level(finding),
         "message": _message(f"{in_full(finding)}\n({review.label(finding)})"),
-        "locations": _at(review, place.path, place.line) if place else _anywhere(review),
-        "partialFingerprints": {"moot/v1": finding.fingerprint},
-        "properties": finding.model_dump(include={"id", "blocking", "standing", "found_by"}),
+        "locations": _at(review, place.path, place.line) if place else _anywhere(review, finding),
+        "partialFingerprints": {
+            "moot/v1": finding.fingerprint,
+            # The only one that code scanning reads.
+            "primaryLocationLineHash": f"{finding.fingerprint}:{alike[finding.fingerprint]}",
+        },
+        "properties": finding.model_dump(
+            include={"id", "severity", "blocking", "standing", "found_by"}
+        ),
     }
-    if finding.standing == "dismissed":
-        found["suppressions"] = [{"kind": "external", "justification": finding.dismissed}]
-    return found
 
 
 def _unread(review: Review, skipped: Skipped) -> Json:
@@ -67,10 +90,10 @@ def _unread(review: Review, skipped: Skipped) -> Json:
     }
 
 
-def _anywhere(review: Review) -> list[Json]:
-    """Code scanning refuses a result with no location, so it gets the top of the first file."""
-    coverage = review.result.coverage
-    return _at(review, coverage.reviewed[0], 1) if coverage.reviewed else []
+def _anywhere(review: Review, finding: Finding | None = None) -> list[Json]:
+    """Code scanning needs a location, so this is the top of its file, or else of the first."""
+    paths = [finding.place.path] if finding and finding.place else review.result.coverage.reviewed
+    return _at(review, paths[0], 1) if paths else []
 
 
 def _at(review: Review, path: str, line: int) -> list[Json]:
