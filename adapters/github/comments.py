@@ -19,6 +19,8 @@ from .pulls import PullRequest
 
 Kind = Literal["summary", "more", "finding"]
 
+TEXT_CHARS = 30_000
+"""For a comment's text, which leaves room for its marker."""
 _MARKER = re.compile(r"<!-- moot:(\w+) (\w+) ([\w+/=:]*) -->")
 _MOST_PAGES = 100
 _QUERY = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -107,6 +109,12 @@ class Job:
                 return data["viewer"]["login"].text, nodes
             after = page["pageInfo"]["endCursor"].text
         raise GitHubError(f"GitHub lists over {_MOST_PAGES} pages of {field}, which is too many.")
+
+
+def fitted(markdown: str) -> str:
+    """Cut at the end of a line, since half of a code span would be live markup."""
+    too_long = len(markdown) > TEXT_CHARS
+    return markdown[:TEXT_CHARS].rpartition("\n")[0] + "\n\n…" if too_long else markdown
 
 
 def packed(text: str) -> str:

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 from .api import Api
-from .comments import Comment, Job, packed, unpacked
+from .comments import Comment, Job, fitted, packed, unpacked
 
-TEXT_CHARS = 30_000
 _STATE_CHARS = 35_000
-"""Together they keep within the 65,536 characters that GitHub takes."""
+"""With the text, it keeps within the 65,536 characters that GitHub takes."""
 _MORE = "moot keeps part of its record of this review here, since the summary has no room for it."
 
 
@@ -49,7 +48,7 @@ async def post_summary(
     )
     for piece in rest:
         await api.write("POST", conversation, body=f"{job.marker('more', piece)}\n{_MORE}")
-    body = f"{job.marker('summary', first)}\n{text}"
+    body = f"{job.marker('summary', first)}\n{fitted(text)}"
     if summary := summary_among(comments):
         await api.write("PATCH", f"{issues}/comments/{summary.id}", body=body)
     else:

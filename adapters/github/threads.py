@@ -1,13 +1,13 @@
 """One thread for each finding: opening it, keeping it true, and reading who dismisses it there."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...models.credentials import masked
 from ..workspace.git.patch_lines import HEADING, walk_patch
 from .api import Api, GitHubError
-from .comments import Job, Thread, packed, unpacked
+from .comments import Job, Thread, fitted, packed, unpacked
 
 HOW_TO_DISMISS = (
     "To dismiss this, someone with write access replies `/dismiss` and the reason, and then runs "
@@ -28,7 +28,8 @@ class Remark:
     record: str
     """The finding itself, from which it is recovered if the summary is lost."""
     closed: bool
-    blocks: bool
+    wants_thread: bool = False
+    blocks: bool = False
     path: str = ""
     line: int = 0
     removed: bool = False
@@ -50,7 +51,7 @@ def record_of(thread: Thread) -> str:
     return unpacked(thread.opening.hidden.rpartition(":")[2]) if thread.opening.intact else ""
 
 
-def was_closed(thread: Thread) -> bool:
+def _was_closed(thread: Thread) -> bool:
     """By moot. That a person resolves a thread says nothing of its finding."""
     return ":closed:" in thread.opening.hidden
 
@@ -83,9 +84,12 @@ async def _may_write(api: Api, job: Job, login: str) -> bool:
     return found["permission"].text in ("write", "admin")
 
 
-async def open_threads(api: Api, job: Job, remarks: Sequence[Remark]) -> list[str]:
-    """Gives a thread to each remark that can have one. Returns warnings."""
-    pull = job.pull
+async def open_threads(
+    api: Api, job: Job, threads: Sequence[Thread], remarks: Sequence[Remark]
+) -> list[str]:
+    """Gives a thread to each remark that lacks one and can have one. Returns warnings."""
+    pull, threaded = job.pull, {*map(finding_of, threads)}
+    remarks = [each for each in remarks if each.wants_thread and each.id not in threaded]
     files = await api.every(f"{pull.route}/files") if remarks else []
     patches = {file["filename"].text: file["patch"].text for file in files}
     # One comment on a line outside the diff would have GitHub refuse them all.
@@ -117,12 +121,35 @@ async def open_threads(api: Api, job: Job, remarks: Sequence[Remark]) -> list[st
     return warnings
 
 
-async def update_thread(api: Api, job: Job, thread: Thread, remark: Remark) -> list[str]:
+async def update_threads(
+    api: Api,
+    job: Job,
+    threads: Sequence[Thread],
+    remarks: Sequence[Remark],
+    carried: Collection[str],
+) -> list[str]:
+    """Brings each thread up to date. A finding with no remark is closed, unless it is `carried`."""
+    by_id = {each.id: each for each in remarks}
+    warnings: list[str] = []
+    for thread in threads:
+        if (name := finding_of(thread)) in by_id or name not in carried:
+            warnings += await _update(api, job, thread, by_id.get(name) or _closed(thread))
+    return warnings
+
+
+def _closed(thread: Thread) -> Remark:
+    """For a finding that an earlier run closed. That run may have failed to say so."""
+    text = thread.opening.body.partition("\n")[2].removesuffix(HOW_TO_DISMISS).strip()
+    body = text if _was_closed(thread) else f"**This finding is closed.**\n\n{text}"
+    return Remark(finding_of(thread), body, record="[]", closed=True)
+
+
+async def _update(api: Api, job: Job, thread: Thread, remark: Remark) -> list[str]:
     """Rewrites the opening comment, and resolves or reopens the thread. Returns warnings."""
     if (body := _body(job, remark)) != thread.opening.body:
         route = f"/repos/{job.pull.repository}/pulls/comments/{thread.opening.id}"
         await api.write("PATCH", route, body=body)
-    if remark.closed == thread.resolved or not (remark.closed or was_closed(thread)):
+    if remark.closed == thread.resolved or not (remark.closed or _was_closed(thread)):
         return []
     mutation = "resolveReviewThread" if remark.closed else "unresolveReviewThread"
     try:
@@ -139,7 +166,7 @@ def _body(job: Job, remark: Remark) -> str:
     fields = [remark.id, "closed" if remark.closed else "open"]
     fields.append(record if len(record) <= _RECORD_CHARS else "")
     advice = "" if remark.closed else f"\n\n{HOW_TO_DISMISS}"
-    return f"{job.marker('finding', ':'.join(fields))}\n{remark.body}{advice}"
+    return f"{job.marker('finding', ':'.join(fields))}\n{fitted(remark.body)}{advice}"
 
 
 def _is_in_diff(remark: Remark, patches: Mapping[str, str]) -> bool:

@@ -35,7 +35,9 @@ def exchanges(project, config, github, panel, monkeypatch):
     post()
     github.reply(github.inline[0], "maintainer", "/dismiss It is a sample's mean.")
     post()
-    github.inline[0]["replies"].clear()
+    # As when a dismissal in the repository's file has lapsed.
+    reopened = github.inline[1]
+    reopened.update(resolved=True, body=reopened["body"].replace(":open:", ":closed:"))
     project.commit({"stats.py": f"{AFTER}MORE = 1\n"})
     github.push()
     post()

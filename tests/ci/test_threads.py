@@ -102,6 +102,19 @@ def test_a_token_that_cannot_resolve_still_marks_the_thread(github, post):
     assert "dismissed" in github.inline[0]["body"]
 
 
+def test_a_thread_that_could_not_be_closed_is_closed_by_the_next_run(github, panel, post, push):
+    post()
+    (thread,) = github.inline
+    votes(panel, checks=[FIXED])
+    push({"stats.py": BEFORE.replace("len(values)", "max(len(values), 1)")})
+    github.faults.append(("PATCH", str(thread["id"]), 403, {}, "No"))
+    assert post().returncode == 0 and not thread["resolved"]
+    post()
+    body = thread["body"]
+    assert thread["resolved"] and "is closed" in body and "/dismiss" not in body
+    assert post().returncode == 0 and thread["body"] == body
+
+
 def test_each_job_has_its_own_summary(github, panel, post):
     assert post(GITHUB_JOB="security").returncode == 1
     failing = github.thread[0]["body"]

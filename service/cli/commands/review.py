@@ -1,5 +1,7 @@
 """`moot review`, which puts a diff or files to the panel, and `moot dismiss`."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -8,6 +10,7 @@ from ....models.api import requests
 from ....models.api.results import ReviewResult
 from ....models.base import user_path
 from ....models.errors import BadRequest
+from ....models.review.state import Elsewhere
 from ...config.settings import load_settings
 from ..call import Call, exit_code
 from ..flags import command
@@ -38,7 +41,10 @@ def review(
     name = call.arguments.get("name", "")
     pull = pull_request.open_pull(root, number, name, env, posting=post) if number else None
     more = pull_request.arguments_for(pull, call.arguments.get("context", "")) if pull else {}
-    answer = call.follow(lambda council: council.review, working_directory=folder, **more)
+    earlier = pull.earlier if pull else Elsewhere()
+    answer = call.follow(
+        lambda council: partial(council.review_from, earlier), working_directory=folder, **more
+    )
     if not isinstance(answer, ReviewResult):
         call.finish(answer)
 
@@ -48,7 +54,10 @@ def review(
     else:
         print_review(report, form, env)
     if pull and post and answer.status != "cancelled":
-        pull_request.post_review(pull, report, env)
+        state = replace(call, arguments={}).ask(
+            lambda council: council.review_state, run_id=answer.run_id
+        )
+        pull_request.post_review(pull, report, state, env)
     raise typer.Exit(exit_code(answer))
 
 
