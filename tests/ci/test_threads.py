@@ -228,6 +228,39 @@ def test_a_state_too_large_for_one_comment_loses_nothing(github, panel, post, pu
     assert len({each["body"].split()[3][:16] for each in github.thread}) == 1
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_only_a_writers_dismissal_turns_the_gate_whatever_else_happens(
+    project, github, panel, post, push, seed
+):
+    post()
+    votes(panel)
+    (thread,) = github.inline
+
+    def rebase():
+        project.git("switch", "main")
+        project.commit({"docs/b.md": "Taxes.\n"}).git("rebase", "main", "topic")
+        github.push()
+
+    def force_push():
+        project.git("reset", "--soft", project.git("merge-base", "main", "topic"))
+        push({"stats.py": f"import os\n{AFTER}"})
+
+    events = [
+        rebase,
+        force_push,
+        github.thread.clear,
+        lambda: push({"a.txt": "A note.\n"}),
+        lambda: github.reply(thread, "author", f"/dismiss {REASON}"),
+        lambda: github.reply(thread, "maintainer", f"/dismiss {REASON}"),
+    ]
+    random.Random(seed).shuffle(events)
+    for event in events:
+        event()
+        dismissed = any(reply["user"] == "maintainer" for reply in thread["replies"])
+        assert post().returncode == (0 if dismissed else 1)
+        assert (len(github.thread), github.inline, thread["resolved"]) == (1, [thread], dismissed)
+
+
 def test_a_damaged_record_reads_as_none():
     chance = random.Random(2)
     for _ in range(200):

@@ -25,9 +25,7 @@ def page(review: Review, limit: int | None = None) -> str:
     opening, closing = "\n\n".join(_opening(review)), "\n\n".join(_closing(review))
     whole = [finding(review, each) for each in review.result.findings]
     if limit is not None:
-        short = [
-            f"{_heading(review, each)} {_text(each.text, 200)}" for each in review.result.findings
-        ]
+        short = [_briefly(review, each) for each in review.result.findings]
         whole = _fitted(whole, short, limit - len(opening) - len(closing) - 200)
     return "\n\n".join([opening, *whole, closing]) + "\n"
 
@@ -39,6 +37,11 @@ def finding(review: Review, found: Finding) -> str:
         blocks.append(without_commands(fenced(clip(lines, _TEXT_CHARS))))
     blocks.append(bullets(f"{_text(name)}: {_text(text)}" for name, text in details(found)))
     return paragraphs(*blocks)
+
+
+def _briefly(review: Review, found: Finding) -> str:
+    dismissed = f" Dismissed: {_text(found.dismissed)}" if found.dismissed else ""
+    return f"{_heading(review, found)} {_text(found.text, 200)}{dismissed}"
 
 
 def _heading(review: Review, found: Finding) -> str:
@@ -57,8 +60,8 @@ def _opening(review: Review) -> Iterator[str]:
 def _closing(review: Review) -> Iterator[str]:
     result = review.result
     lists = {
-        "Gone since the last review": [
-            _text(each.text, 200) for each in (result.since.gone if result.since else ())
+        "Closed since the last review": [
+            _briefly(review, each) for each in (result.since.gone if result.since else ())
         ],
         "Not read": [
             f"{_code(review.prefix + each.path)}: {_text(each.why, 150)}"

@@ -43,14 +43,16 @@ class Review:
         return "warning" if finding.stands and grave else "note"
 
     def label(self, finding: Finding) -> str:
-        """As in `F1: blocking, high, corroborated, new`."""
+        """As in `F1: blocking, high, corroborated, new`, or `F2: fixed`."""
         since = self.result.since
-        age = since and ("new" if finding.id in since.new else "still there")
+        if since and finding in since.gone:
+            return f"{finding.id}: {'fixed' if finding.id in since.fixed else 'withdrawn'}"
+        ages = {"new": since.new, "still there": since.still_there} if since else {}
         words = [
             "blocking" if finding.blocking else None,
             finding.severity,
             standing_word(finding),
-            age,
+            *(age for age, ids in ages.items() if finding.id in ids),
         ]
         return f"{finding.id}: {', '.join(filter(None, words))}"
 
