@@ -64,8 +64,10 @@ runs:
           exit 2
         fi
         # The commits may be here already. If they are not, moot says what is missing.
-        git fetch --quiet --no-tags origin "refs/pull/$PR/head" \
-          ${BRANCH:+"+refs/heads/$BRANCH:refs/remotes/origin/$BRANCH"} || true
+        git fetch --quiet --no-tags origin "refs/pull/$PR/head" || true
+        if [[ -n $BRANCH ]]; then
+          git fetch --quiet --no-tags origin "+refs/heads/$BRANCH:refs/remotes/origin/$BRANCH" || true
+        fi
         # A config can name a command, so it must be as trusted as the workflow. Under
         # pull_request_target that is the default branch, whichever branch the author targets.
         if [[ $GITHUB_EVENT_NAME == pull_request_target || -z $BRANCH ]]; then

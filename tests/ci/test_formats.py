@@ -93,7 +93,7 @@ def sarif_logs(project, config, panel):
     votes(panel, finding(), finding(f"No tests. {HOSTILE}", None, blocking=False, severity="low"))
     yield json.loads(review(project, config, *RANGE, "--format", "sarif").stdout)
     panel.script(ada=Http(401), bo=Http(401))
-    yield json.loads(review(project, config, *RANGE, "--format", "sarif").stdout)
+    yield json.loads(review(project, config, *RANGE, "--fresh", "--format", "sarif").stdout)
 
 
 def test_sarif_gives_each_result_a_level_and_a_location(project, config, panel):
@@ -116,7 +116,8 @@ def test_sarif_gives_each_result_a_level_and_a_location(project, config, panel):
 
 def test_code_scanning_gets_one_lasting_alert_for_each_finding_that_is_not_dismissed(result):
     dismissed = {"standing": "dismissed", "dismissed": "Meant."}
-    (run,) = json.loads(sarif(with_findings(result, {}, {"severity": "low"}, dismissed)))["runs"]
+    other = {"severity": "low", "fingerprint": "5d41402abc4b2a76"}
+    (run,) = json.loads(sarif(with_findings(result, {}, other, dismissed)))["runs"]
     hashes = {each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]}
     assert len(hashes) == len(run["results"]) == 2
     assert {each["ruleId"] for each in run["results"]} == {"finding"}

@@ -119,14 +119,14 @@ def test_under_pull_request_target_the_config_is_the_default_branchs(runner, on_
 
 
 def test_a_merge_queue_gets_the_verdict_of_its_pull_request_for_no_call(
-    runner, panel, on_path, tmp_path
+    runner, github, panel, on_path, tmp_path
 ):
     assert runner(install="false", post="true").returncode == 1
     calls, clone = len(panel.seen), Project(tmp_path / "clone")
     event = {
         "GITHUB_EVENT_NAME": "merge_group",
         "GITHUB_REF": f"refs/heads/gh-readonly-queue/main/pr-7-{clone.git('rev-parse', 'HEAD')}",
-        "GITHUB_SHA": clone.git("rev-parse", "FETCH_HEAD"),  # With the pull request's own config.
+        "GITHUB_SHA": github.head,  # With the pull request's own config.
         "GITHUB_BASE_REF": "",
         "MOOT_HOME": str(tmp_path / "another-runner"),
     }

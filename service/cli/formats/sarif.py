@@ -1,7 +1,6 @@
 """A review as SARIF 2.1.0, for code scanning and for editors."""
 
 import json
-from collections import Counter
 from importlib.metadata import version
 from urllib.parse import quote
 
@@ -29,7 +28,6 @@ def sarif(review: Review) -> str:
     rules = [_rule(name, *texts) for name, texts in _RULES.items()]
     # Code scanning ignores `suppressions`, and would open an alert for a dismissed finding.
     findings = [each for each in result.findings if each.standing != "dismissed"]
-    alike = Counter[str]()
     notices = [("note", text) for text in (result.headline, *review.reasons)]
     notices += [("warning", text) for text in review.caveats]
     invocation = {
@@ -42,7 +40,7 @@ def sarif(review: Review) -> str:
         "tool": {"driver": {"name": "moot", "version": version("moot"), "rules": rules}},
         "invocations": [invocation],
         "results": [
-            *(_finding(review, each, alike) for each in findings),
+            *(_finding(review, each) for each in findings),
             *(_unread(review, each) for each in result.coverage.unread),
         ],
         "properties": result.model_dump(mode="json", include={"run_id", "gate", "coverage"}),
@@ -61,10 +59,8 @@ def _rule(name: str, title: str, advice: str) -> Json:
     }
 
 
-def _finding(review: Review, finding: Finding, alike: Counter[str]) -> Json:
-    """`alike` counts the fingerprints so far, since findings that share one would be one alert."""
+def _finding(review: Review, finding: Finding) -> Json:
     place = present_place(finding)
-    alike[finding.fingerprint] += 1
     return {
         "ruleId": "finding",
         "level": review.level(finding),
@@ -73,7 +69,7 @@ def _finding(review: Review, finding: Finding, alike: Counter[str]) -> Json:
         "partialFingerprints": {
             "moot/v1": finding.fingerprint,
             # The only one that code scanning reads.
-            "primaryLocationLineHash": f"{finding.fingerprint}:{alike[finding.fingerprint]}",
+            "primaryLocationLineHash": f"{finding.fingerprint}:1",
         },
         "properties": finding.model_dump(
             include={"id", "severity", "blocking", "standing", "found_by"}
