@@ -1,12 +1,12 @@
 """The seams between the parts. A procedure sees the outside world only through these."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
 from .call import Completion, Fault, Prompt
 from .decision import Advice, Decision, Precedent
-from .evidence import Attached, Change, Sides, ToolRequest
+from .evidence import Attached, Change, Refused, Sides, ToolRequest
 from .journal.events import Charge, Entry, RunRow
 from .seat import Traits
 
@@ -90,6 +90,13 @@ class Workspace(Protocol):
 
     def read_at(self, commit: str, path: str) -> str | None:
         """A file as it is in a commit. None if it is not there, or if `commit` is empty."""
+        ...
+
+    def read_all(self, commit: str, wanted: Callable[[str], bool]) -> dict[str, str | Refused]:
+        """The `wanted` files of a commit, by path, or those on disk if `commit` is empty.
+
+        One whose name is withheld is left out, and one whose content is withheld has the refusal.
+        """
         ...
 
     def use(self, request: ToolRequest, limit: int) -> str:

@@ -16,6 +16,9 @@ from .git.changes import open_history
 from .git.spans import Span
 from .rules import IGNORED, SECRET
 
+_TIMEOUTS = 6
+"""Reading many files at once may take this many times a tool's timeout."""
+
 
 class LocalWorkspace:
     """Make one for each step: it remembers the ignore files that it has read."""
@@ -61,6 +64,23 @@ class LocalWorkspace:
             ):
                 return history.read(history.git.commit(commit), self._files.relative(path))
         return None
+
+    def read_all(self, commit: str, wanted: Callable[[str], bool]) -> dict[str, str | Refused]:
+        files, deadline = self._files, Deadline(_TIMEOUTS * self._guard.timeout)
+        if commit:
+            with open_history(files, deadline) as history:
+                found = history.unscreened_in(history.git.commit(commit), wanted)
+        else:
+            walk = files.walk("", deadline, lambda place, name: wanted(place.prefix + name))
+            paths = [place.prefix + name for place, name in walk if place.kinds[name] == "file"]
+            found = {path: files.unscreened(path) for path in paths}
+        texts: dict[str, str | Refused] = {}
+        for path, data in found.items():
+            try:
+                texts[path] = files.screen(path, data)
+            except Withheld as refusal:
+                texts[path] = refusal
+        return texts
 
     def use(self, request: ToolRequest, limit: int) -> str:
         return tools.use(self._files, request, limit)

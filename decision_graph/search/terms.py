@@ -7,21 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from ...models.wording.languages import FOREIGN_FILLER, spaced
+from ...models.wording.languages import FILLER, spaced
 from ..schema.full_text import words_of
 from .signs import Floats
 
 MOST_TERMS = 32
 COMMON = 3000
 """A term that this many decisions hold tells none of them apart, and is left to the embeddings."""
-
-FILLER = FOREIGN_FILLER | frozenset(
-    """a about after all am an and any are as at be been best better between but by can choose
-    could decide decided decision did do does for from get had has have how i if in into is it its
-    make me my need of on or our s shall should so some t than that the their them then there these
-    they this to us use used using versus vs want was way we were what when where whether which who
-    why will with would you your d ll m re ve don doesn isn many much""".split()  # noqa: SIM905
-)
 _TERM = re.compile(r"[^\W_]+(?:[-_./:]+[^\W_]+)*")
 
 

@@ -21,6 +21,13 @@ FOREIGN_FILLER = frozenset(
     и в на по для что как мы ли или это какой какую какие нам использовать""".split()  # noqa: SIM905
 )
 """The commonest words of French, German, Spanish, Portuguese, Italian, Dutch and Russian."""
+FILLER = FOREIGN_FILLER | frozenset(
+    """a about after all am an and any are as at be been best better between but by can choose
+    could decide decided decision did do does for from get had has have how i if in into is it its
+    make me my need of on or our s shall should so some t than that the their them then there these
+    they this to us use used using versus vs want was way we were what when where whether which who
+    why will with would you your d ll m re ve don doesn isn many much""".split()  # noqa: SIM905
+)
 
 
 def spaced(text: str) -> str:

@@ -6,7 +6,7 @@ is made from those, so a diff can show nothing that `read_file` would refuse.
 
 import os
 import shutil
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +19,7 @@ from ..rules import EXCLUDED, IGNORED, SECRET
 from ..secret_files import is_secret
 from . import unseen
 from .patch_lines import patch_lines
-from .sandbox import Git, open_git
+from .sandbox import REGULAR, Git, open_git
 from .spans import INDEX, Span, diff_span
 
 CONFLICT = "in a merge conflict"
@@ -185,6 +185,29 @@ class GitHistory:
                 data = self.git.blob(path, mode, rest[1] if version else rest[0])
                 return self._files.screen(path, data)
         raise Missing(f"There is no file {path} in that commit.")
+
+    def unscreened_in(self, commit: str, wanted: Callable[[str], bool]) -> dict[str, bytes | None]:
+        """A commit's `wanted` files whose names are allowed, as `Files.unscreened` gives them."""
+        found: dict[str, bytes | None] = {}
+        blobs: dict[str, tuple[str, int]] = {}
+        for entry in self.git.fields("ls-tree", "-r", "-l", "-z", commit):
+            details, _, name = entry.partition("\t")
+            mode, _, blob, size = details.split()
+            path = self.git.inside(name)
+            if path and mode in REGULAR and wanted(path) and not self.withholds(path):
+                if not size.isdigit():  # A partial clone lacks it.
+                    raise GitFailed(f"The history lacks {path}, and moot never fetches.")
+                found[path] = None
+                if int(size) <= self._files.guard.max_file_bytes:
+                    blobs[path] = blob, int(size)
+        ids = "".join(f"{blob}\n" for blob, _ in blobs.values()).encode()
+        if (output := self.git.output("cat-file", "--batch", stdin=ids)) is None:
+            raise GitFailed("The files are too large to be read together.")
+        end = 0
+        for path, (_, size) in blobs.items():
+            start = output.index(b"\n", end + 1) + 1  # Past the line that git puts before each.
+            found[path] = output[start : (end := start + size)]
+        return found
 
     def attributes(
         self, commit: str, paths: Sequence[str], wanted: Sequence[str]

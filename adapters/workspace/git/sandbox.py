@@ -25,7 +25,7 @@ from ..repository import Repository
 
 _REVISION = re.compile(r"[\w@][\w./@{}~^+#=-]{0,200}")
 """No leading dash, which would be a flag, and no colon, which would name a file."""
-_REGULAR = ("100644", "100755")
+REGULAR = ("100644", "100755")
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Git:
 
     def blob(self, path: str, mode: str, blob_id: str) -> bytes | None:
         """The caller has checked `path`, and screens what it gets."""
-        if mode not in _REGULAR:
+        if mode not in REGULAR:
             raise Withheld(path, UNREADABLE["link" if mode == "120000" else "special"])
         return self.output("cat-file", "blob", blob_id, limit=self.files.guard.max_file_bytes)
 
