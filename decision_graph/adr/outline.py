@@ -44,7 +44,7 @@ def plain(text: str) -> str:
     return one_line(unescaped)
 
 
-def front_matter(text: str) -> tuple[dict[str, str], str]:
+def front_matter(text: str) -> tuple[dict[str, Any], str]:
     """Its fields, and the rest of the page."""
     if not (found := _FRONT_MATTER.match(text)):
         return {}, text
@@ -54,8 +54,7 @@ def front_matter(text: str) -> tuple[dict[str, str], str]:
     except (yaml.YAMLError, RecursionError):
         raise ValueError("its front matter is not valid YAML") from None
     pairs = cast(dict[str, Any], loaded).items() if isinstance(loaded, dict) else ()
-    fields = {key.lower(): one_line(value) for key, value in pairs if isinstance(value, str)}
-    return fields, text[found.end() :]
+    return {key.lower(): value for key, value in pairs}, text[found.end() :]
 
 
 def outline(body: str) -> tuple[str, list[Block]]:

@@ -11,9 +11,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from ...models.base import clip, storable
+from ...models.base import clip, one_line, storable
 from ...models.decision import Case
 from .asciidoc import from_asciidoc
 from .choice import choice_of, options_of
@@ -56,13 +56,15 @@ class Adr(NamedTuple):
     """Other records, each by a link's target, a file's name or a number."""
     written_for: str | None
     """The decision of which moot wrote this record."""
+    files: list[str]
     unread_date: str
     """A date that it gives, but which could not be read, or could be read in two ways."""
 
 
 def read_adr(text: str, suffix: str = ".md") -> Adr:
     """Raises ValueError, with the cause, for a page that is no decision record."""
-    fields, body = front_matter(storable(text).replace("\xa0", " ").replace("\u202f", " "))
+    front, body = front_matter(storable(text).replace("\xa0", " ").replace("\u202f", " "))
+    fields = {key: one_line(value) for key, value in front.items() if isinstance(value, str)}
     body = FORMATS[suffix.lower()](body)
     title, blocks = outline(body)
     title = title or fields.get("title", "")
@@ -90,6 +92,7 @@ def read_adr(text: str, suffix: str = ".md") -> Adr:
     dated = plain(next(iter(_stated("date", opening, blocks)), "")).strip("*_| ")
     day_first = any(folded(name) in DAY_FIRST for block in blocks for name in block.headings[:1])
     days = days_meant(dated, day_first=day_first)
+    files = [path for key in ("scope", "affects", "files") for path in _paths(front.get(key))]
     return Adr(
         title=title,
         status=_status(stated),
@@ -104,8 +107,18 @@ def read_adr(text: str, suffix: str = ".md") -> Adr:
         supersedes=_references(links, later=False),
         superseded_by=_references(links, later=True),
         written_for=fields.get("moot"),
+        files=files,
         unread_date=dated if len(days) != 1 and re.search(r"\d", dated) else "",
     )
+
+
+def _paths(value: object) -> list[str]:
+    """From a list, or from a line with commas. An item may also be {pattern: src/**}."""
+    if isinstance(value, str):
+        return [path.strip() for path in re.split(r",(?![^{]*})", value) if path.strip()]
+    items = cast(list[Any], value) if isinstance(value, list) else []
+    named = (cast(Any, item).get("pattern") if isinstance(item, dict) else item for item in items)
+    return [path for path in named if path and isinstance(path, str)]
 
 
 def _under(part: Part, blocks: Sequence[Block]) -> list[Block]:
