@@ -18,9 +18,20 @@ from sqlalchemy import Connection, Text, cast, delete, select, update
 from ..models.base import clip, storable
 from ..models.decision import Record
 from ..models.errors import BadRequest, DamagedRun, StoreError
-from ..models.journal.events import AnyBrief, Entry, Event, Recalled, Remembered, Started
+from ..models.journal.events import (
+    AnyBrief,
+    Entry,
+    Event,
+    Gated,
+    Looked,
+    Recalled,
+    Remembered,
+    Started,
+)
 from ..models.journal.history import History
 from ..models.protocols import Journal
+from ..models.review.brief import ReviewBrief
+from ..models.review.findings import Finding
 from . import graph
 from .advice import without
 from .checkouts import drop_unused
@@ -101,7 +112,7 @@ def _own_run(db: Connection, run_id: str) -> History:
 
 def _unquote(db: Connection, target: str, own_run: str, as_prompted: AsPrompted) -> list[History]:
     # By text and not by edge, because a run that failed has quoted it and left no decision.
-    mentions = cast(entries.c.body, Text).contains(json.dumps(target), autoescape=True)
+    mentions = cast(entries.c.body, Text).contains(json.dumps(target)[1:-1], autoescape=True)
     changed: list[History] = []
     later = select(entries.c.run_id).where(mentions, entries.c.run_id != own_run).distinct()
     for run_id in db.scalars(later.order_by(entries.c.run_id)).all():
@@ -129,11 +140,44 @@ def _told(run: History, target: str) -> list[str]:
 
 
 def _mended(entry: Entry, target: str, told: Sequence[str]) -> Entry:
-    entry = entry.model_copy(update={"event": _less(entry.event, target)})
+    entry = entry.model_copy(update={"event": _less(_unshown(entry.event, target), target)})
     body = mended = json.dumps(entry.model_dump(mode="json"))
     for paragraph in told:
         mended = mended.replace(json.dumps(paragraph)[1:-1], FORGOTTEN)
     return entry if mended == body else Entry.model_validate_json(mended)
+
+
+def _unshown(event: Event, target: str) -> Event:
+    """Without it among a review's decisions, or in what a seat looked up."""
+
+    def unlinked(findings: Sequence[Finding]) -> list[Finding]:
+        return [
+            each.model_copy(update={"decision": None})
+            if each.decision and each.decision.decision_id == target
+            else each
+            for each in findings
+        ]
+
+    match event:
+        case Started(brief=ReviewBrief() as brief):
+            kept = tuple(each for each in brief.decisions if each.decision_id != target)
+            if earlier := brief.earlier:
+                earlier = earlier.model_copy(update={"findings": tuple(unlinked(earlier.findings))})
+            brief = brief.model_copy(update={"decisions": kept, "earlier": earlier})
+            return event.model_copy(update={"brief": brief})
+        case Gated(since=since):
+            since = since and since.model_copy(update={"gone": unlinked(since.gone)})
+            return event.model_copy(update={"findings": unlinked(event.findings), "since": since})
+        case Looked():
+            lookups = (
+                each.model_copy(update={"output": FORGOTTEN})
+                if f"(id {target}" in each.output
+                else each
+                for each in event.lookups
+            )
+            return event.model_copy(update={"lookups": tuple(lookups)})
+        case _:
+            return event
 
 
 def _less(event: Event, target: str) -> Event:

@@ -11,6 +11,7 @@ from .call import Image
 from .errors import MootError
 
 TOOLS = ("read_file", "search_code", "list_files", "run_command")
+DECISION_TOOLS = ("search_decisions", "read_decision")
 OWN_OUTPUT = "where moot's own output goes"
 """Why a review skips a file such as the one in `moot review > review.json`."""
 

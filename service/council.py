@@ -45,6 +45,7 @@ from .config.reload import Live
 from .config.roots import Roots
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
+from .decisions.by_file import search_by_file
 from .decisions.forget import forget
 from .evaluation.loop import evaluate
 from .runs import pauses
@@ -387,6 +388,8 @@ class Council:
         """Stored decisions, by meaning and words. `operation` asks the graph's other questions."""
         given = arguments if query_text is None else {"query_text": query_text, **arguments}
         request, parts = parse(requests.QueryDecisions, given), self._parts
+        if request.files:
+            return cast(answers.Found, await asyncio.to_thread(search_by_file, request, parts))
         if queries.operation_of(request) != "find_contradictions" or request.query_text:
             await indexing.embed_all(parts.memory, on_progress)
         graph = parts.settings.config.decision_graph

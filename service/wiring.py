@@ -4,10 +4,11 @@ A run keeps the parts that it began with, whatever becomes of the config.
 """
 
 import asyncio
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Collection, Mapping
 from contextlib import asynccontextmanager
 from copy import copy
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -23,13 +24,16 @@ from ..deliberation.runtime.backlog import Backlog
 from ..deliberation.runtime.run import Run, World
 from ..deliberation.runtime.store_threads import StoreThreads
 from ..deliberation.runtime.turnstile import Turnstile
+from ..models.brief import ProjectBrief
 from ..models.config import Embedding
 from ..models.evidence import ReadLimits
 from ..models.journal.history import History
 from ..models.protocols import Embedder, Journal, Workspace
+from ..models.review.brief import ReviewBrief
 from .config.reload import Live
 from .config.roots import ANYWHERE, Roots
 from .config.settings import Settings, needing_team
+from .decisions.governing import Governing, governing
 from .seats.roster import Roster
 
 if TYPE_CHECKING:
@@ -111,7 +115,22 @@ class Parts:
             self.redactor,
             self.workspace,
             self._kept.turnstile,
+            lambda brief: attrgetter("decisions", "prefix")(self.governing(brief)),
         )
+
+    def governing(
+        self, brief: ProjectBrief, also: Collection[str] = (), opened: Workspace | None = None
+    ) -> Governing:
+        """The decisions in force for a run that has a project. It blocks."""
+        root, project = brief.working_directory, brief.project
+        assert root and project
+        commit = brief.base if isinstance(brief, ReviewBrief) else ""
+        memory = self.memory if self.settings.config.decision_graph.enabled else None
+
+        def workspace_at(folder: str) -> Workspace:
+            return opened if opened and folder == root else self.workspace(folder, project.guard)
+
+        return governing(root, commit, workspace_at, memory, also)
 
     def workspace(self, root: str, guard: ReadLimits) -> Workspace:
         return LocalWorkspace(root, guard, self.redactor.prose)

@@ -152,6 +152,23 @@ def pages_in(folder: Path, passed_over: PassedOver) -> list[Path]:
     return sorted(pages)
 
 
+def may_be_record(path: str, adr_dir: str = "") -> bool:
+    """By its path from the repository's top alone. `adr_dir` is what its .adr-dir says."""
+    if not _is_page(path):
+        return False
+    file, named = Path(path), Path(adr_dir.strip()).as_posix()
+    if _INDEX.fullmatch(name_of(file)) or _TEMPLATE.fullmatch(name_of(file)):
+        return False
+    if path.startswith(tuple(f"{folder}/" for folder in (*ADR_FOLDERS, named))):
+        return True
+    for folder in file.parts[:-1]:
+        if _RECORD_FOLDER.fullmatch(folder):
+            return True
+        if _NOT_OWN.fullmatch(folder) or _SAMPLES.fullmatch(folder):
+            return False
+    return bool(re.match(r"(?i)adr[-_ ]?\d", file.name))
+
+
 def _why_no_record(file: Path) -> str | None:
     if _INDEX.fullmatch(name_of(file)):
         return "it is the folder's index"

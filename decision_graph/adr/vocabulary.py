@@ -56,7 +56,7 @@ _STATUSES = {
         valide, validee, akzeptiert, angenommen, beschlossen, entschieden, aceptado, aceptada,
         aprobado, aprobada, aceito, aceita, aprovado, aprovada, accettato, accettata, geaccepteerd,
         zaakceptowany, принято, принят, 已接受, 已采纳, 已批准, 接受, 承認, 採用, 승인, 채택""",
-    "implemented": "implemented, done, completed, implemente, umgesetzt, implementado",
+    "implemented": "implemented, done, complete, completed, implemente, umgesetzt, implementado",
     "proposed": """proposed, propose, proposee, en cours, vorgeschlagen, propuesto, propuesta,
         proposto, proposta, voorgesteld, предложено, 提议, 提案, 未承認, 承認待ち, 제안""",
     "draft": "draft, brouillon, entwurf, borrador, rascunho, черновик, 草案, 草稿",

@@ -5,6 +5,7 @@ from contextlib import suppress
 import sqlalchemy as sa
 from sqlalchemy.exc import OperationalError
 
+from ..cited_files import fill_files
 from ..old_formats.reviews import Json
 from ..old_formats.runs import DAMAGE, all_masked, upgraded, without_its_run
 from ..schema.tables import decisions, edges, entries, outcomes, runs
@@ -43,6 +44,7 @@ def _upgrade_run(db: sa.Connection, run_id: str) -> None:
         db.execute(sa.delete(decisions).where(decisions.c.id == run_id))
         db.execute(sa.delete(outcomes).where(outcomes.c.decision_id == run_id))
         db.execute(sa.delete(edges).where((edges.c.source == run_id) | (edges.c.target == run_id)))
+    fill_files(db, run_id, new)
 
 
 def _upgrade_decision(db: sa.Connection, decision_id: str) -> None:

@@ -15,6 +15,7 @@ from ...models.errors import BadRequest
 from ...models.journal.events import Started
 from .. import graph
 from ..checkouts import BY_ORIGIN, Projects
+from ..cited_files import fill_files
 from ..old_formats.reviews import Json
 from ..old_formats.runs import DAMAGE, all_masked, upgraded, without_its_run
 from ..schema.tables import decisions, runs
@@ -134,6 +135,7 @@ class Intake:
         if not db.scalar(select(runs.c.id).where(runs.c.id == run.id)):
             for entry in run.entries:
                 record_entry(db, run.id, entry)
+            fill_files(db, run.id, [entry.model_dump(mode="json") for entry in run.entries])
             self.runs += 1
 
 

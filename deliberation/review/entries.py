@@ -68,6 +68,7 @@ def _entry(item: object, seat: str, approves: bool) -> Entry | None:
         severity=severity or ("high" if blocking else "low"),
         blocking=blocking,
         same_as=_text(fields.get("sameas")).upper(),
+        against=_text(fields.get("against")).upper().strip('[]"'),
     )
     # To vote "approve" is to say that nothing must change, so a mere remark is then a low one.
     has_force = bool(flag or severity) or (approves and not word)

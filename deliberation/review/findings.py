@@ -15,6 +15,7 @@ from typing import Any
 from ...models.review.findings import STANDINGS, Finding, SeatReport, Standing
 from ...models.review.reports import Described, Report, plain_words
 from .board import Board
+from .decisions import with_decision
 from .weighing import Weighed
 
 _STATUSES = ("stands", "disputed", "withdrawn", "dismissed", "fixed")
@@ -30,7 +31,7 @@ def findings_of(board: Board, *, gone: bool = False) -> list[Finding]:
         seen[mark := _mark(reports[0].report)] += 1
         fingerprint = sha256(f"{mark}\n{seen[mark]}".encode()).hexdigest()[:16]
         if (name in closed) == gone:
-            findings.append(_finding(name, reports, fingerprint))
+            findings.append(with_decision(_finding(name, reports, fingerprint), board.brief))
     return sorted(findings, key=lambda f: (not f.blocking, STANDINGS.index(f.standing), f.gravity))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...models.api.results import ReviewResult
 from ...models.base import plural
 from ...models.review.findings import Coverage, Finding, SeatReport, Since
-from ...models.review.reports import Check, plain_words
+from ...models.review.reports import Check, ShownDecision, plain_words
 from ..render.rows import CodeLine, Detail, Note, Row, absences_note, own_rows
 
 
@@ -17,6 +17,7 @@ def review_notes(result: ReviewResult) -> list[Note]:
     notes = [
         Note("Why the gate does not pass", own_rows(result.gate.reasons)),
         Note("Findings", [finding_row(each) for each in result.findings]),
+        Note("Decisions that the seats were shown", [Row(str(each)) for each in result.decisions]),
         Note("Questions for you", [Row(question) for question in result.questions]),
         Note("Since the last review", own_rows(_since(since) if since else ())),
         absences_note(result.absent),
@@ -51,6 +52,8 @@ def standing_word(finding: Finding) -> str:
 
 
 def _details(finding: Finding) -> Iterator[Detail]:
+    if finding.decision:
+        yield Detail("Against", f"{finding.decision}. {_quoted(finding, finding.decision)}")
     said = {"Failure": finding.failure, "Fix": finding.fix, "Dismissed": finding.dismissed}
     yield from (Detail(name, text) for name, text in said.items() if text)
     head, *others = finding.reports
@@ -58,6 +61,12 @@ def _details(finding: Finding) -> Iterator[Detail]:
     for check in finding.checks:
         marks = "".join(f" ({each.place}: {each.mark})" for each in check.citations)
         yield Detail(f"{_checked(check, finding)} by {check.seat}", f"{check.reason}{marks}")
+
+
+def _quoted(finding: Finding, decision: ShownDecision) -> str:
+    own = (each for each in finding.citations if each.path == (decision.path or decision.id))
+    quote = next((each.quote for each in own if each.mark == "verified"), None)
+    return f'It says: "{quote}"' if quote else "No quote of it was verified."
 
 
 def _repeats(report: SeatReport, head: SeatReport) -> bool:

@@ -1,6 +1,7 @@
 """Checks the citations of a turn, and finds the code that each of its reports is about.
 
 A quote counts only if it is on a side of the reviewed change, or in a file that was sent by name.
+One of a decision counts if the base's record has it, whatever the change makes of that record.
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from ...models.review.brief import ReviewBrief
 from ...models.review.reports import LINE_CHARS, Check, Code, Place, Report
 from ..evidence.citations import check_claim, judge
 from ..evidence.claims import Claim, in_prose, split_claims
+from .decisions import cited_decision
 
 AROUND = 2
 """The lines that are kept on each side of a cited one."""
@@ -25,6 +27,7 @@ _MOST_CITATIONS = 10
 
 class Locator:
     def __init__(self, workspace: Workspace, brief: ReviewBrief) -> None:
+        self._brief = brief
         commits = brief.project.attached.versions if brief.project else ()
         self._compared = cache(partial(workspace.sides, commits=commits))
         self._on_disk = cache(partial(workspace.sides, commits=()))
@@ -36,17 +39,32 @@ class Locator:
         return turn.model_copy(update={"reports": tuple(reports), "checks": tuple(checks)})
 
     def _check(self, check: Check) -> Check:
-        return check.model_copy(update={"citations": self._citations(check.reason)})
+        citations = self._citations(check.reason, base_only=not check.upheld)
+        return check.model_copy(update={"citations": citations})
 
     def _report(self, report: Report) -> Report:
-        citations = self._citations(f"{report.text}\n{report.failure}\n{report.fix}")
+        against = (
+            report.against if any(d.id == report.against for d in self._brief.decisions) else ""
+        )
+        said = f"{report.text}\n{report.failure}\n{report.fix}"
+        citations = self._citations(said, base_only=bool(against))
+        # Its place is in the code, however well it quotes the decision.
+        code = [each for each in citations if not cited_decision(self._brief, each.path)]
         text = in_prose(report.text) if citations else report.text
-        found = {"text": text, "citations": tuple(citations), **self._spot(citations)}
-        return report.model_copy(update=found).keyed()
+        found = {"text": text, "citations": tuple(citations), "against": against}
+        return report.model_copy(update=found | self._spot(code or citations)).keyed()
 
-    def _citations(self, text: str) -> list[Citation]:
+    def _citations(self, text: str, *, base_only: bool) -> list[Citation]:
+        """With `base_only`, what the change writes into a decision's record is no true quote."""
         claims = split_claims(text)[0][:_MOST_CITATIONS]
-        return [check_claim(self._versions, claim) for claim in claims]
+        return [self._citation(claim, base_only) for claim in claims]
+
+    def _citation(self, claim: Claim, base_only: bool) -> Citation:
+        if given := cited_decision(self._brief, claim.path):
+            citation = judge(claim, given.path or given.id, given.whole.text.split("\n"))
+            if base_only or citation.mark != "refuted" or claim.path.upper() == given.id:
+                return citation
+        return check_claim(self._versions, claim)
 
     def _sides(self, path: str) -> list[Sides]:
         compared = self._compared(path)

@@ -25,6 +25,7 @@ from ...models.review.brief import ReviewBrief
 from ...models.review.reports import BLIND, CHECK, RECONSIDER
 from ..runtime.run import Run
 from .board import board_of
+from .decisions import superseding
 from .findings import findings_of
 from .gate import coverage_of, gate_of
 from .grouping import bar_of, grouped
@@ -107,7 +108,7 @@ async def _gated(run: Run) -> Gated:
     coverage = coverage_of(board, changed, run.history.run_id)
     gate, headline = gate_of(board, coverage)
     return Gated(
-        headline=headline,
+        headline=headline + superseding(brief),
         gate=gate,
         coverage=coverage,
         findings=findings,

@@ -13,6 +13,7 @@ from ..evidence.prompts import attachments, offer_of_tools
 from ..prompting.caching import fixed_length, marked
 from ..prompting.templates import excerpt, fill, material, templates_of
 from ..runtime.calls import prompt_for
+from .decisions import decisions_text
 from .weighing import Weighed, weigh
 
 FINDINGS_BYTES = 16_000
@@ -53,6 +54,8 @@ class Listed:
 def _in_full(name: str, report: Report, seat: str) -> Iterator[str]:
     notes = ["yours" if report.seat == seat else "", "blocking" if report.blocking else ""]
     yield f"{name} ({', '.join(filter(None, [*notes, report.severity]))}): {one_line(report.text)}"
+    if report.against:
+        yield f"Against: {report.against}"
     if report.failure:
         yield f"Failure: {one_line(report.failure)}"
     yield from (f"Citation {citation}" for citation in report.citations)
@@ -193,6 +196,7 @@ def _material(brief: ReviewBrief, part: int, files: Part) -> str:
         *attachments(project),
         offer_of_tools(templates["tools"], project),
         templates["review"],
+        decisions_text(brief),
         dismissed
         and fill(templates["review_dismissed"], dismissed=material("dismissed", dismissed)),
         fill(templates["review_part"], part=part + 1, parts=parts) if parts > 1 else "",

@@ -23,6 +23,7 @@ def result_of(history: History, ending: Ended | None) -> ReviewResult:
         run_id=history.run_id,
         status=status,
         **(gated or _so_far(board, status, history.run_id)).model_dump(exclude={"kind"}),
+        decisions=[each.shown() for each in board.brief.decisions],
         questions=list(dict.fromkeys(questions)),
         notes=list(board.brief.notes),
         message=next_step(history.run_id, ending) if may_go_on else NOT_RESUMABLE,

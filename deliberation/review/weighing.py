@@ -3,6 +3,7 @@
 A report keeps the force that its seat gave it, unless one of these has been said outright:
 
     dismissed   The repository has the same words at the same place, or its seat says it is that.
+                Or its seat says that it is against a decision which the change supersedes.
     withdrawn   Its own seat was shown it, and took it back.
     lowered     Its own seat was shown it, and said that it need not block.
     disputed    Every other seat was shown it, and spoke against it with a true quote.
@@ -24,6 +25,7 @@ from ...models.review.findings import ReportStatus
 from ...models.review.reports import Check, LiveDismissal, Report, plain_words
 from ...models.review.state import Carried
 from ..evidence.citations import OLD_SIDE
+from .decisions import allowance
 
 
 @dataclass
@@ -119,7 +121,7 @@ def weigh(brief: ReviewBrief, turns: Sequence[ReviewTurn]) -> dict[str, Weighed]
             _restate(each, report)
             each.dismissal = (
                 each.dismissal or by_id.get(report.same_as) or _same(report, brief.dismissals)
-            )
+            ) or allowance(brief, report)
     return weighed
 
 

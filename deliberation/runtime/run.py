@@ -32,6 +32,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from ...models.base import clip, dollars, one_line
+from ...models.bearing import InForce
 from ...models.brief import ProjectBrief
 from ...models.call import Activity, Completion, Fault, Prompt
 from ...models.evidence import ReadLimits
@@ -70,6 +71,8 @@ class World:
     redactor: Redactor
     workspace: Callable[[str, ReadLimits], Workspace]
     turnstile: Turnstile
+    decisions: Callable[[ProjectBrief], tuple[Sequence[InForce], str]] = lambda brief: ((), "")
+    """Those in force in a run's project, and the path from where theirs start to its folder."""
 
 
 class Run:
@@ -135,6 +138,10 @@ class Run:
         root, project = brief.working_directory, brief.project
         assert root and project
         return await asyncio.to_thread(lambda: use(self._world.workspace(root, project.guard)))
+
+    def decisions(self, brief: ProjectBrief) -> tuple[Sequence[InForce], str]:
+        """For use inside `with_workspace`, since it blocks."""
+        return self._world.decisions(brief)
 
     async def together(self, work: Iterable[Awaitable[T]]) -> list[T]:
         """Do all at once. If one part raises, the others finish first: they are paid for."""

@@ -187,6 +187,7 @@ class DecisionDetails(TypedDict, total=False):
     review: bool
     source: str
     source_path: str | None
+    files: list[str]
     follows: str | None
     informed_by: list[str]
     cases: list[OptionCase]
@@ -206,6 +207,9 @@ class NotedDecision(DecisionSummary, DecisionDetails):
 
 class MatchRow(DecisionSummary, DecisionDetails):
     score: float
+    path: NotRequired[str | None]
+    passages: NotRequired[str]
+    """A search by file gives these two: its record, and the lines that bear on the files."""
 
 
 class NearMiss(TypedDict):

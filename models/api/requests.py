@@ -235,6 +235,9 @@ class QueryDecisions(Section):
         validation_alias=AliasChoices("query_text", "query"),
         description="A question or topic, matched by meaning and by exact words.",
     )
+    files: Annotated[
+        Files, Flag("--file", "The decisions in force that bear on this file. Repeat it for each.")
+    ] = Field(default=[], description="Gives the decisions in force that bear on these files.")
     threshold: Share = Field(default=0.6, description="Least similarity, 0 to 1 (default 0.6).")
     limit: Annotated[
         int, Field(ge=1, le=100), Flag(help="The most results (default 5 for a search, else 20).")

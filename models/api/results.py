@@ -12,7 +12,7 @@ from ..decision import Precedent
 from ..journal.events import Status
 from ..plan.report import Report
 from ..review.findings import Coverage, Finding, Gate, Since
-from ..review.reports import Vote
+from ..review.reports import ShownDecision, Vote
 
 
 class Absence(Value):
@@ -139,6 +139,8 @@ class ReviewResult(Value):
     gate: Gate
     findings: list[Finding]
     """Blocking ones first."""
+    decisions: list[ShownDecision] = []
+    """Those in force that the seats were shown: five at most."""
     coverage: Coverage
     since: Since | None = None
     """Set if the branch was reviewed before."""

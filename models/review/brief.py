@@ -7,7 +7,7 @@ from ..brief import ProjectBrief
 from ..evidence import Attachment, ChangedFile, Skipped
 from ..seat import Seat
 from .findings import GateRules
-from .reports import LiveDismissal
+from .reports import GivenDecision, LiveDismissal
 from .state import ReviewState
 
 Part = tuple[ChangedFile, ...]
@@ -26,6 +26,11 @@ class ReviewBrief(ProjectBrief):
     """There are none if the change holds nothing that seats are sent."""
     background: tuple[Attachment, ...] = ()
     """What goes with every part, such as the commit messages and the project's rules."""
+    decisions: tuple[GivenDecision, ...] = ()
+    base: str = ""
+    """The commit whose decision records hold."""
+    prefix: Text = ""
+    """From the top of the repository, where their paths start, to the working directory."""
     unsent: tuple[Skipped, ...] = ()
     commit: str = ""
     digests: dict[str, str] = {}

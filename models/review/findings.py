@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal, get_args
 
-from ..base import IfSet, Text, Value
+from ..base import IfGiven, IfSet, Text, Value
 from ..evidence import Citation, Skipped
-from .reports import Check, Code, Described, Severity
+from .reports import Check, Code, Described, Severity, ShownDecision
 
 Standing = Literal["corroborated", "confirmed", "lone", "disputed", "dismissed"]
 STANDINGS: tuple[Standing, ...] = get_args(Standing)
@@ -25,6 +25,8 @@ class Finding(Described):
     standing: Standing
     found_by: list[str]
     """The seats that reported it blind."""
+    decision: Annotated[ShownDecision | None, IfGiven] = None
+    """The one that `against` names."""
     code: Code | None = None
     citations: list[Citation] = []
     reports: list[SeatReport]

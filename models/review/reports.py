@@ -4,6 +4,7 @@ from hashlib import sha256
 from typing import Annotated, Literal, get_args
 
 from ..base import IfGiven, IfSet, Text, Value, one_line
+from ..bearing import InForce
 from ..evidence import Citation
 
 Severity = Literal["high", "medium", "low"]
@@ -51,6 +52,34 @@ class Code(Value):
         return dict(self.numbered()).get(number, "")
 
 
+class ShownDecision(Value):
+    """A decision in force that a review's seats were shown."""
+
+    id: str
+    """What the seats know it by, such as D1."""
+    title: Text
+    path: Annotated[Text | None, IfGiven] = None
+    """Of its record, from the top of the repository."""
+    decision_id: str
+    commit: Annotated[str, IfSet] = ""
+    """The one from which its record was read."""
+    superseded_by: Annotated[Text | None, IfGiven] = None
+    """The record that the change adds to replace it."""
+
+    def __str__(self) -> str:
+        return f'{self.id}, "{self.title}" ({self.path or self.decision_id})'
+
+
+class GivenDecision(ShownDecision):
+    """With its words, against which quotes are checked."""
+
+    whole: InForce
+    passages: Text = ""
+
+    def shown(self) -> ShownDecision:
+        return ShownDecision(**self.model_dump(exclude={"whole", "passages"}))
+
+
 class Described(Value):
     """A fault, in one seat's words."""
 
@@ -61,6 +90,8 @@ class Described(Value):
     blocking: bool
     place: Place | None = None
     """The first place that it cites and that exists."""
+    against: Annotated[str, IfSet] = ""
+    """The id of the decision that its seat was shown, and says that the change goes against."""
 
     @property
     def meaning(self) -> str:

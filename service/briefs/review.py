@@ -21,6 +21,7 @@ from ...models.review.state import Elsewhere
 from ..wiring import Parts
 from . import dismissals
 from .debate import check_texts, panel_of
+from .decisions import with_decisions
 from .earlier import last_state, setup_of, stored_texts
 from .project import read_change
 from .setting import working_directory
@@ -44,9 +45,10 @@ async def review_brief(
 
     def read() -> tuple[ReviewBrief, list[str]]:
         workspace, diff = parts.workspace(root, project.guard), bare.diff
-        brief, warnings = _with_change(
-            bare.model_copy(update={"project": project}), change, workspace
-        )
+        brief = bare.model_copy(update={"project": project})
+        brief, decided = with_decisions(brief, change, workspace, parts)
+        brief, warnings = _with_change(brief, change, workspace)
+        warnings += decided
         # In `main...HEAD` the base moves on, and it is still the same branch that is reviewed.
         against = diff.partition("...")[0] if diff and "..." in diff else change.base
         # Work that is not committed is the same work after a commit of something else.

@@ -19,7 +19,7 @@ def nearest_to(
     memory: SqlMemory, request: QueryDecisions, project: str | None, limit: int
 ) -> list[Match]:
     if not (text := request.query_text.strip()):
-        raise BadRequest("Give `query_text`: a question or topic to look for.")
+        raise BadRequest("Give `query_text`: a question or topic to look for. Or give `files`.")
     return memory.search(text, limit, [project] if project else None)
 
 

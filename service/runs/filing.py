@@ -5,6 +5,7 @@ import re
 from collections.abc import Generator
 from contextlib import contextmanager
 
+from ...decision_graph.cited_files import cited_files
 from ...decision_graph.memory import SqlMemory
 from ...deliberation.procedures import procedure_of
 from ...deliberation.runtime.run import Run
@@ -49,6 +50,8 @@ async def remember(run: Run, ending: Ended, memory: SqlMemory, settings: Setting
         return
     with _at_worst_a_warning(run, keys.FILED_DECISION, "The decision was not stored."):
         if decision := procedure_of(run.history).decision(run.history):
+            entries = [entry.model_dump(mode="json") for entry in run.history.entries]
+            decision = decision.model_copy(update={"files": cited_files(entries)})
             against = await run.backlog.then(lambda: memory.remember(decision))
             remembered = Remembered(decision_id=decision.id, contradicts=tuple(against))
             run.record(remembered, key=keys.FILED_DECISION)

@@ -21,7 +21,7 @@ from ....models.base import clip, one_line, plural
 from ....models.debate.brief import Brief, StopRules
 from ....models.debate.verdict import Verdict
 from ....models.decision import Precedent
-from ....models.evidence import TOOLS
+from ....models.evidence import DECISION_TOOLS, TOOLS
 from ....models.journal.events import (
     Compared,
     Concluded,
@@ -122,7 +122,9 @@ def _tool_executions(rounds: Sequence[Round]) -> ToolExecutions:
         total_tools_executed=len(used),
         tools_by_round=Counter(str(number) for number, _ in used),
         # A seat can make up any number of names.
-        tools_by_type=Counter(name if name in TOOLS else "unknown" for _, name in used),
+        tools_by_type=Counter(
+            name if name in TOOLS + DECISION_TOOLS else "unknown" for _, name in used
+        ),
     )
 
 

@@ -19,15 +19,15 @@ Topic = Annotated[str | None, typer.Argument(help="Only decisions on this topic.
 _SUFFIXES = {".md": "markdown", ".csv": "csv", ".graphml": "graphml", ".mmd": "mermaid"}
 
 
-@command(requests.QueryDecisions, "project", "limit", "threshold")
+@command(requests.QueryDecisions, "files", "project", "limit", "threshold")
 def search(
     call: Call,
-    text: Annotated[str, typer.Argument(help="A question or topic.")],
+    text: Annotated[str, typer.Argument(help="A question or topic.")] = "",
     detailed: Annotated[
         bool, typer.Option("--detailed", help="Add the conditions and dissent.")
     ] = False,
 ) -> None:
-    """Find earlier decisions by meaning and by exact words."""
+    """Find earlier decisions by meaning and by exact words, or those that bear on a file."""
     format = "detailed" if detailed else "summary"
     call.emit(
         call.ask(lambda council: council.search, query_text=text, format=format), views.show_matches

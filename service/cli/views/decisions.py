@@ -9,6 +9,10 @@ def show_matches(answer: answers.Matches) -> None:
     for match in answer["results"]:
         say(match["question"], "bold")
         say(f"  {match['headline']}")
+        for line in match.get("passages", "").splitlines():
+            say(f"    {line}")
+        if path := match.get("path"):
+            say(f"  Record: {path}")
         for condition in match.get("conditions", []):
             kind = "Blocking condition" if condition["blocking"] else "Condition"
             say(f"  {kind}: {condition['text']}")

@@ -90,7 +90,8 @@ CORE = (
     Spec(
         "query_decisions",
         "Search earlier decisions and ADRs, or find their contradictions, history or themes. "
-        "Use it before deliberate, or when asked why something was decided. Free.",
+        "Use it before deliberate, with `files` before you edit them, or when asked why "
+        "something was decided. Free.",
         requests.QueryDecisions,
         lambda council: council.search,
         effect="reads",

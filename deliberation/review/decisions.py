@@ -1,0 +1,79 @@
+"""The decisions in a review: how seats are shown them, and what comes of a report against one."""
+
+from collections.abc import Sequence
+
+from ...models.base import paragraphs
+from ...models.bearing import Topic, passages
+from ...models.review.brief import ReviewBrief
+from ...models.review.findings import Finding
+from ...models.review.reports import GivenDecision, LiveDismissal, Report
+from ..prompting.templates import bundled, fill, material, templates_of
+
+DECISIONS_BYTES = 8_000
+"""All that the decisions add to a prompt."""
+
+
+def with_passages(given: Sequence[GivenDecision], topic: Topic) -> tuple[GivenDecision, ...]:
+    """The first gets the most room, and what the later ones do not need."""
+    room = DECISIONS_BYTES - _size(bundled("prompts")["review_decisions"])
+    room -= sum(_size(_block(each)) for each in given)
+    filled: list[GivenDecision] = []
+    for place, each in reversed(list(enumerate(given, 1))):
+        share = room * _weight(place) // sum(map(_weight, range(1, place + 1)))
+        chosen = passages(each.whole, topic, share)
+        filled.insert(0, each.model_copy(update={"passages": chosen}))
+        room -= _size(_block(filled[0])) - _size(_block(each))
+    return tuple(filled)
+
+
+def _weight(place: int) -> int:
+    return 60 // (place + 1)
+
+
+def _size(text: str) -> int:
+    return len(text.encode()) + 2
+
+
+def _block(given: GivenDecision) -> str:
+    lines = given.whole.text.count("\n") + 1
+    heading = f"{given.title} ({f'{given.path}, ' if given.path else ''}{lines} lines)"
+    if given.superseded_by:
+        heading += f"\nThis change supersedes it with {given.superseded_by}, and may go against it."
+    return material(f"decision {given.id}", f"{heading}\n{given.passages}")
+
+
+def decisions_text(brief: ReviewBrief) -> str:
+    blocks = paragraphs(*map(_block, brief.decisions))
+    return blocks and fill(templates_of(brief)["review_decisions"], decisions=blocks)
+
+
+def cited_decision(brief: ReviewBrief, path: str) -> GivenDecision | None:
+    """The one that a citation names, by its id or by its record's path."""
+    path = path.removeprefix("./")
+    named = (each for each in brief.decisions if path.upper() == each.id)
+    by_path = (each for each in brief.decisions if each.path in (path, brief.prefix + path))
+    return next(named, None) or next(by_path, None)
+
+
+def with_decision(finding: Finding, brief: ReviewBrief) -> Finding:
+    """A finding is against a decision if any of its reports with most force left says so."""
+    named = [each.against for each in finding.reports if each.status == finding.reports[0].status]
+    found = next((each for id_ in named for each in brief.decisions if each.id == id_), None)
+    return finding.model_copy(
+        update={"against": found.id, "decision": found.shown()} if found else {}
+    )
+
+
+def superseding(brief: ReviewBrief) -> str:
+    """For the end of the headline."""
+    replaced = [f'"{each.title}"' for each in brief.decisions if each.superseded_by]
+    return f" The change supersedes {' and '.join(replaced)}." if replaced else ""
+
+
+def allowance(brief: ReviewBrief, report: Report) -> LiveDismissal | None:
+    """A report is lifted if its own seat says that it is against what the change supersedes."""
+    for each in brief.decisions:
+        if each.id == report.against and each.superseded_by:
+            reason = f"The change supersedes {each.id}, with {each.superseded_by}."
+            return LiveDismissal(finding=report.text, reason=reason)
+    return None
