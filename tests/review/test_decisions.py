@@ -1,0 +1,208 @@
+"""A review is shown the decisions that bear on its change, and holds the change to them."""
+
+import json
+import random
+
+import pytest
+
+from moot.models.bearing import InForce, Topic, bearing, passages
+from moot.service import BadRequest, Council
+from support.doors import here
+from support.panel import Say, vote
+from support.project import Project
+from support.reviews import checks, finding, finds, prompts, review
+
+PATH = "docs/adr/0001-no-recursive-flag.md"
+RECORD = """# Do not add -R
+
+Status: accepted
+
+## Decision
+
+The lister never recurses into folders, and has no -R flag.
+"""
+OTHER = "# Bill in cents\n\nStatus: accepted\n\n## Decision\n\nInvoices hold whole cents.\n"
+HEIR = (
+    "# Allow walking\n\nStatus: accepted\n\nSupersedes [Do not add -R](0001-no-recursive-flag.md)\n"
+)
+CODE = 'FLAGS = ["-l"]\n'
+BROKEN = 'FLAGS = ["-l", "-R"]  # the lister recurses\n'
+QUOTE = '[D1:7 "never recurses into folders"]'
+AT_FLAG = '[ls.py:1 "the lister recurses"]'
+
+
+def against(quote=QUOTE, id="D1"):
+    return finds(finding(f"It adds the flag. {quote} {AT_FLAG}", against=id))
+
+
+def asks(name, **arguments):
+    return Say(f"TOOL_REQUEST: {json.dumps({'name': name, 'arguments': arguments})}")
+
+
+@pytest.fixture
+def project(tmp_path):
+    files = {"ls.py": CODE, PATH: RECORD, "docs/adr/0002-cents.md": OTHER}
+    return Project(tmp_path / "project").commit(files).write({"ls.py": BROKEN})
+
+
+async def test_a_change_against_a_record_fails_with_an_empty_store(panel, project):
+    panel.script(ada=against(), bo=against(f'[{PATH}:7 "has no -R flag"]', "d1"))
+    result = await review(panel.config(), project)
+    assert [(each.id, each.title, each.path) for each in result.decisions] == [
+        ("D1", "Do not add -R", PATH)
+    ]
+    assert "7 The lister never recurses" in prompts(panel, "ada")[0]
+    assert "whole cents" not in prompts(panel, "ada")[0]
+    (found,) = result.findings
+    assert (found.against, found.standing, str(found.place)) == ("D1", "corroborated", "ls.py:1")
+    assert {each.mark for each in found.citations} == {"verified"}
+    assert not result.gate.passed
+
+
+@pytest.mark.parametrize("edit", [None, RECORD.replace("accepted", "rejected"), OTHER])
+async def test_a_change_to_the_record_does_not_escape_it(panel, project, edit):
+    project.write({PATH: edit}) if edit else (project.root / PATH).unlink()
+    panel.script(ada=[asks("read_decision", id="D1", start_line=7), against()], bo=against())
+    result = await review(panel.config(), project)
+    assert prompts(panel, "ada")[1].count("7 The lister never recurses") == 2
+    assert result.findings[0].citations[0].mark == "verified"
+    assert not result.gate.passed
+    assert any("held to the record as the base has it" in each for each in result.warnings)
+
+
+async def test_what_the_change_writes_into_the_record_disputes_nothing(panel, project):
+    project.write({PATH: RECORD + "\nBut walking is welcome.\n"})
+    dispute = checks(False, f'It is allowed [{PATH}:9 "walking is welcome"].')
+    panel.script(ada=[against(), "approve"], bo=["approve", dispute], cy=["approve", dispute])
+    result = await review(panel.config(), project)
+    assert (result.findings[0].standing, result.gate.passed) == ("lone", False)
+
+
+@pytest.mark.parametrize(("id", "named"), [("D1", "D1"), ("D4", "")])
+async def test_a_false_quote_or_id_takes_no_force_from_a_finding(panel, project, id, named):
+    panel.script(ada=against('[D1:7 "recursion is banned"]', id))
+    result = await review(panel.config(), project, rounds=1)
+    (found,) = result.findings
+    assert (found.against, found.citations[0].mark) == (named, "refuted")
+    assert found.blocking
+    assert not result.gate.passed
+
+
+@pytest.mark.parametrize(
+    ("heir", "reply", "passes"),
+    [
+        (HEIR, against(), True),
+        (HEIR, against(id=""), False),
+        (HEIR.replace("accepted", "proposed"), against(), False),
+        (HEIR.replace("Supersedes", "Supersedes part of"), against(), False),
+        (HEIR.replace("Supersedes", "Does not replace"), against(), False),
+        (HEIR.replace("0001-no-recursive-flag", "0002-cents"), against(), False),
+    ],
+)
+async def test_only_a_superseding_record_and_the_seats_word_lift_a_finding(
+    panel, project, heir, reply, passes
+):
+    project.write({"docs/adr/0003-walk.md": heir})
+    panel.script(ada=reply)
+    result = await review(panel.config(), project, rounds=1)
+    assert result.gate.passed == passes
+
+
+async def test_a_record_that_the_base_has_superseded_is_not_shown(panel, project):
+    project.commit({"ls.py": CODE, "docs/adr/0003-walk.md": HEIR}).write({"ls.py": BROKEN})
+    result = await review(panel.config(), project)
+    assert PATH not in [each.path for each in result.decisions]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "sarif", "github"])
+def test_every_format_names_the_record_and_says_that_it_is_superseded(panel, project, format):
+    panel.script(ada=against())
+    command = ("review", "--config", panel.config(), "--dir", project.root, "--rounds", "1")
+    assert PATH in here(*command, "--format", format).stdout
+    project.write({"docs/adr/0003-walk.md": HEIR})
+    done = here(*command, "--format", format)
+    assert "The change supersedes" in done.stdout
+
+
+async def test_the_guard_holds_for_records(panel, project):
+    config = panel.config(deliberation={"tool_security": {"exclude_patterns": ["docs/adr/0001*"]}})
+    assert (await review(config, project)).decisions == []
+    assert "never recurses" not in prompts(panel, "ada")[0]
+
+
+async def test_a_subfolder_is_held_to_the_repositorys_records_by_their_scope(panel, tmp_path):
+    scoped = f"---\nscope: [app/**/*.py]\n---\n{OTHER}"
+    top = Project(tmp_path / "top").commit({"app/x.py": "a = 1\n", "docs/adr/0002-c.md": scoped})
+    result = await review(panel.config(), Project(top.root / "app").write({"x.py": "a = 2\n"}))
+    assert [each.path for each in result.decisions] == ["docs/adr/0002-c.md"]
+
+
+async def test_long_records_add_at_most_8_kb(panel, project):
+    await review(panel.config(), project.commit({"ls.py": CODE}).write({"z.py": "zzz = 1\n"}))
+    long = RECORD + "".join(f"\nThe lister läuft über {n} Ordner.\n" for n in range(900))
+    project.commit(
+        {f"docs/adr/00{n}-x.md": f"---\nfiles: z.py\n---\n{long}" for n in range(10, 18)}
+    )
+    result = await review(panel.config(), project.write({"z.py": "zzz = 2\n"}))
+    before, after = (len(prompt.encode()) for prompt in prompts(panel, "ada"))
+    assert len(result.decisions) == 5
+    assert 6_000 < after - before < 8_400  # The tree has grown too.
+
+
+async def test_an_adopted_decision_is_found_by_the_file_that_its_seats_cited(panel, tmp_path):
+    ours = Project(tmp_path / "ours").commit({"ls.py": CODE})
+    theirs = Project(tmp_path / "theirs").commit({"ls.py": CODE}, "Another")
+    choice = vote("Keep it flat", 'See [ls.py:1 "FLAGS"].')
+    panel.script(ada=[choice, "approve"], bo=[choice, "approve"], cy=[choice, "approve"])
+    async with Council(panel.config()) as council:
+        root = str(ours.root)
+        made = (await council.deliberate("Walk trees?", working_directory=root)).decision_id
+        assert not (await council.search(files=["ls.py"], project=root))["results"]
+        await council.record_outcome(made, "adopted")
+        (row,) = (await council.search(files=["ls.py"], project=root, format="json"))["results"]
+        assert (row["id"], row["files"]) == (made, ["ls.py"])
+        results = [
+            await council.review(working_directory=str(each.write({"ls.py": BROKEN}).root))
+            for each in (ours, theirs)
+        ]
+        assert [[each.decision_id for each in r.decisions] for r in results] == [[made], []]
+        assert "Decided: Keep it flat" in prompts(panel, "ada")[-2]
+        assert (await council.forget(made))["quoted_by"] == [results[0].run_id]
+
+
+def test_a_search_by_file_works_in_a_fresh_clone(panel, project):
+    done = here("search", "--config", panel.config(), "--file", project.root / "ls.py")
+    assert f"Record: {PATH}" in done.stdout
+    assert "never recurses" in done.stdout
+    assert "cents" not in done.stdout
+
+
+async def test_a_search_by_file_stays_in_the_project(panel, project):
+    async with Council(panel.config()) as council:
+        with pytest.raises(BadRequest, match="is not a file in"):
+            await council.search(files=["../x.py"], project=str(project.root))
+
+
+@pytest.mark.parametrize("use_memory", [True, False])
+async def test_a_debates_seat_can_search_the_decisions(panel, project, use_memory):
+    panel.script(ada=[asks("search_decisions", query="invoices"), "A"], bo="A", cy="A")
+    async with Council(panel.config()) as council:
+        root = str(project.root)
+        await council.deliberate("Which letter?", working_directory=root, use_memory=use_memory)
+    assert ("7 Invoices hold whole cents." in prompts(panel, "ada")[1]) == use_memory
+
+
+def test_a_mention_in_the_code_finds_a_record_with_no_word_in_common():
+    records = [InForce(id=f"id{n}", title="Cents", text=OTHER, number=n) for n in (1, 12, 120)]
+    assert [each.decision.number for each in bearing(records, Topic(code="x # ADR-012"))] == [12]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_passages_keep_to_their_limit_and_to_the_lines_numbers(seed):
+    lot = random.Random(seed)
+    pieces = ["", "", "# Head", "word", "schön " * 40, "long " * 150, "- item"]
+    lines, limit = lot.choices(pieces, k=lot.randrange(80)), lot.randrange(3000)
+    shown = passages(InForce(id="a", title="", text="\n".join(lines)), Topic(said="word"), limit)
+    assert len(shown.encode()) <= limit
+    for number, _, text in (line.partition(" ") for line in shown.splitlines()):
+        assert lines[int(number) - 1].strip() == text
