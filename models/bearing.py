@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -74,7 +74,7 @@ class Found(NamedTuple):
 
 def bearing(decisions: Sequence[InForce], topic: Topic, most: int = MOST) -> list[Found]:
     """The best first. One that has too little to do with the topic is left out."""
-    counts = [words_in(f"{each.title}\n" * 3 + each.text) for each in decisions]
+    counts = [_words_of(each.title, each.text) for each in decisions]
     rarity = _rarity(counts)
     code, said = (_vector(words, rarity) for words in topic.words)
     by_file = _by_file(decisions, topic.paths)
@@ -98,6 +98,12 @@ def words_in(text: str) -> Counter[str]:
         if (key := word if word[0] == "-" else word.casefold()) not in FILLER:
             words[key.removesuffix("s") if key[3:] else key] += count
     return words
+
+
+@lru_cache(maxsize=512)
+def _words_of(title: str, text: str) -> Counter[str]:
+    """Kept, since each look-up of a run weighs the same decisions."""
+    return words_in(f"{title}\n" * 3 + text)
 
 
 def _rarity(counts: Sequence[Counter[str]]) -> Vector:

@@ -39,6 +39,11 @@ def asks(name, **arguments):
     return Say(f"TOOL_REQUEST: {json.dumps({'name': name, 'arguments': arguments})}")
 
 
+@pytest.fixture(autouse=True)
+def _two_seats(panel):
+    panel.script(ada="approve", bo="approve")
+
+
 @pytest.fixture
 def project(tmp_path):
     files = {"ls.py": CODE, PATH: RECORD, "docs/adr/0002-cents.md": OTHER}

@@ -8,6 +8,7 @@ looks for them in the rendered page.
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
 from ....deliberation.render.markdown import bullets, fenced, inline
 from ....models.base import clip, dollars, one_line, paragraphs, plural, printable, without_commands
@@ -38,6 +39,9 @@ def finding(review: Review, found: Finding) -> str:
         lines = "\n".join(f"{number} {line}" for number, line in found.code.numbered())
         blocks.append(without_commands(fenced(clip(lines, _TEXT_CHARS))))
     blocks.append(bullets(f"{_text(name)}: {_text(text)}" for name, text in details(found)))
+    if (decision := found.decision) and decision.path and decision.commit:
+        # From a pull request's page, this leads to the file as the base has it.
+        blocks.append(f"[Read {decision.id}](../blob/{decision.commit}/{quote(decision.path)})")
     return paragraphs(*blocks)
 
 
@@ -60,6 +64,7 @@ def _closing(review: Review) -> Iterator[str]:
         "Gone since the last review": [
             _text(each.text, 200) for each in (result.since.gone if result.since else ())
         ],
+        "Decisions that the seats were shown": [_text(str(each)) for each in result.decisions],
         "Not read": [
             f"{_code(review.prefix + each.path)}: {_text(each.why, 150)}"
             for each in sorted(result.coverage.skipped, key=lambda each: each.passes)

@@ -53,6 +53,9 @@ def _finding(review: Review, finding: Finding) -> Json:
         "partialFingerprints": {"moot/v1": finding.fingerprint},
         "properties": finding.model_dump(include={"id", "blocking", "standing", "found_by"}),
     }
+    if finding.decision and finding.decision.path:
+        record = {"uri": quote(finding.decision.path), "uriBaseId": "%SRCROOT%"}
+        found["relatedLocations"] = [{"physicalLocation": {"artifactLocation": record}}]
     if finding.standing == "dismissed":
         found["suppressions"] = [{"kind": "external", "justification": finding.dismissed}]
     return found
