@@ -58,7 +58,9 @@ class Tree:
         references = References(self._adrs)
         for file, adr in self._adrs.items():
             path = file.as_posix()
-            for named in (*adr.supersedes, *adr.superseded_by):
+            # Among its links, "superseded by" may be said of some third record.
+            heirs = adr.superseded_by if adr.status == "superseded" else []
+            for named in (*adr.supersedes, *heirs):
                 if (other := references.find(named, file)) and _is_outright(
                     named, self.pages[path]
                 ):

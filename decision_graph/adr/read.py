@@ -141,7 +141,10 @@ def _is_field(block: Block) -> bool:
 
 
 def _stated(part: Part, opening: Sequence[Block], blocks: Sequence[Block]) -> list[str]:
-    return [*_labelled(part, opening)][:1] or [block.text for block in _under(part, blocks)]
+    section = [block.text for block in _under(part, blocks)]
+    # A label under another heading, such as "Status history", does not outweigh its own section.
+    own = [block for block in opening if block.part or not (section and block.headings)]
+    return [*_labelled(part, own)][:1] or section
 
 
 def _is_template(title: str, stated: Sequence[str]) -> bool:
@@ -156,7 +159,7 @@ def _status(stated: Sequence[str]) -> str:
     """Of ticked boxes or of dated lines the last counts, and otherwise the first line."""
     lines = [plain(line) for text in stated for line in text.splitlines()]
     ticked = [line[3:] for line in lines if line.lower().startswith("[x]")]
-    history = [line for line in lines if year_first(line) and STATUS.search(folded(line))]
+    history = [line for line in lines if _is_dated_status(line)]
     line = next(iter(ticked[-1:] or (history[1:] and history[-1:]) or lines), "")
     verb = _VERB.search(line)
     # "Accepted. Supersedes the rejected 7" is accepted, and a lone "Ersetzt" is superseded.
@@ -167,6 +170,12 @@ def _status(stated: Sequence[str]) -> str:
         return words.partition(" ")[0]
     denied = set(NOT).intersection(words[: known.start()].split())
     return f"not {STATUSES[known[0]]}" if denied else STATUSES[known[0]]
+
+
+def _is_dated_status(line: str) -> bool:
+    """It begins with the one or the other, unlike a sentence that happens to hold both."""
+    says = STATUS.match if line.lstrip("-*([ ")[:1].isalpha() else STATUS.search
+    return bool(year_first(line) and says(folded(line)))
 
 
 def _cases(

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from moot.decision_graph.adr.read import read_adr
 from moot.models.bearing import InForce, Topic, bearing, passages
 from moot.service import BadRequest, Council
 from support.doors import here
@@ -211,3 +212,14 @@ def test_passages_keep_to_their_limit_and_to_the_lines_numbers(seed):
     assert len(shown.encode()) <= limit
     for number, _, text in (line.partition(" ") for line in shown.splitlines()):
         assert lines[int(number) - 1].strip() == text
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "Accepted. 2025-02-03, after\nthe vote of 2025-02-01 (mode: propose, then vote).",
+        "Accepted\n\n## Status history\n\nstatus: Proposed\n\nstatus: Accepted",
+    ],
+)
+def test_a_record_that_tells_of_its_proposal_is_still_accepted(status):
+    assert read_adr(f"# Cents\n\n## Status\n\n{status}\n").status == "accepted"
