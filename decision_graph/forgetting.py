@@ -161,9 +161,7 @@ def _unshown(event: Event, target: str) -> Event:
     match event:
         case Started(brief=ReviewBrief() as brief):
             kept = tuple(each for each in brief.decisions if each.decision_id != target)
-            if earlier := brief.earlier:
-                earlier = earlier.model_copy(update={"findings": tuple(unlinked(earlier.findings))})
-            brief = brief.model_copy(update={"decisions": kept, "earlier": earlier})
+            brief = brief.model_copy(update={"decisions": kept})
             return event.model_copy(update={"brief": brief})
         case Gated(since=since):
             since = since and since.model_copy(update={"gone": unlinked(since.gone)})

@@ -7,6 +7,7 @@ from ...models.bearing import Topic, passages
 from ...models.review.brief import ReviewBrief
 from ...models.review.findings import Finding
 from ...models.review.reports import GivenDecision, LiveDismissal, Report
+from ...models.review.state import Carried
 from ..prompting.templates import bundled, fill, material, templates_of
 
 DECISIONS_BYTES = 8_000
@@ -53,6 +54,17 @@ def cited_decision(brief: ReviewBrief, path: str) -> GivenDecision | None:
     named = (each for each in brief.decisions if path.upper() == each.id)
     by_path = (each for each in brief.decisions if each.path in (path, brief.prefix + path))
     return next(named, None) or next(by_path, None)
+
+
+def set_against(report: Report, decision: GivenDecision | None) -> Report:
+    named = {"against": decision.id, "decision": decision.key} if decision else {"against": ""}
+    return report.model_copy(update=named)
+
+
+def renumbered(old: Carried, brief: ReviewBrief) -> Carried:
+    """An earlier review's report, with the id that its decision has in this one."""
+    same = next((each for each in brief.decisions if each.key == old.report.decision), None)
+    return old.model_copy(update={"report": set_against(old.report, same)})
 
 
 def with_decision(finding: Finding, brief: ReviewBrief) -> Finding:

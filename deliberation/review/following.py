@@ -14,6 +14,7 @@ from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.reports import LINE_CHARS, Code, LiveDismissal, Place, Report
 from ...models.review.state import Carried, Read, ReviewState, Waiver
+from .decisions import renumbered
 from .delta import changed_lines, delta_of, patch_digests, reverted_lines
 from .parts import in_parts, room_for_change
 from .places import around
@@ -40,7 +41,7 @@ def following(
         state = state.model_copy(update={"read": {}, "votes": {}, "rejections": ()})
     before = _texts_read(brief, files, state, workspace, stored)
     tracker = _Tracker(brief, files, state, before, workspace)
-    state = _rekeyed(state, [tracker.followed(each) for each in state.reports])
+    state = _rekeyed(state, [tracker.followed(renumbered(each, brief)) for each in state.reports])
     state, waived = _with_waivers(brief, state, waivers)
     brief = brief.model_copy(update={"earlier": state, "dismissals": (*brief.dismissals, *waived)})
 

@@ -17,7 +17,7 @@ from ...models.review.brief import ReviewBrief
 from ...models.review.reports import LINE_CHARS, Check, Code, Place, Report
 from ..evidence.citations import check_claim, judge
 from ..evidence.claims import Claim, in_prose, split_claims
-from .decisions import cited_decision
+from .decisions import cited_decision, set_against
 
 AROUND = 2
 """The lines that are kept on each side of a cited one."""
@@ -43,16 +43,14 @@ class Locator:
         return check.model_copy(update={"citations": citations})
 
     def _report(self, report: Report) -> Report:
-        against = (
-            report.against if any(d.id == report.against for d in self._brief.decisions) else ""
-        )
+        against = next((each for each in self._brief.decisions if each.id == report.against), None)
         said = f"{report.text}\n{report.failure}\n{report.fix}"
         citations = self._citations(said, base_only=bool(against))
         # Its place is in the code, however well it quotes the decision.
         code = [each for each in citations if not cited_decision(self._brief, each.path)]
         text = in_prose(report.text) if citations else report.text
-        found = {"text": text, "citations": tuple(citations), "against": against}
-        return report.model_copy(update=found | self._spot(code or citations)).keyed()
+        found = {"text": text, "citations": tuple(citations), **self._spot(code or citations)}
+        return set_against(report, against).model_copy(update=found).keyed()
 
     def _citations(self, text: str, *, base_only: bool) -> list[Citation]:
         """With `base_only`, what the change writes into a decision's record is no true quote."""

@@ -121,7 +121,9 @@ def weigh(brief: ReviewBrief, turns: Sequence[ReviewTurn]) -> dict[str, Weighed]
             _restate(each, report)
             each.dismissal = (
                 each.dismissal or by_id.get(report.same_as) or _same(report, brief.dismissals)
-            ) or allowance(brief, report)
+            )
+    for each in weighed.values():
+        each.dismissal = each.dismissal or allowance(brief, each.report)
     return weighed
 
 

@@ -27,6 +27,8 @@ class ReviewBrief(ProjectBrief):
     background: tuple[Attachment, ...] = ()
     """What goes with every part, such as the commit messages and the project's rules."""
     decisions: tuple[GivenDecision, ...] = ()
+    decided: str = ""
+    """A digest of all the decisions in force, and of which of them the change supersedes."""
     base: str = ""
     """The commit whose decision records hold."""
     prefix: Text = ""

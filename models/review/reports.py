@@ -66,8 +66,13 @@ class ShownDecision(Value):
     superseded_by: Annotated[Text | None, IfGiven] = None
     """The record that the change adds to replace it."""
 
+    @property
+    def key(self) -> str:
+        """The same in every review, and on every machine."""
+        return self.path or self.decision_id
+
     def __str__(self) -> str:
-        return f'{self.id}, "{self.title}" ({self.path or self.decision_id})'
+        return f'{self.id}, "{self.title}" ({self.key})'
 
 
 class GivenDecision(ShownDecision):
@@ -115,6 +120,8 @@ class Report(Described):
     citations: tuple[Citation, ...] = ()
     same_as: Annotated[str, IfSet] = ""
     """The id of a dismissal or a finding that the seat was shown, and says that this is."""
+    decision: Annotated[Text, IfSet] = ""
+    """The `key` of the one that `against` names, since a later review numbers them anew."""
 
     def keyed(self) -> "Report":
         quotes = [f"{citation.place} {plain_words(citation.quote)}" for citation in self.citations]

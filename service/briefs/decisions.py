@@ -1,8 +1,10 @@
 """Chooses the decisions that a review is shown, and tells what the change does to their records."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
 from ...decision_graph.adr.in_tree import Tree
@@ -41,9 +43,14 @@ def with_decisions(
         )
         for number, each in enumerate(found, 1)
     ]
-    brief = brief.model_copy(
-        update={"decisions": with_passages(given, topic), "prefix": known.prefix}
-    )
+    state = [each.text for each in known.decisions] + [
+        each.key for each in given if each.superseded_by
+    ]
+    read = {
+        "decided": sha256(json.dumps(sorted(state)).encode()).hexdigest()[:16],
+        "prefix": known.prefix,
+    }
+    brief = brief.model_copy(update={"decisions": with_passages(given, topic), **read})
     changed = topic.paths if brief.diff else ()
     return brief, [*known.warnings, *_for_whoever_merges(given, changed)]
 

@@ -43,7 +43,7 @@ def setup_of(brief: ReviewBrief, question: str) -> str:
     rules = [each.text for each in brief.background if each.name.startswith("the project's rules")]
     seats = sorted(seat.model_dump_json(include=_OF_A_SEAT) for seat in brief.seats)
     images = brief.project.attached.model_dump_json(include={"images"}) if brief.project else ""
-    rest = brief.model_dump_json(include={"context", "check", "templates"})
+    rest = brief.model_dump_json(include={"context", "check", "templates", "decided"})
     return sha256(json.dumps([question, rules, seats, images, rest]).encode()).hexdigest()[:16]
 
 

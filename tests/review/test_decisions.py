@@ -114,6 +114,18 @@ async def test_only_a_superseding_record_and_the_seats_word_lift_a_finding(
     assert result.gate.passed == passes
 
 
+async def test_an_open_finding_keeps_to_its_decision_in_later_reviews(panel, project):
+    panel.script(ada=[against(), "approve"])
+    config = panel.config()
+    await review(config, project, rounds=1)
+    cents = HEIR.replace("0001-no-recursive-flag", "0002-cents")
+    project.write({"docs/adr/0003-x.md": cents, "docs/adr/0002-cents.md": f"{OTHER}\nOld.\n"})
+    result = await review(config, project, rounds=1)
+    assert (result.findings[0].against, result.findings[0].decision.path) == ("D2", PATH)
+    assert not result.gate.passed
+    assert (await review(config, project.write({"docs/adr/0003-x.md": HEIR}), rounds=1)).gate.passed
+
+
 async def test_a_record_that_the_base_has_superseded_is_not_shown(panel, project):
     project.commit({"ls.py": CODE, "docs/adr/0003-walk.md": HEIR}).write({"ls.py": BROKEN})
     result = await review(panel.config(), project)
