@@ -24,7 +24,7 @@ from moot.models.evidence import ReadLimits
 from moot.models.review.brief import ReviewBrief
 from moot.models.review.reports import GivenDecision
 from moot.service.briefs.decisions import paths_of, topic_of
-from moot.service.decisions.governing import governing
+from moot.service.governing import governing
 
 MENTION = re.compile(r"(?i)(?<![a-z])adrs?[-_ #/]{0,2}\d+(?:-[a-z0-9-]+)?(?:\.md)?")
 

@@ -45,9 +45,9 @@ from .config.reload import Live
 from .config.roots import Roots
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
-from .decisions.by_file import search_by_file
 from .decisions.forget import forget
 from .evaluation.loop import evaluate
+from .file_search import search_by_file
 from .runs import pauses
 from .runs.manager import Runs
 from .runs.state import stored_state

@@ -33,7 +33,7 @@ from ..models.review.brief import ReviewBrief
 from .config.reload import Live
 from .config.roots import ANYWHERE, Roots
 from .config.settings import Settings, needing_team
-from .decisions.governing import Governing, governing
+from .governing import Governing, governing
 from .seats.roster import Roster
 
 if TYPE_CHECKING:

@@ -115,9 +115,9 @@ class Tree:
         """The record, among these paths, that is in force and says that it replaces this one."""
         for path in among:
             if path in self.records and self.records[path].in_force:
-                ties = ((edge.source, edge.target) for edge in self._successions)
+                replaced = [edge.target for edge in self._successions if edge.source == path]
                 adr = self._adrs[Path(path)]
-                if (path, decision.path) in ties or decision.id in adr.supersedes:
+                if decision.path in replaced or decision.id in adr.supersedes:
                     return path
         return None
 

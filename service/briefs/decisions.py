@@ -14,7 +14,7 @@ from ...models.evidence import Change, ChangedFile, Refused
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.reports import GivenDecision
-from ..decisions.governing import Governing
+from ..governing import Governing
 from ..wiring import Parts
 
 _CHANGED_LINE = re.compile(r"^\d+ [+-] (.*)", re.MULTILINE)

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ...decision_graph.adr.in_tree import Tree
-from ...decision_graph.adr.locate import may_be_record
-from ...decision_graph.checkouts import checkout_of
-from ...decision_graph.memory import SqlMemory
-from ...decision_graph.projects import repository
-from ...models.bearing import InForce
-from ...models.checkout import split_checkout
-from ...models.decision import Record
-from ...models.errors import StoreError
-from ...models.evidence import Refused
-from ...models.protocols import Workspace
+from ..decision_graph.adr.in_tree import Tree
+from ..decision_graph.adr.locate import may_be_record
+from ..decision_graph.checkouts import checkout_of
+from ..decision_graph.memory import SqlMemory
+from ..decision_graph.projects import repository
+from ..models.bearing import InForce
+from ..models.checkout import split_checkout
+from ..models.decision import Record
+from ..models.errors import StoreError
+from ..models.evidence import Refused
+from ..models.protocols import Workspace
 
 _ADR_DIR = ".adr-dir"
 

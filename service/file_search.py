@@ -4,18 +4,18 @@ import os
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...decision_graph.adr.in_tree import UNDATED
-from ...decision_graph.projects import repository
-from ...models.api.requests import QueryDecisions
-from ...models.base import clip, plural, user_path
-from ...models.bearing import Found, Topic, bearing, passages
-from ...models.checkout import split_checkout
-from ...models.errors import BadRequest
-from ..briefs.project import guard_of
-from ..wiring import Parts
+from ..decision_graph.adr.in_tree import UNDATED
+from ..decision_graph.projects import repository
+from ..models.api.requests import QueryDecisions
+from ..models.base import clip, plural, user_path
+from ..models.bearing import Found, Topic, bearing, passages
+from ..models.checkout import split_checkout
+from ..models.errors import BadRequest
+from .briefs.project import guard_of
+from .decisions.lookup import Json, project_named, shown
+from .decisions.queries import operation_of
 from .governing import Governing, governing
-from .lookup import Json, project_named, shown
-from .queries import operation_of
+from .wiring import Parts
 
 _PASSAGES_BYTES = 1_500
 _TOPIC_CHARS = 1_000_000
