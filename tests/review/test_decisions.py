@@ -235,3 +235,20 @@ def test_passages_keep_to_their_limit_and_to_the_lines_numbers(seed):
 )
 def test_a_record_that_tells_of_its_proposal_is_still_accepted(status):
     assert read_adr(f"# Cents\n\n## Status\n\n{status}\n").status == "accepted"
+
+
+async def test_a_decision_that_was_stored_without_files_gets_them_from_its_run(panel, project):
+    choice = vote("Keep it flat", 'See [ls.py:1 "FLAGS"].')
+    panel.script(ada=choice, bo=choice)
+    export = project.root.parent / "export.jsonl"
+    async with Council(panel.config()) as council:
+        made = await council.deliberate("Walk?", working_directory=str(project.root), files=[PATH])
+        await council.export(export)
+        await council.forget(made.decision_id)
+        lines = [json.loads(line) for line in export.read_text().splitlines()]
+        for line in lines:
+            line.get("decision", {}).pop("files", None)
+        export.write_text("\n".join(map(json.dumps, lines)))
+        await council.import_decisions(export)
+        row = (await council.search("Walk?", format="json"))["results"][0]
+    assert row["files"] == ["ls.py", PATH]
