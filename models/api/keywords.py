@@ -75,6 +75,7 @@ class Search(TypedDict, total=False):
     """The keywords of `search` that have no bearing on the type of its result."""
 
     query: str | None
+    files: list[str] | None
     threshold: float | None
     limit: int | None
     format: requests.Detail | None

@@ -1,5 +1,6 @@
 """A review is shown the decisions that bear on its change, and holds the change to them."""
 
+import io
 import json
 import random
 
@@ -243,9 +244,9 @@ async def test_a_decision_that_was_stored_without_files_gets_them_from_its_run(p
     export = project.root.parent / "export.jsonl"
     async with Council(panel.config()) as council:
         made = await council.deliberate("Walk?", working_directory=str(project.root), files=[PATH])
-        await council.export(export)
+        await council.export(written := io.StringIO())
         await council.forget(made.decision_id)
-        lines = [json.loads(line) for line in export.read_text().splitlines()]
+        lines = [json.loads(line) for line in written.getvalue().splitlines()]
         for line in lines:
             line.get("decision", {}).pop("files", None)
         export.write_text("\n".join(map(json.dumps, lines)))
