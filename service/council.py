@@ -47,6 +47,7 @@ from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
 from .decisions.forget import forget
 from .evaluation.loop import evaluate
+from .file_search import search_by_file
 from .runs import pauses
 from .runs.manager import Runs
 from .runs.state import stored_state
@@ -387,6 +388,8 @@ class Council:
         """Stored decisions, by meaning and words. `operation` asks the graph's other questions."""
         given = arguments if query_text is None else {"query_text": query_text, **arguments}
         request, parts = parse(requests.QueryDecisions, given), self._parts
+        if request.files:
+            return cast(answers.Found, await asyncio.to_thread(search_by_file, request, parts))
         if queries.operation_of(request) != "find_contradictions" or request.query_text:
             await indexing.embed_all(parts.memory, on_progress)
         graph = parts.settings.config.decision_graph

@@ -4,6 +4,7 @@ from hashlib import sha256
 from typing import Annotated, Literal, get_args
 
 from ..base import IfGiven, IfSet, Text, Value, one_line
+from ..bearing import InForce
 from ..evidence import Citation
 
 Severity = Literal["high", "medium", "low"]
@@ -51,6 +52,39 @@ class Code(Value):
         return dict(self.numbered()).get(number, "")
 
 
+class ShownDecision(Value):
+    """A decision in force that a review's seats were shown."""
+
+    id: str
+    """What the seats know it by, such as D1."""
+    title: Text
+    path: Annotated[Text | None, IfGiven] = None
+    """Of its record, from the top of the repository."""
+    decision_id: str
+    commit: Annotated[str, IfSet] = ""
+    """The one from which its record was read."""
+    superseded_by: Annotated[Text | None, IfGiven] = None
+    """The record that the change adds to replace it."""
+
+    @property
+    def key(self) -> str:
+        """The same in every review, and on every machine."""
+        return self.path or self.decision_id
+
+    def __str__(self) -> str:
+        return f'{self.id}, "{self.title}" ({self.key})'
+
+
+class GivenDecision(ShownDecision):
+    """With its words, against which quotes are checked."""
+
+    whole: InForce
+    passages: Text = ""
+
+    def shown(self) -> ShownDecision:
+        return ShownDecision(**self.model_dump(exclude={"whole", "passages"}))
+
+
 class Described(Value):
     """A fault, in one seat's words."""
 
@@ -61,6 +95,8 @@ class Described(Value):
     blocking: bool
     place: Place | None = None
     """The first place that it cites and that exists."""
+    against: Annotated[str, IfSet] = ""
+    """The id of the decision that its seat was shown, and says that the change goes against."""
 
     @property
     def meaning(self) -> str:
@@ -84,6 +120,8 @@ class Report(Described):
     citations: tuple[Citation, ...] = ()
     same_as: Annotated[str, IfSet] = ""
     """The id of a dismissal or a finding that the seat was shown, and says that this is."""
+    decision: Annotated[Text, IfSet] = ""
+    """The `key` of the one that `against` names, since a later review numbers them anew."""
 
     def keyed(self) -> "Report":
         quotes = [f"{citation.place} {plain_words(citation.quote)}" for citation in self.citations]

@@ -61,7 +61,7 @@ def _rule(name: str, title: str, advice: str) -> Json:
 
 def _finding(review: Review, finding: Finding) -> Json:
     place = present_place(finding)
-    return {
+    found: Json = {
         "ruleId": "finding",
         "level": review.level(finding),
         "message": _message(f"{in_full(finding)}\n({review.label(finding)})"),
@@ -75,6 +75,10 @@ def _finding(review: Review, finding: Finding) -> Json:
             include={"id", "severity", "blocking", "standing", "found_by"}
         ),
     }
+    if finding.decision and finding.decision.path:
+        record = {"uri": quote(finding.decision.path), "uriBaseId": "%SRCROOT%"}
+        found["relatedLocations"] = [{"physicalLocation": {"artifactLocation": record}}]
+    return found
 
 
 def _unread(review: Review, skipped: Skipped) -> Json:
