@@ -11,7 +11,7 @@ from ..models.wording.compare import alike
 # dissents that are listed.
 DETAIL = ((500, 8), (240, 4), (120, 2), (80, 0))
 _LEAST_SAID = 40
-_STRENGTHS = {
+STRENGTHS = {
     "firm": "firm (nearly every seat chose it blind)",
     "contested": "contested (a narrow majority chose it blind)",
     "weak": "weak (no majority chose it blind)",
@@ -50,33 +50,41 @@ def _describe(record: Record, width: int, listed: int) -> str:
         # In a debate that was not anonymous, seats name each other in their reasons.
         return brief(without_names(text, decision.participants, "[a seat]"))
 
-    blocking_first = sorted(decision.conditions, key=lambda condition: not condition.blocking)
+    met = {report.condition for report in record.outcomes}
+    numbered = enumerate(decision.conditions if record.keeps_to_verdict else (), 1)
     conditions = [
-        f"{'Blocking condition' if condition.blocking else 'Condition'}: {reason(condition.text)}"
-        for condition in blocking_first
+        f"{condition.label}{' (met)' * (number in met)}: {reason(condition.text)}"
+        for number, condition in sorted(numbered, key=lambda each: not each[1].blocking)
     ]
     side = "Dissent" if decision.winning_option else "Position"
     dissent = [
-        f"{side}: {brief(vote.option)}" + (f" ({reason(vote.rationale)})" if vote.rationale else "")
+        f"{side}: {brief(vote.option)}"
+        + (f" ({reason(vote.rationale)})" if vote.rationale else "")
+        + "".join(f" [{label}: {reason(text)}]" for label, text in vote.terms[:listed])
         for vote in decision.dissent
     ]
     marked = record.standing not in ("standing", "undecided")
     # Where an imported choice has no reasons of its own, the record's text is all it can teach.
-    explained = decision.source != "panel" and decision.consensus and listed and not _why(decision)
+    explained = (
+        decision.source != "panel"
+        and decision.consensus
+        and listed
+        and not (decision.cases and _why(decision))
+    )
     since = [
         f"Outcome ({report.at:%Y-%m-%d}): {report.outcome}"
         + (f"; the team chose {brief(report.chosen)}" if report.chosen else "")
         + (f" ({reason(report.note)})" if report.note else "")
-        for report in record.outcomes[-max(listed, 2) :]
+        for report in [each for each in record.outcomes if not each.condition][-max(listed, 2) :]
     ]
     return "\n".join(
         [
             f"Question ({decision.timestamp:%Y-%m-%d}): {brief(decision.question)}",
             f"Verdict: {_verdict(decision, brief, reason)}",
-            *([f"Strength: {_STRENGTHS[decision.strength]}"] if decision.strength else []),
+            *([f"Strength: {STRENGTHS[decision.strength]}"] if decision.strength else []),
             *([f"Status: {brief(record.standing.upper())}"] if marked else []),
             *([f"Reasons: {reason(decision.consensus)}"] if explained else []),
-            *_reasons(decision, reason)[:listed],
+            *_reasons(record, reason)[:listed],
             *since,
             *_some(conditions, listed, "condition"),
             *_some(dissent, listed, "dissenting vote" if decision.winning_option else "position"),
@@ -101,12 +109,13 @@ def _verdict(decision: Decision, brief: _Shorten, reason: _Shorten) -> str:
         return f"{brief(decision.winning_option)} ({_vote(decision)})"
     if decision.source == "adr":
         return "see its reasons (the team's own record)"
-    undecided, leader = f"UNDECIDED ({_vote(decision)})", _leader(decision)
+    undecided, leader = f"UNDECIDED ({_vote(decision)})", decision.leader
     return f"{undecided}; leading without a majority: {brief(leader)}" if leader else undecided
 
 
-def _reasons(decision: Decision, reason: _Shorten) -> list[str]:
+def _reasons(record: Record, reason: _Shorten) -> list[str]:
     """Why the panel chose as it did, what it asked, what it turned down, and what would move it."""
+    decision = record.decision
     lines = [f"Why: {reason(why)}"] if (why := _why(decision)) else []
     lines += [f"The panel asked: {reason(question.text)}" for question in decision.questions]
     if decision.source == "adr":
@@ -118,23 +127,22 @@ def _reasons(decision: Decision, reason: _Shorten) -> list[str]:
             f"{option} (argued: {argued[option]})"
             if argued.get(option) and option not in dissenting
             else option
-            for option in decision.options
+            for option in argued
             if option != decision.winning_option
         ]
         lines += [f"Rejected: {reason('; '.join(rejected))}"] if rejected else []
-    if decision.revisit_if:
+    if decision.revisit_if and record.keeps_to_verdict:
         lines.append(f"Revisit if: {reason(' '.join(decision.revisit_if))}")
     return lines
 
 
 def _argued(decision: Decision) -> dict[str, str]:
     """What was said for each option."""
-    return {case.option: " ".join(case.reasons) for case in decision.cases}
+    return {option: " ".join(reasons) for option, reasons in decision.argued.items()}
 
 
 def _why(decision: Decision) -> str:
-    chosen = (case for case in decision.cases if case.option == decision.winning_option)
-    return " ".join(reason for case in chosen for reason in case.reasons)
+    return _argued(decision).get(decision.winning_option or "", "")
 
 
 def _weighed(decision: Decision, reason: _Shorten) -> list[str]:
@@ -149,7 +157,7 @@ def _weighed(decision: Decision, reason: _Shorten) -> list[str]:
     room = DETAIL[0][0] // max(len(others), 1) - len(" (); ")
     told = [
         f"{option} ({clip(said[option], room - len(option))})"
-        if option in said and room - len(option) >= _LEAST_SAID
+        if said.get(option) and room - len(option) >= _LEAST_SAID
         else option
         for option in others
     ]
@@ -164,22 +172,12 @@ def _vote(decision: Decision) -> str:
     if decision.outcome is None:
         return "the team's own record" if decision.source == "adr" else "no count recorded"
     outcome = decision.outcome.replace("_", " ")
-    cast = sum(stance.option is not None for stance in decision.stances)
-    votes = cast - sum(vote.round is None for vote in decision.dissent)
-    if decision.outcome in ("tie", "no_quorum") or votes <= 0:
+    votes = decision.tally[decision.leader or ""]
+    if decision.outcome in ("tie", "no_quorum") or not votes:
         return outcome
     share = f"{outcome}, {votes} of {plural(len(decision.participants), 'seat')}"
     spared = sum(not stance.asked for stance in decision.stances)
     return f"{share}, {spared} not asked" if spared else share
-
-
-def _leader(decision: Decision) -> str | None:
-    if decision.outcome != "plurality":
-        return None
-    against = {vote.participant for vote in decision.dissent}
-    return next(
-        (s.option for s in decision.stances if s.option and s.participant not in against), None
-    )
 
 
 def _some(lines: list[str], listed: int, noun: str) -> list[str]:

@@ -198,6 +198,7 @@ def reasons_of(decision: Decision) -> str:
         *(stance.rationale for stance in decision.stances),
         *(condition.text for condition in decision.conditions),
         *(text for vote in decision.dissent for text in (vote.option, vote.rationale)),
+        *(text for vote in decision.dissent for _, text in vote.terms),
     ]
     return "\n".join(dict.fromkeys(text for text in texts if text.strip()))
 

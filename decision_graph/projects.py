@@ -12,6 +12,7 @@ ADR_FOLDERS = (
         for parent in ("docs/", "doc/", "docs/architecture/", "doc/architecture/", "architecture/")
         for name in ("decisions", "adr", "adrs")
     ),
+    ".archgate/adrs",
     "adr",
     "adrs",
     "decisions",

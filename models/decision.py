@@ -1,5 +1,6 @@
 """What is remembered of a debate, and how it is found again."""
 
+from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated, Literal
@@ -18,6 +19,7 @@ from .debate.verdict import (
     RaisedCondition,
     Strength,
 )
+from .wording.compare import alike
 
 PlanOutcome = Literal["plan_passed", "plan_not_passed"]
 """A plan is reviewed and not voted on, so it has no winner, stances or dissent."""
@@ -31,7 +33,7 @@ class SeatStance(Value):
     """Where one seat stood in the counted round."""
 
     participant: str
-    option: Text | None
+    option: Text | None = None
     confidence: float | None = None
     rationale: Text = ""
     asked: bool = Field(default=True, exclude_if=bool)
@@ -74,6 +76,8 @@ class Decision(Value):
     """Whether it advises every project."""
     source: Literal["panel", "adr", "ai-counsel"] = "panel"
     source_path: str | None = None
+    written_for: Annotated[str | None, IfGiven] = None
+    """Of an ADR that is stored by itself: the decision of which moot wrote it."""
     page: Annotated[str, IfSet] = ""
     """An ADR as it was written, in Markdown whatever its file's format."""
     files: Annotated[list[str], IfSet] = []
@@ -105,6 +109,31 @@ class Decision(Value):
     def is_plan(self) -> bool:
         return self.outcome in ("plan_passed", "plan_not_passed")
 
+    @property
+    def is_unvoted(self) -> bool:
+        """A plan or an open question, of which `consensus` is all that there is to tell."""
+        return self.is_plan or self.outcome == "open"
+
+    @property
+    def tally(self) -> Counter[str]:
+        return Counter(stance.option for stance in self.stances if stance.option)
+
+    @property
+    def leader(self) -> str | None:
+        """The winner, or else the option that leads without a majority."""
+        leading = self.tally.most_common(self.outcome == "plurality")
+        return self.winning_option or next((option for option, _ in leading), None)
+
+    @property
+    def argued(self) -> dict[str, list[str]]:
+        """Each option of any round, the winner first, with its voters' own reasons."""
+        argued = {option: list[str]() for option in (self.winning_option, *self.options) if option}
+        argued |= {case.option: case.reasons for case in self.cases}
+        for vote in (*self.stances, *self.dissent) if not self.cases else ():
+            if vote.option and vote.rationale not in ("", *argued.setdefault(vote.option, [])):
+                argued[vote.option].append(vote.rationale)
+        return argued
+
 
 EdgeKind = Literal["similar", "follows", "informed", "supersedes", "contradicts"]
 TeamOutcome = Literal["adopted", "overruled", "held", "failed", "reversed"]
@@ -130,6 +159,10 @@ class OutcomeNote(Value):
     title: Annotated[Text, IfSet] = ""
     """The team's own title for the record."""
     adr_path: str | None = None
+    condition: Annotated[int | None, IfGiven] = None
+    """The one that was met, counted from 1."""
+    from_adr: Annotated[bool, IfSet] = False
+    """Whether this store knows of it only from the decision's record."""
 
 
 class Record(Value):
@@ -184,6 +217,12 @@ class Record(Value):
         """The course that is in force, which a later verdict can go against."""
         holds = self.standing in ("standing", "overruled", "reversed") and not self.went_back_to
         return self.course if holds else None
+
+    @property
+    def keeps_to_verdict(self) -> bool:
+        """False once the team has taken another course, which the panel's terms do not bind."""
+        leader = self.decision.leader
+        return not (leader and self.course) or alike(leader, self.course)
 
     def as_of(self, moment: datetime) -> "Record":
         """With only the outcomes that were known then."""

@@ -12,6 +12,7 @@ how an argument decides the type of the result.
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TextIO, TypeVar, Unpack, cast, overload
 
@@ -30,20 +31,25 @@ from ..models.api.results import (
     ReviewResult,
     Talk,
 )
-from ..models.decision import TeamOutcome
-from ..models.errors import BadRequest
+from ..models.base import printable
+from ..models.debate.brief import Brief
+from ..models.decision import Decision, TeamOutcome
+from ..models.errors import BadRequest, StoreError
 from ..models.journal.events import AnyBrief
+from ..models.plan.work import PlanBrief
 from .briefs import dismissals, talk, tasks
 from .briefs.admission import admit, readmit
 from .briefs.debate import debate_brief
 from .briefs.estimates import estimate_of, past_samples, priced_chains
 from .briefs.plan import plan_brief
 from .briefs.review import review_brief
+from .briefs.setting import read_records_at
 from .config.reload import Live
 from .config.roots import Roots
 from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
 from .decisions.forget import forget
+from .decisions.lookup import record_named
 from .evaluation.loop import evaluate
 from .runs import pauses
 from .runs.manager import Runs
@@ -221,7 +227,11 @@ class Council:
         return estimate_of([brief], request, warnings, parts, samples)
 
     async def _start(self, request: Spending, brief: AnyBrief, warnings: list[str]) -> str:
-        return await self._runs.start(*admit(brief, request, warnings, self._parts))
+        admitted = admit(brief, request, warnings, self._parts)
+        if isinstance(brief, Brief | PlanBrief) and not brief.working_directory:
+            # It reads no file of the project, but is advised as on the machine that decided.
+            await asyncio.to_thread(read_records_at, self._parts, own_only=True)
+        return await self._runs.start(*admitted)
 
     # A run that has begun.
 
@@ -266,9 +276,21 @@ class Council:
         return await self._result(run_id, _Waiting(_CANCEL_SECONDS, None))
 
     async def transcript(self, run_id: str) -> str:
-        """A run's transcript, as Markdown."""
+        """A run's transcript, as Markdown. For a decision that has no run here, its record."""
+        if recorded := await asyncio.to_thread(self._recorded, run_id):
+            return f"{printable(recorded.page)}\n"
         state = await self._runs.today(await self._runs.state(_run_id(run_id)))
         return procedure_of(state.history).transcript(state.history, state.ending)
+
+    def _recorded(self, run_id: str) -> Decision | None:
+        """The decision of this id, if all that this machine has of it is its record."""
+        parts = self._parts
+        with suppress(BadRequest, StoreError):  # The caller goes on to look for the run.
+            if not parts.journal.read(_run_id(run_id)):
+                read_records_at(parts)
+                decision = record_named(parts.memory, run_id).decision
+                return decision if decision.page else None
+        return None
 
     async def files(self, run_id: str) -> dict[str, str]:
         """The text of each file in a plan's folder, rendered from the journal."""
@@ -280,6 +302,10 @@ class Council:
         from .web import pages  # The template engine is loaded only for those who want a page.
 
         parts = self._parts
+        if recorded := await asyncio.to_thread(self._recorded, run_id):
+            return await asyncio.to_thread(
+                pages.decision_page, parts.memory, recorded.id, served=False
+            )
         return await asyncio.to_thread(
             lambda: pages.run_page(
                 parts.memory, stored_state(parts.journal, _run_id(run_id)), served=False
@@ -372,6 +398,7 @@ class Council:
         """Stored decisions, by meaning and words. `operation` asks the graph's other questions."""
         given = arguments if query_text is None else {"query_text": query_text, **arguments}
         request, parts = parse(requests.QueryDecisions, given), self._parts
+        await asyncio.to_thread(read_records_at, parts, request.project)
         if queries.operation_of(request) != "find_contradictions" or request.query_text:
             await indexing.embed_all(parts.memory, on_progress)
         graph = parts.settings.config.decision_graph
@@ -387,6 +414,7 @@ class Council:
         """Note what the team did about a decision, or how that went. Returns the decision."""
         given = {"decision_id": decision_id, "outcome": outcome, **arguments}
         request, parts = parse(requests.RecordOutcome, given), self._parts
+        await asyncio.to_thread(read_records_at, parts)
         return await asyncio.to_thread(
             outcomes.record_outcome,
             request,

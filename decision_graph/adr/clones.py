@@ -12,7 +12,7 @@ from pathlib import PurePath
 from sqlalchemy import Connection, select
 
 from ...models.checkout import split_checkout
-from ...models.decision import Decision
+from ...models.decision import Decision, Record
 from .. import graph
 from ..checkouts import Projects
 from ..forgetting import tombstone
@@ -65,6 +65,13 @@ class SharedRecords:
         # The first is taken if the config parts two clones, the second if a path is used again.
         free = (each for each in (*shared, read.id) if each not in taken)
         return next(free, AdrLocation(None, f"{self._checkout}/{inside}").id)
+
+
+def written_for(db: Connection, decision_id: str) -> Record | None:
+    """The last ADR that bears this decision's id, though it does not hold the count."""
+    bears_it = decisions.c.body["written_for"].as_string() == decision_id
+    query = select(decisions.c.id).where(*IS_ADR, bears_it).order_by(SOURCE_PATH.desc())
+    return graph.record_of(db, found) if (found := db.scalar(query.limit(1))) else None
 
 
 def _inside(checkout: str, path: str | None) -> str | None:

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from ...models.base import clip, one_line
 from .vocabulary import PARTS, Part, folded
 
-_HEADING_CHARS = 300
+HEADING_CHARS = 300
 _PARSER = MarkdownIt("commonmark").enable("table")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\([^()]{0,500}\)")
@@ -44,7 +44,7 @@ def plain(text: str) -> str:
     return one_line(unescaped)
 
 
-def front_matter(text: str) -> tuple[dict[str, str], str]:
+def front_matter(text: str) -> tuple[dict[str, Any], str]:
     """Its fields, and the rest of the page."""
     if not (found := _FRONT_MATTER.match(text)):
         return {}, text
@@ -54,8 +54,7 @@ def front_matter(text: str) -> tuple[dict[str, str], str]:
     except (yaml.YAMLError, RecursionError):
         raise ValueError("its front matter is not valid YAML") from None
     pairs = cast(dict[str, Any], loaded).items() if isinstance(loaded, dict) else ()
-    fields = {key.lower(): one_line(value) for key, value in pairs if isinstance(value, str)}
-    return fields, text[found.end() :]
+    return {key.lower(): value for key, value in pairs}, text[found.end() :]
 
 
 def outline(body: str) -> tuple[str, list[Block]]:
@@ -72,7 +71,7 @@ def outline(body: str) -> tuple[str, list[Block]]:
         else:
             title = title or ""
             above = {outer: name for outer, name in above.items() if outer < tag}
-            above[tag] = clip(plain(text), _HEADING_CHARS)
+            above[tag] = clip(plain(text), HEADING_CHARS)
             # "Decision: use Redis" is a heading that says it all.
             label, _, said = above[tag].partition(":")
             if said.strip() and len(above) == 1 and (part := part_named(label)):

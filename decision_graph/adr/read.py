@@ -11,14 +11,15 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from ...models.base import clip, storable
-from ...models.decision import Case
+from ...models.base import clip, one_line, storable
+from ...models.decision import Case, Record
 from .asciidoc import from_asciidoc
 from .choice import choice_of, options_of
 from .dates import days_meant, year_first
 from .outline import Block, front_matter, outline, part_named, plain
+from .own import own_record
 from .rst import from_rst
 from .vocabulary import DAY_FIRST, NOT, STATUS, STATUSES, SUPERSEDED_BY, SUPERSEDES, Part, folded
 
@@ -31,6 +32,7 @@ FORMATS: dict[str, Callable[[str], str]] = {
 }
 """What makes Markdown of a file, by the ending of its name."""
 
+_ID = re.compile(r"\w[\w.:-]{0,99}")
 _CASE_BLOCKS = 6
 _CASE_CHARS = 600
 _FIELD = re.compile(r"^[ \t|>]*([^:|\uff1a\n]{1,30})[:|\uff1a]\s*(\S.*)", re.MULTILINE)
@@ -56,13 +58,17 @@ class Adr(NamedTuple):
     """Other records, each by a link's target, a file's name or a number."""
     written_for: str | None
     """The decision of which moot wrote this record."""
+    own: Record | None
+    """That decision and its outcomes, as this page tells them."""
+    files: list[str]
     unread_date: str
     """A date that it gives, but which could not be read, or could be read in two ways."""
 
 
 def read_adr(text: str, suffix: str = ".md") -> Adr:
     """Raises ValueError, with the cause, for a page that is no decision record."""
-    fields, body = front_matter(storable(text).replace("\xa0", " ").replace("\u202f", " "))
+    front, body = front_matter(storable(text).replace("\xa0", " ").replace("\u202f", " "))
+    fields = {key: one_line(value) for key, value in front.items() if isinstance(value, str)}
     body = FORMATS[suffix.lower()](body)
     title, blocks = outline(body)
     title = title or fields.get("title", "")
@@ -90,6 +96,8 @@ def read_adr(text: str, suffix: str = ".md") -> Adr:
     dated = plain(next(iter(_stated("date", opening, blocks)), "")).strip("*_| ")
     day_first = any(folded(name) in DAY_FIRST for block in blocks for name in block.headings[:1])
     days = days_meant(dated, day_first=day_first)
+    files = [path for key in ("scope", "affects", "files") for path in _paths(front.get(key))]
+    written_for = fields["moot"] if _ID.fullmatch(fields.get("moot", "")) else None
     return Adr(
         title=title,
         status=_status(stated),
@@ -103,9 +111,20 @@ def read_adr(text: str, suffix: str = ".md") -> Adr:
         page=clip(body.strip(), PAGE_CHARS),
         supersedes=_references(links, later=False),
         superseded_by=_references(links, later=True),
-        written_for=fields.get("moot"),
+        written_for=written_for,
+        own=own_record(front, body, blocks, files) if written_for else None,
+        files=files,
         unread_date=dated if len(days) != 1 and re.search(r"\d", dated) else "",
     )
+
+
+def _paths(value: object) -> list[str]:
+    """From a list, or from a line with commas. An item may also be {pattern: src/**}."""
+    if isinstance(value, str):
+        return [path.strip() for path in re.split(r",(?![^{]*})", value) if path.strip()]
+    items = cast(list[Any], value) if isinstance(value, list) else []
+    named = (cast(Any, item).get("pattern") if isinstance(item, dict) else item for item in items)
+    return [path for path in named if path and isinstance(path, str)]
 
 
 def _under(part: Part, blocks: Sequence[Block]) -> list[Block]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, exists, select
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, union
 
 from ...models.base import clip, storable
 from ...models.checkout import placed_in, split_checkout
@@ -25,8 +25,10 @@ from ..transfer.importer import Intake
 from .clones import IS_ADR, SOURCE_PATH, SharedRecords
 from .locate import References, day_of, number_of, pages_in, place_of, record_folders
 from .read import Adr, read_adr
+from .restore import edits, merged
 
 MAX_ADR_BYTES = 1_000_000
+_FROM_ADR = outcomes.c.body["from_adr"].as_boolean()
 _NOT_YET = ("proposed", "draft", "rejected")
 """A record of such a status replaces nothing, whatever it says."""
 _UNREAD_DATE = (
@@ -49,8 +51,11 @@ class AdrSync:
     page_of: Callable[[Record], str]
     """What moot writes of a decision after its last outcome."""
 
+    own_only: bool = False
+    """Whether to leave alone the records that moot did not write."""
+
     def project(self, working_directory: Path, allowed: Callable[[Path, Path], bool]) -> None:
-        """A project's own folders, before a debate there.
+        """A project's own folders, before a debate or a search there.
 
         `allowed` takes a root and a file under it, and says whether seats may be shown the file.
         """
@@ -76,7 +81,13 @@ class AdrSync:
     def _sync(self, path: Path, files: Sequence[Path], *, unasked: bool) -> None:
         """`unasked` keeps out what was forgotten, and passes over pages that are not ADRs."""
         read = {file: adr for file in files if (adr := self._read(file, unasked))}
+        if self.own_only:
+            read = {file: adr for file, adr in read.items() if adr.own}
         series = _by_decision(read)
+        for *_, last in series:
+            self._restore(last, read[last], unasked)
+        references = References(read)
+        succeeded = {f for f in read for to in read[f].superseded_by if references.find(to, f)}
         outdated = {file for written in series for file in written[:-1]}
         ids: dict[Path, str] = {}
         shared: dict[str, SharedRecords] = {}
@@ -87,26 +98,66 @@ class AdrSync:
                     if (home := found.checkout) and home not in shared:
                         shared[home] = SharedRecords(db, self.intake.projects, home)
                     decision = shared[home].identify(db, found) if home else found
-                    ids[file] = self._index(db, adr, decision, unasked, file in outdated)
+                    ids[file] = self._index(
+                        db, adr, decision, unasked, file in outdated, file in succeeded
+                    )
         replaced = [_replaces(ids[new], ids[old]) for each in series for old, new in pairwise(each)]
         with self.intake.store.writing() as db:
-            _set_successions(db, {*ids.values()}, [*replaced, *_successions(read, ids)])
-            if path.is_dir():
+            _set_successions(db, {*ids.values()}, [*replaced, *_successions(read, ids, references)])
+            if path.is_dir() and not self.own_only:
                 _drop_others(db, self._stored_under(db, path), {*ids.values()})
 
+    def _restore(self, file: Path, adr: Adr, unasked: bool) -> None:
+        """Stores the decision that moot wrote this record of, or brings it up to date."""
+        if not (adr.own and adr.own.outcomes):
+            return
+        intake, found, told = self.intake, self._decision(file, adr), adr.own.decision
+        *earlier, last = adr.own.outcomes
+        reports = [*earlier, last.model_copy(update={"adr_path": found.source_path})]
+        copy = {"source_path": found.source_path, "page": found.page}
+        with intake.store.writing() as db:
+            if not (known := graph.record_of(db, told.id)):
+                if unasked and graph.marked(db, tombstone(told.id)):
+                    return
+                place = placed_in(found.checkout) | {"shared": found.shared}
+                graph.put(db, told.model_copy(update=place | copy), intake.projects)
+                changes, outcomes = {}, reports
+            elif _origin(db, adr, intake.projects.kin(db, found.checkout)):
+                outcomes = merged(known.outcomes, reports)
+                then = Record(decision=known.decision, outcomes=reports)
+                changes = edits(
+                    told, (self._as_moot_writes(then).own or then).decision, known.decision
+                )
+                if known.decision.page not in ("", found.page):
+                    changes |= copy
+                if not changes and outcomes == known.outcomes:
+                    return
+            else:
+                return
+            graph.set_outcomes(db, told.id, outcomes)
+            graph.move(db, told.id, changes, intake.projects)
+        intake.unlinked.append(told.id)
+        (intake.updated if known else intake.added).append(told.id)
+
     def _index(
-        self, db: Connection, adr: Adr, decision: Decision, unasked: bool, outdated: bool
+        self,
+        db: Connection,
+        adr: Adr,
+        decision: Decision,
+        unasked: bool,
+        outdated: bool,
+        succeeded: bool,
     ) -> str:
         """Returns the id under which the record is known.
 
         One that moot wrote stands for its decision, until the team edits it to say otherwise.
         """
         origin = _origin(db, adr, self.intake.projects.kin(db, decision.checkout))
-        if origin and (outdated or self._as_written(adr, origin)):
+        if origin and (outdated or self._as_written(adr, decision, origin, succeeded)):
             if self.intake.shared and not origin.decision.shared:
                 graph.move(db, origin.decision.id, {"shared": True}, self.intake.projects)
                 self.intake.updated.append(origin.decision.id)
-            else:
+            elif origin.decision.id not in self.intake.unlinked:
                 self.intake.unchanged += 1
             return origin.decision.id
         self._put(db, adr, decision, unasked)
@@ -154,21 +205,29 @@ class AdrSync:
             options=adr.options,
             cases=adr.cases,
             page=adr.page,
+            files=adr.files,
+            written_for=adr.written_for,
             source="adr",
             source_path=place.path,
             shared=self.intake.shared,
         ).model_copy(update=placed_in(checkout))
 
-    def _as_written(self, adr: Adr, origin: Record) -> bool:
-        """Whether it still has the status and the choice that moot gave it."""
-        for count, report in enumerate(origin.outcomes, 1):
-            if report.adr_path:
-                then = origin.model_copy(update={"outcomes": origin.outcomes[:count]})
-                wrote = read_adr(self.intake.clean(self.page_of(then)))
-                # An older moot wrote "<" as an entity.
-                same_choice = html.unescape(wrote.chosen or "") == html.unescape(adr.chosen or "")
-                if wrote.status == adr.status and same_choice:
-                    return True
+    def _as_moot_writes(self, record: Record) -> Adr:
+        return read_adr(self.intake.clean(self.page_of(record)))
+
+    def _as_written(self, adr: Adr, read: Decision, origin: Record, succeeded: bool) -> bool:
+        """Whether it still has the choice that moot gave it, and a status that fits."""
+        in_force = Record(decision=read).standing == "standing"
+        replaced = adr.status == "superseded" and (succeeded or bool(origin.superseded_by))
+        written = [count for count, report in enumerate(origin.outcomes, 1) if report.adr_path]
+        for count in range(written[0], len(origin.outcomes) + 1) if written else ():
+            then = origin.model_copy(update={"outcomes": origin.outcomes[:count]})
+            wrote = self._as_moot_writes(then)
+            # An older moot wrote "<" as an entity.
+            same_choice = html.unescape(wrote.chosen or "") == html.unescape(adr.chosen or "")
+            same_status = in_force if wrote.status == "accepted" else wrote.status == adr.status
+            if same_choice and (same_status or replaced):
+                return True
         return False
 
     def _put(self, db: Connection, adr: Adr, decision: Decision, unasked: bool) -> None:
@@ -201,13 +260,13 @@ class AdrSync:
     def _stored_under(
         self, db: Connection, folder: Path, project: str | None = None
     ) -> list[_Stored]:
-        """Those with an outcome are left out, since they outlast their files."""
+        """Those with an outcome that was recorded here are left out: they outlast their files."""
         row, place = decisions.c, place_of(folder / "_")
         inside = place.path.removesuffix("_")
         kin = self.intake.projects.kin(db, place.project and checkout_of(place.project))
-        query = select(row.id, row.project, SOURCE_PATH).where(
-            *IS_ADR, ~exists().where(outcomes.c.decision_id == row.id)
-        )
+        records = select(row.id, row.project, SOURCE_PATH).where(~_has_own_outcome(row.id))
+        restored = row.id.in_(select(outcomes.c.decision_id).where(_FROM_ADR.is_not(None)))
+        query = union(records.where(*IS_ADR), records.where(restored))
         stored: list[_Stored] = []
         for decision_id, checkout, path in db.execute(query):
             owner = checkout and split_checkout(checkout)[0]
@@ -218,6 +277,10 @@ class AdrSync:
         return stored
 
 
+def _has_own_outcome(decision_id: ColumnElement[str]) -> ColumnElement[bool]:
+    return exists().where(outcomes.c.decision_id == decision_id, _FROM_ADR.is_(None))
+
+
 def _unsaid(path: Path, cause: str) -> None:
     """An import names each index and template that it leaves. Before a debate, that is noise."""
 
@@ -225,7 +288,8 @@ def _unsaid(path: Path, cause: str) -> None:
 def _by_decision(read: dict[Path, Adr]) -> list[list[Path]]:
     """The records that moot wrote of each decision, oldest first."""
     written: dict[str, list[Path]] = {}
-    for file in sorted(read, key=lambda each: number_of(each) or 0):
+    told = {file: len(adr.own.outcomes) if adr.own else 0 for file, adr in read.items()}
+    for file in sorted(read, key=lambda each: (told[each], number_of(each) or 0)):
         if decision_id := read[file].written_for:
             written.setdefault(decision_id, []).append(file)
     return list(written.values())
@@ -241,8 +305,9 @@ def _replaces(new: str, old: str) -> Edge:
     return Edge(source=new, kind="supersedes", target=old)
 
 
-def _successions(read: dict[Path, Adr], ids: dict[Path, str]) -> Iterator[Edge]:
-    references = References(read)
+def _successions(
+    read: dict[Path, Adr], ids: dict[Path, str], references: References
+) -> Iterator[Edge]:
     for file, adr in read.items():
         for reference in adr.superseded_by:
             if later := references.find(reference, file):
@@ -255,7 +320,7 @@ def _successions(read: dict[Path, Adr], ids: dict[Path, str]) -> Iterator[Edge]:
 def _set_successions(db: Connection, ids: Collection[str], wanted: Sequence[Edge]) -> None:
     """Among these records, only what their files say. One with an outcome may have earned more."""
     edge = edges.c
-    earned = exists().where(outcomes.c.decision_id == edge.source)
+    earned = _has_own_outcome(edge.source)
     among = edge.source.in_(ids), edge.target.in_(ids)
     db.execute(delete(edges).where(edge.kind == "supersedes", *among, ~earned))
     graph.link(db, wanted)

@@ -20,14 +20,6 @@ Basis = Literal["blind", "precedent", "debate"]
 Strength = Literal["firm", "contested", "weak"]
 
 
-class Dissent(Value):
-    participant: str
-    option: str
-    rationale: str
-    round: Annotated[int | None, IfGiven] = None
-    """Set when the vote is not in the tally: the round in which the seat cast it."""
-
-
 class RaisedCondition(Value):
     text: str
     blocking: bool
@@ -37,6 +29,28 @@ class RaisedCondition(Value):
     """Other seats' words for the same thing."""
     round: Annotated[int | None, IfGiven] = None
     """Set when nobody raised it in the counted round: the round in which it was raised."""
+
+    @property
+    def label(self) -> str:
+        return "Blocking condition" if self.blocking else "Condition"
+
+
+class Dissent(Value):
+    participant: str
+    option: str
+    rationale: str
+    round: Annotated[int | None, IfGiven] = None
+    """Set when the vote is not in the tally: the round in which the seat cast it."""
+    conditions: Annotated[list[RaisedCondition], IfSet] = []
+    """They bind its own option, and not the verdict."""
+    unless: Annotated[str, IfSet] = ""
+    """The fact that would change its vote."""
+
+    @property
+    def terms(self) -> list[tuple[str, str]]:
+        """Its conditions and its `unless`, each after a label."""
+        terms = [(f"Its {each.label.lower()}", each.text) for each in self.conditions]
+        return [*terms, ("Unless", self.unless)] if self.unless else terms
 
 
 class Clash(Value):
@@ -56,7 +70,7 @@ class Estimated(Value):
     low: float
     high: float
     """The least and the greatest of the seats' values."""
-    unit: str | None
+    unit: str | None = None
     values: dict[str, float]
     """By seat."""
     ranges: Annotated[dict[str, tuple[float, float]], IfSet] = {}
@@ -111,22 +125,20 @@ class Verdict(Value):
     abstained: list[str] = []
     questions: list[OpenQuestion] = []
     revisit_if: list[str] = []
-    """The facts that would change the seats' votes. Those of the winner's voters come first."""
+    """The facts that would change the votes of the seats that did not dissent."""
     changed: list[VoteChange] = []
     dissent: list[Dissent] = []
     """Seats that voted against the winner or the leader. In a tie, every seat that voted."""
     conditions: list[RaisedCondition] = []
+    """Those of the seats that did not dissent."""
     clashes: Annotated[list[Clash], IfSet] = []
     not_asked: Annotated[list[str], IfSet] = []
     """Seats that economy spared in the counted round."""
 
     @property
     def provisos(self) -> list[RaisedCondition]:
-        """The blocking conditions of the winner's voters. A dissenter's bind another option."""
-        against = {dissent.participant for dissent in self.dissent}
-        return [
-            c for c in self.conditions if self.option and c.blocking and set(c.raised_by) - against
-        ]
+        """The blocking conditions on the winner."""
+        return [each for each in self.conditions if self.option and each.blocking]
 
 
 class RankedOption(Value):

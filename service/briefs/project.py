@@ -35,7 +35,7 @@ async def with_project(
             raise BadRequest("files and diff need working_directory: the project's path.")
         return brief, warnings
 
-    root, guard = brief.working_directory, _guard(brief.working_directory, parts.settings)
+    root, guard = brief.working_directory, guard_of(brief.working_directory, parts.settings)
     attached = await _asking(parts, parts.workspace(root, guard).attach, files, diff)
     project, withheld = await _project(root, guard, attached, parts)
     warnings = [*warnings, *dict.fromkeys([*attached.warnings, *withheld])]
@@ -46,7 +46,7 @@ async def read_change(
     root: str, files: Sequence[str], diff: str | None, parts: Parts
 ) -> tuple[Project, Change]:
     """For a review. Only images are attached to the project, since the change is sent in parts."""
-    guard = _guard(root, parts.settings)
+    guard = guard_of(root, parts.settings)
     workspace, change = parts.workspace(root, guard), Change()
     if diff or files:
         texts = [given for given in files if not names_images(given)]
@@ -64,7 +64,7 @@ async def read_change(
     return project, change.model_copy(update={"warnings": (*change.warnings, *withheld)})
 
 
-def _guard(root: str, settings: Settings) -> ReadLimits:
+def guard_of(root: str, settings: Settings) -> ReadLimits:
     security = settings.config.deliberation.tool_security
     return ReadLimits(
         exclude_patterns=(*security.exclude_patterns, *_own_records(root, settings)),

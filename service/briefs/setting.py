@@ -1,13 +1,18 @@
 """Where a run takes place: its folder, its project, and the decision that it follows."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
 from ...models.base import clip, user_path
 from ...models.decision import Decision
 from ...models.errors import BadRequest
 from ..config.roots import Roots
+from ..decisions.indexing import read_records
 from ..decisions.lookup import record_named
 from ..wiring import Parts
+from .project import guard_of
 
 
 def place_of(
@@ -25,6 +30,7 @@ def place_of(
         return folder, checkout, None
     if not parts.settings.config.decision_graph.enabled:
         raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
+    read_records_at(parts, folder)
     earlier = record_named(memory, follows).decision
     if earlier.stand_in and not stand_in:
         raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
@@ -42,6 +48,17 @@ def place_of(
         f"{earlier.id} belongs to no project. Put it into this one with `moot move {earlier.id}`, "
         "or give no working_directory."
     )
+
+
+def read_records_at(parts: Parts, given: str | None = None, *, own_only: bool = False) -> None:
+    """Index the records of this folder, or else of the caller's repository. It blocks."""
+    place = None
+    with suppress(BadRequest):  # It may be a project's name, which is looked up later.
+        place = working_directory(given, parts.roots)
+    place = place or parts.roots.callers_repository()
+    if place and parts.settings.config.decision_graph.enabled:
+        guard = guard_of(str(place), parts.settings)
+        read_records(parts.memory, parts.world, Path(place), guard, own_only=own_only)
 
 
 def _same_folder(earlier: Decision, roots: Roots, memory: SqlMemory) -> str | None:

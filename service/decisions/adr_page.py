@@ -1,45 +1,49 @@
 """A decision as a MADR record, fit to be committed as it is.
 
-All that it says is someone's own words: the caller's question, the seats' reasons, the
-synthesizer's account and the team's notes. Code only chooses and arranges them, and no model is
-called. The caller's context may be private, so it is left out. So is a section with nothing to say:
-a decision that an older moot stored, or whose run is gone, gives a shorter record.
+It is built from the count and from people's and voters' own words: the question, the seats' ballots
+and the team's notes. Nothing that a model wrote after the count is in it, since that could tell of
+another winner. The caller's context may be private, so it is left out, and so is a section with
+nothing to say.
 
-The status and the chosen option come from the Record alone. That is how a file is later known to be
-unedited (decision_graph/adr/sync.py), so they must not come to depend on the run.
+decision_graph/adr/own.py reads it back, so a heading or a label that changes here changes there.
+All but the seats' models comes from the Record alone, which is how a file is known to be unedited.
 """
 
-import json
 import re
 from collections.abc import Iterable
-from itertools import dropwhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from urllib.parse import quote
 
+import yaml
+
+from ...decision_graph.adr.own import COUNT, TEAMS_CHOICE
+from ...decision_graph.advice import STRENGTHS
 from ...deliberation.debate.views.notes import verdict_notes
 from ...deliberation.debate.views.phrases import dissent_round
 from ...deliberation.plan.documents import title_of
-from ...deliberation.render.markdown import bullets, inline, page, quoted, section
+from ...deliberation.render.markdown import bullets, inline, page, quoted, section, verbatim
 from ...models.base import one_line, plural, printable
 from ...models.debate.brief import Brief
-from ...models.debate.verdict import Summary
 from ...models.decision import Decision, OutcomeNote, Record
-from ...models.journal.events import Summarised
 from ...models.journal.history import History
-from .adr_title import sentences, title_for
+from .adr_title import title_for
 
 _THE_PLAN = "Carry out the plan"
-_NEW_WORDS = 0.55
-"""Of a long remark, the share of its words that must be new for it not to be a repetition."""
-_LONG_REMARK = 7
-_NO_SUMMARY = Summary(consensus="", final_recommendation="")
+_CODE = re.compile(r"( ?(?<!`)`(?![^`]*(?:<!--|~~))[^`]+`(?!`) ?)")
+"""With the spaces around it. The reader would drop a comment or what is struck out."""
+
+
+class _Dumper(yaml.SafeDumper):
+    def choose_scalar_style(self) -> str:
+        """Only double quotes can hold an escape."""
+        marked = re.search(r"<|]\(", cast(yaml.ScalarEvent, self.event).value)
+        return '"' if marked else super().choose_scalar_style()
 
 
 class Background(NamedTuple):
     """What a debate's journal has and its decision lacks."""
 
-    summary: Summary = _NO_SUMMARY
     seats: tuple[str, ...] = ()
 
 
@@ -49,12 +53,10 @@ NO_BACKGROUND = Background()
 def background_of(history: History) -> Background:
     if not isinstance(brief := history.started.brief, Brief):
         return NO_BACKGROUND
-    written = history.latest(Summarised)
-    summary = written.summary if written and not written.summary.degraded else _NO_SUMMARY
     # A local model may be named by its file's path.
     seats = [(seat.label, Path(seat.model or seat.label).name) for seat in brief.seats]
     named = (label if model in label else f"{label} ({model})" for label, model in seats)
-    return Background(summary, tuple(named))
+    return Background(tuple(named))
 
 
 def adr_title(record: Record) -> str:
@@ -72,27 +74,46 @@ def adr_title(record: Record) -> str:
 
 
 def page_of(record: Record, background: Background = NO_BACKGROUND) -> str:
-    decision, summary = record.decision, background.summary
+    decision = record.decision
     earlier = [Path(each.adr_path).name for each in record.outcomes[:-1] if each.adr_path]
-    drivers = [*filter(None, [decision.crux]), *summary.key_agreements]
-    options = _options(record)
+    options = [] if decision.is_plan else [*decision.argued, _chosen(record)]
     return page(
-        f"---\nstatus: {_status(record)}\ndate: {record.outcomes[-1].at:%Y-%m-%d}\n"
-        f"moot: {json.dumps(decision.id)}\n---",
+        _front_matter(record),
         f"# {_text(adr_title(record))}",
         *(f"Supersedes [{inline(name)}]({quote(name)})" for name in earlier[-1:]),
         section("Context and Problem Statement", _prose(decision.question)),
-        section("Decision Drivers", _list(drivers)),
-        section("Considered Options", _list(options)),
-        section("Decision Outcome", *_outcome(record, summary)),
-        section("Pros and Cons of the Options", *(_weighed(decision, each) for each in options)),
+        section("Considered Options", _list(dict.fromkeys(filter(None, options)))),
+        section("Decision Outcome", *_outcome(record)),
+        section(
+            "Pros and Cons of the Options", *(_weighed(decision, each) for each in decision.argued)
+        ),
         section(
             "More Information",
-            section("Dissent", dissent(decision), _list(summary.key_disagreements), level=3),
-            section("Not established", _list(summary.not_established), level=3),
+            section("Dissent", dissent(decision), level=3),
+            section("Open questions", _list(each.text for each in decision.questions), level=3),
             section("How it was decided", _method(decision, background), level=3),
         ),
     )
+
+
+def _front_matter(record: Record) -> str:
+    decision = record.decision
+    count = decision.model_dump(
+        mode="json", include=COUNT, exclude_defaults=True, exclude_none=True
+    )
+    fields = {
+        "status": _status(record),
+        "date": record.outcomes[-1].at.date(),
+        "moot": decision.id,
+        "files": decision.files,
+        "panel": count,
+    }
+    given = {name: value for name, value in fields.items() if value}
+    text = yaml.dump(
+        given, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+    # A viewer that knows no front matter shows it as Markdown.
+    return "---\n" + text.replace("<", r"\x3C").replace("](", r"]\x28") + "---"
 
 
 def _chosen(record: Record) -> str | None:
@@ -109,35 +130,30 @@ def _status(record: Record) -> str:
     return "rejected" if last == "overruled" else "deprecated"
 
 
-def _options(record: Record) -> list[str]:
-    """The chosen one first. An estimate and a plan are not chosen from among others."""
+def _outcome(record: Record) -> list[str]:
     decision, chosen = record.decision, _chosen(record)
-    if decision.estimate or decision.is_plan:
-        return []
-    ranked = [placed.option for placed in decision.ranking]
-    return list(dict.fromkeys(filter(None, [chosen, *ranked, *decision.options])))
-
-
-def _outcome(record: Record, summary: Summary) -> list[str]:
-    decision, chosen = record.decision, _chosen(record)
-    # The count, with which an account opens, is told under "How it was decided".
-    account = dropwhile(decision.headline.__contains__, sentences(summary.consensus))
-    reasons = _reasons(decision, decision.winning_option)[:1]
-    why = " ".join(account) or "".join(reasons) or decision.consensus
+    why = "".join(decision.argued.get(decision.winning_option or "", [])[:1])
     if chosen != _THE_PLAN and chosen != decision.winning_option:
         verdict = f'"{decision.winning_option}"' if decision.winning_option else "nothing"
-        why = f"This was the team's choice. The panel had chosen {verdict}."
-    notes = verdict_notes(decision.model_copy(update={"revisit_if": _once(decision.revisit_if)}))
+        why = f"{TEAMS_CHOICE} The panel had chosen {verdict}."
+    # The synthesizer's reason for a clash was written after the count.
+    clashes = (_nested("These cannot all be met:", each.conditions) for each in decision.clashes)
+    terms = [
+        section("Conditions", conditions(decision), level=3),
+        section("Conditions that clash", bullets(clashes), level=3),
+        section("Revisit if", _list(decision.revisit_if), level=3),
+    ]
     return [
         f"Chosen option: {_in_quotes(chosen)}." if chosen else "",
         _text(why),
+        _text(decision.consensus) if decision.is_unvoted else "",
         outcomes(record.outcomes),
-        section("Conditions", conditions(decision), level=3),
         *(
             section(note.title, _list(row.sentence for row in note.rows), level=3)
-            for note in notes
-            if note.title != "Questions for you"
+            for note in verdict_notes(decision)
+            if note.title in ("Estimate", "Ranking")
         ),
+        *(terms if record.keeps_to_verdict else ()),
     ]
 
 
@@ -149,60 +165,51 @@ def _in_quotes(choice: str) -> str:
     return mark + text.replace("](", r"]\(") + mark
 
 
-def _reasons(decision: Decision, option: str | None) -> list[str]:
-    """Older decisions have no cases, and only each seat's last reason."""
-    argued = [reason for case in decision.cases if case.option == option for reason in case.reasons]
-    voters = (*decision.stances, *decision.dissent)
-    return _once([*argued, *(vote.rationale for vote in voters if vote.option == option)])
-
-
 def _weighed(decision: Decision, option: str) -> str:
-    """A seat gives the one reason that decided its vote, which is its reason against the rest."""
-    if decision.ranking:
-        return ""  # Its reasons are for the whole order.
-    if option == decision.winning_option:
-        rivals = list(dict.fromkeys(vote.option for vote in decision.dissent))
-    else:
-        rivals = [decision.winning_option] if decision.winning_option else []
-    lines = [f"For: {reason}" for reason in _reasons(decision, option)]
-    lines += [f"Against: {reason}" for rival in rivals for reason in _reasons(decision, rival)[:1]]
-    votes = sum(stance.option == option for stance in decision.stances)
-    if decision.stances:
-        lines.append(f"{votes} of {plural(len(decision.stances), 'seat')} voted for it.")
-    return section(_text(option), _list(lines), level=3)
+    """A ballot gives a reason for its own option, and none against the others."""
+    lines = [f"For: {reason}" for reason in decision.argued[option]]
+    if decision.stances and not (decision.estimate or decision.ranking):
+        votes, seats = decision.tally[option], plural(len(decision.stances), "seat")
+        earlier = " It had votes in another round." if lines and not votes else ""
+        lines.append(f"{votes} of {seats} voted for it.{earlier}")
+    return section(_text(option), _list(lines or ["No reason was given for it alone."]), level=3)
 
 
 def _method(decision: Decision, background: Background) -> str:
     seats = ", ".join(background.seats or decision.participants)
-    held = (
-        f"was asked on {decision.timestamp:%Y-%m-%d}, and held {plural(decision.rounds, 'round')}"
+    asked, rounds = f"{decision.timestamp:%Y-%m-%d}", plural(decision.rounds, "round")
+    strength = decision.strength
+    return _list(
+        [
+            f"A panel of models was asked on {asked}, and held {rounds}: {seats}.",
+            f"Count: {decision.headline.replace(f' Strength: {strength}.', '')}",
+            *([f"Strength: {STRENGTHS[strength]}."] if strength else []),
+            f"To build on it, ask with `--follows {decision.id}`.",
+        ]
     )
-    # An undecided panel's headline goes on to list its questions.
-    found = decision.consensus if decision.questions and not decision.cases else decision.headline
-    run = f" The transcript is `moot show {decision.run_id}`." if decision.run_id else ""
-    return _text(f"A panel of models {held}: {seats}. {found}{run}")
-
-
-def _once(remarks: Iterable[str]) -> list[str]:
-    """Seats that agree say one thing in three ways, and a record needs it once."""
-    kept: list[str] = []
-    heard: set[str] = set()
-    for remark in dict.fromkeys(filter(None, remarks)):
-        stems = {word[:5] for word in re.findall(r"\w{4,}|\d+", remark.casefold())}
-        if len(stems) < _LONG_REMARK or len(stems - heard) >= _NEW_WORDS * len(stems):
-            kept.append(remark)
-            heard |= stems
-    return kept
 
 
 def _text(text: str) -> str:
     """As `inline`, but code in backticks stays code."""
-    pieces = re.split(r"( ?(?<!`)`[^`]+`(?!`) ?)", one_line(printable(text)))
+    pieces = _CODE.split(one_line(printable(text)))
     return "".join(piece if at % 2 else inline(piece) for at, piece in enumerate(pieces))
 
 
 def _prose(text: str) -> str:
-    return quoted(text) if "\n" in text else _text(text)
+    """A text of several lines is quoted, and also fenced if quoting alone would change it."""
+    if "\n" not in text:
+        return _text(text)
+    intact = re.sub(r"(?m)^> ?", "", quoted(text)).split() == text.split()
+    return quoted(text) if intact and not text.lstrip().startswith("```") else verbatim(text)
+
+
+def _name(option: str) -> str:
+    """So that the colon or full stop after it can be told from one of its own."""
+    return re.sub(r"(\\.)|[:.](?= |$)", lambda found: found[1] or f"\\{found[0]}", inline(option))
+
+
+def _nested(item: str, inside: Iterable[str]) -> str:
+    return "\n  - ".join([item.rstrip(), *map(_text, inside)])
 
 
 def _list(lines: Iterable[str]) -> str:
@@ -210,23 +217,24 @@ def _list(lines: Iterable[str]) -> str:
 
 
 def conditions(decision: Decision) -> str:
-    return _list(
-        f"{'Blocking condition' if condition.blocking else 'Condition'}: {condition.text}"
-        for condition in decision.conditions
-    )
+    return _list(f"{condition.label}: {condition.text}" for condition in decision.conditions)
 
 
 def dissent(decision: Decision) -> str:
-    return _list(
-        f"Dissent{dissent_round(vote)}, for {vote.option}: {vote.rationale}"
+    return bullets(
+        _nested(
+            f"Dissent{dissent_round(vote)}, for {_name(vote.option)}: {_text(vote.rationale)}",
+            map(": ".join, vote.terms),
+        )
         for vote in decision.dissent
     )
 
 
 def outcomes(reports: list[OutcomeNote]) -> str:
-    return _list(
+    return bullets(
         f"Outcome on {report.at:%Y-%m-%d}: {report.outcome}"
-        + (f", for {report.chosen}" if report.chosen else "")
-        + f". {report.note}"
+        + (f", condition {report.condition}" if report.condition else "")
+        + (f", for {_name(report.chosen)}" if report.chosen else "")
+        + f". {_text(report.note)}".rstrip()
         for report in reports
     )

@@ -50,6 +50,15 @@ def _allowed(world: World, guard: ReadLimits, root: Path, file: Path) -> bool:
         return False
 
 
+def read_records(
+    memory: SqlMemory, world: World, folder: Path, guard: ReadLimits, *, own_only: bool = False
+) -> None:
+    """Index a project's ADRs, outside any run. A run or an import names what cannot be read."""
+    intake = Intake(memory.store, world.redactor.prose, None, memory.projects)
+    with suppress(StoreError, BadRequest, OSError):
+        AdrSync(intake, page_of, own_only).project(folder, partial(_allowed, world, guard))
+
+
 async def index_for(run: Run, memory: SqlMemory, world: World) -> None:
     """Before a run: index its project's ADRs, and say so if embedding will hold it up."""
     brief = run.history.started.brief

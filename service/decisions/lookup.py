@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ...decision_graph.adr.clones import written_for
 from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
 from ...models.base import clip, one_line, storable
@@ -32,7 +33,11 @@ _SUMMARY_CHARS = 1000
 
 def record_named(memory: SqlMemory, decision_id: str) -> Record:
     wanted = storable(decision_id.strip())
-    if (record := memory.records([wanted]).get(wanted)) is None:
+    record = memory.records([wanted]).get(wanted)
+    if record is None:
+        with memory.store.reading() as db:
+            record = written_for(db, wanted)
+    if record is None:
         raise BadRequest(
             f"No decision has the id {clip(wanted, 60)!r}. "
             "Find it with query_decisions or `moot search`."
@@ -66,7 +71,7 @@ def project_named(memory: SqlMemory, roots: Roots, name: str | None) -> str | No
 def shown(record: Record, *, detailed: bool) -> Json:
     decision = record.decision
     fields = decision.model_dump(
-        mode="json", include=None if detailed else _SUMMARY, exclude={"page"}
+        mode="json", include=None if detailed else _SUMMARY, exclude={"page", "written_for"}
     )
     fields.pop("origin", None)
     fields["standing"] = record.standing
@@ -77,7 +82,10 @@ def shown(record: Record, *, detailed: bool) -> Json:
     if record.superseded_by:
         fields["superseded_by"] = record.superseded_by
     if detailed or record.outcomes:
-        fields["outcomes"] = [r.model_dump(mode="json", exclude_none=True) for r in record.outcomes]
+        fields["outcomes"] = [
+            r.model_dump(mode="json", exclude_none=True, exclude={"from_adr"})
+            for r in record.outcomes
+        ]
     return fields
 
 

@@ -118,9 +118,10 @@ def search_page(parts: Parts, text: str) -> str:
     )
 
 
-def decision_page(memory: SqlMemory, decision_id: str) -> str:
+def decision_page(memory: SqlMemory, decision_id: str, *, served: bool = True) -> str:
     """For a decision that came from an ADR or another program, and so has no run."""
-    return render("decision", **_remembered(memory, record_named(memory, decision_id).decision.id))
+    found = record_named(memory, decision_id).decision.id
+    return render("decision", served=served, **_remembered(memory, found, served=served))
 
 
 def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:

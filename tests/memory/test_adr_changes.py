@@ -152,11 +152,11 @@ async def test_an_odd_choice_is_not_taken_for_an_edit(written, council, shop):
 @pytest.mark.parametrize(
     ("last", "expected"),
     [
-        (REVERSED, ["Verdict: Buildkite"]),
-        (("overruled", None), ["Verdict: Jenkins", "Status: REJECTED"]),
+        (REVERSED, ["Verdict: Jenkins", "Status: REVERSED"]),
+        (("overruled", None), ["Verdict: Jenkins", "Status: OVERRULED"]),
     ],
 )
-async def test_a_teammate_gets_only_the_last_outcome(
+async def test_a_teammate_gets_one_decision_with_its_last_outcome(
     panel, written, shop, tmp_path, last, expected
 ):
     assert "Supersedes [0001-" in Path(await written(ADOPTED, last)).read_text()

@@ -49,13 +49,12 @@ async def test_it_has_the_reasons_and_the_note_is_added_to_them(write):
     for expected in (
         QUESTION,
         "### Fork it\n\n- For: Only `parse_*` needs a fix.",
-        "Against: A fork rots.",
         "### Rewrite\n\n- For: A fork rots.",
         "Dissent, for Rewrite",
         "Blocking condition: Port the tests.",
         "### Revisit if\n\n- Upstream revives.",
         "adopted. We maintain a fork.",
-        "ada, bo, cy. Majority",
+        "ada, bo, cy.\n- Count: Majority",
     ):
         assert expected in text
     adr = read_adr(text)

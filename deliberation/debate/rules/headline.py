@@ -24,7 +24,8 @@ def headline(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> str:
     parts += [_asks(verdict), trust(verdict)]
     if verdict.round and verdict.round != rounds[-1].number:
         parts.append(f"This is round {verdict.round}'s count, the last with a quorum.")
-    blocking = sum(condition.blocking for condition in verdict.conditions)
+    dissenting = (condition for vote in verdict.dissent for condition in vote.conditions)
+    blocking = sum(condition.blocking for condition in (*verdict.conditions, *dissenting))
     if provisos := len(verdict.provisos):
         parts.append(f"Subject to {plural(provisos, 'blocking condition')}.")
     if others := blocking - provisos:

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ....models.debate.brief import Brief
-from ....models.debate.verdict import Basis, Dissent, OpenQuestion, Verdict, VoteChange
+from ....models.debate.verdict import (
+    Basis,
+    Dissent,
+    OpenQuestion,
+    RaisedCondition,
+    Verdict,
+    VoteChange,
+)
 from ....models.decision import Precedent
 from ....models.journal.events import Concluded
 from ....models.journal.rounds import Round, last_words
@@ -51,7 +58,8 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs)
     )
     if (counted := counted_round(rounds, seats)) is None:
         return verdict
-    result = kind.count(counted)
+    result, dissent = kind.count(counted), _dissent(kind, rounds, counted, raised)
+    against = {vote.participant for vote in dissent}
     found: dict[str, Any] = {
         "outcome": result.outcome,
         "option": result.winner,
@@ -59,10 +67,11 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs)
         "votes": result.votes,
         "round": counted.number,
         "changed": _changes(rounds, counted),
-        "dissent": _dissent(kind, rounds, counted),
+        "dissent": dissent,
+        "conditions": conditions_of([c for c in raised if c.raised_by[0] not in against], close),
         "not_asked": list(counted.not_asked),
         "abstained": counted.abstained,
-        "revisit_if": _revisit_if(counted, kind.backers(counted, counted)),
+        "revisit_if": _revisit_if(counted, against),
         "overturned": _overturned(kind, blind, counted, result.winner),
     }
     if result.outcome != "no_quorum":
@@ -103,7 +112,9 @@ def _overturned(kind: Choosing, blind: Round, counted: Round, winner: str | None
     return None if held else before
 
 
-def _dissent(kind: Choosing, rounds: Sequence[Round], counted: Round) -> list[Dissent]:
+def _dissent(
+    kind: Choosing, rounds: Sequence[Round], counted: Round, raised: Sequence[RaisedCondition]
+) -> list[Dissent]:
     """A seat that is absent or was not asked is not in the tally, but has not changed its mind."""
     voted_last = {seat: r for r in rounds for seat, turn in r.turns.items() if turn.ballot}
     against = {r.number: r.votes.keys() - kind.backers(r, counted) for r in rounds}
@@ -116,6 +127,8 @@ def _dissent(kind: Choosing, rounds: Sequence[Round], counted: Round) -> list[Di
                     option=round_.votes[seat],
                     rationale=standing_reason(rounds[: round_.number], seat),
                     round=None if round_ is counted else round_.number,
+                    conditions=conditions_of([c for c in raised if seat in c.raised_by], ()),
+                    unless=round_.ballots[seat].unless,
                 )
             )
     order = [seat.label for seat in kind.brief.seats]
@@ -143,9 +156,9 @@ def _questions(rounds: Sequence[Round]) -> list[OpenQuestion]:
     return sorted(questions, key=lambda question: -len(question.asked_by))
 
 
-def _revisit_if(counted: Round, backers: set[str]) -> list[str]:
-    ordered = sorted(counted.ballots.items(), key=lambda cast: cast[0] not in backers)
+def _revisit_if(counted: Round, dissenters: set[str]) -> list[str]:
     once: dict[str, str] = {}
-    for _, ballot in ordered:
-        once.setdefault(canonical(ballot.unless), ballot.unless)
+    for seat, ballot in counted.ballots.items():
+        if seat not in dissenters:
+            once.setdefault(canonical(ballot.unless), ballot.unless)
     return [unless for unless in once.values() if unless]

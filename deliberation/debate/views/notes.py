@@ -38,7 +38,13 @@ def summary_notes(summary: Summary) -> list[Note]:
 
 def dissent_note(dissent: Iterable[Dissent]) -> Note:
     rows = [
-        Row(d.rationale, d.participant, f'voted for "{d.option}"{dissent_round(d)}.')
+        Row(
+            d.rationale,
+            d.participant,
+            f'voted for "{d.option}"{dissent_round(d)}.',
+            details=[Detail(*term) for term in d.terms],
+            citations=[cited for condition in d.conditions for cited in condition.citations],
+        )
         for d in dissent
     ]
     return Note("Dissent", rows)

@@ -33,7 +33,7 @@ def show(
         bool, typer.Option("--html", help="Write the viewer's page: to RUN.html, or to a pipe.")
     ] = False,
 ) -> None:
-    """Print a run's transcript."""
+    """Print a run's transcript, or the record of a decision that was made elsewhere."""
     if html and call.as_json:
         raise BadRequest("Give --html or --json, not both.")
     if html:
