@@ -120,11 +120,11 @@ def _argued(
     sections: dict[str, list[str]] = {}
     for block in blocks:
         if block.headings[1:] and block.headings[0].startswith("Pros and Cons"):
-            said = sections.setdefault(block.headings[1], [])
+            said = sections.setdefault(block.headings[1].rstrip("# "), [])
             if reason := re.match(r"(?:For:|Good, because) (.*)", block.text):
                 said.append(_words(reason[1]))
     listed = _under("Considered Options", blocks)
-    headings = (clip(plain(block.text), HEADING_CHARS).removesuffix(" #") for block in listed)
+    headings = (clip(plain(block.text), HEADING_CHARS).rstrip("# ") for block in listed)
     teams = {report.chosen for report in outcomes}
     return {
         option: sections.get(heading, [])

@@ -4,15 +4,38 @@ A store that lacks the decision gets it from the record, under its own id. A sto
 what people have edited, and the outcomes that they have recorded on other machines.
 """
 
+import os
 from collections.abc import Sequence
 
 from ...models.base import one_line
-from ...models.decision import Decision, OutcomeNote
+from ...models.decision import Decision, OutcomeNote, Record
 from .own import SAID
 
 
-def edits(read: Decision, written: Decision, stored: Decision) -> dict[str, object]:
-    """Where a file differs from `written`, which is the stored decision as it would read back."""
+def restored(told: Record, file: Decision) -> Record:
+    """`told` is what the record says, and `file` the record as any ADR would be stored."""
+    copied = ("project", "origin", "shared", "source_path", "page")
+    decision = told.decision.model_copy(update={name: getattr(file, name) for name in copied})
+    return Record(decision=decision, outcomes=_written_to(told.outcomes, file.source_path))
+
+
+def edited(stored: Record, told: Record, written: Record, file: Decision) -> Record:
+    """`written` is the stored decision as it would read back, which shows what was edited."""
+    old = stored.decision
+    changes = _edits(told.decision, written.decision, old)
+    if old.page and not (old.page == file.page and os.path.lexists(old.source_path or "")):
+        changes |= {"source_path": file.source_path, "page": file.page}
+    decision = old.model_copy(update=changes)
+    reports = _written_to(told.outcomes, decision.source_path or file.source_path)
+    outcomes = _merged(stored.outcomes, reports)
+    return stored.model_copy(update={"decision": decision, "outcomes": outcomes})
+
+
+def _written_to(reports: Sequence[OutcomeNote], path: str | None) -> list[OutcomeNote]:
+    return [*reports[:-1], reports[-1].model_copy(update={"adr_path": path})]
+
+
+def _edits(read: Decision, written: Decision, stored: Decision) -> dict[str, object]:
     names = (*SAID, "consensus") if read.is_unvoted else SAID
     found = {name: value for name, value in read if name in names and value != dict(written)[name]}
     if "conditions" in found:
@@ -22,7 +45,7 @@ def edits(read: Decision, written: Decision, stored: Decision) -> dict[str, obje
     return found
 
 
-def merged(stored: Sequence[OutcomeNote], read: Sequence[OutcomeNote]) -> list[OutcomeNote]:
+def _merged(stored: Sequence[OutcomeNote], read: Sequence[OutcomeNote]) -> list[OutcomeNote]:
     """The file's outcomes, and then those that were recorded here and are not in it."""
     own = [report for report in stored if not report.from_adr]
     found: list[OutcomeNote] = []

@@ -25,7 +25,7 @@ from ..transfer.importer import Intake
 from .clones import IS_ADR, SOURCE_PATH, SharedRecords
 from .locate import References, day_of, number_of, pages_in, place_of, record_folders
 from .read import Adr, read_adr
-from .restore import edits, merged
+from .restore import edited, restored
 
 MAX_ADR_BYTES = 1_000_000
 _FROM_ADR = outcomes.c.body["from_adr"].as_boolean()
@@ -111,33 +111,25 @@ class AdrSync:
         """Stores the decision that moot wrote this record of, or brings it up to date."""
         if not (adr.own and adr.own.outcomes):
             return
-        intake, found, told = self.intake, self._decision(file, adr), adr.own.decision
-        *earlier, last = adr.own.outcomes
-        reports = [*earlier, last.model_copy(update={"adr_path": found.source_path})]
-        copy = {"source_path": found.source_path, "page": found.page}
+        intake, found, told = self.intake, self._decision(file, adr), adr.own
+        decision_id = told.decision.id
         with intake.store.writing() as db:
-            if not (known := graph.record_of(db, told.id)):
-                if unasked and graph.marked(db, tombstone(told.id)):
-                    return
-                place = placed_in(found.checkout) | {"shared": found.shared}
-                graph.put(db, told.model_copy(update=place | copy), intake.projects)
-                changes, outcomes = {}, reports
-            elif _origin(db, adr, intake.projects.kin(db, found.checkout)):
-                outcomes = merged(known.outcomes, reports)
-                then = Record(decision=known.decision, outcomes=reports)
-                changes = edits(
-                    told, (self._as_moot_writes(then).own or then).decision, known.decision
-                )
-                if known.decision.page not in ("", found.page):
-                    changes |= copy
-                if not changes and outcomes == known.outcomes:
-                    return
-            else:
+            if known := _origin(db, adr, intake.projects.kin(db, found.checkout)):
+                then = Record(decision=known.decision, outcomes=told.outcomes)
+                now = edited(known, told, self._as_moot_writes(then).own or then, found)
+            elif graph.record_of(db, decision_id) or (
+                unasked and graph.marked(db, tombstone(decision_id))
+            ):
                 return
-            graph.set_outcomes(db, told.id, outcomes)
-            graph.move(db, told.id, changes, intake.projects)
-        intake.unlinked.append(told.id)
-        (intake.updated if known else intake.added).append(told.id)
+            else:
+                now = restored(told, found)
+                graph.put(db, now.decision, intake.projects)
+            if now == known:
+                return
+            graph.set_outcomes(db, decision_id, now.outcomes)
+            graph.move(db, decision_id, dict(now.decision), intake.projects)
+        intake.unlinked.append(decision_id)
+        (intake.updated if known else intake.added).append(decision_id)
 
     def _index(
         self,

@@ -48,10 +48,26 @@ def upgraded(entries: list[Json], outcomes: list[Json]) -> list[Json]:
         for join in counted.get("joins", ()):
             join["how"] = _JOINED.get(join["how"], join["how"])
         verdict: Json = event.get("verdict") or {}
+        part_dissent(verdict, entries)
         if verdict.get("option") and not verdict.get("strength"):
             share = verdict["blind_tally"].get(verdict["option"], 0) / verdict["seats"]
             verdict["strength"] = "firm" if share >= 0.8 else "contested" if share > 0.5 else "weak"
     return entries
+
+
+def part_dissent(held: Json, entries: list[Json]) -> None:
+    """In a verdict or a decision, gives each dissenter its own conditions and `unless`."""
+    if not (dissent := held.get("dissent")):
+        return
+    turns = (entry["event"] for entry in entries if entry["event"].get("ballot"))
+    unless = {turn["seat"]: turn["ballot"].get("unless", "") for turn in turns}
+    raised, against = held.get("conditions", []), {vote["participant"] for vote in dissent}
+    for vote in dissent:
+        vote["conditions"] = [c for c in raised if vote["participant"] in c["raised_by"]]
+        vote["unless"] = unless.pop(vote["participant"], "")
+    theirs = {vote["unless"] for vote in dissent} - {*unless.values()}
+    held["conditions"] = [c for c in raised if not c["raised_by"] or {*c["raised_by"]} - against]
+    held["revisit_if"] = [text for text in held.get("revisit_if", []) if text not in theirs]
 
 
 def without_its_run(review: Json) -> Json:

@@ -16,7 +16,7 @@ from ...models.journal.events import Started
 from .. import graph
 from ..checkouts import BY_ORIGIN, Projects
 from ..old_formats.reviews import Json
-from ..old_formats.runs import DAMAGE, all_masked, upgraded, without_its_run
+from ..old_formats.runs import DAMAGE, all_masked, part_dissent, upgraded, without_its_run
 from ..schema.tables import decisions, runs
 from ..store.base import Store
 from ..store.journal import record_entry
@@ -165,6 +165,7 @@ def _from_format_1(line: Json, reviews: dict[str, Json]) -> Json | None:
         Line.model_validate(line)
         reviews[decision["id"]] = line | {"decision": without_its_run(decision)}
         return None
+    part_dissent(decision or {}, [])
     return line
 
 

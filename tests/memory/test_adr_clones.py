@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 
 from moot.decision_graph.adr.read import read_adr
@@ -156,10 +157,12 @@ async def made(panel, council, decide, shop):
 
 
 @pytest.fixture
-async def theirs(made, panel, shop, tmp_path):
+async def theirs(made, config, shop, tmp_path):
     """A colleague, with an empty store, in a folder deep in another clone."""
     clone = shutil.copytree(shop, tmp_path / "clone")
-    config = panel.config(decision_graph={"db_path": str(tmp_path / "theirs.db")})
+    settings = yaml.safe_load(Path(config).read_text())
+    settings["decision_graph"] = {"db_path": str(tmp_path / "theirs.db")}
+    (config := Path(config).with_name("theirs.yaml")).write_text(yaml.safe_dump(settings))
     async with Council(config, started_in=clone / "src") as opened:
         yield opened
 
