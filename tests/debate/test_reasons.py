@@ -49,7 +49,8 @@ async def test_what_would_change_a_vote_reaches_the_peers_and_the_verdict(panel)
         cy=vote("Queue", unless="there is no broker."),
     )
     verdict = (await deliberate(panel.config())).verdict
-    assert verdict.revisit_if == ["There is no broker", "Jobs must start within a second"]
+    assert verdict.revisit_if == ["There is no broker"]
+    assert verdict.dissent[0].unless == "Jobs must start within a second"
     assert "Unless: Jobs must start within a second" in panel.calls("turn", "bo")[1].prompt
 
 
@@ -96,7 +97,8 @@ async def test_a_clash_stands_beside_the_verdict_in_every_view(panel, tmp_path):
     terminal = (moot("show", result.run_id, "--config", config)).stdout
     assert "Where to read it." in terminal
     (adr,) = tmp_path.rglob("*.md")
-    assert all("One forbids the other." in view for view in (*pages, terminal, adr.read_text()))
+    assert all("One forbids the other." in view for view in (*pages, terminal))
+    assert f"cannot all be met:\n  - {READ}\n  - {DO_NOT}" in adr.read_text()
 
 
 @pytest.mark.parametrize(

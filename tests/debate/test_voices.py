@@ -116,7 +116,7 @@ async def test_a_dissenter_who_is_then_absent_stays_in_sight_and_out_of_the_tall
     verdict = result.verdict
     assert (verdict.round, result.voting_result.final_tally) == (2, {"Yes": 2})
     assert [(d.participant, d.option, d.round) for d in verdict.dissent] == [("cy", "No", 1)]
-    assert [(c.text, c.blocking, c.round) for c in verdict.conditions] == [
+    assert [(c.text, c.blocking, c.round) for c in verdict.dissent[0].conditions] == [
         ("Take a backup first", True, 1)
     ]
     assert "Take a backup first (cy in round 1)" in Path(result.transcript_path).read_text()
@@ -127,7 +127,11 @@ async def test_an_objection_in_a_round_with_no_quorum_stays_in_sight(panel):
     gone = ["Yes", Http(429)]
     panel.script(ada=gone, bo=gone, cy=["Yes", vote("No", conditions=BACKUP)])
     verdict = (await deliberate(panel.config(), rounds=2, min_rounds=2)).verdict
-    assert (verdict.round, verdict.dissent[0].round, verdict.conditions[0].round) == (1, 2, 2)
+    assert (verdict.round, verdict.dissent[0].round, verdict.dissent[0].conditions[0].round) == (
+        1,
+        2,
+        2,
+    )
 
 
 async def test_a_seat_that_is_heard_again_can_withdraw_its_condition(panel):

@@ -241,7 +241,7 @@ async def test_a_run_belongs_where_it_was_started_and_reads_nothing_there(
     monkeypatch.chdir(record(shop, title=DATABASE).parent)
     first = await decide(DATABASE, "MySQL")
     assert not any("kafka" in seen.prompt.lower() for seen in panel.seen)
-    assert await stored_adrs(council) == []
+    assert memory.count() == 1
     talked = await council.discuss("What shall we name it?")
     assert {memory.get(run.run_id).project for run in (first, talked)} == {str(shop)}
     monkeypatch.chdir(bank)

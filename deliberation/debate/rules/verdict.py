@@ -59,7 +59,7 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs)
     if (counted := counted_round(rounds, seats)) is None:
         return verdict
     result, dissent = kind.count(counted), _dissent(kind, rounds, counted, raised)
-    against = {vote.participant for vote in dissent}
+    theirs = [condition for vote in dissent for condition in vote.conditions]
     found: dict[str, Any] = {
         "outcome": result.outcome,
         "option": result.winner,
@@ -68,10 +68,10 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs)
         "round": counted.number,
         "changed": _changes(rounds, counted),
         "dissent": dissent,
-        "conditions": conditions_of([c for c in raised if c.raised_by[0] not in against], close),
+        "conditions": conditions_of([c for c in raised if c not in theirs], close),
         "not_asked": list(counted.not_asked),
         "abstained": counted.abstained,
-        "revisit_if": _revisit_if(counted, against),
+        "revisit_if": _revisit_if(counted, {d.participant for d in dissent if not d.round}),
         "overturned": _overturned(kind, blind, counted, result.winner),
     }
     if result.outcome != "no_quorum":
@@ -121,13 +121,19 @@ def _dissent(
     dissent: list[Dissent] = []
     for seat, latest in voted_last.items():
         if round_ := next((r for r in (counted, latest) if seat in against[r.number]), None):
+            # What it asked for while it still backed the winner binds the winner.
+            own = [
+                c
+                for c in raised
+                if seat in c.raised_by and (c.round or counted.number) >= round_.number
+            ]
             dissent.append(
                 Dissent(
                     participant=seat,
                     option=round_.votes[seat],
                     rationale=standing_reason(rounds[: round_.number], seat),
                     round=None if round_ is counted else round_.number,
-                    conditions=conditions_of([c for c in raised if seat in c.raised_by], ()),
+                    conditions=sorted(own, key=lambda condition: not condition.blocking),
                     unless=round_.ballots[seat].unless,
                 )
             )
