@@ -119,7 +119,7 @@ async def test_a_dissenter_who_is_then_absent_stays_in_sight_and_out_of_the_tall
     assert [(c.text, c.blocking, c.round) for c in verdict.dissent[0].conditions] == [
         ("Take a backup first", True, 1)
     ]
-    assert "Take a backup first (cy in round 1)" in Path(result.transcript_path).read_text()
+    assert "Its blocking condition: Take a backup first" in Path(result.transcript_path).read_text()
     assert "Take a backup first" in panel.calls("summary")[0].prompt
 
 
