@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 
 from moot.decision_graph.adr.read import read_adr
 from moot.decision_graph.advice import render_advice
+from moot.decision_graph.old_formats.runs import part_dissent
 from moot.models.base import one_line
 from moot.models.debate.verdict import Dissent, Estimated, OpenQuestion, Placed, RaisedCondition
 from moot.models.decision import Case, Match, OutcomeNote, Record, SeatStance
@@ -274,3 +275,33 @@ async def test_a_released_versions_record_goes_by_its_id(config, shop, release):
         assert (await council.record_outcome(decision_id, "held"))[
             "winning_option"
         ] == "Use a queue"
+
+
+@sqlite_only
+async def test_an_option_of_a_middle_round_is_in_the_record(panel, council, shop):
+    third = vote("Both", rationale="Each suits one table.")
+    panel.script(ada="PostgreSQL", bo=["MongoDB", third, "PostgreSQL"], cy=["MySQL"])
+    result = await council.deliberate(QUESTION, rounds=3, working_directory=str(shop))
+    noted = await council.record_outcome(result.run_id, "adopted", write_adr=True)
+    assert "### Both\n\n- For: Each suits one table." in Path(noted["adr_path"]).read_text()
+
+
+def test_an_old_verdicts_dissenter_is_given_its_terms():
+    ours, theirs = ({"text": seat, "raised_by": [seat]} for seat in ("ada", "cy"))
+    old = {"dissent": [{"participant": "cy"}], "conditions": [ours, theirs]}
+    old["revisit_if"] = ["It grows.", "It shrinks."]
+    part_dissent(old, [{"event": {"seat": "cy", "ballot": {"unless": "It shrinks."}}}])
+    assert old == {
+        "dissent": [{"participant": "cy", "conditions": [theirs], "unless": "It shrinks."}],
+        "conditions": [ours],
+        "revisit_if": ["It grows."],
+    }
+
+
+@sqlite_only
+async def test_a_review_is_no_step_in_a_decisions_history(made, panel, council, shop):
+    (shop / "src" / "billing.py").write_text("DATABASE = 'postgres'\n")
+    panel.script(ada="approve", bo="approve", cy="approve")
+    await council.review(QUESTION, working_directory=str(shop), files=["src/billing.py"])
+    traced = await council.search(QUESTION, operation="trace_evolution", threshold=0)
+    assert [step["id"] for step in traced["timeline"]] == [made[0].run_id]
