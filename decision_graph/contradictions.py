@@ -1,6 +1,7 @@
 """Whether two decisions answer one question differently. A miss is better than a false alarm.
 
-It goes by words alone: to an embedding, "in staging" and "in production" are the same question.
+A panel that was shown the one while it made the other has the last word. All others are compared
+by words alone: to an embedding, "in staging" and "in production" are the same question.
 """
 
 import re
@@ -10,7 +11,7 @@ from hashlib import sha256
 from itertools import chain, takewhile
 from typing import NamedTuple
 
-from ..models.decision import Decision, Record
+from ..models.decision import Comparison, Decision, Record
 from ..models.wording.compare import alike, canonical, conflict
 from ..models.wording.opposition import takes_a_side
 from ..models.wording.tokens import stem, stems, words
@@ -105,6 +106,20 @@ def _entries(decision: Decision) -> list[frozenset[str]]:
 
 def disagreement(a: Record, b: Record) -> float | None:
     """How sure it is that the courses in force conflict, or None if they may not."""
+    if said := panels_word(a, b) or panels_word(b, a):
+        return CERTAIN if said.departs else None
+    return in_words(a, b)
+
+
+def panels_word(new: Record, old: Record) -> Comparison | None:
+    """What the new one's voters said of the old, unless either has changed its course since."""
+    then = old.as_of(new.decision.timestamp)
+    if (new.course, old.course) != (new.decision.winning_option, then.course):
+        return None
+    return next((each for each in new.decision.compared if each.id == old.decision.id), None)
+
+
+def in_words(a: Record, b: Record) -> float | None:
     if not (a.choice and b.choice and _comparable(a.decision, b.decision)):
         return None
     if _same_question(a, b):

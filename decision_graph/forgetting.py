@@ -161,5 +161,6 @@ def _unlink(db: Connection, later_id: str, target: str) -> None:
         body = later.model_dump(mode="json") | {
             "follows": None if later.follows == target else later.follows,
             "informed_by": [each for each in later.informed_by if each != target],
+            "compared": [each.model_dump() for each in later.compared if each.id != target],
         }
         db.execute(update(decisions).where(decisions.c.id == later_id).values(body=body))

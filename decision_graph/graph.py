@@ -12,13 +12,14 @@ look for rivals. An edge leads from one decision to another:
 
 Being newer is not enough to supersede. A contradiction stays in sight until someone settles it:
 the team adopts one side, a follow-up asks the same again, or an ADR says which replaces which.
+succession.py says which of those edges still hold, and `records` gives every reader its answer.
 When an outcome changes a decision's course, its contradictions are worked out again.
 
 Storing needs no embedder, and does not compare a decision with all the others. Each row holds a
 hash of its question's subject, and rivals are sought among the latest with a matching one.
 
 `link` keeps three things true: an edge has both its ends, a stand-in's decision neither
-contradicts nor supersedes, and no two decisions supersede each other. Every function here works
+contradicts nor supersedes, and no chain of successors is a circle. Every function here works
 inside the caller's transaction, so a decision, its words and its edges are stored all or none.
 """
 
@@ -42,11 +43,11 @@ from sqlalchemy import (
 from ..models.decision import Decision, Edge, OutcomeNote, Record
 from ..models.wording.languages import spaced
 from .checkouts import BY_ORIGIN, Projects, drop_unused, outgrown, register
-from .contradictions import disagreement, subject_of, subjects_of_rivals
+from .contradictions import disagreement, in_words, panels_word, subject_of, subjects_of_rivals
 from .projects import project_of
 from .schema.full_text import words_of
 from .schema.tables import decisions, edges, marks, outcomes
-from .succession import as_of_now
+from .succession import as_of_now, chain_of
 
 RIVALS = 20
 """A decision is checked against this many of the latest on its subject, and never all."""
@@ -101,7 +102,8 @@ def in_force(db: Connection, kin: Collection[str]) -> list[Record]:
     reported = exists().where(outcomes.c.decision_id == _row.id)
     by_team = or_(reported, _row.body["source"].as_string() == "adr")
     query = select(_row.id).where(by_team, _advising(kin), ~_row.stand_in).order_by(_row.at)
-    return [record for record in records(db, db.scalars(query).all()).values() if record.in_force]
+    found = records(db, db.scalars(query).all()).values()
+    return [record for record in found if record.by_team and record.in_force]
 
 
 def _advising(kin: Collection[str]) -> ColumnElement[bool]:
@@ -115,11 +117,6 @@ def record_of(db: Connection, decision_id: str) -> Record | None:
 def edges_of(db: Connection, decision_id: str) -> list[Edge]:
     query = select(edges).where(_touches(decision_id)).order_by(*edges.primary_key)
     return [Edge.model_validate(row) for row in db.execute(query).mappings()]
-
-
-def superseded(decision_id: ColumnElement[str]) -> ColumnElement[bool]:
-    later = edges.alias()
-    return exists().where(later.c.target == decision_id, later.c.kind == "supersedes")
 
 
 def put(
@@ -215,54 +212,92 @@ def set_outcomes(db: Connection, decision_id: str, reports: Sequence[OutcomeNote
 def add_outcome(db: Connection, before: Record, report: OutcomeNote, projects: Projects) -> None:
     decision = before.decision
     set_outcomes(db, decision.id, [*before.outcomes, report])
-    if report.outcome == "adopted":
+    adopted = report.outcome == "adopted"
+    replaced = records(db, report.supersedes)
+    if replaced or (adopted and before.superseded_by):
         # The team's word outranks whatever had replaced this decision.
-        db.execute(delete(edges).where(_edge.target == decision.id, _edge.kind == "supersedes"))
+        if (heir := in_its_place(db, before)) and heir.in_force and heir is not before:
+            replaced[heir.decision.id] = heir
+        db.execute(delete(edges).where(_edge.target == decision.id, _SUPERSEDES))
     after = records(db, [decision.id])[decision.id]
     if after.choice and after.choice != before.choice:
         _reconsider(db, decision.id, projects)
-    if report.outcome == "adopted":
-        kin = projects.kin(db, decision.checkout)
-        link(
-            db,
-            (
-                Edge(source=decision.id, kind="supersedes", target=rival.decision.id)
-                for rival, _ in opponents(db, decision.id)
-                if _may_replace(decision, rival.decision, kin)
-            ),
-        )
+    if adopted:
+        replaced |= {rival.decision.id: rival for rival, _ in opponents(db, decision.id)}
+    kin = projects.kin(db, decision.checkout)
+    losers = [id_ for id_, old in replaced.items() if may_replace(decision, old.decision, kin)]
+    # An edge that the team has made has no score, and so takes the place of a follow-up's.
+    own = (_edge.source == decision.id, _SUPERSEDES, _edge.target.in_(losers))
+    db.execute(delete(edges).where(*own))
+    link(db, (Edge(source=decision.id, kind="supersedes", target=each) for each in losers))
 
 
-def _may_replace(new: Decision, old: Decision, kin: Collection[str]) -> bool:
+def may_replace(new: Decision, old: Decision, kin: Collection[str]) -> bool:
     """One project cannot take away a decision that others are advised by."""
     return new.shared if old.shared else old.advises(kin)
 
 
+def in_its_place(db: Connection, record: Record) -> Record | None:
+    """The record itself, or else the last in the chain of those that have replaced it."""
+    seen: set[str] = set()
+    while later := record.superseded_by or record.went_back_to:
+        if later in seen:
+            return None
+        seen.add(later)
+        record = records(db, [later])[later]
+    return None if record.standing == "superseded" else record
+
+
+def open_contradictions(db: Connection, among: ColumnElement[bool]) -> list[Edge]:
+    """Of the edges that meet the condition, those whose ends differ and are both in force.
+
+    A follow-up that could not replace the decision it revisited is one of them.
+    """
+    differ = or_(_edge.kind == "contradicts", _SUPERSEDES & _edge.score.is_not(None))
+    new, old = (select(_row.at).where(_row.id == end) for end in (_edge.source, _edge.target))
+    order = (_edge.score.desc(), new.scalar_subquery().desc(), old.scalar_subquery().desc())
+    rows = db.execute(select(edges).where(differ, among).order_by(*order)).mappings()
+    found = list({frozenset((r["source"], r["target"])): Edge(**r) for r in rows}.values())
+    ends = list({end for edge in found for end in (edge.source, edge.target)})
+    holding = {
+        each
+        for at in range(0, len(ends), _AT_ONCE)
+        for each, record in records(db, ends[at : at + _AT_ONCE]).items()
+        if record.in_force
+    }
+    return [edge for edge in found if {edge.source, edge.target} <= holding]
+
+
 def opponents(db: Connection, decision_id: str) -> list[tuple[Record, float]]:
-    """The decisions in force that this one contradicts, newest first, and how surely."""
+    """The decisions that this one has an open contradiction with, newest first, and how surely."""
     scores = {
         edge.target if edge.source == decision_id else edge.source: edge.score or 0
-        for edge in edges_of(db, decision_id)
-        if edge.kind == "contradicts"
+        for edge in open_contradictions(db, _touches(decision_id))
     }
-    found = [(r, scores[each]) for each, r in records(db, list(scores)).items() if r.choice]
+    found = [(record, scores[each]) for each, record in records(db, list(scores)).items()]
     return sorted(found, key=lambda pair: pair[0].decision.timestamp.timestamp(), reverse=True)
 
 
 def link(db: Connection, wanted: Iterable[Edge]) -> None:
     """Add the edges that are new and have both ends.
 
-    A stand-in's decision overrules nothing, and no two decisions supersede each other.
+    A stand-in's decision overrules nothing, and no chain of successors runs in a circle.
     """
     for edge in wanted:
         stand_ins = db.scalars(_STAND_INS, {"ids": [edge.source, edge.target]}).all()
         if len(stand_ins) < 2 or (any(stand_ins) and edge.kind in ("supersedes", "contradicts")):
             continue
-        back = {"source": edge.target, "kind": edge.kind, "target": edge.source}
-        if edge.kind == "supersedes" and db.scalar(_LINKED, back):
+        if edge.kind == "supersedes" and edge.source in _replaced_by(db, edge.target):
             continue
         if not db.scalar(_LINKED, edge.model_dump()):
             db.execute(insert(edges), edge.model_dump())
+
+
+def _replaced_by(db: Connection, decision_id: str) -> list[str]:
+    earlier = defaultdict[str, list[str]](list)
+    for row in db.execute(_CHAINS, {"ids": [decision_id]}):
+        earlier[row.source].append(row.target)
+    return chain_of(decision_id, earlier)
 
 
 def remove(db: Connection, decision_id: str) -> None:
@@ -294,7 +329,7 @@ def _reconsider(db: Connection, decision_id: str, projects: Projects) -> None:
 
 _RIVALS = (
     select(_row.id)
-    .where(_row.choice.is_not(None), ~_row.stand_in, ~superseded(_row.id))
+    .where(_row.choice.is_not(None), ~_row.stand_in)
     .order_by(_row.number.desc())
     .limit(RIVALS)
 )
@@ -302,7 +337,7 @@ _RIVALS = (
 
 def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int | None) -> None:
     decision = record.decision
-    if decision.stand_in or not record.choice or up_to == 0:
+    if decision.stand_in or not record.in_force or up_to == 0:
         return
     query = _RIVALS.where(
         _row.subject.in_(subjects_of_rivals(decision)),
@@ -313,12 +348,23 @@ def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int 
     query = query.where(_advising(kin))
     if up_to:
         query = query.where(_row.number <= up_to)
+    # Where a panel has compared two decisions, their words need have nothing in common.
+    shown = [each.id for each in decision.compared if each.departs]
+    shown_to = select(_edge.source).where(_edge.target == decision.id, _edge.kind == "informed")
+    later = records(db, db.scalars(shown_to).all())
+    shown += [each for each, other in later.items() if panels_word(other, record)]
+    ids = dict.fromkeys([*shown, *db.scalars(query)])
     found: list[Edge] = []
-    for rival in records(db, db.scalars(query).all()).values():
-        if len(found) < CONTRADICTIONS and (score := disagreement(record, rival)):
+    for rival in records(db, list(ids)).values():
+        if (
+            rival.in_force
+            and len(found) < CONTRADICTIONS
+            and (score := disagreement(record, rival))
+        ):
             old, new = sorted((rival.decision, decision), key=lambda d: d.timestamp.timestamp())
             # To ask the same again, as a follow-up, is to revisit it on purpose.
-            revisited = new is decision and new.follows == old.id and _may_replace(new, old, kin)
-            kind = "supersedes" if revisited else "contradicts"
+            revisited = new is decision and new.follows == old.id and in_words(record, rival)
+            replaces = revisited and not rival.by_team and may_replace(new, old, kin)
+            kind = "supersedes" if replaces else "contradicts"
             found.append(Edge(source=new.id, kind=kind, target=old.id, score=score))
     link(db, found)

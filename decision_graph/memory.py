@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, func, or_, select, true
 
 from ..models.checkout import placed_in
 from ..models.config import DecisionGraph
@@ -24,6 +24,7 @@ from ..models.protocols import Embedder
 from . import graph
 from .advice import render_advice
 from .checkouts import Projects
+from .contradictions import panels_word
 from .schema.tables import decisions, edges
 from .search.index import Hit, Index
 from .store.base import Store
@@ -55,15 +56,25 @@ class SqlMemory:
                 place = placed_in(known.decision.checkout) | {"shared": known.decision.shared}
                 decision = decision.model_copy(update=place)
             graph.put(db, decision, self.projects)
-            return [
-                Precedent(
-                    id=rival.decision.id,
-                    question=rival.decision.question,
-                    winning_option=rival.choice,
-                    score=score,
-                )
-                for rival, score in graph.opponents(db, decision.id)[: graph.CONTRADICTIONS]
-            ]
+        return self.against(decision.id)[: graph.CONTRADICTIONS]
+
+    def against(
+        self, decision_id: str, may_name: Callable[[Decision], bool] = lambda _: True
+    ) -> list[Precedent]:
+        """The decisions that this one has an open contradiction with, newest first."""
+        with self.store.reading() as db:
+            record, rivals = graph.record_of(db, decision_id), graph.opponents(db, decision_id)
+        return [
+            Precedent(
+                id=rival.decision.id,
+                question=rival.decision.question,
+                winning_option=rival.choice,
+                score=score,
+                reason=said.reason if (said := panels_word(record, rival)) else "",
+            )
+            for rival, score in rivals
+            if record and may_name(rival.decision)
+        ]
 
     def link_similar(self, *ids: str) -> None:
         """Join decisions to their nearest. The edges are a convenience, so this never fails."""
@@ -174,27 +185,32 @@ class SqlMemory:
 
     def contradictions(self, project: str | None) -> list[Edge]:
         """Those between decisions that are both in force: the surest first, then the newest."""
-        new, old = decisions.alias(), decisions.alias()
-        query = (
-            select(edges)
-            .join(new, new.c.id == edges.c.source)
-            .join(old, old.c.id == edges.c.target)
-            .where(edges.c.kind == "contradicts")
-            .where(*(end.c.choice.is_not(None) & ~graph.superseded(end.c.id) for end in (new, old)))
-            .order_by(edges.c.score.desc(), new.c.at.desc(), old.c.at.desc())
-        )
-        if kin := self.kin(project):
-            query = query.where(or_(new.c.project.in_(kin), old.c.project.in_(kin)))
+        own = select(decisions.c.id).where(decisions.c.project.in_(self.kin(project)))
+        among = or_(edges.c.source.in_(own), edges.c.target.in_(own)) if project else true()
         with self.store.reading() as db:
-            return [Edge.model_validate(row) for row in db.execute(query).mappings()]
+            return graph.open_contradictions(db, among)
 
     def record_outcome(self, decision_id: str, report: OutcomeNote) -> None:
         with self.store.writing() as db:
-            if record := graph.record_of(db, decision_id):
-                # A report of the same moment is an earlier form of this one.
-                others = [each for each in record.outcomes if each.at != report.at]
-                before = record.model_copy(update={"outcomes": others})
-                graph.add_outcome(db, before, report, self.projects)
+            self._add_outcome(db, decision_id, report)
+
+    def foresee(self, decision_id: str, report: OutcomeNote) -> dict[str, Record]:
+        """The decision and those next to it in a chain, as the outcome would leave them."""
+        with self.store.writing() as db, db.begin_nested() as trial:
+            self._add_outcome(db, decision_id, report)
+            record = graph.records(db, [decision_id])[decision_id]
+            ties = (e for e in graph.edges_of(db, decision_id) if e.kind == "supersedes")
+            ends = [end for edge in ties for end in (edge.source, edge.target)]
+            found = graph.records(db, [decision_id, record.went_back_to or decision_id, *ends])
+            trial.rollback()
+        return found
+
+    def _add_outcome(self, db: Connection, decision_id: str, report: OutcomeNote) -> None:
+        if record := graph.record_of(db, decision_id):
+            # A report of the same moment is an earlier form of this one.
+            others = [each for each in record.outcomes if each.at != report.at]
+            before = record.model_copy(update={"outcomes": others})
+            graph.add_outcome(db, before, report, self.projects)
 
     def move(self, decision_id: str, checkout: str) -> None:
         """Puts a decision in that project, and in that project alone."""
@@ -212,14 +228,9 @@ class SqlMemory:
 
     def _in_its_place(self, match: Match) -> Match | None:
         """The match, or what has replaced it, which may share no word with the question."""
-        seen: set[str] = set()
-        while match.standing == "superseded":
-            seen.add(match.decision.id)
-            later = match.superseded_by
-            if not later or later in seen or not (found := self._matches([(later, match.score)])):
-                return None
-            match = found[0]
-        return match
+        with self.store.reading() as db:
+            now = graph.in_its_place(db, match)
+        return now and match.model_copy(update=dict(now))
 
     def _matches(self, hits: Iterable[tuple[str, float]]) -> list[Match]:
         scores = dict(hits)

@@ -22,16 +22,19 @@ def as_of_now(stored: Mapping[str, Record], successions: Iterable[Edge]) -> dict
             earlier[edge.source].append(edge.target)
     went_back: dict[str, str] = {}
     for last in earlier.keys() - later.keys():
-        chain = _chain(last, earlier)
-        if restored := _restored(stored[last], (stored[each] for each in chain[1:])):
+        chain = chain_of(last, earlier)
+        if restored := _restored(stored[last], (_revived(stored[each]) for each in chain[1:])):
             went_back[last] = restored
             later[restored] = [each for each in later[restored] if each not in chain]
+
+    back = set(went_back.values())
 
     def today(decision_id: str) -> Record:
         heirs = (stored[each].decision for each in later[decision_id])
         heir = max(heirs, key=lambda each: each.timestamp.timestamp(), default=None)
         ties = {"superseded_by": heir and heir.id, "went_back_to": went_back.get(decision_id)}
-        return stored[decision_id].model_copy(update=ties)
+        record = stored[decision_id]
+        return (_revived(record) if decision_id in back else record).model_copy(update=ties)
 
     return {each: today(each) for each in stored}
 
@@ -40,12 +43,12 @@ def _takes_over(new: Record, old: Record, edge: Edge) -> bool:
     """The team's word always does. A follow-up's edge, which alone has a score, may not."""
     if edge.score is None:
         return True
-    if not new.outcomes:
+    if not new.fates:
         return not old.by_team
-    return bool(new.course) or any(report.outcome != "overruled" for report in new.outcomes)
+    return bool(new.course) or set(new.fates) != {"overruled"}
 
 
-def _chain(last: str, earlier: _Ties) -> list[str]:
+def chain_of(last: str, earlier: _Ties) -> list[str]:
     """A decision and all that it has replaced, the nearest first."""
     found = [last]
     for each in found:
@@ -57,6 +60,13 @@ def _restored(last: Record, replaced: Iterable[Record]) -> str | None:
     """The decision whose course the team took up again when it left that of the last."""
     if last.standing == "standing" or not last.choice:
         return None
-    same = (old for old in replaced if old.course and alike(old.course, last.choice))
-    # A record's file may say that it is superseded, and only an edit of the file changes that.
-    return next((old.decision.id for old in same if old.choice), None)
+    same = (old for old in replaced if old.choice and alike(old.choice, last.choice))
+    return next((old.decision.id for old in same), None)
+
+
+def _revived(record: Record) -> Record:
+    """An ADR's own status tells of its successor, and so counts no more than the edge does."""
+    if record.decision.status != "superseded":
+        return record
+    decision = record.decision.model_copy(update={"status": "accepted"})
+    return record.model_copy(update={"decision": decision})

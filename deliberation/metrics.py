@@ -143,7 +143,7 @@ def _lessons(record: Record) -> tuple[Lesson, Lesson]:
         )
         if report.outcome in ("adopted", "overruled"):
             done = (after, True) if after else (before, False) if before else None
-        elif before:
+        elif before and report.outcome != "met":
             done = done or (before, True)
             judged = (before, report.outcome == "held")
     return done, judged

@@ -46,6 +46,14 @@ class Case(Value):
     reasons: list[Text]
 
 
+class Comparison(Value):
+    """What most of the winner's voters said of an earlier decision that they were shown."""
+
+    id: str
+    departs: bool
+    reason: Annotated[Text, IfSet] = ""
+
+
 class Decision(Value):
     id: str
     run_id: str | None
@@ -87,6 +95,7 @@ class Decision(Value):
     """
     follows: str | None = None
     informed_by: list[str] = []
+    compared: Annotated[list[Comparison], IfSet] = []
     strength: Annotated[Strength | None, IfGiven] = None
     cases: Annotated[list[Case], IfSet] = []
     """The winner's first, then those of the options that were turned down."""
@@ -136,8 +145,8 @@ class Decision(Value):
 
 
 EdgeKind = Literal["similar", "follows", "informed", "supersedes", "contradicts"]
-TeamOutcome = Literal["adopted", "overruled", "held", "failed", "reversed"]
-_IN_FORCE = ("accepted", "approved", "adopted", "decided", "implemented", "active", "final", "")
+TeamOutcome = Literal["adopted", "overruled", "held", "failed", "reversed", "met"]
+IN_FORCE = ("accepted", "approved", "adopted", "decided", "implemented", "active", "final", "")
 
 
 class Edge(Value):
@@ -159,8 +168,11 @@ class OutcomeNote(Value):
     title: Annotated[Text, IfSet] = ""
     """The team's own title for the record."""
     adr_path: str | None = None
+    supersedes: Annotated[list[str], IfSet] = []
     condition: Annotated[int | None, IfGiven] = None
     """The one that was met, counted from 1."""
+    gone: Annotated[list[str], IfSet] = []
+    """Files that the decision cites, and that were already gone when it was said to hold."""
     from_adr: Annotated[bool, IfSet] = False
     """Whether this store knows of it only from the decision's record."""
 
@@ -183,19 +195,24 @@ class Record(Value):
     @property
     def by_team(self) -> bool:
         """Whether the team has had its say, so that this is more than a panel's advice."""
-        return bool(self.outcomes) or self.decision.source == "adr"
+        return bool(self.fates) or self.decision.source == "adr"
+
+    @property
+    def fates(self) -> list[TeamOutcome]:
+        """What became of the decision itself, and not of one condition."""
+        return [report.outcome for report in self.outcomes if report.outcome != "met"]
 
     @property
     def standing(self) -> str:
         """`standing`, or the word for why the verdict does not stand."""
-        decision, fates = self.decision, [report.outcome for report in self.outcomes]
+        decision, fates = self.decision, self.fates
         if self.superseded_by:
             return "superseded"
         # That a course held says nothing of whose course it was.
         last = next((fate for fate in reversed(fates) if fate != "held"), None)
         if last and last != "adopted" and (last, fates[-1]) != ("failed", "held"):
             return last
-        if not last and decision.source == "adr" and decision.status not in _IN_FORCE:
+        if not last and decision.source == "adr" and decision.status not in IN_FORCE:
             return decision.status
         decided = decision.winning_option or self.course or decision.outcome == "plan_passed"
         # A record that is in force has decided something, whether or not moot could pick it out.
@@ -243,6 +260,10 @@ class Precedent(Value):
     score: float
     plan_passed: bool | None = Field(default=None, exclude_if=lambda passed: passed is None)
     """Set only for a plan, which has no winner."""
+    label: Annotated[str, IfSet] = ""
+    """What the seats knew it as, such as D1."""
+    reason: Annotated[str, IfSet] = ""
+    """Why the winner's voters departed from it."""
 
 
 class Advice(Value):

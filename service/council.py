@@ -364,6 +364,10 @@ class Council:
     ) -> answers.Patterns: ...
     @overload
     async def search(
+        self, *, operation: Literal["due"], **arguments: Unpack[keywords.Search]
+    ) -> answers.Due: ...
+    @overload
+    async def search(
         self,
         query_text: str | None = None,
         *,
@@ -399,7 +403,10 @@ class Council:
         given = arguments if query_text is None else {"query_text": query_text, **arguments}
         request, parts = parse(requests.QueryDecisions, given), self._parts
         await asyncio.to_thread(read_records_at, parts, request.project)
-        if queries.operation_of(request) != "find_contradictions" or request.query_text:
+        if (
+            queries.operation_of(request) not in ("find_contradictions", "due")
+            or request.query_text
+        ):
             await indexing.embed_all(parts.memory, on_progress)
         graph = parts.settings.config.decision_graph
         found = await asyncio.to_thread(

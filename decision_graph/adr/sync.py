@@ -210,7 +210,9 @@ class AdrSync:
     def _as_written(self, adr: Adr, read: Decision, origin: Record, succeeded: bool) -> bool:
         """Whether it still has the choice that moot gave it, and a status that fits."""
         in_force = Record(decision=read).standing == "standing"
-        replaced = adr.status == "superseded" and (succeeded or bool(origin.superseded_by))
+        replaced = adr.status == "superseded" and (
+            succeeded or bool(origin.superseded_by or origin.went_back_to)
+        )
         written = [count for count, report in enumerate(origin.outcomes, 1) if report.adr_path]
         for count in range(written[0], len(origin.outcomes) + 1) if written else ():
             then = origin.model_copy(update={"outcomes": origin.outcomes[:count]})
@@ -304,6 +306,8 @@ def _successions(
         for reference in adr.superseded_by:
             if later := references.find(reference, file):
                 yield _replaces(ids[later], ids[file])
+    # These come last, and so give way: a record that is put back changes only in its status.
+    for file, adr in read.items():
         for reference in adr.supersedes * (adr.status not in _NOT_YET):
             if earlier := references.find(reference, file):
                 yield _replaces(ids[file], ids[earlier])

@@ -9,6 +9,7 @@ result for nothing. So nothing here reads a clock, draws a lot or keeps state of
 from collections.abc import Sequence
 from functools import partial
 
+from ...models.base import paragraphs
 from ...models.debate.brief import Brief
 from ...models.journal import keys
 from ...models.journal.events import (
@@ -25,7 +26,7 @@ from ...models.journal.events import (
 )
 from ...models.journal.history import History
 from ...models.journal.rounds import Round, rounds_of
-from ..prompting.templates import templates_of
+from ..prompting.templates import fill, templates_of
 from ..runtime.calls import Call
 from ..runtime.recall import earlier_decisions, recall_followed, recall_similar
 from ..runtime.run import Run
@@ -125,7 +126,10 @@ async def advice_for(run: Run, brief: Brief, number: int) -> str:
         return ""  # Nobody would be shown it, so the result must not say that they were.
     followed = await recall_followed(run, brief)
     similar = await recall_similar(run, brief, brief.question) if brief.advises_in(number) else ""
-    return earlier_decisions(templates_of(brief), followed, similar)
+    templates = templates_of(brief)
+    asks = brief.kind != "open" and any(each.label for each in run.history.precedents)
+    shown = earlier_decisions(templates, followed, similar)
+    return paragraphs(shown, fill(templates["departs"]) if shown and asks else "")
 
 
 def reopening(history: History) -> Resumed:

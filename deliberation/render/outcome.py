@@ -2,6 +2,7 @@
 
 from ...models.api.results import Totals
 from ...models.base import clip, dollars, one_line, total_usd
+from ...models.decision import Precedent
 from ...models.journal.events import Called, Ended, Remembered, Status, Warned
 from ...models.journal.history import History
 
@@ -30,8 +31,8 @@ def totals_of(history: History) -> Totals:
 
 
 def warnings_of(history: History, status: Status) -> list[str]:
-    warnings = [warned.message for warned in history.standing(Warned)]
-    warnings += contradiction_warnings(history)
+    warnings = contradiction_warnings(history)
+    warnings += [warned.message for warned in history.standing(Warned)]
     if status != "running" and history.unconfirmed_usd:
         warnings.append(
             f"Up to {dollars(history.unconfirmed_usd)} more may have been billed, for calls that "
@@ -43,12 +44,16 @@ def warnings_of(history: History, status: Status) -> list[str]:
 def contradiction_warnings(history: History) -> list[str]:
     """A journal tells of the day of the verdict. The service brings it up to date for a reader."""
     return [
-        f"This goes against the standing decision {earlier.id}, which chose "
-        f'"{clip(one_line(earlier.winning_option or ""), 100)}". Say which holds with '
-        "record_outcome or `moot outcome`."
+        f"{goes_against(earlier)} Say which holds with record_outcome or `moot outcome`."
         for remembered in history.standing(Remembered)
         for earlier in remembered.contradicts
     ]
+
+
+def goes_against(earlier: Precedent) -> str:
+    chose = clip(one_line(earlier.winning_option or earlier.question), 100)
+    why = f' Its voters said: "{clip(one_line(earlier.reason), 400)}"' if earlier.reason else ""
+    return f'This goes against the standing decision {earlier.id}, which chose "{chose}".{why}'
 
 
 def next_step(run_id: str, ending: Ended | None, *, tools: bool = True) -> str | None:

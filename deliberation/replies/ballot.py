@@ -104,6 +104,8 @@ def merged(ballots: Sequence[Ballot]) -> Ballot:
     said: dict[str, object] = {}
     for ballot in ballots:
         said |= {name: value for name, value in ballot if value and name in _REASONS}
+        if ballot.departs_from is not None:
+            said["departs_from"] = ballot.departs_from
     conditions = dict.fromkeys(c for ballot in ballots for c in ballot.conditions)
     return ballots[-1].model_copy(update=said | {"conditions": tuple(conditions)})
 

@@ -34,6 +34,7 @@ _SHARE = re.compile(
     r"~?([0-9]*[.,]?[0-9]+(?:e-[0-9]+)?) ?(?:(%|percent)|/ ?([1-9][0-9]*))?(?: \(.*)?"
 )
 _SWALLOWED_KEY = re.compile(r"[\"'\u201d](?:confidence|rationale|conditions|option)[\"'\u201d] ?:")
+_LABEL = re.compile(r"(?i)(?:\bD[- ]?|^(?=\d+$))(\d{1,3})\b")
 _CHOICES = {"option", "abstain", "value", "ranking"}
 
 
@@ -87,6 +88,7 @@ def to_ballot(found: LooseObject, expected: Expected) -> Ballot | None:
             "continue_debate": _truth(fields.get("continuedebate"), default=True),
             "unless": " ".join(_texts(fields.get("unless"))),
             "questions": _texts(fields.get("questions")),
+            "departs_from": _labels(fields["departsfrom"]) if "departsfrom" in fields else None,
         }
     )
 
@@ -153,6 +155,15 @@ def _texts(value: object) -> tuple[str, ...]:
         for item in listed(value)
     )
     return tuple(t for t in map(_filled, worded) if t.lower().rstrip(".") not in _NO_CONDITION)
+
+
+def _labels(value: object) -> tuple[str, ...] | None:
+    """From ["D1", "D2"], "d1, d2", [1] or "D1 (Redis)". None for words that name no decision."""
+    said = [_text(_fields_of(item).get("id", item)) for item in listed(value)]
+    numbers = [n for text in said for n in _LABEL.findall(text)]
+    if not numbers and not all(text and _says_none(text) for text in said):
+        return None
+    return tuple(dict.fromkeys(f"D{n}" for n in numbers))
 
 
 def _text(value: object) -> str:

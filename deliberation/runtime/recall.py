@@ -8,6 +8,7 @@ from ...models.decision import Advice
 from ...models.errors import StoreError
 from ...models.journal import keys
 from ...models.journal.events import Recalled
+from ...models.journal.history import History
 from ...models.plan.work import PlanBrief
 from ...models.protocols import Memory
 from ..prompting.templates import fill, material
@@ -35,12 +36,24 @@ async def recall_similar(run: Run, brief: Brief | PlanBrief, question: str) -> s
 async def _recall(run: Run, key: str, find: Callable[[Memory], Advice]) -> str:
     async def look_up() -> Recalled:
         try:
-            return Recalled(advice=await run.with_memory(find))
+            return Recalled(advice=_labelled(await run.with_memory(find), run.history))
         except StoreError as error:
             run.warn(keys.ADVICE, f"The seats were shown no earlier decisions. {error}")
             return Recalled(advice=Advice())
 
     return (await run.step(key, Recalled, look_up)).advice.text
+
+
+def _labelled(advice: Advice, history: History) -> Advice:
+    """Calls the decisions D1, D2 and so on, after any that the run has been shown already."""
+    first = len(history.precedents) + 1
+    precedents = [
+        precedent.model_copy(update={"label": f"D{number}"})
+        for number, precedent in enumerate(advice.precedents, first)
+    ]
+    both = zip(precedents, advice.text.split("\n\n"), strict=False)
+    text = paragraphs(*(f"{precedent.label}. {said}" for precedent, said in both))
+    return Advice(text=text, precedents=precedents)
 
 
 def earlier_decisions(templates: Mapping[str, str], followed: str, similar: str) -> str:

@@ -154,6 +154,15 @@ class NotedOutcome(TypedDict):
     note: str
     title: NotRequired[str]
     adr_path: NotRequired[str]
+    supersedes: NotRequired[list[str]]
+    condition: NotRequired[int]
+    gone: NotRequired[list[str]]
+
+
+class ComparisonRow(TypedDict):
+    id: str
+    departs: bool
+    reason: NotRequired[str]
 
 
 class DecisionSummary(TypedDict):
@@ -170,6 +179,7 @@ class DecisionSummary(TypedDict):
     standing: str
     strength: NotRequired[Strength]
     superseded_by: NotRequired[str]
+    went_back_to: NotRequired[str]
 
 
 class DecisionDetails(TypedDict, total=False):
@@ -189,6 +199,7 @@ class DecisionDetails(TypedDict, total=False):
     source_path: str | None
     follows: str | None
     informed_by: list[str]
+    compared: list[ComparisonRow]
     cases: list[OptionCase]
     crux: str
     revisit_if: list[str]
@@ -202,6 +213,8 @@ class DecisionDetails(TypedDict, total=False):
 class NotedDecision(DecisionSummary, DecisionDetails):
     decision_id: str
     adr_path: str | None
+    adrs_updated: NotRequired[list[str]]
+    warnings: NotRequired[list[str]]
 
 
 class MatchRow(DecisionSummary, DecisionDetails):
@@ -292,7 +305,24 @@ class Patterns(TypedDict):
     themes: list[Theme]
 
 
-Found = Matches | Contradictions | Evolution | Patterns
+class DueRow(TypedDict):
+    kind: Literal["contradiction", "condition", "code_gone"]
+    decision_id: str
+    question: str
+    text: str
+    command: str
+    otherwise: NotRequired[str]
+    """The command that settles it the other way."""
+
+
+class Due(TypedDict):
+    type: Literal["due"]
+    count: int
+    total: int
+    results: list[DueRow]
+
+
+Found = Matches | Contradictions | Evolution | Patterns | Due
 
 
 class Moved(TypedDict):

@@ -221,7 +221,7 @@ class Dismiss(Section):
     ] = ""
 
 
-Operation = Literal["search", "find_contradictions", "trace_evolution", "analyze_patterns"]
+Operation = Literal["search", "find_contradictions", "trace_evolution", "analyze_patterns", "due"]
 Detail = Literal["summary", "detailed", "json"]
 
 
@@ -253,7 +253,7 @@ class RecordOutcome(Section):
     outcome: Annotated[
         TeamOutcome,
         Folded,
-        Flag(positional=True, help="adopted, overruled, held, failed or reversed."),
+        Flag(positional=True, help="adopted, overruled, held, failed, reversed or met."),
     ] = Field(description="What the team did (adopted, overruled), or how it went.")
     chosen: Annotated[Word, Field(max_length=MAX_OPTION_CHARS)] | None = Field(
         default=None, description="What the team chose instead."
@@ -261,6 +261,10 @@ class RecordOutcome(Section):
     note: Annotated[Text, Field(max_length=MAX_NOTE_CHARS), Flag(help="Why, or what happened.")] = (
         ""
     )
+    supersedes: Annotated[list[Word], Json, Flag(metavar="ID")] = Field(
+        default=[], description="Ids of decisions that this one replaces."
+    )
+    condition: PositiveInt | None = Field(default=None, description="Which was met, from 1.")
     write_adr: bool = Field(default=False, description="Write an ADR into the project.")
     title: Annotated[Word, Field(max_length=200)] | None = Field(
         default=None, description="The ADR's title."

@@ -22,6 +22,8 @@ class Ballot(Value):
     continue_debate: bool = True
     unless: Annotated[Text, IfSet] = ""
     """The fact that would change this vote."""
+    departs_from: Annotated[tuple[str, ...] | None, IfGiven] = None
+    """Earlier decisions, such as D1, that this vote goes against. None if the seat did not say."""
     abstain: Annotated[bool, IfSet] = False
     questions: Annotated[tuple[Text, ...], IfSet] = ()
     value: Annotated[float | None, IfGiven] = None

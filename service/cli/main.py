@@ -84,6 +84,7 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Other ways to ask": [debates.ask, debates.quorum, debates.discuss, plans.plan, plans.chains],
     "Runs and money": [runs.runs, runs.resume, runs.cancel, runs.spend, seats.stats],
     "Memory": [
+        decisions.due,
         decisions.contradictions,
         decisions.evolution,
         decisions.patterns,

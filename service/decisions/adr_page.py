@@ -73,14 +73,15 @@ def adr_title(record: Record) -> str:
     return title_for(decision.question, chosen or "")
 
 
-def page_of(record: Record, background: Background = NO_BACKGROUND) -> str:
+def page_of(
+    record: Record, background: Background = NO_BACKGROUND, replaces: Iterable[str] = ()
+) -> str:
     decision = record.decision
-    earlier = [Path(each.adr_path).name for each in record.outcomes[:-1] if each.adr_path]
     options = [] if decision.is_plan else [*decision.argued, _chosen(record)]
     return page(
         _front_matter(record),
         f"# {_text(adr_title(record))}",
-        *(f"Supersedes [{inline(name)}]({quote(name)})" for name in earlier[-1:]),
+        *(f"Supersedes [{inline(name)}]({quote(name)})" for name in replaces),
         section("Context and Problem Statement", _prose(decision.question)),
         section("Considered Options", _list(dict.fromkeys(filter(None, options)))),
         section("Decision Outcome", *_outcome(record)),
@@ -102,7 +103,7 @@ def _front_matter(record: Record) -> str:
         mode="json", include=COUNT, exclude_defaults=True, exclude_none=True
     )
     fields = {
-        "status": _status(record),
+        "status": status_of(record),
         "date": record.outcomes[-1].at.date(),
         "moot": decision.id,
         "files": decision.files,
@@ -122,8 +123,8 @@ def _chosen(record: Record) -> str | None:
     return record.course or decision.winning_option or (_THE_PLAN if decision.is_plan else None)
 
 
-def _status(record: Record) -> str:
-    last = record.outcomes[-1].outcome
+def status_of(record: Record) -> str:
+    last = record.fates[-1] if record.fates else "adopted"
     planned = record.decision.is_plan and last in ("adopted", "held")
     if (record.course or planned) and last != "failed":
         return "accepted"

@@ -21,6 +21,7 @@ _RELATIONS = {
     "contradicts": ("contradicts", "contradicts"),
 }
 """What a decision is to the one at the other end, as an edge's source and as its target."""
+_ONCE = {"supersedes": "once superseded", "superseded by": "once superseded by"}
 
 
 def evolution(
@@ -73,6 +74,12 @@ def related(memory: SqlMemory, decision_id: str) -> list[tuple[Record, list[str]
     # The ties that say most come first, since a much-cited decision has thousands.
     closest = sorted(ties, key=lambda each: {*ties[each]} <= {"similar", "informed", "informed by"})
     records = memory.records(closest[:_MOST_RELATED])
+    # A reversal may have put a superseded decision back in force.
+    own = memory.records([decision_id]).get(decision_id)
+    for each, other in records.items():
+        undone = {"supersedes": other, "superseded by": own}
+        lapsed = {name for name, old in undone.items() if old and not old.superseded_by}
+        ties[each] = [_ONCE[name] if name in lapsed else name for name in ties[each]]
     return [(other, ties[each]) for each, other in records.items()]
 
 

@@ -81,6 +81,8 @@ def shown(record: Record, *, detailed: bool) -> Json:
         fields["stand_in"] = True
     if record.superseded_by:
         fields["superseded_by"] = record.superseded_by
+    if record.went_back_to:
+        fields["went_back_to"] = record.went_back_to
     if detailed or record.outcomes:
         fields["outcomes"] = [
             r.model_dump(mode="json", exclude_none=True, exclude={"from_adr"})

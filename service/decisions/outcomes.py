@@ -4,11 +4,12 @@ import logging
 from datetime import UTC, datetime
 from typing import cast
 
+from ...decision_graph.graph import may_replace
 from ...decision_graph.memory import SqlMemory
 from ...deliberation.metrics import Metrics
 from ...models.api.answers import NotedDecision, Quality
 from ...models.api.requests import QualityMetrics, RecordOutcome
-from ...models.base import one_line, storable
+from ...models.base import one_line, plural, storable
 from ...models.decision import OutcomeNote, Record
 from ...models.errors import BadRequest, DamagedRun
 from ...models.journal.history import History
@@ -16,8 +17,9 @@ from ...models.protocols import Journal
 from ...models.secrets import Redactor
 from ...models.wording.compare import alike
 from ..config.roots import Roots
+from .due import files_gone
 from .lookup import record_named, shown
-from .write_adr import write_adr
+from .write_adr import write_adrs
 
 MOST_RUNS = 1000
 
@@ -34,28 +36,56 @@ def record_outcome(
         chosen=clean(one_line(storable(request.chosen or ""))) or None,
         note=clean(request.note.strip()),
         title=clean(one_line(storable(request.title or ""))),
+        supersedes=[_replaced(record, name, memory) for name in dict.fromkeys(request.supersedes)],
+        condition=request.condition,
+        gone=files_gone(record, memory, roots) if request.outcome == "held" else [],
     )
     _check(record, report)
     # A call that is repeated, as after a time-out, adds nothing.
     last = record.outcomes[-1] if record.outcomes else None
-    said = {"outcome", "chosen", "note", "title"}
+    said = {"outcome", "chosen", "note", "title", "supersedes", "condition", "gone"}
     if last and last.model_dump(include=said) == report.model_dump(include=said):
-        record, report = record.model_copy(update={"outcomes": record.outcomes[:-1]}), last
-    if request.write_adr and not report.adr_path:
-        after = record.model_copy(update={"outcomes": [*record.outcomes, report]})
-        report = report.model_copy(
-            update={"adr_path": str(write_adr(after, memory, journal, roots))}
-        )
+        report = last
+    written = write_adrs(record, report, memory, journal, roots) if request.write_adr else None
+    if written:
+        report = report.model_copy(update={"adr_path": str(written.path)})
     memory.record_outcome(record.decision.id, report)
     answer = shown(record_named(memory, record.decision.id), detailed=True)
     answer |= {"decision_id": record.decision.id, "adr_path": report.adr_path}
+    if written:
+        answer |= {"adrs_updated": written.updated, "warnings": written.warnings}
     return cast(NotedDecision, answer)
+
+
+def _replaced(record: Record, name: str, memory: SqlMemory) -> str:
+    new, old = record.decision, record_named(memory, name).decision
+    if old.id == new.id:
+        raise BadRequest("A decision cannot supersede itself. Name the one that it replaces.")
+    if new.stand_in or old.stand_in:
+        raise BadRequest("A demonstration neither supersedes a decision nor is superseded.")
+    if not may_replace(new, old, memory.kin(new.checkout)):
+        raise BadRequest(
+            f"{old.id} is shared, or is another project's, so this decision cannot supersede it. "
+            "Record it as reversed, or put both into one project with `moot move`."
+        )
+    return old.id
 
 
 def _check(record: Record, report: OutcomeNote) -> None:
     winner, chosen = record.decision.winning_option, report.chosen
+    after = Record(decision=record.decision, outcomes=[*record.outcomes, report])
+    if report.supersedes and (report.outcome == "met" or not after.in_force):
+        raise BadRequest("Only a course that the team takes can supersede another. Adopt it.")
+    if report.condition and report.outcome != "met":
+        raise BadRequest("`condition` goes with the outcome met.")
+    conditions = len(record.decision.conditions)
     match report.outcome:
-        case "adopted" if not (winner or chosen or record.decision.is_plan):
+        case "met" if not 1 <= (report.condition or 0) <= conditions:
+            raise BadRequest(
+                f"Say which condition was met with `condition`. This decision has "
+                f"{plural(conditions, 'condition')}, counted from 1: see `moot due`."
+            )
+        case "adopted" if not after.in_force:
             raise BadRequest("This decision has no winner. Say what was adopted with `chosen`.")
         case "adopted" if winner and chosen and not alike(winner, chosen):
             raise BadRequest(
@@ -64,7 +94,7 @@ def _check(record: Record, report: OutcomeNote) -> None:
             )
         case "overruled" if winner and chosen and alike(winner, chosen):
             raise BadRequest(f"{winner!r} was the verdict, so the outcome is adopted.")
-        case "held" | "failed" if chosen and not alike(record.course or "", chosen):
+        case "held" | "failed" | "met" if chosen and not alike(record.course or "", chosen):
             raise BadRequest(
                 f"{report.outcome} says how the team's course went. First record that it chose "
                 f"{chosen!r}, as adopted, overruled or reversed."

@@ -10,6 +10,7 @@ from ...models.decision import Edge, Record
 from ...models.errors import BadRequest
 from ...models.protocols import Embedder
 from ..config.roots import Roots
+from .due import due
 from .evolution import evolution
 from .lookup import Json, project_named, quoted_option, shown
 from .matches import NEAR_MISSES, diagnostics, nearest_to
@@ -51,6 +52,8 @@ def query(
             return _search(memory, request, project, embedder, config)
         case "find_contradictions":
             return contradictions(memory, request, project, limit)
+        case "due":
+            return dict(due(memory, roots, project, limit))
         case "trace_evolution":
             return evolution(memory, request, project, limit, config)
         case "analyze_patterns":

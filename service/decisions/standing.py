@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...decision_graph import graph
 from ...decision_graph.memory import SqlMemory
-from ...models.decision import Decision, Match, Precedent, Record
+from ...models.decision import Decision, Match, Record
 from ...models.journal.events import Remembered
 from ...models.journal.history import History
 
@@ -40,8 +40,6 @@ def standings(
 
 
 def _rivals(memory: SqlMemory, record: Record) -> list[Match]:
-    if not record.choice:
-        return []
     with memory.store.reading() as db:
         opponents = graph.opponents(db, record.decision.id)
     return [Match(**dict(rival), score=score) for rival, score in opponents]
@@ -58,18 +56,10 @@ def as_it_stands(memory: SqlMemory, history: History) -> History:
         # A transcript is handed on, so it must not come to name another project's decision.
         return other.advises(kin)
 
-    found = standings(memory, [decision.id], may_name).values()
-    against = tuple(_precedent(rival) for standing in found for rival in standing.rivals)
+    against = tuple(memory.against(decision.id, may_name)[: graph.CONTRADICTIONS])
     now = then.model_copy(update={"contradicts": against})
     entries = (
         entry.model_copy(update={"event": now}) if entry.event is then else entry
         for entry in history.entries
     )
     return History(history.run_id, entries)
-
-
-def _precedent(rival: Match) -> Precedent:
-    decision = rival.decision
-    return Precedent(
-        id=decision.id, question=decision.question, winning_option=rival.choice, score=rival.score
-    )

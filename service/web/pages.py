@@ -18,7 +18,8 @@ from ...models.api.requests import QueryDecisions
 from ...models.decision import Decision
 from ...models.errors import DamagedRun
 from ...models.journal.history import History
-from ..decisions import evolution, queries
+from ..decisions import evolution
+from ..decisions.due import due
 from ..decisions.lookup import record_named
 from ..decisions.standing import standings
 from ..runs import accounts
@@ -28,7 +29,7 @@ from .render import render
 
 RUNS_A_PAGE = 20
 _DAYS = 30
-_CONTRADICTIONS = 10
+_DUE = 10
 _MATCHES = 20
 _NEAR_MISSES = 5
 _EXCERPT_BYTES = 20_000
@@ -96,7 +97,7 @@ def front_page(parts: Parts, page: int, *, signed_in: bool) -> str:
         standings=standings(memory, (run.history.run_id for run in runs)),
         signed_in=signed_in,
         decisions=memory.count(),
-        contradictions=queries.contradictions(memory, QueryDecisions(), None, _CONTRADICTIONS),
+        due=due(memory, parts.roots, None, _DUE) if page == 1 else None,
         spend=spend,
         bars=_spend_bars(spend["by_day"], _DAYS),
     )

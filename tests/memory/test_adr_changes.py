@@ -159,7 +159,8 @@ async def test_an_odd_choice_is_not_taken_for_an_edit(written, council, shop):
 async def test_a_teammate_gets_one_decision_with_its_last_outcome(
     panel, written, shop, tmp_path, last, expected
 ):
-    assert "Supersedes [0001-" in Path(await written(ADOPTED, last)).read_text()
+    page = Path(await written(ADOPTED, last)).read_text()
+    assert ("Supersedes [0001-" in page) == (last == REVERSED)
     async with Council(panel.config(decision_graph={"db_path": str(tmp_path / "b.db")})) as theirs:
         panel.seen.clear()
         await theirs.deliberate(CI, rounds=1, working_directory=str(shop))

@@ -274,3 +274,17 @@ async def test_a_released_versions_record_goes_by_its_id(config, shop, release):
         assert (await council.record_outcome(decision_id, "held"))[
             "winning_option"
         ] == "Use a queue"
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("outcome", "more"), [("met", {"condition": 1}), ("failed", {}), ("reversed", {})]
+)
+async def test_a_later_outcome_reaches_a_clone(
+    made, council, theirs, told, shop, tmp_path, outcome, more
+):
+    await council.record_outcome(made[0].run_id, outcome, write_adr=True, **more)
+    shutil.copytree(shop / "docs", tmp_path / "clone" / "docs", dirs_exist_ok=True)
+    there = await told(theirs)
+    assert there == await told(council, working_directory=str(shop))
+    assert outcome in there

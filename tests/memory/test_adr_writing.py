@@ -81,9 +81,9 @@ async def test_the_teams_title_holds_until_its_course_changes(council, write):
     assert (await write("adopted", title="Fork the parser")).name == "0001-fork-the-parser.md"
     run_id = (await council.runs())["runs"][0]["run_id"]
     held = await council.record_outcome(run_id, "held", write_adr=True)
-    assert held["adr_path"].endswith("0002-fork-the-parser.md")
+    assert held["adr_path"].endswith("0001-fork-the-parser.md")
     left = await council.record_outcome(run_id, "reversed", chosen="Buy one", write_adr=True)
-    assert left["adr_path"].endswith("0003-which-parser-do-we-ship-buy-one.md")
+    assert left["adr_path"].endswith("0002-which-parser-do-we-ship-buy-one.md")
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ async def test_the_front_page_lists_runs_contradictions_and_spend(store, page):
     await page.goto(store.url)
     newer, older = await texts(page, "#runs li")
     assert "Unanimous" in newer and "Majority" in older and dollars(store.usd) in older
-    await expect(page.locator("#contradictions")).to_contain_text(f'"{OUTBOX}" on')
+    await expect(page.locator("#due")).to_contain_text(f'"{OUTBOX}" on')
     await expect(page.locator("#spend .figure")).to_have_text(dollars(store.total))
     assert await page.locator("#spend rect.spent").count() == 1
 

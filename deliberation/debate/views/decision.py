@@ -9,6 +9,7 @@ from ....models.decision import Case, Decision, SeatStance
 from ....models.journal.events import Concluded, Summarised
 from ....models.journal.history import History
 from ....models.journal.rounds import Round, rounds_of
+from ..rules.departures import comparisons
 from ..rules.headline import finding
 from ..rules.kinds import kind_of
 from ..rules.statements import reason_of, standing_reason
@@ -24,6 +25,7 @@ def decision_of(history: History) -> Decision | None:
     verdict, rounds = final_verdict(history, end), rounds_of(history)
     counted = rounds[(verdict.round or len(rounds)) - 1]
     cases = _cases(brief, rounds, counted)
+    compared = comparisons(brief, rounds[: counted.number], history.precedents)
     decision = Decision(
         id=history.run_id,
         run_id=history.run_id,
@@ -45,6 +47,7 @@ def decision_of(history: History) -> Decision | None:
         stand_in=brief.stand_in,
         follows=brief.follows,
         informed_by=[precedent.id for precedent in history.precedents],
+        compared=list(compared) if verdict.option else [],
         strength=verdict.strength,
         cases=cases,
         crux=written.summary.crux,

@@ -33,7 +33,14 @@ from ....models.journal.events import (
 from ....models.journal.history import History
 from ....models.journal.rounds import Round, rounds_of, tally
 from ....models.wording.compare import canonical
-from ...render.outcome import next_step, status_of, totals_of, warnings_of, why_unfinished
+from ...render.outcome import (
+    goes_against,
+    next_step,
+    status_of,
+    totals_of,
+    warnings_of,
+    why_unfinished,
+)
 
 
 def result_of(history: History, ending: Ended | None) -> Result:
@@ -47,6 +54,10 @@ def result_of(history: History, ending: Ended | None) -> Result:
     turns = [turn for round_ in rounds for turn in round_.turns.values()]
     cast = [vote for round_ in rounds for vote in _cast_votes(round_)]
     written, remembered = history.latest(Summarised), history.latest(Remembered)
+    against = list(remembered.contradicts) if remembered else []
+    if departed := next((each for each in against if each.reason), None):
+        headline = f"{goes_against(departed)} {verdict.headline}"
+        verdict = verdict.model_copy(update={"headline": headline})
     counted = rounds[verdict.round - 1].tally if verdict.round else {}
     marks = Counter[str](citation.mark for round_ in rounds for citation in round_.citations)
     return Result(
@@ -81,7 +92,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
         convergence_info=_convergence(rounds, verdict, brief.rules),
         graph_context_summary=_context_summary(history.precedents),
         precedents=history.precedents,
-        contradicts=list(remembered.contradicts) if remembered else [],
+        contradicts=against,
         tool_executions=_tool_executions(rounds) if brief.project else None,
         citations=CitationCounts(**marks) if brief.project else None,
         full_debate=[

@@ -35,6 +35,12 @@ def search(
 
 
 @command(requests.QueryDecisions, "project", "limit")
+def due(call: Call) -> None:
+    """List what needs a look in this project, with the commands that settle it."""
+    call.emit(call.ask(lambda council: council.search, operation="due"), views.show_due)
+
+
+@command(requests.QueryDecisions, "project", "limit")
 def contradictions(call: Call, text: Topic = None) -> None:
     """List standing decisions that answer one question differently."""
     answer = call.ask(

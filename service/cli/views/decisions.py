@@ -36,6 +36,18 @@ def show_contradictions(answer: answers.Contradictions) -> None:
         say("No contradiction was found among the standing decisions.")
 
 
+def show_due(answer: answers.Due) -> None:
+    for row in answer["results"]:
+        say(_title(row["question"]), "bold")
+        say(f"  {row['text']}")
+        say(f"  {row['command']}")
+        say(f"  or: {row['otherwise']}\n" if "otherwise" in row else "")
+    if answer["total"] > answer["count"]:
+        say(f"{answer['count']} of {answer['total']}. For more, raise --limit.")
+    elif not answer["total"]:
+        say("Nothing is due.")
+
+
 def show_evolution(answer: answers.Evolution) -> None:
     for row in answer["timeline"]:
         say(f"{row['timestamp'][:10]}  {_title(row['question'])}", "bold")
@@ -66,6 +78,8 @@ def show_decision(answer: answers.NotedDecision) -> None:
     _show_outcomes(answer)
     if answer["adr_path"]:
         say(f"ADR: {answer['adr_path']}")
+    listing("Updated", answer.get("adrs_updated", []))
+    listing("Warnings", answer.get("warnings", []), "yellow")
 
 
 def show_forgotten(answer: answers.Forgotten) -> None:
@@ -93,6 +107,8 @@ def show_import(answer: answers.Imported) -> None:
 def _show_outcomes(row: answers.DecisionDetails) -> None:
     for report in row.get("outcomes", []):
         chosen = f", for {report['chosen']}" if "chosen" in report else ""
+        chosen += f", condition {report['condition']}" if "condition" in report else ""
+        chosen += "".join(f", in place of {old}" for old in report.get("supersedes", []))
         say("  " + one_line(f"{report['at'][:10]}: {report['outcome']}{chosen}. {report['note']}"))
 
 

@@ -89,7 +89,8 @@ CORE = (
     ),
     Spec(
         "query_decisions",
-        "Search earlier decisions and ADRs, or find their contradictions, history or themes. "
+        "Search earlier decisions and ADRs, or find their contradictions, history, themes or "
+        "what is due. "
         "Use it before deliberate, or when asked why something was decided. Free.",
         requests.QueryDecisions,
         lambda council: council.search,
