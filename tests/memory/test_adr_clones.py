@@ -305,3 +305,17 @@ async def test_a_review_is_no_step_in_a_decisions_history(made, panel, council, 
     await council.review(QUESTION, working_directory=str(shop), files=["src/billing.py"])
     traced = await council.search(QUESTION, operation="trace_evolution", threshold=0)
     assert [step["id"] for step in traced["timeline"]] == [made[0].run_id]
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("outcome", "more"), [("met", {"condition": 1}), ("failed", {}), ("reversed", {})]
+)
+async def test_a_later_outcome_reaches_a_clone(
+    made, council, theirs, told, shop, tmp_path, outcome, more
+):
+    await council.record_outcome(made[0].run_id, outcome, write_adr=True, **more)
+    shutil.copytree(shop / "docs", tmp_path / "clone" / "docs", dirs_exist_ok=True)
+    there = await told(theirs)
+    assert there == await told(council, working_directory=str(shop))
+    assert outcome in there
