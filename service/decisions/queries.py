@@ -114,7 +114,10 @@ def contradictions(
 
 
 def _contradiction(old: Record, new: Record, edge: Edge) -> Json:
-    chose = (f"{quoted_option(r.choice)} on {r.decision.timestamp:%Y-%m-%d}" for r in (old, new))
+    chose = (
+        f"{quoted_option(r.choice or r.decision.question)} on {r.decision.timestamp:%Y-%m-%d}"
+        for r in (old, new)
+    )
     return {
         "decision_id_1": old.decision.id,
         "decision_id_2": new.decision.id,

@@ -60,6 +60,7 @@ async def store(tmp_path_factory):
                 working_directory=str(panel.folder / "billing"),
             )
             await council.import_decisions(panel.folder / "0001-logs.md")
+        patch.chdir(panel.folder)  # Outside any project, so that all that is due is listed.
         with viewing(config) as server:
             patch.undo()
             server.panel, server.config, server.run_id = panel, config, result.run_id
