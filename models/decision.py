@@ -1,5 +1,6 @@
 """What is remembered of a debate, and how it is found again."""
 
+from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated, Literal
@@ -18,6 +19,7 @@ from .debate.verdict import (
     RaisedCondition,
     Strength,
 )
+from .wording.compare import alike
 
 PlanOutcome = Literal["plan_passed", "plan_not_passed"]
 """A plan is reviewed and not voted on, so it has no winner, stances or dissent."""
@@ -31,7 +33,7 @@ class SeatStance(Value):
     """Where one seat stood in the counted round."""
 
     participant: str
-    option: Text | None
+    option: Text | None = None
     confidence: float | None = None
     rationale: Text = ""
     asked: bool = Field(default=True, exclude_if=bool)
@@ -42,6 +44,14 @@ class Case(Value):
 
     option: Text
     reasons: list[Text]
+
+
+class Comparison(Value):
+    """What most of the winner's voters said of an earlier decision that they were shown."""
+
+    id: str
+    departs: bool
+    reason: Annotated[Text, IfSet] = ""
 
 
 class Decision(Value):
@@ -74,6 +84,8 @@ class Decision(Value):
     """Whether it advises every project."""
     source: Literal["panel", "adr", "ai-counsel"] = "panel"
     source_path: str | None = None
+    written_for: Annotated[str | None, IfGiven] = None
+    """Of an ADR that is stored by itself: the decision of which moot wrote it."""
     page: Annotated[str, IfSet] = ""
     """An ADR as it was written, in Markdown whatever its file's format."""
     files: Annotated[list[str], IfSet] = []
@@ -83,6 +95,7 @@ class Decision(Value):
     """
     follows: str | None = None
     informed_by: list[str] = []
+    compared: Annotated[list[Comparison], IfSet] = []
     strength: Annotated[Strength | None, IfGiven] = None
     cases: Annotated[list[Case], IfSet] = []
     """The winner's first, then those of the options that were turned down."""
@@ -105,10 +118,35 @@ class Decision(Value):
     def is_plan(self) -> bool:
         return self.outcome in ("plan_passed", "plan_not_passed")
 
+    @property
+    def is_unvoted(self) -> bool:
+        """A plan or an open question, of which `consensus` is all that there is to tell."""
+        return self.is_plan or self.outcome == "open"
+
+    @property
+    def tally(self) -> Counter[str]:
+        return Counter(stance.option for stance in self.stances if stance.option)
+
+    @property
+    def leader(self) -> str | None:
+        """The winner, or else the option that leads without a majority."""
+        leading = self.tally.most_common(self.outcome == "plurality")
+        return self.winning_option or next((option for option, _ in leading), None)
+
+    @property
+    def argued(self) -> dict[str, list[str]]:
+        """Each option of any round, the winner first, with its voters' own reasons."""
+        argued = {option: list[str]() for option in (self.winning_option, *self.options) if option}
+        argued |= {case.option: case.reasons for case in self.cases}
+        for vote in (*self.stances, *self.dissent) if not self.cases else ():
+            if vote.option and vote.rationale not in ("", *argued.setdefault(vote.option, [])):
+                argued[vote.option].append(vote.rationale)
+        return argued
+
 
 EdgeKind = Literal["similar", "follows", "informed", "supersedes", "contradicts"]
-TeamOutcome = Literal["adopted", "overruled", "held", "failed", "reversed"]
-_IN_FORCE = ("accepted", "approved", "adopted", "decided", "implemented", "active", "final", "")
+TeamOutcome = Literal["adopted", "overruled", "held", "failed", "reversed", "met"]
+IN_FORCE = ("accepted", "approved", "adopted", "decided", "implemented", "active", "final", "")
 
 
 class Edge(Value):
@@ -130,6 +168,13 @@ class OutcomeNote(Value):
     title: Annotated[Text, IfSet] = ""
     """The team's own title for the record."""
     adr_path: str | None = None
+    supersedes: Annotated[list[str], IfSet] = []
+    condition: Annotated[int | None, IfGiven] = None
+    """The one that was met, counted from 1."""
+    gone: Annotated[list[str], IfSet] = []
+    """Files that the decision cites, and that were already gone when it was said to hold."""
+    from_adr: Annotated[bool, IfSet] = False
+    """Whether this store knows of it only from the decision's record."""
 
 
 class Record(Value):
@@ -150,19 +195,24 @@ class Record(Value):
     @property
     def by_team(self) -> bool:
         """Whether the team has had its say, so that this is more than a panel's advice."""
-        return bool(self.outcomes) or self.decision.source == "adr"
+        return bool(self.fates) or self.decision.source == "adr"
+
+    @property
+    def fates(self) -> list[TeamOutcome]:
+        """What became of the decision itself, and not of one condition."""
+        return [report.outcome for report in self.outcomes if report.outcome != "met"]
 
     @property
     def standing(self) -> str:
         """`standing`, or the word for why the verdict does not stand."""
-        decision, fates = self.decision, [report.outcome for report in self.outcomes]
+        decision, fates = self.decision, self.fates
         if self.superseded_by:
             return "superseded"
         # That a course held says nothing of whose course it was.
         last = next((fate for fate in reversed(fates) if fate != "held"), None)
         if last and last != "adopted" and (last, fates[-1]) != ("failed", "held"):
             return last
-        if not last and decision.source == "adr" and decision.status not in _IN_FORCE:
+        if not last and decision.source == "adr" and decision.status not in IN_FORCE:
             return decision.status
         decided = decision.winning_option or self.course or decision.outcome == "plan_passed"
         # A record that is in force has decided something, whether or not moot could pick it out.
@@ -185,6 +235,12 @@ class Record(Value):
         holds = self.standing in ("standing", "overruled", "reversed") and not self.went_back_to
         return self.course if holds else None
 
+    @property
+    def keeps_to_verdict(self) -> bool:
+        """False once the team has taken another course, which the panel's terms do not bind."""
+        leader = self.decision.leader
+        return not (leader and self.course) or alike(leader, self.course)
+
     def as_of(self, moment: datetime) -> "Record":
         """With only the outcomes that were known then."""
         known = [each for each in self.outcomes if each.at.timestamp() <= moment.timestamp()]
@@ -204,6 +260,10 @@ class Precedent(Value):
     score: float
     plan_passed: bool | None = Field(default=None, exclude_if=lambda passed: passed is None)
     """Set only for a plan, which has no winner."""
+    label: Annotated[str, IfSet] = ""
+    """What the seats knew it as, such as D1."""
+    reason: Annotated[str, IfSet] = ""
+    """Why the winner's voters departed from it."""
 
 
 class Advice(Value):

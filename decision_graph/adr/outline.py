@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from ...models.base import clip, one_line
 from .vocabulary import PARTS, Part, folded
 
-_HEADING_CHARS = 300
+HEADING_CHARS = 300
 _PARSER = MarkdownIt("commonmark").enable("table")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\([^()]{0,500}\)")
@@ -71,7 +71,7 @@ def outline(body: str) -> tuple[str, list[Block]]:
         else:
             title = title or ""
             above = {outer: name for outer, name in above.items() if outer < tag}
-            above[tag] = clip(plain(text), _HEADING_CHARS)
+            above[tag] = clip(plain(text), HEADING_CHARS)
             # "Decision: use Redis" is a heading that says it all.
             label, _, said = above[tag].partition(":")
             if said.strip() and len(above) == 1 and (part := part_named(label)):

@@ -149,8 +149,9 @@ def _same(report: Report, dismissals: Iterable[LiveDismissal]) -> LiveDismissal 
     for each in dismissals:
         if each.code and report.place in each.places and plain_words(each.finding) in words:
             return each
-        if not each.code and plain_words(each.finding) == plain_words(dismissed_words(report)):
-            return None if has_line(report) else each
+        is_for_this_change = not (each.code or has_line(report))
+        if is_for_this_change and plain_words(each.finding) == plain_words(dismissed_words(report)):
+            return each
     return None
 
 

@@ -10,6 +10,7 @@ from ...models.decision import Edge, Record
 from ...models.errors import BadRequest
 from ...models.protocols import Embedder
 from ..config.roots import Roots
+from .due import due
 from .evolution import evolution
 from .lookup import Json, project_named, quoted_option, shown
 from .matches import NEAR_MISSES, diagnostics, nearest_to
@@ -51,6 +52,8 @@ def query(
             return _search(memory, request, project, embedder, config)
         case "find_contradictions":
             return contradictions(memory, request, project, limit)
+        case "due":
+            return dict(due(memory, roots, project, limit))
         case "trace_evolution":
             return evolution(memory, request, project, limit, config)
         case "analyze_patterns":
@@ -111,7 +114,10 @@ def contradictions(
 
 
 def _contradiction(old: Record, new: Record, edge: Edge) -> Json:
-    chose = (f"{quoted_option(r.choice)} on {r.decision.timestamp:%Y-%m-%d}" for r in (old, new))
+    chose = (
+        f"{quoted_option(r.choice or r.decision.question)} on {r.decision.timestamp:%Y-%m-%d}"
+        for r in (old, new)
+    )
     return {
         "decision_id_1": old.decision.id,
         "decision_id_2": new.decision.id,

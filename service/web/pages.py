@@ -18,7 +18,8 @@ from ...models.api.requests import QueryDecisions
 from ...models.decision import Decision
 from ...models.errors import DamagedRun
 from ...models.journal.history import History
-from ..decisions import evolution, queries
+from ..decisions import evolution
+from ..decisions.due import due
 from ..decisions.lookup import record_named
 from ..decisions.standing import standings
 from ..runs import accounts
@@ -28,7 +29,7 @@ from .render import render
 
 RUNS_A_PAGE = 20
 _DAYS = 30
-_CONTRADICTIONS = 10
+_DUE = 10
 _MATCHES = 20
 _NEAR_MISSES = 5
 _EXCERPT_BYTES = 20_000
@@ -96,7 +97,7 @@ def front_page(parts: Parts, page: int, *, signed_in: bool) -> str:
         standings=standings(memory, (run.history.run_id for run in runs)),
         signed_in=signed_in,
         decisions=memory.count(),
-        contradictions=queries.contradictions(memory, QueryDecisions(), None, _CONTRADICTIONS),
+        due=due(memory, parts.roots, None, _DUE) if page == 1 else None,
         spend=spend,
         bars=_spend_bars(spend["by_day"], _DAYS),
     )
@@ -118,9 +119,10 @@ def search_page(parts: Parts, text: str) -> str:
     )
 
 
-def decision_page(memory: SqlMemory, decision_id: str) -> str:
+def decision_page(memory: SqlMemory, decision_id: str, *, served: bool = True) -> str:
     """For a decision that came from an ADR or another program, and so has no run."""
-    return render("decision", **_remembered(memory, record_named(memory, decision_id).decision.id))
+    found = record_named(memory, decision_id).decision.id
+    return render("decision", served=served, **_remembered(memory, found, served=served))
 
 
 def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:

@@ -60,6 +60,7 @@ async def store(tmp_path_factory):
                 working_directory=str(panel.folder / "billing"),
             )
             await council.import_decisions(panel.folder / "0001-logs.md")
+        patch.chdir(panel.folder)  # Outside any project, so that all that is due is listed.
         with viewing(config) as server:
             patch.undo()
             server.panel, server.config, server.run_id = panel, config, result.run_id
@@ -73,7 +74,7 @@ async def test_the_front_page_lists_runs_contradictions_and_spend(store, page):
     await page.goto(store.url)
     newer, older = await texts(page, "#runs li")
     assert "Unanimous" in newer and "Majority" in older and dollars(store.usd) in older
-    await expect(page.locator("#contradictions")).to_contain_text(f'"{OUTBOX}" on')
+    await expect(page.locator("#due")).to_contain_text(f'"{OUTBOX}" on')
     await expect(page.locator("#spend .figure")).to_have_text(dollars(store.total))
     assert await page.locator("#spend rect.spent").count() == 1
 

@@ -89,9 +89,9 @@ CORE = (
     ),
     Spec(
         "query_decisions",
-        "Search earlier decisions and ADRs, or find their contradictions, history or themes. "
-        "Use it before deliberate, with `files` before you edit them, or when asked why "
-        "something was decided. Free.",
+        "Search earlier decisions and ADRs, or find their contradictions, history, themes or "
+        "what is due. Use it before deliberate, with `files` before you edit them, or when asked "
+        "why something was decided. Free.",
         requests.QueryDecisions,
         lambda council: council.search,
         effect="reads",
