@@ -3,7 +3,6 @@
 import json
 from functools import cache
 from hashlib import sha256
-from typing import Any
 
 from ...deliberation.review.following import Stored
 from ...deliberation.review.since import state_of
@@ -14,13 +13,7 @@ from ..histories import readable_history
 
 _RUNS_SEARCHED = 200
 _OF_A_SEAT = {"label", "adapter", "model", "role", "role_text", "reasoning_effort"}
-_OF_A_BRIEF: dict[str, Any] = {
-    "context": True,
-    "check": True,
-    "templates": True,
-    # Not their passages, which are chosen anew for each change.
-    "decisions": {"__all__": {"title", "whole", "superseded_by"}},
-}
+_OF_A_BRIEF = {"context", "check", "templates", "decided"}
 
 
 def last_state(journal: Journal, brief: ReviewBrief) -> ReviewState | None:
