@@ -107,7 +107,9 @@ async def test_a_huge_result_keeps_the_outcome_the_blockers_and_the_dissenters(p
     verdict = result["verdict"]
     assert (verdict["outcome"], verdict["option"]) == ("majority", "Queue")
     assert [d["participant"] for d in verdict["dissent"]] == [f"seat{n}" for n in range(17, 28)]
-    assert sum(condition["blocking"] for condition in verdict["conditions"]) == 7
+    dissenting = [each for vote in verdict["dissent"] for each in vote.get("conditions", [])]
+    assert sum(condition["blocking"] for condition in verdict["conditions"]) == 5
+    assert sum(condition["blocking"] for condition in dissenting) == 2
     assert result["omitted"][:2] == ["full_debate", "voting_result"]
 
 

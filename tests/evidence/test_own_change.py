@@ -1,11 +1,12 @@
 """Which change a review is of, and what goes with it."""
 
-import subprocess
+import os
 
 import pytest
 
 from moot.adapters.workspace.surroundings import BUDGET_BYTES
 from moot.deliberation.review.parts import digests_of, in_parts
+from support.needs import require
 from support.project import TOKEN, Project
 
 
@@ -57,9 +58,12 @@ def test_what_was_fetched_can_be_named(behind):
     assert list(texts(behind, "FETCH_HEAD...HEAD")) == ["mine.py"]
 
 
-def test_a_worktree_with_a_reftable_has_its_own_head(project, tmp_path):
-    if subprocess.run(["git", "init", "--ref-format=reftable", project.root]).returncode:
-        pytest.skip("This git has no reftable.")
+@pytest.mark.outside
+def test_a_worktree_with_a_reftable_has_its_own_head(project, tmp_path, monkeypatch):
+    folder = os.environ.get("MOOT_TEST_CHECKERS")
+    require(folder, "MOOT_TEST_CHECKERS, which has a git that knows reftable")
+    monkeypatch.setenv("PATH", f"{folder}/bin", prepend=os.pathsep)
+    project.git("init", "--ref-format=reftable")
     project.commit({"a.py": "1\n"}).git("worktree", "add", "-b", "topic", str(tmp_path / "linked"))
     linked = Project(tmp_path / "linked").commit({"b.py": "2\n"}).write({"c.py": "3\n"})
     assert list(texts(linked, "uncommitted")) == ["c.py"]

@@ -183,6 +183,7 @@ def test_advice_gives_the_vote_conditions_and_dissent_and_names_no_seat():
     assert advice_on(SPLIT).text.splitlines() == [
         f"Question (2026-03-01): {DATABASE}",
         "Verdict: PostgreSQL (majority, 2 of 3 seats)",
+        "Rejected: SQLite",
         "Blocking condition: Test backups",
         "Condition: Pool connections",
         "Dissent: SQLite ([a seat] overbuilds)",
