@@ -9,7 +9,7 @@ from support.doors import here
 from support.panel import SUMMARY, Say, vote
 from support.places import ROOT
 from support.project import Project
-from support.reviews import checks, finding, finds
+from support.reviews import finding, finds
 
 PAGE = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
 STEPS = re.findall(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", PAGE, re.DOTALL | re.MULTILINE)
@@ -17,20 +17,20 @@ COMMAND = re.compile(r".*<<'END'\n(?:.*\n)*?END|.+")
 
 POLL = vote(
     "Poll the table",
+    'The worker already does [worker.py:2 "SELECT"].',
     rationale="PostgreSQL can bear 10 jobs a second, and a broker is one more thing to run.",
     conditions=[{"text": "Index jobs on (state, id).", "blocking": False}],
 )
 QUEUE = vote("Use a message queue", rationale="Two workers that poll could take the same job.")
-LOCK = vote("Lock each row as it is taken", rationale="It answers the earlier dissent.")
-SHARED = finds(
-    finding(
-        'A shared lock lets two workers take one job [worker.py:2 "FOR SHARE"].',
-        severity="high",
-        fix="Use FOR UPDATE SKIP LOCKED.",
-    ),
-    option="reject",
-)
-FIXED = checks(False, 'It is mended [worker.py:2 "FOR UPDATE SKIP LOCKED"].', fixed=True)
+MOVE = vote("Use a message queue", rationale="One table cannot bear 5,000 jobs a second.")
+
+
+def objects(seen):
+    """A seat quotes the record by the line at which it was shown it."""
+    line = re.search(r"^(\d+) Chosen option", seen.prompt, re.MULTILINE)[1]
+    quotes = f'[worker.py:2 "broker.receive"] [D1:{line} "Poll the table"]'
+    text = f"The worker takes its jobs from a queue {quotes}."
+    return finds(finding(text, severity="high", against="D1"), option="reject")
 
 
 def summary(title, why, advice):
@@ -40,17 +40,15 @@ def summary(title, why, advice):
 
 def seat_the_panel(panel):
     panel.script(
-        ada=[POLL, POLL, LOCK, SHARED, FIXED],
-        bo=[POLL, POLL, LOCK, SHARED, FIXED],
-        cy=[QUEUE, QUEUE, LOCK, SHARED, FIXED],
+        ada=[POLL, POLL, objects, MOVE, "approve"],
+        bo=[POLL, POLL, objects, MOVE, "approve"],
+        cy=[QUEUE, QUEUE, objects, MOVE, "approve"],
     )
     panel.script(
         "summary",
         ada=[
             summary("Poll the jobs table", "The load is too small for a broker.", "Keep polling."),
-            summary("Lock each job's row", "A row lock keeps workers apart.", "Add the lock."),
-            summary("Mend the lock", "The lock is too weak.", "Mend the lock."),
-            summary("Approve the lock", "The lock is right.", "Commit it."),
+            summary("Use a queue", "The load has outgrown the table.", "Move to a queue."),
         ],
     )
     return panel.config()
@@ -73,20 +71,30 @@ def run_line(line):
     return printed + done.stdout
 
 
+def with_ids(line, runs):
+    for name, run_id in zip(("ID", "NEW"), runs, strict=False):
+        line = line.replace(f" {name}", f" {run_id}")
+    return line
+
+
 def test_the_tutorial_runs_and_prints_what_it_shows(panel, home, tmp_path, monkeypatch):
     (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
     monkeypatch.setenv("MOOT_CONFIG", str(seat_the_panel(panel)))
     monkeypatch.chdir(tmp_path)
-    first_run = None
+    runs = []
     for commands, sample in STEPS:
         printed = ""
         for line in COMMAND.findall(commands.replace("\\\n", " ")):
-            printed += run_line(line.replace(" ID", f" {first_run[1]}") if first_run else line)
+            printed += run_line(with_ids(line, runs))
             if moved := re.search(r"&& cd (\w+)$", line):
                 monkeypatch.chdir(moved[1])
         assert shows(printed, sample), printed
-        first_run = first_run or re.search(r"^Run: (\S+)", printed, re.MULTILINE)
+        if "moot deliberate" in commands:
+            runs += re.findall(r"^Run: (\S+)", printed, re.MULTILINE)
 
-    assert len(Project(tmp_path / "shop").git("log", "--oneline").splitlines()) == 3
-    follow_up = next(seen for seen in panel.calls("turn") if "four workers" in seen.prompt)
+    assert len(Project(tmp_path / "shop").git("log", "--oneline", "main").splitlines()) == 4
+    follow_up = next(seen for seen in panel.calls("turn") if "We now have" in seen.prompt)
     assert "We have one database" in follow_up.prompt
+    found = here("search", "--file", "worker.py").stdout
+    assert "0002-take-jobs-from-a-queue.md" in found
+    assert "Record: docs/decisions/0001" not in found
