@@ -83,7 +83,10 @@ def superseding(brief: ReviewBrief) -> str:
 
 
 def allowance(brief: ReviewBrief, report: Report) -> LiveDismissal | None:
-    """A report is lifted if its own seat says that it is against what the change supersedes."""
+    """A report is lifted if its own seat says that it is against what is superseded or given up."""
+    if report.decision in brief.retired:
+        reason = f"The decision that it is against, {report.decision}, is out of force."
+        return LiveDismissal(finding=report.text, reason=reason)
     for each in brief.decisions:
         if each.id == report.against and each.superseded_by:
             reason = f"The change supersedes {each.id}, with {each.superseded_by}."

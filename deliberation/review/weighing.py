@@ -3,7 +3,7 @@
 A report keeps the force that its seat gave it, unless one of these has been said outright:
 
     dismissed   The repository has the same words at the same place, or its seat says it is that.
-                Or its seat says that it is against a decision which the change supersedes.
+                Or its seat says that it is against a decision which is superseded or given up.
     withdrawn   Its own seat was shown it, and took it back.
     lowered     Its own seat was shown it, and said that it need not block.
     disputed    Every other seat was shown it, and spoke against it with a true quote.

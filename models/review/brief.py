@@ -29,6 +29,8 @@ class ReviewBrief(ProjectBrief):
     decisions: tuple[GivenDecision, ...] = ()
     decided: str = ""
     """A digest of all the decisions in force, and of which of them the change supersedes."""
+    retired: tuple[Text, ...] = ()
+    """The keys of the decisions that open reports are against, and that have gone out of force."""
     base: str = ""
     """The commit whose decision records hold."""
     prefix: Text = ""

@@ -8,14 +8,15 @@ from hashlib import sha256
 from pathlib import Path
 
 from ...decision_graph.adr.in_tree import Tree
+from ...decision_graph.memory import SqlMemory
 from ...deliberation.review.decisions import with_passages
 from ...models.bearing import Topic, bearing
 from ...models.evidence import Change, ChangedFile, Refused
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.reports import GivenDecision
+from ...models.review.state import ReviewState
 from ..governing import Governing
-from ..wiring import Parts
 
 _CHANGED_LINE = re.compile(r"^\d+ [+-] (.*)", re.MULTILINE)
 _OLD_NAME = re.compile(r" \(renamed from (.+)\)$")
@@ -23,11 +24,9 @@ _TOPIC_CHARS = 1_000_000
 
 
 def with_decisions(
-    brief: ReviewBrief, change: Change, workspace: Workspace, parts: Parts
+    brief: ReviewBrief, change: Change, workspace: Workspace, known: Governing
 ) -> tuple[ReviewBrief, list[str]]:
     """The records are the base's, so that a change cannot rewrite what it is held to."""
-    brief = brief.model_copy(update={"base": change.base})
-    known = parts.governing(brief, set(paths_of(change)), workspace)
     topic = topic_of(change, known, brief.context)
     found = [each.decision for each in bearing(known.decisions, topic)]
     after, added = _after(known, change, workspace) if found else (known.tree, [])
@@ -53,6 +52,14 @@ def with_decisions(
     brief = brief.model_copy(update={"decisions": with_passages(given, topic), **read})
     changed = topic.paths if brief.diff else ()
     return brief, [*known.warnings, *_for_whoever_merges(given, changed)]
+
+
+def retired(state: ReviewState, known: Governing, memory: SqlMemory) -> tuple[str, ...]:
+    """Only the base or the store can say so. A decision that is merely not found may still hold."""
+    keys = {each.report.decision for each in state.reports if each.report.decision}
+    keys -= {key for each in known.decisions for key in (each.path, each.id)}
+    records = {**memory.records(sorted(keys)), **known.tree.records}
+    return tuple(key for key in sorted(keys) if key in records and not records[key].in_force)
 
 
 def paths_of(change: Change) -> Iterator[str]:

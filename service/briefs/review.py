@@ -22,7 +22,7 @@ from ...models.review.state import Elsewhere
 from ..wiring import Parts
 from . import dismissals
 from .debate import check_texts, panel_of
-from .decisions import with_decisions
+from .decisions import paths_of, retired, with_decisions
 from .earlier import last_state, setup_of, stored_texts
 from .project import read_change
 from .setting import working_directory
@@ -45,8 +45,9 @@ async def review_brief(
 
     def read() -> tuple[ReviewBrief, list[str]]:
         workspace, diff = parts.workspace(root, project.guard), bare.diff
-        brief = bare.model_copy(update={"project": project})
-        brief, decided = with_decisions(brief, change, workspace, parts)
+        brief = bare.model_copy(update={"project": project, "base": change.base})
+        known = parts.governing(brief, set(paths_of(change)), workspace)
+        brief, decided = with_decisions(brief, change, workspace, known)
         brief, warnings = _with_change(brief, change, workspace)
         warnings += decided
         # In `main...HEAD` the base moves on, and it is still the same branch that is reviewed.
@@ -62,6 +63,7 @@ async def review_brief(
         brief = brief.model_copy(update={"subject": subject, "setup": setup, "patches": patches})
         if state := elsewhere.state or last_state(parts.journal, brief):
             state = state.model_copy(update={"setup": ""}) if request.fresh else state
+            brief = brief.model_copy(update={"retired": retired(state, known, parts.memory)})
             texts = stored_texts(parts.journal)
             brief = following(brief, change.files, state, elsewhere.waivers, workspace, texts)
         return brief, warnings

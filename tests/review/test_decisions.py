@@ -253,3 +253,35 @@ async def test_a_decision_that_was_stored_without_files_gets_them_from_its_run(p
         await council.import_decisions(export)
         row = (await council.search("Walk?", format="json"))["results"][0]
     assert row["files"] == ["ls.py", PATH]
+
+
+@pytest.mark.parametrize(
+    ("base", "passes"),
+    [
+        ({"docs/adr/0003-walk.md": HEIR}, True),
+        ({PATH: RECORD.replace("accepted", "deprecated")}, True),
+        ({PATH: b"\0"}, False),
+    ],
+)
+async def test_an_open_finding_ends_when_the_base_retires_its_decision(
+    panel, project, base, passes
+):
+    panel.script(ada=[against(), "approve"])
+    config = panel.config()
+    await review(config, project, rounds=1)
+    project.commit({"ls.py": CODE, **base}).write({"ls.py": BROKEN})
+    assert (await review(config, project, rounds=1)).gate.passed == passes
+
+
+async def test_an_open_finding_ends_when_its_stored_decision_is_reversed(panel, tmp_path):
+    project = Project(tmp_path / "ours").commit({"ls.py": CODE})
+    choice = vote("Keep it flat", 'See [ls.py:1 "FLAGS"].')
+    panel.script(ada=[choice, against(), "approve"], bo=[choice, "approve"])
+    async with Council(panel.config()) as council:
+        here = {"working_directory": str(project.root), "rounds": 1}
+        made = (await council.deliberate("Walk trees?", **here)).decision_id
+        await council.record_outcome(made, "adopted")
+        project.write({"ls.py": BROKEN})
+        assert not (await council.review(**here)).gate.passed
+        await council.record_outcome(made, "reversed")
+        assert (await council.review(**here)).since.dismissed == ["F1"]
