@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from ...models.base import clip
-from ...models.evidence import ChangedFile, Refused, Sides
+from ...models.evidence import ChangedFile, Refused, Sides, is_uncommitted
 from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.reports import LINE_CHARS, Code, LiveDismissal, Place, Report
@@ -37,6 +37,8 @@ def following(
     stored: Stored,
 ) -> ReviewBrief:
     """`brief` is for a whole review of `files`."""
+    if brief.diff and is_uncommitted(brief.diff):
+        state = _with_aside(state, files, workspace)
     before = _texts_read(brief, files, state, workspace, stored)
     tracker = _Tracker(brief, files, state, before, workspace)
     state = _rekeyed(state, [tracker.followed(renumbered(each, brief)) for each in state.reports])
@@ -62,6 +64,35 @@ def following(
             "earlier": state.model_copy(update={"read": read, "reports": reports}),
         }
     )
+
+
+def _with_aside(
+    state: ReviewState, files: Sequence[ChangedFile], workspace: Workspace
+) -> ReviewState:
+    """A fault that is left unstaged, or is committed, is not fixed. It waits for its code."""
+    every = (*state.reports, *state.aside)
+    aside = tuple(each for each in every if _is_only_on_disk(each, files, workspace))
+    reports = tuple(each for each in every if each not in aside)
+    return state.model_copy(update={"reports": reports, "aside": aside})
+
+
+def _is_only_on_disk(each: Carried, files: Sequence[ChangedFile], workspace: Workspace) -> bool:
+    """Whether the edit that it cites is still made on disk, though `files` do not make it."""
+    place, code = each.report.place, each.report.code
+    if not (place and code and each.in_change):
+        return False
+    line = code.line(place.line).strip()
+    edits = (changed_lines(file.text) for file in files if file.path == place.path)
+    if any(line == clip(text, LINE_CHARS).strip() for own in edits for text in own.values()):
+        return False
+    try:
+        lines = [clip(text, LINE_CHARS).strip() for text in workspace.read(place.path).split("\n")]
+    except Refused:
+        return False
+    # With a neighbour if it has one, since a line such as `return None` may stand elsewhere too.
+    least = _SAME_LINE + any(text.strip() for at, text in code.numbered() if at != place.line)
+    fits = _fits(code, place.line, lines)
+    return any(lines[at - 1] == line and fit >= least for at, fit in fits) != place.removed
 
 
 def _rekeyed(state: ReviewState, moved: Sequence[Carried]) -> ReviewState:

@@ -54,6 +54,7 @@ def state_of(history: History) -> ReviewState:
         setup=brief.setup,
         last_id=board.last_id,
         reports=tuple(_carried(board, run_id)),
+        aside=before.aside,
         paths=tuple(brief.digests),
         read=_read(board, run_id, gated, before.read) if gated else before.read,
         votes=before.votes | votes_of(board),

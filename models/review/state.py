@@ -60,6 +60,8 @@ class ReviewState(Value):
     last_id: int = 0
     """No id is used twice, so this is all that a closed finding leaves behind."""
     reports: tuple[Carried, ...] = ()
+    aside: tuple[Carried, ...] = ()
+    """Those about code that is still on disk, but not in the uncommitted work that was reviewed."""
     paths: tuple[str, ...] = ()
     """Those that the change held."""
     read: dict[str, Read] = {}

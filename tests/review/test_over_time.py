@@ -234,3 +234,18 @@ async def test_seats_get_the_code_around_an_edit_and_may_quote_it_in_backticks(p
     assert [citation.mark for citation in found.citations] == ["verified"]
     (prompt,) = prompts(panel, "ada")
     assert '1   KEY = row["id"]' in prompt and "32 kB" in prompt and "file tree" not in prompt
+
+
+@pytest.mark.parametrize("staged", [{}, {"other.py": "x = 1\n"}])
+async def test_a_finding_in_unstaged_work_outlives_a_review_of_the_staged(panel, project, staged):
+    panel.script(ada=[finds(), "approve"], bo=[finds(), "approve"])
+    config = panel.config()
+    await review(config, project)
+    project.write(staged).git("add", "--", *staged)
+    for _ in range(2):
+        result = await review(config, project, diff="staged")
+        assert (result.gate.passed, result.since.fixed) == (True, [])
+    project.git("add", "stats.py")
+    assert (await review(config, project, diff="staged")).gate.failing == ["F1"]
+    project.write({"stats.py": BEFORE, "note.md": "A note.\n"})
+    assert (await review(config, project)).since.fixed == ["F1"]

@@ -56,6 +56,9 @@ class Branch:
         )
         return Change(files=tuple(diffs))
 
+    def read(self, path):
+        return "\n".join(self.sides(path).new)
+
     def sides(self, path, commits=()):
         return Sides(path, self.base + self.added.get(path, []), self.base)
 
