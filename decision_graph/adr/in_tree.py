@@ -26,6 +26,7 @@ _HEDGE = re.compile(
     r"(?i)\b(?:parts?|partial|partially|partly|sections?|not|none|nothing|except)\b"
 )
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
+_COUNT = re.compile(r"(?m)^panel:\n(?: .*\n)+")
 UNDATED = datetime.fromtimestamp(0, UTC)
 _read = lru_cache(maxsize=512)(read_adr)
 """Parsing is most of the work, and each look-up of a run reads the same pages."""
@@ -100,7 +101,7 @@ class Tree:
             InForce(
                 id=id_,
                 title=_title(self.records[path].decision),
-                text=self.pages[path],
+                text=_without_count(self.pages[path]),
                 path=path,
                 number=number_of(Path(path)),
                 files=tuple(self.records[path].decision.files or cited.get(id_, ())),
@@ -130,6 +131,12 @@ def _is_outright(reference: str, text: str) -> bool:
     return not _HEDGE.search(clause) and not re.search(r"(?i)\bin part\b|\bpartial", line)
 
 
+def _without_count(page: str) -> str:
+    """The data in moot's own front matter names each seat's vote. Lines keep their numbers."""
+    is_own = page.startswith("---") and "\nmoot: " in page
+    return _COUNT.sub(lambda found: "\n" * found[0].count("\n"), page, count=1) if is_own else page
+
+
 def _title(decision: Decision) -> str:
     return clip(one_line(decision.question), _TITLE_CHARS)
 
@@ -141,7 +148,7 @@ def _core(text: str) -> int:
 
 def _of_stored(record: Record) -> InForce:
     decision = record.decision
-    text = decision.page or paragraphs(*map(one_line, _statements(record)))
+    text = _without_count(decision.page or "") or paragraphs(*map(one_line, _statements(record)))
     return InForce(
         id=decision.id,
         title=_title(decision),

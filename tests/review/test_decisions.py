@@ -285,3 +285,17 @@ async def test_an_open_finding_ends_when_its_stored_decision_is_reversed(panel, 
         assert not (await council.review(**here)).gate.passed
         await council.record_outcome(made, "reversed")
         assert (await council.review(**here)).since.dismissed == ["F1"]
+
+
+async def test_a_record_that_moot_wrote_is_shown_without_each_seats_vote(panel, tmp_path):
+    project = Project(tmp_path / "ours").commit({"ls.py": CODE})
+    choice = vote("Keep it flat", 'See [ls.py:1 "FLAGS"].')
+    panel.script(ada=[choice, "approve"], bo=[choice, "approve"])
+    async with Council(config := panel.config()) as council:
+        made = await council.deliberate("Walk?", working_directory=str(project.root), rounds=1)
+        await council.record_outcome(made.decision_id, "adopted", write_adr=True)
+    (shown,) = (await review(config, project.commit().write({"ls.py": BROKEN}))).decisions
+    lines = (project.root / shown.path).read_text().split("\n")
+    chosen = 'Chosen option: "Keep it flat".'
+    assert f"{lines.index(chosen) + 1} {chosen}" in prompts(panel, "ada")[-1]
+    assert "participant: bo" not in prompts(panel, "ada")[-1]
