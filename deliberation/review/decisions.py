@@ -63,7 +63,8 @@ def set_against(report: Report, decision: GivenDecision | None) -> Report:
 
 def renumbered(old: Carried, brief: ReviewBrief) -> Carried:
     """An earlier review's report, with the id that its decision has in this one."""
-    same = next((each for each in brief.decisions if each.key == old.report.decision), None)
+    key = old.report.decision  # It is the decision's id, if that had no record yet.
+    same = next((each for each in brief.decisions if key in (each.key, each.decision_id)), None)
     return old.model_copy(update={"report": set_against(old.report, same)})
 
 

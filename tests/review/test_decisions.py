@@ -299,3 +299,18 @@ async def test_a_record_that_moot_wrote_is_shown_without_each_seats_vote(panel, 
     chosen = 'Chosen option: "Keep it flat".'
     assert f"{lines.index(chosen) + 1} {chosen}" in prompts(panel, "ada")[-1]
     assert "participant: bo" not in prompts(panel, "ada")[-1]
+
+
+async def test_an_open_finding_keeps_to_a_decision_that_gets_its_record_later(panel, tmp_path):
+    project = Project(tmp_path / "ours").commit({"ls.py": CODE})
+    choice = vote("Keep it flat", 'See [ls.py:1 "FLAGS"].')
+    panel.script(ada=[choice, against(), "approve"], bo=[choice, "approve"])
+    async with Council(panel.config()) as council:
+        here = {"working_directory": str(project.root), "rounds": 1}
+        made = (await council.deliberate("Walk trees?", **here)).decision_id
+        await council.record_outcome(made, "adopted")
+        project.write({"ls.py": BROKEN})
+        await council.review(**here)
+        await council.record_outcome(made, "adopted", write_adr=True)
+        project.commit({"ls.py": CODE}).write({"ls.py": BROKEN})
+        assert (await council.review(**here)).findings[0].against == "D1"
