@@ -110,7 +110,9 @@ class Tree:
             for id_, path in latest.items()
             if self.records[path].in_force
         ]
-        return own + [_of_stored(each) for each in stored if each.decision.id not in latest]
+        held = {each.id for each in own}
+        others = (each for each in stored if each.decision.id not in latest)
+        return own + [_of_stored(each) for each in others if not _awaits_merge(each, held)]
 
     def heir_of(self, decision: InForce, among: Sequence[str]) -> str | None:
         """The record, among these paths, that is in force and says that it replaces this one."""
@@ -129,6 +131,12 @@ def _is_outright(reference: str, text: str) -> bool:
     # The other record's title and name may hold such words, as in "Do not add -R".
     clause = re.split(r"(?<=\d)[:,.]? [-(\"A-Z]", _LINK.sub("", line).replace(reference, "0"))[0]
     return not _HEDGE.search(clause) and not re.search(r"(?i)\bin part\b|\bpartial", line)
+
+
+def _awaits_merge(record: Record, held: set[str]) -> bool:
+    """Whether its record, which is on some other branch, replaces one that holds on this."""
+    is_written = any(report.adr_path for report in record.outcomes)
+    return is_written and any(held.intersection(report.supersedes) for report in record.outcomes)
 
 
 def _without_count(page: str) -> str:

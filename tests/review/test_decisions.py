@@ -314,3 +314,27 @@ async def test_an_open_finding_keeps_to_a_decision_that_gets_its_record_later(pa
         await council.record_outcome(made, "adopted", write_adr=True)
         project.commit({"ls.py": CODE}).write({"ls.py": BROKEN})
         assert (await council.review(**here)).findings[0].against == "D1"
+
+
+@pytest.fixture
+async def recorded(panel, tmp_path):
+    """A council, a project, and the id of a decision whose record is committed there."""
+    project = Project(tmp_path / "ours").commit({"ls.py": CODE})
+    votes = [vote(option, 'See [ls.py:1 "FLAGS"].') for option in ("Keep it flat", "Walk")]
+    panel.script(ada=votes, bo=votes)
+    async with Council(panel.config()) as council:
+        made = await council.deliberate("Walk?", working_directory=str(project.root), rounds=1)
+        await council.record_outcome(made.decision_id, "adopted", write_adr=True)
+        yield council, project.commit(), made.decision_id
+
+
+async def test_a_successor_on_another_branch_is_not_shown_beside_its_elder(panel, recorded):
+    council, project, old = recorded
+    here = {"working_directory": str(project.root), "rounds": 1}
+    project.git("switch", "-c", "walk")
+    new = (await council.deliberate("What of deep trees?", **here)).decision_id
+    await council.record_outcome(new, "adopted", supersedes=[old], write_adr=True)
+    project.commit().git("switch", "main")
+    project.write({"ls.py": BROKEN})
+    panel.script(ada="approve", bo="approve")
+    assert [each.decision_id for each in (await council.review(**here)).decisions] == [old]
