@@ -97,7 +97,8 @@ def write_adrs(
         try:
             if (new := change(old := file.read_bytes())) != old:
                 write_whole(file, new, stat.S_IMODE(file.stat().st_mode))
-                written.updated.append(str(file))
+                if str(file) not in written.updated:
+                    written.updated.append(str(file))
         except (OSError, ValueError) as error:
             written.warnings.append(f"Bring {file} up to date by hand: {error}.")
     return written

@@ -338,3 +338,12 @@ async def test_a_successor_on_another_branch_is_not_shown_beside_its_elder(panel
     project.write({"ls.py": BROKEN})
     panel.script(ada="approve", bo="approve")
     assert [each.decision_id for each in (await council.review(**here)).decisions] == [old]
+
+
+async def test_a_reversed_decision_is_not_shown_once_its_record_says_so(panel, recorded):
+    council, project, made = recorded
+    answer = await council.record_outcome(made, "reversed", write_adr=True)
+    assert answer["adrs_updated"] == [answer["adr_path"]]
+    panel.script(ada="approve", bo="approve")
+    project.commit().write({"ls.py": BROKEN})
+    assert (await council.review(working_directory=str(project.root))).decisions == []
