@@ -19,7 +19,7 @@ from ...models.wording.compare import alike
 from ..config.roots import Roots
 from .due import files_gone
 from .lookup import record_named, shown
-from .write_adr import write_adrs
+from .write_adr import was_written, write_adrs
 
 MOST_RUNS = 1000
 
@@ -54,7 +54,21 @@ def record_outcome(
     answer |= {"decision_id": record.decision.id, "adr_path": report.adr_path}
     if written:
         answer |= {"adrs_updated": written.updated, "warnings": written.warnings}
+    elif outdated := _outdated_records([record.decision.id, *report.supersedes], report, memory):
+        answer["warnings"] = outdated
     return cast(NotedDecision, answer)
+
+
+def _outdated_records(ids: list[str], report: OutcomeNote, memory: SqlMemory) -> list[str]:
+    """A review goes by the committed records, which an outcome in one store does not change."""
+    if not (report.supersedes or report.outcome in ("reversed", "overruled")):
+        return []
+    return [
+        f"The record of {id_} is unchanged, and reviews go by it. To update it, give this outcome "
+        "again with write_adr (--write-adr), and commit that."
+        for id_, record in memory.records(ids).items()
+        if was_written(record) and record.standing != "standing"
+    ]
 
 
 def _replaced(record: Record, name: str, memory: SqlMemory) -> str:

@@ -80,7 +80,7 @@ def write_adrs(
     statuses |= dict.fromkeys(outdated, ("superseded", path))
     written = Written(path, [], [])
     for each in replaced:
-        if each not in files and _was_written(chain[each]):
+        if each not in files and was_written(chain[each]):
             written.warnings.append(f"The record of {each} is not in {top}, so it is unchanged.")
     changes = [
         (
@@ -104,7 +104,7 @@ def write_adrs(
     return written
 
 
-def _was_written(record: Record) -> bool:
+def was_written(record: Record) -> bool:
     return record.decision.source == "adr" or any(each.adr_path for each in record.outcomes)
 
 

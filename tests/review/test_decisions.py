@@ -342,6 +342,8 @@ async def test_a_successor_on_another_branch_is_not_shown_beside_its_elder(panel
 
 async def test_a_reversed_decision_is_not_shown_once_its_record_says_so(panel, recorded):
     council, project, made = recorded
+    (warning,) = (await council.record_outcome(made, "reversed"))["warnings"]
+    assert "reviews go by it" in warning
     answer = await council.record_outcome(made, "reversed", write_adr=True)
     assert answer["adrs_updated"] == [answer["adr_path"]]
     panel.script(ada="approve", bo="approve")
