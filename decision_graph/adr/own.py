@@ -77,7 +77,7 @@ def _said(
     if winner := count.winning_option:
         argued[one_line(winner)] = why = [*dict.fromkeys(why + argued.get(one_line(winner), []))]
     return {
-        "headline": headline,
+        "headline": f"{headline} Strength: {strengths[0]}." if strengths else headline,
         "consensus": " ".join(why if count.is_unvoted else [headline, *why]),
         "strength": next(iter(strengths), None),
         "options": list(argued),

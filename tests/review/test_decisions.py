@@ -349,3 +349,13 @@ async def test_a_reversed_decision_is_not_shown_once_its_record_says_so(panel, r
     panel.script(ada="approve", bo="approve")
     project.commit().write({"ls.py": BROKEN})
     assert (await council.review(working_directory=str(project.root))).decisions == []
+
+
+async def test_a_search_in_a_clone_gives_the_strength(panel, recorded, tmp_path):
+    council, project, made = recorded
+    project.git("clone", ".", str(tmp_path / "clone"))
+    empty = panel.config(decision_graph={"db_path": str(tmp_path / "empty.db")})
+    (ours,) = (await council.search("flat", project=str(project.root), format="json"))["results"]
+    async with Council(empty) as other:
+        found = await other.search("flat", project=str(tmp_path / "clone"), format="json")
+    assert [(row["id"], row["headline"]) for row in found["results"]] == [(made, ours["headline"])]
