@@ -89,7 +89,8 @@ async def _group(run: Run) -> None:
     apart = {key for own in closed.values() for key in own}
     reports = {key: each.report for key, each in board.weighed.items() if key not in apart}
 
-    carried = {key for key, each in board.weighed.items() if each.carried}
+    # A seat that has answered its old report, and lists another, has listed them apart.
+    carried = {key for key, each in board.weighed.items() if each.awaits_its_seat}
 
     def group(embedder: Embedder) -> Grouped:
         groups = grouped(embedder, known, reports, bar_of(embedder), board.last_grouped_id, carried)

@@ -63,6 +63,12 @@ class Weighed:
         mended = all(self._says_fixed(self.checks[seat]) for seat in self.others)
         return "fixed" if mended and not (own and self._is_new(own) and own.upheld) else "disputed"
 
+    @property
+    def awaits_its_seat(self) -> bool:
+        """Whether it is from an earlier review, and its seat has not answered it in this one."""
+        own = self.checks.get(self.report.seat)
+        return self.carried is not None and not (own and self._is_new(own))
+
     def _is_new(self, check: Check) -> bool:
         return not (self.carried and any(check is old for old in self.carried.checks))
 

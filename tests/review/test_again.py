@@ -132,3 +132,15 @@ async def test_a_reverted_hunk_closes_its_finding_and_an_edited_one_does_not(pan
     for text, passes in ((edited, False), (BEFORE, True)):
         project.write({"stats.py": f"{text}{padding}x = 1\n"})
         assert (await review(config, project, rounds=1)).gate.passed == passes
+
+
+async def test_a_like_fault_that_a_seat_lists_beside_its_answer_is_new(again):
+    await again(ada=finds())
+    at = '[stats.py:3 "len(values) - 1"]'
+    both = vote(
+        "approve with changes",
+        checks=[{"id": "F1", "upheld": True, "reason": at}],
+        findings=[finding(f"The divisor is zero for one value {at}.")],
+    )
+    since = (await again(fresh=True, ada=both)).since
+    assert (since.new, since.still_there) == (["F2"], ["F1"])
