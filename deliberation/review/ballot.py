@@ -103,7 +103,7 @@ def _note_broken(text: str, echo: Echo, seat: str, reading: Reading) -> None:
     is_ballot = fields.keys() & {"option", "abstain", "rationale", *_LISTS}
     if not (is_ballot and listed) or echo.holds(text[: listed.end() + 60]):
         return
-    entries = [entry._replace(guessed=True) for entry in entries_in(fields, seat)]
+    entries = entries_in(fields, seat, exact=False)
     reading.entries += entries
     reading.checks += checks_in(fields, seat)
     begun = len(re.findall(r"""\{\s*+["']?text\b""", text))
@@ -117,7 +117,7 @@ def _salvaged(text: str, echo: Echo, seat: str, reading: Reading) -> list[Entry]
         for fields in findings_by_keys(text, echo)
         if reading.flaw or fields.keys() & {"severity", "blocking"}
     ]
-    return [entry._replace(guessed=True) for entry in entries_in({"findings": found}, seat)]
+    return entries_in({"findings": found}, seat, exact=False)
 
 
 def _stray_findings(text: str, echo: Echo) -> int:

@@ -36,19 +36,20 @@ class Entry(NamedTuple):
     """Whether its words or its force had to be guessed."""
 
 
-def entries_in(ballot: Fields, seat: str) -> list[Entry]:
+def entries_in(ballot: Fields, seat: str, *, exact: bool = True) -> list[Entry]:
+    """A ballot that is not `exact` may have lost the end of any entry."""
     approves = _text(ballot.get("option")).lower() == "approve"
     listed = [*_items(ballot.get("findings")), *_items(ballot.get("conditions"))]
     # A seat may list a new finding among its checks.
     listed += [each for each in _items(ballot.get("checks")) if _is_finding(fields_of(each))]
-    return [entry for item in listed if (entry := _entry(item, seat, approves))]
+    return [entry for item in listed if (entry := _entry(item, seat, approves, exact))]
 
 
 def _is_finding(fields: Fields) -> bool:
     return "text" in fields and ("severity" in fields or not fields.keys() & {"id", "upheld"})
 
 
-def _entry(item: object, seat: str, approves: bool) -> Entry | None:
+def _entry(item: object, seat: str, approves: bool, exact: bool) -> Entry | None:
     fields = fields_of(item)
     given = [fields[key] for key in (*_WORDS, "fix") if key in fields]
     words = next(filter(_text, given), "") if fields.keys() & {*_WORDS} else item
@@ -58,8 +59,10 @@ def _entry(item: object, seat: str, approves: bool) -> Entry | None:
     word = _text(fields.get("severity")).lower()
     flag = next(filter(None, (_text(fields.get(name)).lower() for name in _FLAGS)), "")
     severity = _SEVERITIES.get(word)
-    # Only the seat's own "no" keeps a high finding from blocking, and an unreadable force blocks.
-    blocking = flag not in _NO if flag else bool(word) and severity in ("high", None)
+    # To vote "approve" is to say that nothing must change, so a mere remark is then a low one.
+    has_force = exact and (bool(flag or severity) or (approves and not word))
+    # Only the seat's own "no" keeps a finding from blocking, if it is high or its force is unread.
+    blocking = flag not in _NO if flag else severity == "high" or not has_force
     report = Report(
         seat=seat,
         text=_with_citation(text, fields) or failure,
@@ -70,8 +73,6 @@ def _entry(item: object, seat: str, approves: bool) -> Entry | None:
         same_as=_text(fields.get("sameas")).upper(),
         against=_text(fields.get("against")).upper().strip('[]"'),
     )
-    # To vote "approve" is to say that nothing must change, so a mere remark is then a low one.
-    has_force = bool(flag or severity) or (approves and not word)
     return Entry(report, guessed=not (has_force and isinstance(words, str)))
 
 

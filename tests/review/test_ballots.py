@@ -81,8 +81,25 @@ async def test_a_reply_that_is_cut_off_keeps_its_findings_and_fails_the_gate(pan
     async with Council(panel.config()) as council:
         first = await council.review(working_directory=str(project.root))
         for result in (first, await council.resume(first.run_id)):
-            assert result.gate.reasons == ["A reply of ada was cut off while it listed findings."]
-            assert result.findings[0].text == "The divisor is off by one."
+            assert "A reply of ada was cut off while it listed findings." in result.gate.reasons
+            assert "The divisor is off by one." in [each.text for each in result.findings]
+
+
+@pytest.mark.parametrize("end", [', "severity"', ', "blocking"'])
+@pytest.mark.parametrize("option", ["approve", "reject"])
+async def test_a_report_cut_off_before_its_force_blocks_until_its_seat_lowers_it(
+    panel, project, option, end
+):
+    whole = finds({"text": BUG, "severity": "medium", "blocking": True}, option=option).text
+    cut = Say(whole.partition(end)[0], finish="length")
+    panel.script(ada=cut, bo="approve", cy="approve")
+    first = await review(config := panel.config(), project, rounds=1)
+    panel.script(ada="approve")
+    async with Council(config) as council:
+        assert (await council.resume(first.run_id)).gate.failing == ["F1"]
+    assert (await review(config, project, fresh=True)).gate.failing == ["F1"]
+    panel.script(ada=checks(True, blocking=False))
+    assert (await review(config, project, fresh=True)).gate.passed
 
 
 async def test_one_sentence_twice_with_two_failures_is_two_findings(panel, project):

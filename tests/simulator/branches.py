@@ -176,11 +176,7 @@ class Life:
                 if found and place and found[0] in bugs:
                     require((place.path, place.line) == bugs[found[0]], "wrong line", each)
         require(self.reported & bugs.keys() <= listed, "lost finding", self.reported - listed)
-        # A reply that was cut may have named a bug, and not come to say that it blocks.
-        blocking = (
-            each for finding in result.findings for each in finding.reports if each.blocking
-        )
-        self.reported |= {bug for each in blocking for bug in _BUG.findall(each.text)}
+        self.reported |= listed
         if result.gate.passed:
             standing = self.reported & bugs.keys() - self.waived
             require(not standing, "false pass", f"{standing} stand")

@@ -46,7 +46,7 @@ def test_no_invariant_breaks_and_every_hazard_occurs(history, seeds, hazards):
 
 
 def test_no_invariant_breaks_in_the_life_of_a_branch():
-    seen = sum(map(branch_history, range(25)), Counter())
+    seen = sum(map(branch_history, [*range(25), 563]), Counter())
     assert not {*STEPS, "pass", "fail", "free", "fixed", "dismissed", "killed"} - seen.keys()
 
 
