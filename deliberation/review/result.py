@@ -1,6 +1,7 @@
 """Renders a review's journal as the result that callers get."""
 
 from ...models.api.results import Absence, ReviewResult
+from ...models.base import one_line
 from ...models.journal.events import Ended, Gated, ReviewTurn, Status
 from ...models.journal.history import History
 from ...models.review.findings import Gate
@@ -9,7 +10,8 @@ from .board import Board, board_of
 from .findings import findings_of
 from .gate import coverage_of
 from .procedure import NOT_RESUMABLE
-from .votes import votes_of
+from .since import all_rejections
+from .votes import approving, votes_of
 
 
 def result_of(history: History, ending: Ended | None) -> ReviewResult:
@@ -32,11 +34,22 @@ def result_of(history: History, ending: Ended | None) -> ReviewResult:
             for t in board.last_turns
             if (fault := t.fault) and t in current
         ],
-        warnings=warnings_of(history, status),
+        warnings=[*_objections(board, gated, history.run_id), *warnings_of(history, status)],
         usage=totals_of(history),
         participants=[seat.label for seat in board.brief.seats],
         transcript_path=history.transcript_path,
     )
+
+
+def _objections(board: Board, gated: Gated | None, run_id: str) -> list[str]:
+    """Each vote to reject that was outvoted, or that no finding explains, with its reason."""
+    passed, excused = bool(gated and gated.gate.passed), approving(board)
+    said = (
+        f"{each.seat} voted to reject: {one_line(each.rationale) or 'it gave no reason.'}"
+        for each in all_rejections(board, run_id)
+        if each.seat not in excused and (passed or not each.grounds)
+    )
+    return list(dict.fromkeys(said))
 
 
 def _so_far(board: Board, status: Status, run_id: str) -> Gated:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...models.base import clip
 from ...models.journal.events import Gated
 from ...models.journal.history import History
 from ...models.review.findings import Finding, Since
@@ -11,6 +12,8 @@ from .delta import changed_lines
 from .gate import doubts_of
 from .votes import grounds_of, last_vote, readers, rejections_of, votes_of, was_read
 from .weighing import Weighed
+
+_ARGUMENT_CHARS = 300
 
 
 def since_of(board: Board, gone: Sequence[Finding]) -> Since | None:
@@ -58,7 +61,7 @@ def state_of(history: History) -> ReviewState:
         paths=tuple(brief.digests),
         read=_read(board, run_id, gated, before.read) if gated else before.read,
         votes=before.votes | votes_of(board),
-        rejections=tuple(_rejections(board, run_id)),
+        rejections=tuple(all_rejections(board, run_id)),
         told={each.mark: tuple(each.code) for each in brief.dismissals if each.id},
     )
 
@@ -110,7 +113,8 @@ def _read(board: Board, run_id: str, gated: Gated, before: dict[str, Read]) -> d
     return read
 
 
-def _rejections(board: Board, run_id: str) -> Iterator[Rejection]:
+def all_rejections(board: Board, run_id: str) -> Iterator[Rejection]:
+    """The votes to reject that count: those of earlier reviews, and then this one's."""
     brief, held = board.brief, rejections_of(board)
     yield from held
     for seat in (seat.label for seat in brief.seats):
@@ -122,7 +126,8 @@ def _rejections(board: Board, run_id: str) -> Iterator[Rejection]:
             keys = tuple(sorted({each.report.key for each in grounds if has_cause}))
             digests = {file.path: brief.patches.get(file.path, "") for file in part}
             if not any((e.seat, e.grounds, e.digests) == (seat, keys, digests) for e in held):
-                said = turn.rationale
+                # With no finding to rest on, its reason may be in the argument alone.
+                said = f"{turn.rationale} {'' if keys else clip(turn.argument, _ARGUMENT_CHARS)}"
                 yield Rejection(
-                    run_id=run_id, seat=seat, rationale=said, grounds=keys, digests=digests
+                    run_id=run_id, seat=seat, rationale=said.strip(), grounds=keys, digests=digests
                 )

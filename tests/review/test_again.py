@@ -4,6 +4,7 @@ import pytest
 
 from moot.models.review.state import Elsewhere, ReviewState, Waiver
 from moot.service import Council
+from support.doors import here
 from support.panel import Http, vote
 from support.reviews import AFTER, BEFORE, checks, finding, finds, prompts, review
 
@@ -144,3 +145,13 @@ async def test_a_like_fault_that_a_seat_lists_beside_its_answer_is_new(again):
     )
     since = (await again(fresh=True, ada=both)).since
     assert (since.new, since.still_there) == (["F2"], ["F1"])
+
+
+@pytest.mark.parametrize("view", ["text", "markdown", "github", "sarif"])
+def test_an_outvoted_rejection_is_shown_with_its_reason(panel, project, view):
+    rejects = vote("reject", "See login.", rationale="SQL injection.")
+    panel.script(ada=rejects, bo="approve", cy="approve")
+    for _ in ("the review", "a rerun that calls nobody"):
+        done = here("review", "--config", panel.config(), "--dir", project.root, "--format", view)
+        assert done.returncode == 0
+        assert "ada voted to reject: SQL injection. See login." in done.stdout + done.stderr
