@@ -159,8 +159,8 @@ class Journal(Protocol):
         """Raises ClaimLost for a driver whose claim has passed to another."""
         ...
 
-    def runs(self, limit: int) -> list[RunRow]:
-        """Newest first."""
+    def runs(self, limit: int, lineage: str | None = None) -> list[RunRow]:
+        """Newest first. With a `lineage`, only the reviews that have it."""
         ...
 
     def charges(self, since: datetime) -> list[Charge]: ...

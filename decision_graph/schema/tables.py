@@ -71,6 +71,7 @@ runs = Table(
     Column("started_at", Moment, nullable=False, index=True),
     Column("ending", Text),
     Column("cancel_requested", Boolean, nullable=False, default=False),
+    Column("lineage", Text, index=True),
 )
 
 charges = Table(

@@ -34,6 +34,7 @@ from ...models.journal.events import (
     Started,
     Status,
 )
+from ...models.review.brief import ReviewBrief
 from ..schema import tables
 from .base import Store
 
@@ -108,8 +109,10 @@ class SqlJournal:
             self._claims.check(db, run_id)
             return bool(db.scalar(select(_runs.cancel_requested).where(_runs.id == run_id)))
 
-    def runs(self, limit: int) -> list[RunRow]:
+    def runs(self, limit: int, lineage: str | None = None) -> list[RunRow]:
         query = select(tables.runs).order_by(_runs.started_at.desc(), _runs.id.desc())
+        if lineage:
+            query = query.where(_runs.lineage == lineage)
         with self._store.reading() as db:
             rows = db.execute(query.limit(_in_range(limit))).all()
         live = self._claims.held([row.id for row in rows])
@@ -183,7 +186,8 @@ def read_entries(db: Connection, run_id: str, after: int = -1) -> list[Entry]:
 def record_entry(db: Connection, run_id: str, entry: Entry) -> None:
     if entry.seq == 0 and isinstance(started := entry.event, Started):
         run = {"title": started.title, "fingerprint": started.fingerprint, "started_at": entry.at}
-        db.execute(insert(tables.runs), {"id": run_id, **run})
+        lineage = started.brief.lineage if isinstance(started.brief, ReviewBrief) else None
+        db.execute(insert(tables.runs), {"id": run_id, "lineage": lineage, **run})
     place = {"run_id": run_id, "seq": entry.seq}
     db.execute(insert(tables.entries), place | {"body": entry.model_dump(mode="json")})
     match event := entry.event:

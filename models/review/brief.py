@@ -1,5 +1,6 @@
 """All that a review is given: the seats, the change in parts, and the rules of its gate."""
 
+from hashlib import sha256
 from typing import Literal
 
 from ..base import Text
@@ -69,6 +70,11 @@ class ReviewBrief(ProjectBrief):
         for file in (file for part in self.parts for file in part):
             pieces.setdefault(file.path, []).append(file.text)
         return {path: "\n".join(own) for path, own in pieces.items()} | self.texts
+
+    @property
+    def lineage(self) -> str:
+        """Equal for reviews that follow one another. Real seats never follow stand-ins."""
+        return sha256(ascii((self.subject, self.stand_in)).encode()).hexdigest()
 
     @property
     def stand_in(self) -> bool:

@@ -12,22 +12,17 @@ from ...models.review.state import ReviewState
 from ..histories import readable_history
 
 _RUNS_SEARCHED = 200
+"""Of the branch's own reviews, for one that is neither under way nor damaged."""
 _OF_A_SEAT = {"label", "adapter", "model", "role", "role_text", "reasoning_effort"}
 _OF_A_BRIEF = {"context", "check", "templates", "decided"}
 
 
 def last_state(journal: Journal, brief: ReviewBrief) -> ReviewState | None:
     """One that is under way is passed over, so that the same request can join it."""
-    for row in journal.runs(_RUNS_SEARCHED):
+    for row in journal.runs(_RUNS_SEARCHED, brief.lineage):
         if row.status != "running" and (history := readable_history(journal, row.run_id)):
-            old = history.started.brief
-            if isinstance(old, ReviewBrief) and _line_of(old) == _line_of(brief):
-                return state_of(history)
+            return state_of(history)
     return None
-
-
-def _line_of(brief: ReviewBrief) -> tuple[str, bool]:
-    return brief.subject, brief.stand_in
 
 
 def stored_texts(journal: Journal) -> Stored:

@@ -4,6 +4,7 @@ import pytest
 
 from moot.models.review.state import Elsewhere, ReviewState, Waiver
 from moot.service import Council
+from moot.service.briefs import earlier
 from support.doors import here
 from support.panel import Http, vote
 from support.reviews import AFTER, BEFORE, checks, finding, finds, prompts, review
@@ -155,3 +156,10 @@ def test_an_outvoted_rejection_is_shown_with_its_reason(panel, project, view):
         done = here("review", "--config", panel.config(), "--dir", project.root, "--format", view)
         assert done.returncode == 0
         assert "ada voted to reject: SQL injection. See login." in done.stdout + done.stderr
+
+
+async def test_a_finding_outlasts_any_number_of_other_runs(panel, project, again, monkeypatch):
+    monkeypatch.setattr(earlier, "_RUNS_SEARCHED", 1)
+    await again(ada=finds())
+    await review(panel.config(), project, diff="main...HEAD", rounds=1, name="another job")
+    assert (await again({"NOTES.md": "A note.\n"})).gate.failing == ["F1"]

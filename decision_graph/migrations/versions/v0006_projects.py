@@ -21,5 +21,7 @@ def upgrade() -> None:
     op.add_column(
         "decisions", sa.Column("shared", sa.Boolean, nullable=False, server_default=sa.false())
     )
+    op.add_column("runs", sa.Column("lineage", sa.Text))
+    op.create_index("ix_runs_lineage", "runs", ["lineage"])
     upgrade_rows(db)
     reorigin(db, links)
