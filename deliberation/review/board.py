@@ -48,6 +48,18 @@ class Board:
         groups = self.groups | alone
         return {name: [self.weighed[key] for key in own] for name, own in groups.items()}
 
+    def awaiting(self, seat: str, part: int) -> list[str]:
+        """The earlier findings that block, and that the seat was shown and has not answered."""
+        restated = {report.key for turn in self.turns for report in turn.reports if report.blocking}
+        shown = {name for turn in self.turns_of(seat, part) for name in turn.shown}
+        return [
+            name
+            for name, reports in self.findings.items()
+            if name in shown
+            and any(each.awaits(seat) for each in reports)
+            and restated.isdisjoint(each.report.key for each in reports)
+        ]
+
     def turns_of(self, seat: str, part: int) -> list[ReviewTurn]:
         return [turn for turn in self.turns if (turn.seat, turn.part) == (seat, part)]
 

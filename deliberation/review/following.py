@@ -47,7 +47,7 @@ def following(
     state, waived = _with_waivers(brief, state, waivers)
     brief = brief.model_copy(update={"earlier": state, "dismissals": (*brief.dismissals, *waived)})
 
-    stale = _stale(brief, state)
+    stale = _stale(brief, state) | _to_ask_again(brief, state)
     read = {path: each for path, each in state.read.items() if path not in stale}
     if read.keys().isdisjoint(brief.patches):
         read = {}
@@ -162,6 +162,18 @@ def _stale(brief: ReviewBrief, state: ReviewState) -> set[str]:
             return set(state.read)
         stale |= named & {citation.path for citation in report.citations}
     return stale
+
+
+def _to_ask_again(brief: ReviewBrief, state: ReviewState) -> set[str]:
+    """The paths of the unanswered findings, if nothing new would bring those before the seats."""
+    digests = {path: each.digest for path, each in state.read.items()}
+    paths = set[str]()
+    if brief.patches.items() <= digests.items():
+        for each in weigh(brief, ()).values():
+            if each.blocks and each.carried and each.carried.unanswered:
+                cited = {citation.path for citation in each.report.citations}
+                paths |= cited & brief.patches.keys() or brief.patches.keys()
+    return paths
 
 
 def _with_waivers(

@@ -2,7 +2,8 @@
 
 1. Every seat reads every part of the change alone, and reports the faults that it finds.
 2. The seats check each blocking report that only one of them made. A seat is also asked whether a
-   report of its own is one that the repository has dismissed.
+   report of its own is one that the repository has dismissed, and about each earlier finding
+   that blocks and that it has passed over.
 3. A seat whose report another found "real, but not blocking" decides whether it still blocks.
 
 Most reviews need only the first round. questions.py says who is asked what, and turn.py reads each

@@ -90,7 +90,7 @@ def open_findings(brief: ReviewBrief, part: int, seat: Seat) -> list[Listed]:
     ):
         if each.carried and each.report.part == part:
             findings.setdefault(each.carried.id, []).append(each)
-    listed = [_open_finding(name, own) for name, own in findings.items()]
+    listed = [open_finding(name, own) for name, own in findings.items()]
     rejections = brief.earlier.rejections if brief.earlier else ()
     if own := [
         each.rationale for each in rejections if each.seat == seat.label and not each.grounds
@@ -99,7 +99,7 @@ def open_findings(brief: ReviewBrief, part: int, seat: Seat) -> list[Listed]:
     return fitting(listed, (), seat.label, min(OPEN_BYTES, seat.context_window or OPEN_BYTES))[0]
 
 
-def _open_finding(name: str, reports: Sequence[Weighed]) -> Listed:
+def open_finding(name: str, reports: Sequence[Weighed]) -> Listed:
     present = {
         each.report.place.path: f"{each.report.place.path} is now:\n{each.carried.present}"
         for each in reversed(reports)

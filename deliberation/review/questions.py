@@ -8,7 +8,7 @@ from ...models.review.brief import ReviewBrief
 from ...models.review.reports import BLIND, CHECK, RECONSIDER, Report
 from ..runtime.calls import Call
 from .board import Board
-from .prompts import Listed, blind_prompt, check_prompt, fitting, open_findings
+from .prompts import Listed, blind_prompt, check_prompt, fitting, open_finding, open_findings
 from .turn import Question
 from .votes import last_vote, readers, was_read
 from .weighing import Weighed
@@ -54,12 +54,16 @@ def _unanswered(board: Board, number: int, part: int, seat: str) -> set[str]:
 def _listed(board: Board, number: int, part: int, seat: str) -> tuple[list[Listed], list[Listed]]:
     """The findings that a seat is asked about, and the others, so that it does not repeat them.
 
-    Under a finding that it made, a seat is shown its own words and nobody else's.
+    Under a new finding that it made, a seat is shown its own words and nobody else's.
     """
     is_due = _needs_a_check if number == CHECK else _needs_second_thoughts
     due: list[Listed] = []
     others: list[Listed] = []
+    awaiting = board.awaiting(seat, part) if number == CHECK else []
     for name, reports in board.findings.items():
+        if name in awaiting:
+            due.append(open_finding(name, [e for e in reports if e.carried and e.counts]))
+            continue
         live = [each for each in reports if each.report.blind and not _is_settled(each, number)]
         own = [each for each in live if each.report.seat == seat]
         if not any(each.report.part == part for each in own or live):

@@ -56,7 +56,7 @@ def state_of(history: History) -> ReviewState:
         run_id=run_id,
         setup=brief.setup,
         last_id=board.last_id,
-        reports=tuple(_carried(board, run_id)),
+        reports=tuple(_carried(board, run_id, passed=bool(gated and gated.gate.passed))),
         aside=before.aside,
         paths=tuple(brief.digests),
         read=_read(board, run_id, gated, before.read) if gated else before.read,
@@ -66,8 +66,9 @@ def state_of(history: History) -> ReviewState:
     )
 
 
-def _carried(board: Board, run_id: str) -> Iterator[Carried]:
+def _carried(board: Board, run_id: str, *, passed: bool) -> Iterator[Carried]:
     sent = {path: changed_lines(text) for path, text in board.brief.whole_texts().items()}
+    unanswered = {name for turn in board.turns for name in board.awaiting(turn.seat, turn.part)}
     for name, reports in board.findings.items():
         for each in (each for each in reports if not each.is_closed):
             old, place = each.carried, each.report.place
@@ -85,6 +86,7 @@ def _carried(board: Board, run_id: str) -> Iterator[Carried]:
                 in_change=in_change,
                 under=each.dismissal.mark if each.dismissal else "",
                 waived=old.waived if old else "",
+                unanswered=name in unanswered and not passed,
             )
 
 

@@ -72,6 +72,13 @@ class Weighed:
     def _is_new(self, check: Check) -> bool:
         return not (self.carried and any(check is old for old in self.carried.checks))
 
+    def awaits(self, seat: str) -> bool:
+        """Whether it is an earlier review's, and blocks for want of an answer from the seat."""
+        said = {name: check for name, check in self.checks.items() if self._is_new(check)}
+        is_upheld = any(check.upheld and check.has_true_quote for check in said.values())
+        is_open = self.carried is not None and self.blocks and self.status == "stands"
+        return is_open and not (is_upheld or seat in said)
+
     def _says_fixed(self, check: Check) -> bool:
         """If the seat does not say which, it goes by whether the file has changed."""
         if not (self.carried and self._is_new(check)):

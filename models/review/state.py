@@ -19,6 +19,8 @@ class Carried(Value):
     """The mark of the dismissal that it fell under."""
     waived: Text = ""
     """Who dismissed it for this branch alone, and why."""
+    unanswered: bool = False
+    """Whether the gate failed while a seat that was shown it had said nothing of it."""
     touched: bool = False
     """Whether its file has changed since it was last read."""
     left: bool = False

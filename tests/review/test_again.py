@@ -163,3 +163,21 @@ async def test_a_finding_outlasts_any_number_of_other_runs(panel, project, again
     await again(ada=finds())
     await review(panel.config(), project, diff="main...HEAD", rounds=1, name="another job")
     assert (await again({"NOTES.md": "A note.\n"})).gate.failing == ["F1"]
+
+
+async def test_a_seat_that_passes_over_an_open_finding_is_asked_in_the_check(panel, project, again):
+    await again(ada=finds())
+    project.commit({"stats.py": MENDED})
+    panel.script(ada=["approve", FIXED])
+    result = await review(panel.config(), project, diff="main...HEAD")
+    assert (result.since.fixed, result.gate.passed, result.usage.calls) == (["F1"], True, 6)
+    assert "stats.py is now:" in prompts(panel, "ada")[-1]
+
+
+async def test_a_rerun_asks_about_a_finding_only_until_it_is_answered(panel, project, again):
+    await again(ada=finds())
+    assert (await again({"stats.py": MENDED})).gate.failing == ["F1"]
+    panel.script(ada=checks(True, NOW))
+    for calls in (3, 0):
+        result = await review(panel.config(), project, diff="main...HEAD")
+        assert (result.gate.failing, result.usage.calls) == (["F1"], calls)
