@@ -70,6 +70,18 @@ async def test_a_rejection_is_lifted_only_if_it_rested_on_the_dismissed(
     assert (await review(dismissed, project, name="anew")).gate.passed == passes
 
 
+@pytest.mark.parametrize("upheld", [True, False])
+async def test_a_rejection_rests_on_what_its_seat_upheld_and_not_on_what_it_disputed(
+    panel, project, dismissed, upheld
+):
+    panel.script(
+        ada=[finds(option="reject"), checks(upheld, "I think so.", option="reject", id="F2")],
+        bo=[finds(finding("It has no test.")), checks(False, id="F2")],
+    )
+    gate = (await review(dismissed, project, name="anew")).gate
+    assert (gate.failing, gate.passed) == ([], not upheld)
+
+
 async def test_a_dismissal_covers_no_other_fault_and_no_other_place(panel, project, dismissed):
     commit_only(project, FILE)
     project.write({"other.py": AFTER})
