@@ -76,6 +76,7 @@ def review_page(history: History, ending: Ended | None) -> Page:
         "headline": result.headline,
         "result": result,
         "notes": review_notes(result),
+        "warnings": result.warnings,
         "turns": transcript.turns_of(history),
         "heading": transcript.heading,
         "looked": history.ever(Looked),

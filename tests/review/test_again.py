@@ -158,6 +158,13 @@ def test_an_outvoted_rejection_is_shown_with_its_reason(panel, project, view):
         assert "ada voted to reject: SQL injection. See login." in done.stdout + done.stderr
 
 
+async def test_the_viewer_shows_a_rejection_that_an_earlier_review_cast(panel, project, again):
+    await again(ada=vote("reject", "", rationale="SQL injection."))
+    run_id = (await again({"NOTES.md": "A note.\n"})).run_id
+    async with Council(panel.config()) as council:
+        assert "voted to reject: SQL injection." in await council.html(run_id)
+
+
 async def test_a_finding_outlasts_any_number_of_other_runs(panel, project, again, monkeypatch):
     monkeypatch.setattr(earlier, "_RUNS_SEARCHED", 1)
     await again(ada=finds())
