@@ -5,7 +5,7 @@ import threading
 
 from moot.service import Council
 from support.panel import Http, Say
-from support.reviews import checks, finding, finds
+from support.reviews import checks, finding, finds, review
 
 
 async def test_a_blind_vote_that_is_read_again_does_not_undo_a_later_rejection(panel, project):
@@ -37,3 +37,16 @@ async def test_an_answer_that_was_paid_for_is_read_though_the_question_changes(p
         result = await council.resume(run["run_id"])
     assert any("has no length" in each.text for each in result.findings)
     assert not result.gate.passed
+
+
+async def test_a_finding_of_a_review_resumed_after_a_later_one_carries_over(panel, project):
+    panel.script(ada=Http(400), bo="approve", cy="approve")
+    first = await review(config := panel.config(), project, rounds=1)
+    panel.script(ada=finds(finding("A name is misspelt.", blocking=False)))
+    await review(config, project, rounds=1, fresh=True)
+    panel.script(ada=finds())
+    async with Council(config) as council:
+        assert (await council.resume(first.run_id)).gate.failing == ["F1"]
+    for _ in range(2):
+        result = await review(config, project, rounds=1)
+        assert (result.gate.failing, len(result.findings)) == (["F2"], 2)
