@@ -56,7 +56,9 @@ class Truth:
         wrote = (letters(reply.text) for reply in self._replies if reply.seat == report.seat)
         require(any(letters(report.text) in text for text in wrote), "miscounted", report)
         words = f"{report.text} {report.failure}"
-        claims = [c for c in self._claims if c.seat == report.seat and c.is_worded_in(words)]
+        # A claim whose reply was cut off is reported too, and two faults may be worded alike.
+        begun = (each.claim for reply in self._replies for each in reply.reports)
+        claims = [c for c in begun if c.seat == report.seat and c.is_worded_in(words)]
         grounds = {
             "withdrawn": lambda claim: self._ever(claim.seat, claim, "not real"),
             "disputed": self._is_disputed,
