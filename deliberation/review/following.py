@@ -258,7 +258,9 @@ class _Tracker:
             if get_close_matches(code.line(place.line).strip(), like, n=1, cutoff=0.7):
                 return False
         if not (place and code and each.in_change):
-            return bool(self._earlier_paths) and all(map(self._is_reverted, self._earlier_paths))
+            # No line tells where its code is, so it may have moved to a file that is new here.
+            earlier = {*self._earlier_paths}
+            return bool(earlier) and self._held <= earlier and all(map(self._is_reverted, earlier))
         if before := self._before.get(place.path):
             return code.line(place.line).strip() in reverted_lines(before, self._texts[place.path])
         return self._is_reverted(place.path)

@@ -210,3 +210,7 @@ def test_a_safeguard_that_is_taken_out_is_missed(sabotage, invariant, first):
         sabotage(patch)
         seed = next(n for n in range(first, first + 2_000) if re.match(invariant, breach(n)))
     assert not breach(seed)
+
+
+def test_a_report_with_no_line_stands_when_the_change_moves_to_another_file():
+    assert branch_history(867)["rename"]
