@@ -137,7 +137,8 @@ class Life:
             if bug in bugs and "Round 1." in prompt and self.random.random() < 0.4
         ]
         listed = defaultdict(list)
-        for name, bug in re.findall(r"^(F\d+) \(.*?\): It runs `(\w+)`", prompt, re.MULTILINE):
+        # A report that was cut off before it named its bug is answered too.
+        for name, bug in re.findall(r"^(F\d+) \(.*?\): (?:It runs `(\w+)`)?", prompt, re.MULTILINE):
             listed[name].append(bug)
         checks = [self.checked(name, own, prompt) for name, own in listed.items()]
         ballot = {"option": "approve", "findings": findings, "checks": [c for c in checks if c]}
