@@ -56,6 +56,10 @@ class Gate(Value):
     failing: list[str] = []
     """The ids of the findings that fail it."""
 
+    @property
+    def stops_the_change(self) -> bool:
+        return not self.passed and self.rule != "none"
+
 
 class Coverage(Value):
     """Every changed path is in `reviewed` or in `skipped`."""

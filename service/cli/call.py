@@ -96,9 +96,7 @@ class Call:
 def exit_code(result: AnyResult) -> int:
     status = result.run_status if isinstance(result, Answer) else result.status
     code = _EXIT_CODES.get(status, RESUMABLE)
-    fails = (
-        isinstance(result, ReviewResult) and not result.gate.passed and result.gate.rule != "none"
-    )
+    fails = isinstance(result, ReviewResult) and result.gate.stops_the_change
     return code or (FAILED if fails else 0)
 
 

@@ -33,7 +33,7 @@ class Review:
 
     @property
     def fails(self) -> bool:
-        return not self.result.gate.passed and self.result.gate.rule != "none"
+        return self.result.gate.stops_the_change
 
     def level(self, finding: Finding) -> Level:
         """An error is what fails the gate, and nothing else is."""
