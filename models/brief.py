@@ -1,4 +1,4 @@
-"""What the brief of every run holds. A talk has no project."""
+"""What the brief of every run holds. A talk reads no project."""
 
 from .base import Text, Value
 from .evidence import Project
@@ -10,6 +10,6 @@ class ProjectBrief(Value):
     working_directory: str | None = None
     project: Project | None = None
     memory_project: str | None = None
-    """The checkout whose project's decisions advise this run, and where its own will belong."""
+    """The checkout that it belongs to, whose project's decisions advise a debate or a plan."""
     templates: dict[str, Text] = {}
     """Only the user's own."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
 from .call import Completion, Fault, Prompt
+from .checkout import Where
 from .decision import Advice, Decision, Precedent
 from .evidence import Attached, Change, Refused, Sides, ToolRequest
 from .journal.events import Charge, Entry, RunRow
@@ -71,6 +72,10 @@ class Workspace(Protocol):
 
     def tree(self, depth: int, most: int) -> tuple[str, list[str]]:
         """An outline of up to `most` entries, and warnings that name what it withholds."""
+        ...
+
+    def where(self, project: str, diff: str | None) -> Where:
+        """The version that is checked out, or the newer side of `diff`, as far as git can tell."""
         ...
 
     def attach(self, files: Sequence[str], diff: str | None) -> Attached: ...

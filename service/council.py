@@ -45,7 +45,7 @@ from .briefs.debate import debate_brief
 from .briefs.estimates import estimate_of, past_samples, priced_chains
 from .briefs.plan import plan_brief
 from .briefs.review import review_brief
-from .briefs.setting import read_records_at
+from .briefs.setting import read_records_at, where_of
 from .config.reload import Live
 from .config.roots import Roots
 from .config.settings import Settings, load_settings
@@ -243,11 +243,12 @@ class Council:
         return estimate_of([brief], request, warnings, parts, samples)
 
     async def _start(self, request: Spending, brief: AnyBrief, warnings: list[str]) -> str:
-        admitted = admit(brief, request, warnings, self._parts)
+        started, warnings = admit(brief, request, warnings, self._parts)
         if isinstance(brief, Brief | PlanBrief) and not brief.working_directory:
             # It reads no file of the project, but is advised as on the machine that decided.
             await asyncio.to_thread(read_records_at, self._parts, own_only=True)
-        return await self._runs.start(*admitted)
+        where = await asyncio.to_thread(where_of, brief, self._parts)
+        return await self._runs.start(started.model_copy(update={"where": where}), warnings)
 
     # A run that has begun.
 

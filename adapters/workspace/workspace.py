@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from ...models.checkout import Where
 from ...models.evidence import Attached, Change, Missing, ReadLimits, Refused, Sides, ToolRequest
 from . import reading, tools
 from .attach import attach, withheld_warning
@@ -13,11 +14,13 @@ from .clock import Deadline
 from .coverage import read_change
 from .files import AllowedFolder, Files, Withheld, lines_of
 from .git.changes import open_history
-from .git.spans import Span
+from .git.sandbox import open_git
+from .git.spans import Span, branch_of, named_span
 from .rules import IGNORED, SECRET
 
 _TIMEOUTS = 6
 """Reading many files at once may take this many times a tool's timeout."""
+_WHERE_SECONDS = 2
 
 
 class LocalWorkspace:
@@ -44,6 +47,27 @@ class LocalWorkspace:
         text, secrets = reading.tree(self._files, depth, most)
         warning = withheld_warning(dict.fromkeys(secrets, SECRET))
         return self._files.clean(text), [self._files.clean(warning)] if warning else []
+
+    def where(self, project: str, diff: str | None) -> Where:
+        branch, commit, dirty = "", None, False
+        with suppress(Refused), open_git(self._files, Deadline(_WHERE_SECONDS)) as git:
+            span = named_span(git, diff or "uncommitted")
+            branch = self._clean(branch_of(git, span))
+            if not span.new:
+                edited = (
+                    "diff",
+                    "--raw",
+                    "--no-renames",
+                    "--ignore-submodules=dirty",
+                    "HEAD",
+                    "--",
+                )
+                dirty = bool(git.text(*edited))
+            # Last, since a commit alone would say that nothing was edited.
+            commit = span.new or git.commit("HEAD")
+        return Where(
+            project=self._clean(project), branch=branch or None, commit=commit, dirty=dirty
+        )
 
     def attach(self, files: Sequence[str], diff: str | None) -> Attached:
         return attach(self._files, files, diff)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ..base import IfGiven, IfSet, Text, Value
 from ..call import Fault, Usage
+from ..checkout import Where
 from ..debate.ballot import Ballot, Condition, Join, ProposedJoin, SlateEntry
 from ..debate.brief import Brief
 from ..debate.verdict import RankedOption, StopReason, Summary, Verdict
@@ -37,6 +38,8 @@ class Started(Value):
     max_concurrency: int = 8
     export: bool | None = None
     """Whether to write a transcript file. None leaves it to the config."""
+    where: Annotated[Where | None, IfGiven] = None
+    """None for a run that belongs to no project. It is no part of the fingerprint."""
 
 
 class Resumed(Value):

@@ -6,8 +6,12 @@ from pathlib import Path
 from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
 from ...models.base import clip, user_path
+from ...models.checkout import Where, project_name
 from ...models.decision import Decision
 from ...models.errors import BadRequest
+from ...models.evidence import is_uncommitted
+from ...models.journal.events import AnyBrief
+from ...models.review.brief import ReviewBrief
 from ..config.roots import Roots
 from ..decisions.indexing import read_records
 from ..decisions.lookup import record_named
@@ -47,6 +51,31 @@ def place_of(
     raise BadRequest(
         f"{earlier.id} belongs to no project. Put it into this one with `moot move {earlier.id}`, "
         "or give no working_directory."
+    )
+
+
+def callers_checkout(roots: Roots) -> str | None:
+    repository = roots.callers_repository()
+    return checkout_of(repository) if repository else None
+
+
+def where_of(brief: AnyBrief, parts: Parts) -> Where | None:
+    """The project, branch and commit of a run. It blocks."""
+    if not (checkout := brief.memory_project):
+        return None
+    name, folder = project_name(checkout), brief.working_directory
+    if not folder and checkout == callers_checkout(parts.roots):
+        folder = str(parts.roots.callers_repository())
+    if not folder:  # It follows a decision of a project that the caller is not in.
+        return Where(project=name)
+    workspace = parts.workspace(folder, guard_of(folder, parts.settings))
+    if not (isinstance(brief, ReviewBrief) and brief.diff):
+        return workspace.where(name, None)
+    where = workspace.where(name, brief.diff)
+    # New files count too, where they are what is reviewed.
+    is_new = is_uncommitted(brief.diff) and bool(brief.digests)
+    return where.model_copy(
+        update={"commit": brief.commit or where.commit, "dirty": where.dirty or is_new}
     )
 
 

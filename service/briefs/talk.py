@@ -12,6 +12,7 @@ from ...models.talk import Speaker, TalkBrief
 from ..seats.roster import Roster
 from ..wiring import Parts
 from .debate import check_rounds, check_texts
+from .setting import callers_checkout
 
 
 def ask_brief(seat: str, request: Ask, parts: Parts) -> TalkBrief:
@@ -63,6 +64,7 @@ def _talk(request: Prompting, speakers: Sequence[Speaker], parts: Parts) -> Talk
         # Not stripped at the start, where code has its indentation.
         context=clean(request.context.rstrip()),
         speakers=tuple(speakers),
+        memory_project=callers_checkout(parts.roots),
         templates=parts.settings.texts.templates,
     )
 
