@@ -34,6 +34,11 @@ Form = Literal["prose", "ballot", "json"]
 Activity = Literal["thinking", "writing"]
 
 
+def reason_words(reason: str) -> str:
+    """A fault's reason as a sentence has it. A field keeps the name that programs test for."""
+    return reason.replace("_", " ")
+
+
 class Image(Value):
     name: str
     media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]

@@ -7,6 +7,9 @@ from markdown_it import MarkdownIt
 
 from ...models.base import one_line, paragraphs, printable
 
+CODE_SPAN = re.compile(r"(?<!`)(?:(`{2,})(?!`)(.+?)(?<!`)\1|`([^`\s](?:[^`]*[^`\s])?)`)(?!`)")
+"""The only markup of a one-line field. A lone backtick with a space inside it opens nothing."""
+
 _PARSER = MarkdownIt("commonmark")
 _ACTIVE = {"heading_open", "html_block", "html_inline", "image"}
 _PARSED_CHARS = 100_000

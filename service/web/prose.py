@@ -1,8 +1,9 @@
 """Renders a model's text as HTML in which nothing that it wrote can act, and nothing is lost.
 
-Models write Markdown, but also code and paths that they do not mark as such. So a sign is taken as
-markup only where it can hardly be anything else: backslashes, underscores, entities and line breaks
-stay as typed. If the parser would still drop a letter, the whole text is shown as typed.
+A one-line field is plain text. A whole reply is Markdown, but has code and paths that are not
+marked as such. So a sign in it is markup only where it can hardly be anything else: backslashes,
+underscores, entities and line breaks stay as typed. If the parser would still drop a letter, the
+whole text is shown as typed.
 
 Each block takes the direction of most of its words. A browser would go by the first letter, which
 in a Hebrew or Arabic argument is often that of a product's name.
@@ -11,15 +12,13 @@ in a Hebrew or Arabic argument is often that of a product's name.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import get_args
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from ...deliberation.debate.views.phrases import reason_words
+from ...deliberation.render.markdown import CODE_SPAN
 from ...models.base import one_line, printable
-from ...models.call import Reason
 
 PARSED_CHARS = 100_000
 """A longer text is shown as it was typed, so that no reply can make a page slow."""
@@ -30,13 +29,8 @@ _WORD = re.compile(r"[^\W\d_]\S*")
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RTL_LETTER = re.compile(f"[{_RTL}]")
 _IN_A_NAME = re.compile(r"[A-Za-z0-9/\\.]\Z")
-_PIECES = re.compile(
-    rf"""(?P<code>`[^`]+`)
-    | (?<!\w)"(?P<quoted>.{{1,500}}?)"(?!\w)
-    | (?P<rtl>[{_RTL}]+(?:\ [{_RTL}]+)*)
-    | (?P<reason>\b(?:{"|".join(get_args(Reason))})\b(?=[):]))""",
-    re.VERBOSE,
-)
+_QUOTED = re.compile(r'(?<=(?<!\w)")[^"]+(?="(?!\w))')
+_QUOTED_OR_RTL = re.compile(f"{_QUOTED.pattern}|[{_RTL}]+(?: [{_RTL}]+)*")
 
 
 class _Parser(MarkdownIt):
@@ -52,11 +46,10 @@ def _parser(*without: str, breaks: bool = True) -> MarkdownIt:
 
 _FILE = _parser(breaks=False)
 _REPLY = _parser("escape", "entity")
-_INLINE = _parser("escape", "entity", "link", "autolink")  # It may stand in a link of the page's.
 
 
 def prose(text: str) -> Markup:
-    """Any field that a model wrote, from a word to a page."""
+    """A whole reply."""
     return _block_of(text, _REPLY)
 
 
@@ -78,36 +71,34 @@ def typed(text: str) -> Markup:
 
 
 def phrase(text: str) -> Markup:
-    """A model's words within a line of the page's own, whose order they cannot disturb."""
-    return Markup('<bdi dir="{}">{}</bdi>').format(_direction(text), _inline(one_line(text)))
+    """A one-line field, or a sentence of moot's own: plain text, with only its code spans set off.
 
-
-def sentence(text: str) -> Markup:
-    """A sentence of moot's own, in which a model's words may be quoted."""
-    pieces: list[str] = []
+    It cannot disturb the order of the line that it stands in. Nor can an option that it quotes
+    disturb its own order, so the words outside quotation marks decide which way it runs.
+    """
+    line = one_line(printable(text))
+    if not _RTL_LETTER.search(line):
+        return _isolated("ltr", _with_code(line))
+    outside_code = CODE_SPAN.sub(lambda span: "." * len(span[0]), line)
+    own_words = _QUOTED.sub("", outside_code)
+    direction = _direction(own_words if _WORD.search(own_words) else outside_code)
+    pieces: list[Markup] = []
     end = 0
-    for found in _PIECES.finditer(text):
-        pieces += [text[end : found.start()], _piece(found)]
+    for found in (_QUOTED if direction == "rtl" else _QUOTED_OR_RTL).finditer(outside_code):
+        inner = line[found.start() : found.end()]
+        pieces.append(_with_code(line[end : found.start()]))
+        pieces.append(_isolated(_direction(inner), _with_code(inner)))
         end = found.end()
-    return Markup("").join([*pieces, text[end:]])
+    return _isolated(direction, Markup().join([*pieces, _with_code(line[end:])]))
 
 
-def _piece(found: re.Match[str]) -> str:
-    match found.lastgroup:
-        case "code":
-            return _inline(found[0])
-        case "quoted":
-            return Markup('"{}"').format(phrase(found["quoted"]))
-        case "rtl":
-            return phrase(found[0])
-        case _:
-            return reason_words(found[0])
+def _isolated(direction: str, html: Markup) -> Markup:
+    return Markup('<bdi dir="{}">{}</bdi>').format(direction, html)
 
 
-def _inline(text: str) -> Markup:
-    tokens = _INLINE.parseInline(printable(text))
-    _keep_signs(tokens[0].children or [])
-    return Markup(_INLINE.renderer.render(tokens, _INLINE.options, {}))
+def _with_code(line: str) -> Markup:
+    # Escaping leaves backticks and spaces alone, so it leaves the spans where they were.
+    return Markup(CODE_SPAN.sub(lambda span: f"<code>{span[2] or span[3]}</code>", escape(line)))
 
 
 @lru_cache(maxsize=1024)  # A page that follows a run renders the same arguments every few seconds.

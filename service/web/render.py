@@ -19,7 +19,7 @@ from ...deliberation.debate.views.phrases import how_decided, join_lines, reason
 from ...deliberation.render.cost import price
 from ...deliberation.render.rows import absences_note
 from ...models.base import clip, one_line, plural, printable, quantity, storable
-from .prose import document, phrase, prose, sentence, typed
+from .prose import document, phrase, prose, typed
 
 _QUESTION_MARKS = "?\N{FULLWIDTH QUESTION MARK}\N{ARABIC QUESTION MARK}"
 _FOLDER = Path(__file__).with_name("templates")
@@ -80,7 +80,6 @@ _FILTERS = {
     "prose": prose,
     "document": document,
     "phrase": phrase,
-    "sentence": sentence,
     "typed": typed,
     "when": _when,
     "line": _line,

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moot.service.web.prose import PARSED_CHARS, document, phrase, prose, sentence
+from moot.service.web.prose import PARSED_CHARS, document, phrase, prose
 
 TAGS = "bdi div p a em strong s code pre ul ol li blockquote hr br table thead tbody tr th td"
 PIECES = [
@@ -29,7 +29,7 @@ class Tags(HTMLParser):
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
-@pytest.mark.parametrize("render", [prose, document, phrase, sentence])
+@pytest.mark.parametrize("render", [prose, document, phrase])
 def test_nothing_that_a_model_writes_can_act(render, text):
     tags = Tags(render(text))
     for tag, attributes in tags.opened:
@@ -65,7 +65,7 @@ def test_markdown_is_rendered_and_the_rest_stays_text(text, html):
     assert html in prose(text)
 
 
-@pytest.mark.parametrize("render", [prose, phrase, sentence])
+@pytest.mark.parametrize("render", [prose, phrase])
 @pytest.mark.parametrize(
     "text",
     ["__init__.py", r"C:\Users\me\.ssh\_old", "2*3*4", "src/*.py and tests/*.py", "a &lt; b"],
@@ -84,7 +84,8 @@ def test_a_file_is_read_as_plain_markdown():
     assert "<p><em>a</em> *\n&lt;b</p>" in document("_a_ \\*\n&lt;b")
 
 
-def test_a_sentence_sets_a_quoted_option_apart_and_spells_out_a_reason():
-    assert sentence('Missing: bo (rate_limit). For "תור `q`": 2 of 3.') == (
-        'Missing: bo (rate limit). For "<bdi dir="rtl">תור <code>q</code></bdi>": 2 of 3.'
+def test_a_sentence_sets_a_quoted_option_apart():
+    assert phrase('For "תור לכל לקוח `q`": 2 of 3.') == (
+        '<bdi dir="ltr">For &#34;'
+        '<bdi dir="rtl">תור לכל לקוח <code>q</code></bdi>&#34;: 2 of 3.</bdi>'
     )
