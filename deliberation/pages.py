@@ -11,7 +11,7 @@ from ..models.journal.events import Ended, Looked, Summarised
 from ..models.journal.history import History
 from ..models.journal.rounds import Round, rounds_of
 from ..models.talk import TalkBrief
-from .debate.rules.headline import finding
+from .debate.rules.headline import answer
 from .debate.views import result as debates
 from .debate.views.charts import estimate_plot, option_keys, similarity_plot
 from .debate.views.discussion import against_the_count
@@ -43,7 +43,7 @@ def debate_page(history: History, ending: Ended | None) -> Page:
         "kind": _DEBATES[brief.kind],
         "headline": result.verdict.headline,
         "result": result,
-        "counted": finding(result.verdict),
+        "counted": answer(result.verdict),
         "ending": ending_line(result),
         "rounds": rounds,
         "grid": vote_grid(result),

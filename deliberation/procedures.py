@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from ..models.account import Account
 from ..models.api.results import AnyResult
 from ..models.debate.brief import Brief
 from ..models.decision import Decision
@@ -17,6 +18,7 @@ from .debate import procedure as debate
 from .debate.views.decision import decision_of
 from .debate.views.discussion import debate_result
 from .debate.views.transcript import transcript_of
+from .plan import account as plan_account
 from .plan import decision as plan_decision
 from .plan import procedure as plan
 from .plan import result as plan_result
@@ -45,6 +47,7 @@ class Procedure(Generic[B]):
     usual_calls: Callable[[B], Asks]
     """The calls that such a run usually makes, each with a prompt like its first."""
     result: Callable[[History, Ended | None], AnyResult]
+    account: Callable[[History, Ended | None], Account]
     transcript: Callable[[History, Ended | None], str]
     page: Callable[[History, Ended | None], pages.Page]
     decision: Callable[[History], Decision | None] = lambda history: None
@@ -65,6 +68,7 @@ _PROCEDURES: dict[str, Procedure[Any]] = {
         stages=dry_run.debate_stages,
         usual_calls=dry_run.usual_debate,
         result=debate_result,
+        account=lambda history, ending: debate_result(history, ending).account,
         transcript=transcript_of,
         page=pages.debate_page,
         decision=decision_of,
@@ -76,6 +80,7 @@ _PROCEDURES: dict[str, Procedure[Any]] = {
         stages=dry_run.review_stages,
         usual_calls=dry_run.usual_review,
         result=review_result.result_of,
+        account=lambda history, ending: review_result.result_of(history, ending).account,
         transcript=review_transcript.transcript_of,
         page=pages.review_page,
     ),
@@ -86,6 +91,7 @@ _PROCEDURES: dict[str, Procedure[Any]] = {
         stages=dry_run.talk_stages,
         usual_calls=dry_run.usual_talk,
         result=talk_result.result_of,
+        account=talk_result.account_of,
         transcript=talk_result.transcript_of,
         page=pages.talk_page,
         embeds=False,
@@ -97,6 +103,7 @@ _PROCEDURES: dict[str, Procedure[Any]] = {
         stages=dry_run.plan_stages,
         usual_calls=dry_run.usual_plan,
         result=plan_result.result_of,
+        account=plan_account.account_of,
         transcript=plan_result.transcript_of,
         page=pages.plan_page,
         decision=plan_decision.decision_of,

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated
 
@@ -39,6 +40,20 @@ def clip(text: str, limit: int) -> str:
     if len(text) > limit:
         text = masked(text)  # Half a credential would not be recognised later.
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+_QUESTION_MARKS = "?\N{FULLWIDTH QUESTION MARK}\N{ARABIC QUESTION MARK}"
+
+
+def clip_middle(text: str, limit: int) -> str:
+    """Shortens a question in the middle, since a long one gives its background before it asks."""
+    if len(text) <= limit:
+        return text
+    end = max(map(text.rfind, _QUESTION_MARKS)) + 1 or len(text)
+    if end <= limit:
+        return clip(text, limit)
+    ask = text[end - 2 * limit // 3 : end]
+    return f"{clip(text, limit // 3)} {ask.partition(' ')[2] or ask}"
 
 
 def shares(sizes: Sequence[int], budget: int) -> list[int]:
@@ -111,3 +126,9 @@ def user_path(given: str | Path) -> Path:
 def without_commands(text: str) -> str:
     """With a zero-width space in whatever the log of a GitHub workflow would run."""
     return re.sub(r"(?m)^[^\S\n]*:(?=:)|#(?=#\[)", "\\g<0>\u200b", text)
+
+
+def day_of(moment: datetime) -> str:
+    """The reader's own date. One that came with no time is midnight UTC, the same day anywhere."""
+    is_a_date = moment.time() == time.min and not moment.utcoffset()
+    return f"{moment if is_a_date else moment.astimezone():%Y-%m-%d}"

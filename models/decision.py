@@ -241,6 +241,13 @@ class Record(Value):
         leader = self.decision.leader
         return not (leader and self.course) or alike(leader, self.course)
 
+    @property
+    def unmet(self) -> dict[int, RaisedCondition]:
+        """The blocking conditions that nobody has reported as met, by their numbers."""
+        met = {report.condition for report in self.outcomes}
+        numbered = enumerate(self.decision.conditions, 1)
+        return {number: each for number, each in numbered if each.blocking and number not in met}
+
     def as_of(self, moment: datetime) -> "Record":
         """With only the outcomes that were known then."""
         known = [each for each in self.outcomes if each.at.timestamp() <= moment.timestamp()]
@@ -264,6 +271,17 @@ class Precedent(Value):
     """What the seats knew it as, such as D1."""
     reason: Annotated[str, IfSet] = ""
     """Why the winner's voters departed from it."""
+
+
+class Today(Value):
+    """Where a decision stands now. A run's journal knows only how things stood when it ended."""
+
+    record: Record
+    word: str
+    """The record's standing, or `contradicted`."""
+    successor: Decision | None
+    rivals: list[Precedent]
+    """Decisions in force that answer its question differently: the newest few."""
 
 
 class Advice(Value):

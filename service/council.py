@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TextIO, TypeVar, Unpack, cast, overload
 
 from ..deliberation.procedures import procedure_of
+from ..deliberation.render.opening import record_page
 from ..deliberation.review.since import state_of
 from ..models.api import answers, keywords, panel_requests, requests
 from ..models.api.evaluation import Evaluate, Evaluation, OnCase
@@ -32,7 +33,6 @@ from ..models.api.results import (
     ReviewResult,
     Talk,
 )
-from ..models.base import printable
 from ..models.debate.brief import Brief
 from ..models.decision import Decision, TeamOutcome
 from ..models.errors import BadRequest, StoreError
@@ -52,6 +52,7 @@ from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
 from .decisions.forget import forget
 from .decisions.lookup import record_named
+from .decisions.standing import today_of
 from .evaluation.loop import evaluate
 from .file_search import search_by_file
 from .runs import pauses
@@ -295,7 +296,8 @@ class Council:
     async def transcript(self, run_id: str) -> str:
         """A run's transcript, as Markdown. For a decision that has no run here, its record."""
         if recorded := await asyncio.to_thread(self._recorded, run_id):
-            return f"{printable(recorded.page)}\n"
+            today = await asyncio.to_thread(today_of, self._parts.memory, recorded)
+            return record_page(recorded, today)
         state = await self._runs.today(await self._runs.state(_run_id(run_id)))
         return procedure_of(state.history).transcript(state.history, state.ending)
 

@@ -28,7 +28,7 @@ from ..runtime.calls import Call, prompt_for, shape_of
 from ..runtime.run import Run
 from . import scores
 from .rules import repeats
-from .rules.headline import finding, headline, in_order, trust
+from .rules.headline import answer, count_in_words, headline, in_order
 from .rules.statements import statements
 from .writers import synthesizers_of
 
@@ -111,7 +111,7 @@ def summary_prompt(brief: Brief, seat: Seat, rounds: Sequence[Round], verdict: V
         for r in rounds
         if r.tally
     ]
-    count = "\n".join([*tallies, f"{finding(verdict)} {trust(verdict)}".strip()])
+    count = "\n".join([*tallies, count_in_words(verdict)])
     parts = [
         fill(
             templates["open_summary" if brief.kind == "open" else "summary"],
@@ -136,7 +136,7 @@ def _has_points_to_sort(verdict: Verdict) -> bool:
 
 def _adopt(draft: SummaryForm, seat: Seat, verdict: Verdict) -> Summary:
     written = draft.model_dump(include=set(Summary.model_fields), exclude_none=True)
-    written["consensus"] = f"{finding(verdict)} {draft.consensus}".strip()
+    written["consensus"] = f"{answer(verdict)} {draft.consensus}".strip()
     if verdict.outcome != "open":
         opening = _course(verdict).removesuffix(".")
         written["final_recommendation"] = f"{opening}. {draft.final_recommendation}"
@@ -169,7 +169,7 @@ def mechanical(verdict: Verdict) -> Summary:
     if blocking := "; ".join(c.text for c in verdict.provisos):
         recommendation += f", provided that: {blocking}"
     return Summary(
-        consensus=finding(verdict),
+        consensus=answer(verdict),
         key_disagreements=[f"{d.option}: {d.rationale}".rstrip(": ") for d in verdict.dissent],
         final_recommendation=recommendation,
         degraded=True,

@@ -9,24 +9,11 @@ from ...models.plan.report import Report
 from ...models.plan.work import AcceptanceTest, Objection, Proposal, Work
 from ..render.cost import cost_section
 from ..render.markdown import bullets, document, fenced, inline, page, quoted, section, table
-from ..render.opening import run_line, warning_list
-from ..render.outcome import next_step, status_of, warnings_of
-from .board import Board, stage_name
+from ..render.opening import opening, warning_list
+from ..render.outcome import status_of
+from .account import account_of, false_quotes, warnings
+from .board import Board
 from .paths import without_folders, without_paths
-
-
-def warnings(history: History, board: Board, ending: Ended | None) -> list[str]:
-    flaws = [
-        f"In {stage_name(turn.stage, turn.round)}, {turn.lab} was asked twice, and still "
-        f"{turn.flaw}."
-        for turn in board.turns
-        if turn.flaw
-    ]
-    return [*warnings_of(history, status_of(ending)), *flaws, *_refuted(board)]
-
-
-def _refuted(board: Board) -> list[str]:
-    return [f"The draft cites {each.in_brackets}, but {each.note}." for each in board.refuted]
 
 
 def board_page(history: History, board: Board, report: Report, ending: Ended | None) -> str:
@@ -35,14 +22,10 @@ def board_page(history: History, board: Board, report: Report, ending: Ended | N
     dropouts = (f"**{inline(d.lab)}**, {d.stage}: {inline(d.reason)}" for d in report.dropouts)
     skeleton, draft = board.work("skeleton").text, board.draft.text
     return page(
-        f"# {inline(title_of(brief.task))}",
-        section(
-            "Result",
-            f"**{inline(report.headline)}**",
-            f"{run_line(history, status_of(ending))} Chain: {inline(brief.chain)}.",
-            inline(without_paths(next_step(history.run_id, ending) or "", brief.folders)),
-            _warnings(history, board, ending),
+        without_paths(
+            opening(history, account_of(history, ending), status_of(ending)), brief.folders
         ),
+        f"Chain: {inline(brief.chain)}.",
         section("Open objections", _objections(board.objections)),
         section("Dropouts", bullets(dropouts)),
         section("Scoreboard", *_scoreboard(report)),
@@ -64,7 +47,7 @@ def deliverable_page(board: Board, report: Report) -> str:
     return page(
         f"**{inline(report.headline)}** Run `{report.runId}`; BOARD.md has the argument.",
         demo,
-        warning_list(_refuted(board)),
+        warning_list(false_quotes(board)),
         _objections(board.objections),
         "---",
         document(board.draft.text),

@@ -71,29 +71,44 @@ def report_of(history: History, board: Board, ending: Ended | None) -> Report:
 
 
 def headline(board: Board, ending: Ended | None) -> str:
+    return f"{answer(board, ending)} {shrinkage(board)}".rstrip()
+
+
+def answer(board: Board, ending: Ended | None) -> str:
     if not finished(ending):
-        finding = f"No plan yet: {why_unfinished(status_of(ending))}."
-    elif board.brief.outline_only:
-        finding = "An outline only: nothing was proposed or reviewed."
-    else:
-        finding = _finding(board)
+        return f"No plan yet: {why_unfinished(status_of(ending))}."
+    if board.brief.outline_only:
+        return "An outline only: nothing was proposed or reviewed."
+    rounds = plural(board.reviewed.round if board.reviewed else 0, "round")
+    return (
+        f"{'Passed' if board.passed else 'Not passed'} after {rounds} of review: {_signed(board)}."
+    )
+
+
+def shrinkage(board: Board) -> str:
     stages: dict[str, list[str]] = {}
     for turn in board.dropouts:
         stages.setdefault(turn.lab, []).append(stage_name(turn.stage, turn.round))
     lost = "; ".join(f"{lab} dropped out of {', '.join(each)}" for lab, each in stages.items())
-    return f"{finding} The panel shrank: {lost}." if lost else finding
+    return lost and f"The panel shrank: {lost}."
 
 
-def _finding(board: Board) -> str:
-    critics = len(board.brief.cast["review"])
-    objectors = len({lab for lab, _ in board.objections})
-    counts = ((objectors, "objected"), (critics - board.signatures - objectors, "abstained"))
-    return (
-        f"{'Passed' if board.passed else 'Not passed'} after "
-        f"{plural(board.reviewed.round if board.reviewed else 0, 'round')} of review: "
-        f"{board.signatures} of {plural(critics, 'critic')} signed off"
-        f"{''.join(f', {n} {did}' for n, did in counts if n)}."
+def _signed(board: Board) -> str:
+    """The draft's author is counted apart, since its approval of its own work tells little."""
+    author = next((turn.lab for turn, _ in reversed(board.given("build", "revise"))), None)
+    did = {seat.lab: _did(board.verdicts.get(seat.lab)) for seat in board.brief.cast["review"]}
+    own, counts = did.pop(author or "", None), Counter(did.values())
+    parts = [f"{counts['signed off']} of {plural(len(did), 'critic')} signed off"] if did else []
+    parts += [f"{counts[act]} {act}" for act in ("objected", "abstained") if counts[act]]
+    return ", ".join(
+        [*parts, *([f"{'and ' if did else ''}the draft's author {own}"] if own else [])]
     )
+
+
+def _did(review: PlanTurn | None) -> str:
+    if review is None or review.work is None:
+        return "abstained"
+    return "objected" if review.work.objections else "signed off"
 
 
 def _verdict(provider: str, turn: PlanTurn) -> CriticVerdict:

@@ -8,8 +8,9 @@ from ...models.journal.events import Asked, Awaited, Ended, Remembered
 from ...models.journal.history import History
 from ..render.markdown import document, fenced, inline, page
 from ..render.outcome import next_step, status_of, totals_of
+from .account import account_of, warnings
 from .board import board_of
-from .documents import board_page, deliverable_page, handoff_page, warnings
+from .documents import board_page, deliverable_page, handoff_page
 from .report import finished, report_of
 
 _BOARD = "BOARD.md"
@@ -55,6 +56,7 @@ def result_of(history: History, ending: Ended | None) -> PlanResult:
         **dict(report_of(history, board, ending)),
         run_id=history.run_id,
         status=status_of(ending),
+        account=account_of(history, ending),
         message=next_step(history.run_id, ending),
         stage=last.stage if last else None,
         outline=board.work("skeleton").text or None if board.brief.outline_only else None,

@@ -5,7 +5,6 @@ from ...models.base import dollars, plural, total_usd
 from ...models.journal.events import Called
 from ...models.journal.history import History
 from .markdown import inline, section, table
-from .outcome import totals_of
 
 
 def price(usd: float | None, *, more: bool = False) -> str:
@@ -25,7 +24,7 @@ def cost_line(usage: Totals) -> str:
 
 
 def cost_section(history: History) -> str:
-    return section("Cost", inline(cost_line(totals_of(history))), costs_table(history))
+    return section("Cost", costs_table(history))
 
 
 def costs_table(history: History) -> str:

@@ -3,7 +3,7 @@
 from ...models.api.results import Totals
 from ...models.base import clip, dollars, one_line, total_usd
 from ...models.decision import Precedent
-from ...models.journal.events import Called, Ended, Remembered, Status, Warned
+from ...models.journal.events import Called, Ended, Status, Warned
 from ...models.journal.history import History
 
 _UNFINISHED = {"running": "is still going", "stopped": "was stopped by its cap", "failed": "failed"}
@@ -42,12 +42,8 @@ def warnings_of(history: History, status: Status) -> list[str]:
 
 
 def contradiction_warnings(history: History) -> list[str]:
-    """A journal tells of the day of the verdict. The service brings it up to date for a reader."""
-    return [
-        f"{goes_against(earlier)} Say which holds with record_outcome or `moot outcome`."
-        for remembered in history.standing(Remembered)
-        for earlier in remembered.contradicts
-    ]
+    advice = "Say which holds with record_outcome or `moot outcome`."
+    return [f"{goes_against(earlier)} {advice}" for earlier in history.rivals]
 
 
 def goes_against(earlier: Precedent) -> str:

@@ -58,6 +58,7 @@ class Row:
 class Note(NamedTuple):
     title: str
     rows: list[Row]
+    numbered: bool = False
 
 
 def own_rows(lines: Iterable[str]) -> list[Row]:

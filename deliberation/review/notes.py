@@ -15,7 +15,6 @@ def review_notes(result: ReviewResult) -> list[Note]:
     votes = (f"{seat}: {result.votes.get(seat, 'no vote')}" for seat in result.participants)
     since = result.since
     notes = [
-        Note("Why the gate does not pass", own_rows(result.gate.reasons)),
         Note("Findings", [finding_row(each) for each in result.findings]),
         Note("Decisions that the seats were shown", [Row(str(each)) for each in result.decisions]),
         Note("Questions for you", [Row(question) for question in result.questions]),

@@ -1,11 +1,14 @@
 """Renders a review's journal as the result that callers get."""
 
+from ...models.account import Account
 from ...models.api.results import Absence, ReviewResult
 from ...models.base import one_line
 from ...models.journal.events import Ended, Gated, ReviewTurn, Status
 from ...models.journal.history import History
 from ...models.review.findings import Gate
+from ..render.account import completed
 from ..render.outcome import next_step, status_of, totals_of, warnings_of, why_unfinished
+from .account import gate_account
 from .board import Board, board_of
 from .findings import findings_of
 from .gate import coverage_of
@@ -20,21 +23,31 @@ def result_of(history: History, ending: Ended | None) -> ReviewResult:
     gated = history.latest(Gated) if status in ("complete", "partial", "failed") else None
     questions = (text for turn in board.last_turns for text in turn.questions)
     current = history.standing(ReviewTurn)
-    may_go_on = board.brief.resumable or status == "complete"
+    absent = [
+        Absence(participant=t.seat, round=t.round, reason=fault.reason, message=fault.message)
+        for t in board.last_turns
+        if (fault := t.fault) and t in current
+    ]
+    warnings = [*_objections(board, gated, history.run_id), *warnings_of(history, status)]
+    so_far = gated or _so_far(board, status, history.run_id)
+    account = Account(kind="Review", answer=so_far.headline)
+    if gated:
+        account = gate_account(history.run_id, board, gated, absent)
+    account = completed(account, history, ending, warnings)
+    message = next_step(history.run_id, ending)
+    if not (board.brief.resumable or status == "complete"):
+        message, account = NOT_RESUMABLE, account.model_copy(update={"next_steps": [NOT_RESUMABLE]})
     return ReviewResult(
         run_id=history.run_id,
         status=status,
-        **(gated or _so_far(board, status, history.run_id)).model_dump(exclude={"kind"}),
+        **so_far.model_dump(exclude={"kind"}),
+        account=account,
         decisions=[each.shown() for each in board.brief.decisions],
         questions=list(dict.fromkeys(questions)),
         notes=list(board.brief.notes),
-        message=next_step(history.run_id, ending) if may_go_on else NOT_RESUMABLE,
-        absent=[
-            Absence(participant=t.seat, round=t.round, reason=fault.reason, message=fault.message)
-            for t in board.last_turns
-            if (fault := t.fault) and t in current
-        ],
-        warnings=[*_objections(board, gated, history.run_id), *warnings_of(history, status)],
+        message=message,
+        absent=absent,
+        warnings=warnings,
         usage=totals_of(history),
         participants=[seat.label for seat in board.brief.seats],
         transcript_path=history.transcript_path,

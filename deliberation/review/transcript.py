@@ -8,11 +8,9 @@ from ..render.markdown import inline, page, quoted, section
 from ..render.opening import (
     attachment_paragraph,
     context_paragraph,
-    lookup_paragraph,
+    lookups_section,
     note_section,
-    run_line,
-    title,
-    warning_list,
+    opening,
 )
 from .notes import review_notes
 from .result import result_of
@@ -21,15 +19,9 @@ from .result import result_of
 def transcript_of(history: History, ending: Ended | None) -> str:
     brief, result = history.brief(ReviewBrief), result_of(history, ending)
     given = (*brief.background, *(file for part in brief.parts for file in part))
-    lookups = {one.output: one for each in history.ever(Looked) for one in each.lookups}
     return page(
-        title(brief.question),
-        f"**{inline(result.headline)}**",
-        run_line(history, result.status),
-        inline(result.message or ""),
-        warning_list(result.warnings),
+        opening(history, result.account, result.status),
         *map(note_section, review_notes(result)),
-        cost_section(history),
         section("What each seat said", *(_turn(brief, turn) for turn in turns_of(history))),
         section(
             "What the seats were given",
@@ -37,7 +29,8 @@ def transcript_of(history: History, ending: Ended | None) -> str:
             context_paragraph(brief.context),
             *map(attachment_paragraph, given),
         ),
-        section("What they looked up", *map(lookup_paragraph, lookups.values())),
+        cost_section(history),
+        lookups_section(history.ever(Looked)),
     )
 
 

@@ -1,14 +1,16 @@
 """Renders a talk's journal as its result and its transcript."""
 
+from ...models.account import Account
 from ...models.api.results import Answer, Talk, TokenBudget, Tokens, Turn
-from ...models.base import slug
+from ...models.base import plural, slug
 from ...models.call import Usage
 from ...models.journal.events import Ended, TalkTurn
 from ...models.journal.history import History
 from ...models.talk import SYNTHESIS, TalkBrief
+from ..render.account import completed
 from ..render.cost import cost_section
 from ..render.markdown import inline, page, quoted, section
-from ..render.opening import context_paragraph, run_line, title, warning_list
+from ..render.opening import context_paragraph, opening
 from ..render.outcome import next_step, status_of, totals_of, warnings_of
 from .procedure import over_budget, tokens_used
 from .prompts import heading
@@ -35,6 +37,21 @@ def result_of(history: History, ending: Ended | None) -> Talk | Answer:
         warnings=talk.warnings,
         transcript_path=talk.transcript_path,
     )
+
+
+def account_of(history: History, ending: Ended | None) -> Account:
+    turns = turns_of(history)
+    heard = [turn.selector for turn in turns if turn.text]
+    silent = dict.fromkeys(turn.selector for turn in turns if turn.selector not in heard)
+    answers = f"{plural(len(heard), 'answer')} from {', '.join(dict.fromkeys(heard))}."
+    account = Account(
+        kind="Question" if history.brief(TalkBrief).alone else "Talk",
+        answer=f"{answers if heard else 'No answer.'} No vote is taken.",
+        caveats=[f"Nothing came from {', '.join(silent)}."] if silent else [],
+        state="complete",
+        tone="good",
+    )
+    return completed(account, history, ending, _talk(history, ending).warnings)
 
 
 def turns_of(history: History) -> list[TalkTurn]:
@@ -106,12 +123,9 @@ def _status(said: TalkTurn) -> str:
 
 
 def transcript_of(history: History, ending: Ended | None) -> str:
-    brief, talk = history.brief(TalkBrief), _talk(history, ending)
+    brief = history.brief(TalkBrief)
     sections = [
-        title(brief.prompt),
-        run_line(history, talk.status),
-        inline(talk.message or ""),
-        warning_list(talk.warnings),
+        opening(history, account_of(history, ending), status_of(ending)),
         section("What was asked", quoted(brief.prompt), context_paragraph(brief.context)),
         *(_section(turn) for turn in turns_of(history)),
         cost_section(history),

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ..account import Account
 from ..base import IfGiven, IfSet, Value
 from ..call import Reason
 from ..debate.ballot import Ballot
@@ -104,6 +105,7 @@ class Result(Value):
     run_id: str
     status: Status
     verdict: Verdict
+    account: Account
     message: str | None = None
     """For a run with no final verdict: why, and what to do next."""
     progress: Progress | None = None
@@ -136,6 +138,7 @@ class ReviewResult(Value):
     status: Status
     headline: str
     """Whether the gate passes, and why."""
+    account: Account
     gate: Gate
     findings: list[Finding]
     """Blocking ones first."""
@@ -171,6 +174,7 @@ class PlanResult(Report):
 
     run_id: str
     status: Status
+    account: Account
     message: str | None
     stage: str | None
     """The stage reached, which for a paused run is the one that waits."""
@@ -257,6 +261,7 @@ class Discussion(Value):
     run_id: str
     status: Status
     verdict: Verdict
+    account: Account
     message: str | None
     recommendation: str
     rankedOptions: list[RankedOption]

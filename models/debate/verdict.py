@@ -103,6 +103,8 @@ class Verdict(Value):
     """The winner. Only `unanimous` and `majority` have one."""
     strength: Strength | None = None
     """How far to trust the winner, from how many seats chose it blind."""
+    order_strength: Annotated[Strength | None, IfGiven] = None
+    """Of a ranking: the same for the least certain step in its whole order."""
     leading: str | None = None
     """The option that leads a `plurality`."""
     votes: int = 0

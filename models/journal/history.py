@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from ..decision import Precedent
+from ..decision import Precedent, Today
 from .events import (
     AnyBrief,
     Asked,
@@ -14,6 +14,7 @@ from .events import (
     Event,
     Exported,
     Recalled,
+    Remembered,
     Resumed,
     Started,
 )
@@ -23,8 +24,12 @@ B = TypeVar("B", bound=AnyBrief)
 
 
 class History:
-    def __init__(self, run_id: str, entries: Iterable[Entry] = ()) -> None:
+    def __init__(
+        self, run_id: str, entries: Iterable[Entry] = (), today: Today | None = None
+    ) -> None:
         self.run_id = run_id
+        self.today = today
+        """What has become of the run's decision. Only a copy that is made for a reader has it."""
         self.entries: list[Entry] = []
         self.ended: Ended | None = None
         self.max_usd: float | None = None
@@ -86,6 +91,13 @@ class History:
     def precedents(self) -> list[Precedent]:
         """The earlier decisions that seats were shown."""
         return [each for recalled in self.standing(Recalled) for each in recalled.advice.precedents]
+
+    @property
+    def rivals(self) -> list[Precedent]:
+        """The decisions that this run's goes against, as far as is known."""
+        if self.today:
+            return self.today.rivals
+        return [each for stored in self.standing(Remembered) for each in stored.contradicts]
 
     @property
     def transcript_path(self) -> str | None:

@@ -72,16 +72,14 @@ def _its_course(record: Record) -> list[str]:
 
 
 def _unmet(record: Record) -> Iterator[DueRow]:
-    met = {report.condition for report in record.outcomes}
-    for number, condition in enumerate(record.decision.conditions, 1):
-        if condition.blocking and number not in met:
-            yield {
-                "kind": "condition",
-                "decision_id": record.decision.id,
-                "question": record.decision.question,
-                "text": f"Blocking condition {number} is not met: {one_line(condition.text)}",
-                "command": _command(record, "met", "--condition", str(number)),
-            }
+    for number, condition in record.unmet.items():
+        yield {
+            "kind": "condition",
+            "decision_id": record.decision.id,
+            "question": record.decision.question,
+            "text": f"Blocking condition {number} is not met: {one_line(condition.text)}",
+            "command": _command(record, "met", "--condition", str(number)),
+        }
 
 
 def _code_gone(record: Record, memory: SqlMemory, roots: Roots) -> Iterator[DueRow]:

@@ -10,18 +10,16 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...deliberation.debate.views.notes import (
-    conditions_note,
-    dissent_note,
+    debate_notes,
     summary_notes,
     verdict_notes,
 )
 from ...deliberation.debate.views.phrases import how_decided, join_lines, reason_words
 from ...deliberation.render.cost import price
 from ...deliberation.render.rows import absences_note
-from ...models.base import clip, one_line, plural, printable, quantity, storable
+from ...models.base import clip, clip_middle, one_line, plural, printable, quantity, storable
 from .prose import document, phrase, prose, typed
 
-_QUESTION_MARKS = "?\N{FULLWIDTH QUESTION MARK}\N{ARABIC QUESTION MARK}"
 _FOLDER = Path(__file__).with_name("templates")
 _STYLE, _SCRIPT = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "live.js"))
 
@@ -53,15 +51,7 @@ def _line(text: str, limit: int) -> str:
 
 
 def _asked(question: str, limit: int) -> str:
-    """Shortened in the middle, since a long question gives its background before it asks."""
-    text = one_line(question)
-    if len(text) <= limit:
-        return text
-    end = max(map(text.rfind, _QUESTION_MARKS)) + 1 or len(text)
-    if end <= limit:
-        return clip(text, limit)
-    ask = text[end - 2 * limit // 3 : end]
-    return f"{clip(text, limit // 3)} {ask.partition(' ')[2] or ask}"
+    return clip_middle(one_line(question), limit)
 
 
 def _segment(text: str) -> str:
@@ -91,8 +81,7 @@ _FILTERS = {
     "join_lines": join_lines,
     "reason_words": reason_words,
     "absences_note": absences_note,
-    "conditions_note": conditions_note,
-    "dissent_note": dissent_note,
+    "debate_notes": debate_notes,
     "summary_notes": summary_notes,
     "verdict_notes": verdict_notes,
     "segment": _segment,

@@ -51,7 +51,7 @@ def _agreed(brief: Brief, rounds: Sequence[Round], invited: int) -> bool:
     kind, last = kind_of(brief), rounds[-1]
     if kind.count(last).winner is None:
         return False
-    if len(kind.backers(last, last)) / invited < brief.rules.agreement:
+    if len(kind.agreeing(last)) / invited < brief.rules.agreement:
         return False
     if last.number > 1:
         return not _terms_are_open(*rounds[-2:])

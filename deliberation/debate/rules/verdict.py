@@ -18,7 +18,7 @@ from ....models.journal.events import Concluded
 from ....models.journal.rounds import Round, last_words
 from ....models.wording.compare import canonical
 from .conditions import Pairs, conditions_of, standing_conditions
-from .headline import headline, missing
+from .headline import headline
 from .kinds import kind_of
 from .kinds.choosing import Choosing
 from .statements import standing_reason
@@ -31,8 +31,8 @@ def conclude(
     seats, last = len(brief.seats), rounds[-1]
     whole = len(last.present) + len(last.not_asked) == seats
     if brief.require_all and not whole:
-        text = f"{missing(brief, rounds)} No verdict: require_all asks for every seat."
-        verdict = Verdict(headline=text, seats=seats, stop_reason=last.stop)
+        verdict = Verdict(headline="", seats=seats, stop_reason=last.stop)
+        verdict = verdict.model_copy(update={"headline": headline(brief, rounds, verdict)})
         return Concluded(verdict=verdict, status="failed")
 
     verdict = _verdict(brief, rounds, bool(precedents), close)
@@ -91,7 +91,9 @@ def _trust(kind: Choosing, blind: Round, counted: Round, had_precedent: bool) ->
     caveats = _copies(kind.brief, counted)
     if had_precedent:
         caveats.append("The seats had an earlier decision in hand, which may have led them.")
-    return {"basis": basis, "strength": strength_of(chose_it_blind, kind.seats), "caveats": caveats}
+    strength = strength_of(chose_it_blind, kind.seats)
+    further = kind.further_strengths(blind, counted)
+    return {"basis": basis, "strength": strength, "caveats": caveats, **further}
 
 
 def _copies(brief: Brief, counted: Round) -> list[str]:

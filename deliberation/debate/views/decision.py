@@ -10,7 +10,7 @@ from ....models.journal.events import Concluded, Summarised
 from ....models.journal.history import History
 from ....models.journal.rounds import Round, rounds_of
 from ..rules.departures import comparisons
-from ..rules.headline import finding
+from ..rules.headline import answer
 from ..rules.kinds import kind_of
 from ..rules.statements import reason_of, standing_reason
 from .result import final_verdict
@@ -65,7 +65,7 @@ def _consensus(verdict: Verdict, cases: Sequence[Case], summary: Summary) -> str
     if verdict.outcome == "open":
         return summary.consensus
     reasons = [r for case in cases if case.option == verdict.option for r in case.reasons]
-    return " ".join([finding(verdict), *reasons])
+    return " ".join([answer(verdict), *reasons])
 
 
 def _cases(brief: Brief, rounds: Sequence[Round], counted: Round) -> list[Case]:

@@ -18,12 +18,14 @@ def _discussion(history: History, result: Result) -> Discussion:
     summary, written = result.summary, history.latest(Summarised)
     ranked = list(written.ranking) if summary and written else []
     heard = {seat for round_ in rounds_of(history) for seat in round_.answers}
+    odd = against_the_count(ranked)
     # The count comes first, so that a synthesizer who differs from it cannot pass for the panel.
     advice = summary.final_recommendation if summary and not summary.degraded else ""
     return Discussion(
         run_id=result.run_id,
         status=result.status,
         verdict=result.verdict,
+        account=result.account.model_copy(update={"caveats": [*result.account.caveats, *odd]}),
         message=result.message,
         recommendation=f"{result.verdict.headline} {advice}".rstrip(),
         rankedOptions=ranked,
@@ -37,7 +39,7 @@ def _discussion(history: History, result: Result) -> Discussion:
         degraded=summary.degraded if summary else result.status == "failed",
         transcriptPath=result.transcript_path,
         usage=result.usage,
-        warnings=result.warnings + against_the_count(ranked),
+        warnings=result.warnings + odd,
     )
 
 

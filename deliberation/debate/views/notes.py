@@ -1,26 +1,39 @@
 """What is said of a verdict, as the rows that the terminal, the transcript and the viewer share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from ....models.api.results import Result
 from ....models.base import quantity
-from ....models.debate.verdict import Clash, Dissent, RaisedCondition, Summary, Verdict
+from ....models.debate.verdict import Clash, Dissent, RaisedCondition, Summary, Verdict, VoteChange
 from ....models.decision import Decision
-from ...render.rows import Detail, Note, Row, own_rows
+from ...render.rows import Detail, Note, Row, absences_note, own_rows
+from ..rules.headline import in_order
 from .phrases import dissent_round
 
 
-def verdict_notes(held: Verdict | Decision) -> list[Note]:
-    """Most urgent first."""
-    counted = held if isinstance(held, Verdict) else None
-    cycles = counted.cycles if counted else []
+def debate_notes(result: Result) -> list[Note]:
+    """All that a reader needs after the account, in the order in which to read it."""
     notes = [
-        Note("Questions for you", [Row(q.text, by=", ".join(q.asked_by)) for q in held.questions]),
-        Note("Conditions that clash", own_rows(map(clash_line, held.clashes))),
+        *verdict_notes(result.verdict),
+        Note("Orders that differ", list(_other_orders(result))),
+        Note("What changed whose mind", [_change(each, result) for each in result.verdict.changed]),
+        absences_note(result.absent),
+    ]
+    return [note for note in notes if note.rows]
+
+
+def verdict_notes(held: Verdict | Decision) -> list[Note]:
+    cycles = held.cycles if isinstance(held, Verdict) else []
+    leads = held.outcome in ("unanimous", "majority", "plurality")
+    notes = [
         Note("Estimate", own_rows(_estimate(held))),
         Note("Ranking", own_rows(f"Place {each.place}: {each.option}" for each in held.ranking)),
         Note("In a circle", own_rows(", ".join(cycle) for cycle in cycles)),
+        Note("Dissent" if leads else "The sides", [*map(_dissent, held.dissent)]),
+        Note("Conditions", [*map(_condition, held.conditions)], numbered=True),
+        Note("Conditions that clash", own_rows(map(clash_line, held.clashes))),
+        Note("Questions for you", [Row(q.text, by=", ".join(q.asked_by)) for q in held.questions]),
         Note("Revisit if", _said(held.revisit_if)),
-        Note("Caveats", own_rows(counted.caveats if counted else ())),
     ]
     return [note for note in notes if note.rows]
 
@@ -36,30 +49,40 @@ def summary_notes(summary: Summary) -> list[Note]:
     return [note for note in notes if note.rows]
 
 
-def dissent_note(dissent: Iterable[Dissent]) -> Note:
-    rows = [
-        Row(
-            d.rationale,
-            d.participant,
-            f'voted for "{d.option}"{dissent_round(d)}.',
-            details=[Detail(*term) for term in d.terms],
-            citations=[cited for condition in d.conditions for cited in condition.citations],
-        )
-        for d in dissent
-    ]
-    return Note("Dissent", rows)
-
-
-def conditions_note(conditions: Iterable[RaisedCondition]) -> Note:
-    return Note("Conditions", [*map(_condition, conditions)])
-
-
 def clash_line(clash: Clash) -> str:
     return " against ".join(f'"{text}"' for text in clash.conditions) + f". {clash.why}".rstrip()
 
 
 def _said(texts: Iterable[str]) -> list[Row]:
     return [Row(text) for text in texts]
+
+
+def _dissent(vote: Dissent) -> Row:
+    return Row(
+        vote.rationale,
+        vote.participant,
+        f'voted for "{vote.option}"{dissent_round(vote)}.',
+        details=[Detail(*term) for term in vote.terms],
+        citations=[cited for condition in vote.conditions for cited in condition.citations],
+    )
+
+
+def _other_orders(result: Result) -> Iterator[Row]:
+    """Of the seats that agree on the first place of a ranking, and differ below it."""
+    verdict = result.verdict
+    dissenters = {vote.participant for vote in verdict.dissent}
+    for cast in result.voting_result.votes_by_round if verdict.ranking else ():
+        differs = cast.vote.option != in_order(verdict.ranking)
+        if cast.round == verdict.round and differs and cast.participant not in dissenters:
+            yield Row(cast.vote.rationale, cast.participant, f'ranked "{cast.vote.option}".')
+
+
+def _change(change: VoteChange, result: Result) -> Row:
+    """With the reason that the seat gave as it moved."""
+    own = (c for c in result.voting_result.votes_by_round if c.participant == change.participant)
+    moved = next(cast for cast in own if (cast.counted_as or cast.vote.option) == change.after)
+    lead = f'moved from "{change.before}" to "{change.after}" in round {moved.round}.'
+    return Row(moved.vote.rationale, change.participant, lead)
 
 
 def _condition(condition: RaisedCondition) -> Row:

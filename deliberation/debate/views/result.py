@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from ....models.account import Account
 from ....models.api.results import (
     Absence,
     CastVote,
@@ -33,6 +34,7 @@ from ....models.journal.events import (
 from ....models.journal.history import History
 from ....models.journal.rounds import Round, rounds_of, tally
 from ....models.wording.compare import canonical
+from ...render.account import completed, fallen
 from ...render.outcome import (
     goes_against,
     next_step,
@@ -41,6 +43,7 @@ from ...render.outcome import (
     warnings_of,
     why_unfinished,
 )
+from .account import KINDS, verdict_account
 
 
 def result_of(history: History, ending: Ended | None) -> Result:
@@ -54,16 +57,18 @@ def result_of(history: History, ending: Ended | None) -> Result:
     turns = [turn for round_ in rounds for turn in round_.turns.values()]
     cast = [vote for round_ in rounds for vote in _cast_votes(round_)]
     written, remembered = history.latest(Summarised), history.latest(Remembered)
-    against = list(remembered.contradicts) if remembered else []
-    if departed := next((each for each in against if each.reason), None):
-        headline = f"{goes_against(departed)} {verdict.headline}"
-        verdict = verdict.model_copy(update={"headline": headline})
+    summary, warnings = written.summary if written and end else None, warnings_of(history, status)
+    if end:
+        account = verdict_account(history.run_id, brief, rounds, verdict, summary)
+    else:
+        account = Account(kind=KINDS[brief.kind], answer=verdict.headline)
     counted = rounds[verdict.round - 1].tally if verdict.round else {}
     marks = Counter[str](citation.mark for round_ in rounds for citation in round_.citations)
     return Result(
         run_id=history.run_id,
         status=status,
-        verdict=verdict,
+        verdict=_headed_for_today(verdict, history),
+        account=completed(account, history, ending, warnings),
         message=_message(history, ending, verdict),
         progress=progress,
         absent=[
@@ -73,9 +78,9 @@ def result_of(history: History, ending: Ended | None) -> Result:
                 *((t.seat, t.round, t.fault) for t in turns if t.fault),
             )
         ],
-        warnings=warnings_of(history, status),
+        warnings=warnings,
         usage=totals_of(history),
-        summary=written.summary if written and end else None,
+        summary=summary,
         kind=brief.kind,
         mode=brief.mode,
         rounds_completed=sum(round_.counted is not None for round_ in rounds),
@@ -92,7 +97,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
         convergence_info=_convergence(rounds, verdict, brief.rules),
         graph_context_summary=_context_summary(history.precedents),
         precedents=history.precedents,
-        contradicts=against,
+        contradicts=history.rivals,
         tool_executions=_tool_executions(rounds) if brief.project else None,
         citations=CitationCounts(**marks) if brief.project else None,
         full_debate=[
@@ -101,6 +106,12 @@ def result_of(history: History, ending: Ended | None) -> Result:
             if t.answered
         ],
     )
+
+
+def _headed_for_today(verdict: Verdict, history: History) -> Verdict:
+    departed = next((goes_against(each) for each in history.rivals if each.reason), "")
+    parts = (fallen(history.today), verdict.headline, departed)
+    return verdict.model_copy(update={"headline": " ".join(filter(None, parts))})
 
 
 def _cast_votes(round_: Round) -> Iterator[CastVote]:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from ....models.api.results import Result
-from ....models.base import clip
+from ....models.base import clip, one_line
 from ....models.debate.brief import Brief
-from ....models.debate.verdict import Summary
 from ....models.evidence import Project
-from ....models.journal.events import DebateTurn, Ended, Summarised
+from ....models.journal.events import DebateTurn, Ended, Looked, Summarised
 from ....models.journal.history import History
 from ....models.journal.rounds import Round, rounds_of
 from ....models.seat import Seat
@@ -17,23 +16,18 @@ from ...render.markdown import bullets, inline, page, quoted, section, table, ve
 from ...render.opening import (
     attachment_paragraph,
     context_paragraph,
-    lookup_paragraph,
+    lookups_section,
     note_section,
+    opening,
     row_item,
-    run_line,
-    title,
-    warning_list,
 )
-from ...render.rows import absences_note
+from ...render.rows import Note, Row
+from ..rules.headline import answer
 from ..rules.kinds import kind_of
 from ..rules.slate import is_a_name
+from .account import backers_reasons
 from .grid import Cell, vote_grid
-from .notes import (
-    conditions_note,
-    dissent_note,
-    summary_notes,
-    verdict_notes,
-)
+from .notes import debate_notes, summary_notes
 from .phrases import (
     ending_line,
     evidence_line,
@@ -45,62 +39,62 @@ from .result import result_of
 
 
 def transcript_of(history: History, ending: Ended | None) -> str:
-    """What a reader needs comes first; the arguments follow."""
+    """For someone who was not there: the answer and its reasons first, the raw material last."""
     brief, rounds, result = history.brief(Brief), rounds_of(history), result_of(history, ending)
     voted = rounds and brief.kind != "open"
-    verdict = result.verdict
-    counted_none = "None." if verdict.round else ""
-    sections = [
-        title(brief.question),
-        _verdict(history, result),
-        *map(note_section, verdict_notes(verdict)),
-        section("Votes", _votes(brief, rounds, result) if voted else "", _changes(result)),
-        note_section(dissent_note(verdict.dissent), counted_none),
-        note_section(conditions_note(verdict.conditions), counted_none),
-        section("Evidence", evidence_line(result), _refuted(rounds)),
-        note_section(absences_note(result.absent), "None."),
-        cost_section(history),
-        _summary(result.summary) if result.summary else "",
+    return page(
+        opening(history, result.account, result.status),
+        _panel(brief, result),
+        note_section(_why(brief, rounds, result)),
+        *map(note_section, debate_notes(result)),
+        section("Votes", _votes(brief, rounds, result) if voted else ""),
+        _summary(result),
         _ranking(history) if result.summary else "",
+        *map(_round, rounds),
+        section("Evidence", evidence_line(result), _refuted(rounds)),
         _asked(brief, rounds, result),
-        *(_round(round_) for round_ in rounds),
-    ]
-    return page(*sections)
-
-
-def _verdict(history: History, result: Result) -> str:
-    return section(
-        "Verdict",
-        f"**{inline(result.verdict.headline)}**",
-        f"{run_line(history, result.status)} {ending_line(result)}".rstrip(),
-        inline(result.message or ""),
-        warning_list(result.warnings),
+        cost_section(history),
+        lookups_section(history.standing(Looked)),
+        section(
+            "File tree", verbatim(tree) if (tree := brief.project and brief.project.tree) else ""
+        ),
     )
+
+
+def _panel(brief: Brief, result: Result) -> str:
+    """With the names by which the seats call each other in their reasons."""
+    peers = peer_names(brief) if result.rounds_completed > 1 else {}
+    seats = ", ".join(_seat(seat, peers.get(seat.label)) for seat in brief.seats)
+    return f"The panel: {seats}. {ending_line(result)}".rstrip()
+
+
+def _why(brief: Brief, rounds: Sequence[Round], result: Result) -> Note:
+    """The reasons that the account has not already given."""
+    verdict, given = result.verdict, result.account.reason
+    seats: dict[str, list[str]] = {}
+    for seat, reason in backers_reasons(brief, rounds, verdict).items():
+        seats.setdefault(one_line(reason), []).append(seat)
+    rows = [Row(reason, by=", ".join(own)) for reason, own in seats.items() if reason != given]
+    return Note("More reasons for it" if verdict.option else "For the one that leads", rows)
 
 
 def _votes(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
     counted = result.verdict.round
     head = [f"Round {r.number}{' (counted)' * (r.number == counted)}" for r in rounds]
     grid = vote_grid(result)
-    rows = [[_seat(seat), *map(_cell, grid[seat.label][: len(rounds)])] for seat in brief.seats]
+    rows = [
+        [inline(seat.label), *map(_cell, grid[seat.label][: len(rounds)])] for seat in brief.seats
+    ]
     return table(["Seat", *head], rows)
 
 
-def _seat(seat: Seat) -> str:
-    details = [part for part in (seat.model, seat.role) if part and part not in seat.label]
+def _seat(seat: Seat, peer: str | None) -> str:
+    details = [part for part in (seat.model, seat.role, peer) if part and part not in seat.label]
     return inline(f"{seat.label} ({', '.join(details)})" if details else seat.label)
 
 
 def _cell(cell: Cell) -> str:
     return f"*{cell.gap}*" if cell.gap else inline(clip(cell.vote, 80))
-
-
-def _changes(result: Result) -> str:
-    return bullets(
-        f'{inline(change.participant)} moved from "{inline(change.before)}" '
-        f'to "{inline(change.after)}".'
-        for change in result.verdict.changed
-    )
 
 
 def _refuted(rounds: Sequence[Round]) -> str:
@@ -113,14 +107,16 @@ def _refuted(rounds: Sequence[Round]) -> str:
     )
 
 
-def _summary(summary: Summary) -> str:
-    author = summary.written_by
-    source = f"Written by {inline(author)}, after the count." if author else "Written by code."
+def _summary(result: Result) -> str:
+    """One that code wrote would only repeat what stands above."""
+    summary = result.summary
+    if summary is None or summary.degraded:
+        return ""
     return section(
         "Summary",
-        f"*{source}*",
-        quoted(summary.consensus),
-        *(f"{name}:\n\n{bullets(map(row_item, rows))}" for name, rows in summary_notes(summary)),
+        f"*Written by {inline(summary.written_by or '')}, after the count.*",
+        quoted(summary.consensus.removeprefix(answer(result.verdict))),
+        *(f"{n.title}:\n\n{bullets(map(row_item, n.rows))}" for n in summary_notes(summary)),
         "Recommendation:",
         quoted(summary.final_recommendation),
     )
@@ -148,13 +144,11 @@ def _asked(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
         for p in result.precedents
     )
     options = bullets(map(inline, brief.options))
-    peers = ", ".join(f"{peer} is {seat}" for seat, peer in peer_names(brief).items())
     return section(
         "What the seats were given",
         quoted(brief.question),
         options and f"Options:\n\n{options}",
         context_paragraph(brief.context),
-        peers and inline(f"In what the seats wrote, {peers}."),
         inline(_ids_used(brief, rounds)),
         advice and f"Earlier decisions, as advice:\n\n{advice}",
         *(_project(brief.project) if brief.project else ()),
@@ -179,7 +173,6 @@ def _ids_used(brief: Brief, rounds: Sequence[Round]) -> str:
 
 def _project(project: Project) -> list[str]:
     return [
-        project.tree and f"File tree:\n\n{verbatim(project.tree)}",
         *map(attachment_paragraph, project.attached.attachments),
         *(f"Attached: {inline(image.name)} (an image)" for image in project.attached.images),
     ]
@@ -187,15 +180,7 @@ def _project(project: Project) -> list[str]:
 
 def _round(round_: Round) -> str:
     joins = bullets(map(inline, join_lines(round_.counted)))
-    turns = (
-        section(
-            inline(seat),
-            *map(lookup_paragraph, round_.lookups.get(seat, ())),
-            *(_turn(round_.turns[seat]) if seat in round_.turns else ()),
-            level=3,
-        )
-        for seat in round_.invited
-    )
+    turns = (section(inline(seat), *_turn(turn), level=3) for seat, turn in round_.turns.items())
     return section(f"Round {round_.number}", joins, _similarity(round_), *turns)
 
 

@@ -4,10 +4,11 @@ from ....deliberation.render.cost import cost_line, price
 from ....models.api import answers
 from ....models.api.results import PlanResult
 from .screen import grid, listing, say
+from .verdict import show_account
 
 
 def show_plan(result: PlanResult) -> None:
-    say(result.headline, "bold green" if result.passed else "bold yellow")
+    show_account(result.account)
     if result.outline:
         listing("Criteria", result.criteria)
         say(f"\n{result.outline}")
@@ -27,14 +28,11 @@ def show_plan(result: PlanResult) -> None:
         (f"{v.lab}: {o.criterion} {o.problem}" for v in result.signoff for o in v.objections or ()),
     )
     listing("Dropouts", (f"{d.lab}, {d.stage}: {d.reason}" for d in result.dropouts), "yellow")
-    listing("Warnings", result.warnings, "yellow")
     say(f"\n{cost_line(result.usage)}")
     say(f"Run: {result.run_id} ({result.status})")
     if result.folder:
         say(f"Folder: {result.folder}")
         say(f"Files: {', '.join(result.files)}")
-    if result.message:
-        say(result.message, "yellow")
 
 
 def show_chains(answer: answers.ChainList) -> None:

@@ -1,6 +1,8 @@
 """Each kind of run's result, for a person at a terminal."""
 
+from ....deliberation.debate.views.notes import verdict_notes
 from ....deliberation.render.cost import price
+from ....deliberation.render.rows import absences_note
 from ....models.api.results import (
     Answer,
     AnyResult,
@@ -15,7 +17,7 @@ from ....models.base import plural
 from .plan import show_plan
 from .review import show_review
 from .screen import listing, say, verbatim
-from .verdict import show_accounts, show_estimate, show_reservations, show_result
+from .verdict import show_account, show_estimate, show_note, show_result, show_run
 
 
 def show_answer(answer: AnyResult | Estimate) -> None:
@@ -61,17 +63,23 @@ def _talk(talk: Talk) -> None:
         if turn.status != "ok":
             say(f"({turn.status})", "yellow")
         say()
-    show_accounts(talk)
+    listing("Warnings", talk.warnings, "yellow")
+    show_run(talk)
+    if talk.message:
+        say(talk.message, "yellow")
 
 
 def _discussion(discussion: Discussion) -> None:
-    say(discussion.recommendation, "bold green" if discussion.verdict.option else "bold yellow")
+    show_account(discussion.account)
     for place, row in enumerate(discussion.rankedOptions, 1):
         say(f"\n{place}. {row.option}: {plural(row.votes, 'vote')}, score {row.score}", "bold")
         for line in filter(None, (row.reasoning, *(f"Risk: {risk}" for risk in row.risks))):
             say(f"   {line}")
     if discussion.synthesizerId:
-        listing(f"Summary, by {discussion.synthesizerId}", [discussion.consensus])
+        advice = discussion.recommendation.removeprefix(discussion.verdict.headline)
+        said = [discussion.consensus, f"Recommendation: {advice}"]
+        listing(f"Summary, by {discussion.synthesizerId}", said)
         listing("Disagreements", discussion.disagreements)
-    show_reservations(discussion)
-    show_accounts(discussion)
+    for note in (*verdict_notes(discussion.verdict), absences_note(discussion.absent)):
+        show_note(note)
+    show_run(discussion)

@@ -5,14 +5,14 @@ from ....models.api.answers import Dismissed
 from ....models.api.results import ReviewResult
 from ....models.base import one_line
 from .screen import say
-from .verdict import show_accounts, show_note
+from .verdict import show_account, show_note, show_run
 
 
 def show_review(result: ReviewResult) -> None:
-    say(result.headline, "bold green" if result.gate.passed else "bold yellow")
+    show_account(result.account)
     for note in review_notes(result):
         show_note(note)
-    show_accounts(result)
+    show_run(result)
 
 
 def show_dismissed(answer: Dismissed) -> None:

@@ -1,30 +1,32 @@
 """A debate's result, for a person at a terminal."""
 
-from ....deliberation.debate.rules.headline import finding
 from ....deliberation.debate.views.grid import vote_grid
-from ....deliberation.debate.views.notes import (
-    conditions_note,
-    dissent_note,
-    verdict_notes,
-)
+from ....deliberation.debate.views.notes import debate_notes
 from ....deliberation.debate.views.phrases import ending_line, evidence_line
 from ....deliberation.render.cost import cost_line, price
-from ....deliberation.render.rows import Note, Row, absences_note
+from ....deliberation.render.rows import Note, Row
+from ....models.account import Account, Tone
 from ....models.api.results import Discussion, Estimate, Result, ReviewResult, Talk
 from ....models.base import clip, dollars, one_line, plural
 from .screen import grid, listing, say
 
+_STYLES: dict[Tone, str] = {"good": "green", "doubtful": "yellow", "bad": "red", "busy": "blue"}
+
+
+def show_account(account: Account) -> None:
+    say(account.answer, f"bold {_STYLES[account.tone]}")
+    for label, text in account.lines:
+        say(f"{label}: {one_line(text)}", "yellow" if label == "Caveat" else "")
+
 
 def show_result(result: Result) -> None:
-    """What to act on comes first. The transcript has the rest of the summary."""
-    verdict = result.verdict
-    say(verdict.headline, "bold green" if verdict.option else "bold yellow")
-    if ending := ending_line(result):
-        say(ending)
-    show_reasons(result)
-    show_reservations(result)
+    """The transcript has the rest of the summary, and every argument."""
+    show_account(result.account)
+    for note in debate_notes(result):
+        show_note(note)
+    show_summary(result)
     show_votes(result)
-    show_accounts(result, result.graph_context_summary, evidence_line(result))
+    show_run(result, ending_line(result), result.graph_context_summary, evidence_line(result))
 
 
 def show_votes(result: Result) -> None:
@@ -38,36 +40,25 @@ def show_votes(result: Result) -> None:
         )
 
 
-def show_reasons(result: Result) -> None:
-    verdict, summary = result.verdict, result.summary
+def show_summary(result: Result) -> None:
+    summary = result.summary
     if summary is None or summary.degraded:
         return
-    why = summary.consensus.removeprefix(finding(verdict)).strip()
-    said = {"Why": why, "Crux": summary.crux, "Recommendation": summary.final_recommendation}
+    said = {"Crux": summary.crux, "Recommendation": summary.final_recommendation}
     listing(f"Summary, by {summary.written_by}", (f"{k}: {v}" for k, v in said.items() if v))
-    if verdict.outcome == "open":
+    if result.verdict.outcome == "open":
         listing("Common ground", summary.key_agreements)
-    listing("Differences", summary.key_disagreements)
+        listing("Differences", summary.key_disagreements)
 
 
-def show_reservations(result: Result | Discussion) -> None:
-    verdict = result.verdict
-    for note in (*verdict_notes(verdict), dissent_note(verdict.dissent)):
-        show_note(note)
-    # Other seats' words for the same condition are left to the transcript.
-    show_note(conditions_note(c.model_copy(update={"also": []}) for c in verdict.conditions))
-    show_note(absences_note(result.absent), "yellow")
-
-
-def show_note(note: Note, style: str = "") -> None:
+def show_note(note: Note) -> None:
     if note.rows:
-        say(f"\n{note.title}", f"bold {style}")
-    for row in note.rows:
-        _row(row)
+        say(f"\n{note.title}", "bold")
+    for number, row in enumerate(note.rows, 1):
+        _row(row, f"{number}." if note.numbered else "-")
 
 
-def show_accounts(result: Result | ReviewResult | Discussion | Talk, *notes: str | None) -> None:
-    listing("Warnings", result.warnings, "yellow")
+def show_run(result: Result | ReviewResult | Discussion | Talk, *notes: str | None) -> None:
     say()
     for line in (*notes, cost_line(result.usage)):
         if line:
@@ -75,18 +66,17 @@ def show_accounts(result: Result | ReviewResult | Discussion | Talk, *notes: str
     say(f"Run: {result.run_id} ({result.status})")
     if result.transcript_path:
         say(f"Transcript: {result.transcript_path}")
-    if result.message:
-        say(result.message, "yellow")
 
 
-def _row(row: Row) -> None:
+def _row(row: Row, mark: str) -> None:
     line = one_line(f"{'[blocking]' if row.blocking else ''} {row.seat} {row.sentence}")
-    say(f"  - {line}", "bold" if row.blocking else "")
+    say(f"  {mark} {line}", "bold" if row.blocking else "")
     if row.tags:
         say(f"      {', '.join(row.tags)}")
     for number, text, cited in row.code:
         say(f"      {'>' if cited else ' '}{number:>5} | {text}", "" if cited else "dim")
-    for detail in row.beneath:
+    # Other seats' words for the same condition are left to the transcript.
+    for detail in (line for line in row.beneath if not line.startswith("Also: ")):
         say(f"      {one_line(detail)}", "" if row.tags else "dim")
     if row.tags:
         say()

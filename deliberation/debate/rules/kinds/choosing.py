@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from .....models.base import clip
 from .....models.debate.ballot import Ballot, SlateEntry
 from .....models.debate.brief import Brief
+from .....models.debate.verdict import Strength
 from .....models.journal.rounds import Round
 from ....replies.abstentions import may_decline, only_declines
 from ....replies.ballot_fields import Expected
@@ -103,9 +104,17 @@ class Choosing:
         leader = self.count(counted).leader
         return {seat for seat, option in round_.votes.items() if option == leader}
 
+    def agreeing(self, round_: Round) -> set[str]:
+        """The seats that have nothing left to debate with the round's result."""
+        return self.backers(round_, round_)
+
     def support(self, round_: Round, counted: Round) -> int:
-        """How many seats in `round_` stood behind all that was decided in `counted`."""
+        """How many seats in `round_` stood behind what leads in `counted`."""
         return len(self.backers(round_, counted))
+
+    def further_strengths(self, blind: Round, counted: Round) -> dict[str, Strength]:
+        """The verdict's grades that only this kind has."""
+        return {}
 
     def has_settled(self, before: Round, after: Round) -> bool:
         stability = after.compared.stability if after.compared else {}

@@ -1,4 +1,8 @@
-"""A question on which each seat orders all the options. Seats agree only if their orders do."""
+"""A question on which each seat orders all the options.
+
+The winner is the first place, so strength and dissent are about that. The debate goes on while
+the orders differ anywhere.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,9 +10,10 @@ from itertools import pairwise
 from typing import Any
 
 from .....models.debate.ballot import Ballot, SlateEntry
+from .....models.debate.verdict import Strength
 from .....models.journal.rounds import Round
 from ....replies.ballot_fields import Expected
-from ..tally import Count, is_countable
+from ..tally import Count, is_countable, strength_of
 from .choosing import Accepted, Choosing
 from .schulze import Schulze
 
@@ -61,30 +66,42 @@ class Ranking(Choosing):
         """The first place's votes are those of the comparison that it came nearest to losing."""
         if not is_countable(len(round_.votes), len(round_.abstained), self.seats):
             return Count("no_quorum")
-        method = self._method(round_)
-        first, second, *_ = method.places
+        first, second, *_ = self._method(round_).places
         if first.place == second.place:
             return Count("tie")
-        others = set(self.brief.options) - {first.option}
-        votes = min(method.above[first.option, other] for other in others)
-        if len(self.backers(round_, round_)) == self.seats:
+        votes = self._least_lead(round_, first.option)
+        if len(self.agreeing(round_)) == self.seats:
             return Count("unanimous", first.option, votes)
         return Count("majority" if votes * 2 > self.seats else "plurality", first.option, votes)
 
     def backers(self, round_: Round, counted: Round) -> set[str]:
-        places = self._method(counted).places
+        leader = self.count(counted).leader
+        return {seat for seat, ballot in round_.ballots.items() if ballot.ranking[0] == leader}
+
+    def agreeing(self, round_: Round) -> set[str]:
+        places = self._method(round_).places
         if len({each.place for each in places}) < len(places):
             return set()
         order = tuple(each.option for each in places)
         return {seat for seat, ballot in round_.ballots.items() if ballot.ranking == order}
 
     def support(self, round_: Round, counted: Round) -> int:
+        leader = self.count(counted).leader
+        return self._least_lead(round_, leader) if leader else 0
+
+    def further_strengths(self, blind: Round, counted: Round) -> dict[str, Strength]:
         """An order is as strong as the weakest step in it."""
-        above = self._method(round_).above
-        return min(
+        above = self._method(blind).above
+        weakest = min(
             above[a.option, b.option] if a.place < b.place else 0
             for a, b in pairwise(self._method(counted).places)
         )
+        return {"order_strength": strength_of(weakest, self.seats)}
+
+    def _least_lead(self, round_: Round, option: str) -> int:
+        """The fewest seats that put the option above any one other."""
+        above = self._method(round_).above
+        return min(above[option, other] for other in self.brief.options if other != option)
 
     def has_settled(self, before: Round, after: Round) -> bool:
         both_voted = bool(before.votes and after.votes)

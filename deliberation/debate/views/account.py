@@ -1,0 +1,142 @@
+"""A debate's account: what was decided, why, how far to trust it, and what to do next."""
+
+from collections.abc import Iterator, Sequence
+
+from ....models.account import Account
+from ....models.base import clip, one_line
+from ....models.debate.brief import Brief
+from ....models.debate.verdict import Strength, Summary, Verdict
+from ....models.journal.rounds import Round
+from ...render.account import REASON_CHARS, adopt_step, meet_step
+from ..rules.headline import absences, answer, count_rule, reservations
+from ..rules.kinds import kind_of
+from ..rules.statements import standing_reason
+from .phrases import dissent_round
+
+KINDS = {"decide": "Debate", "open": "Open question", "estimate": "Estimate", "rank": "Ranking"}
+
+_CHOSEN_BLIND: dict[Strength, str] = {
+    "firm": "at least 80% of the seats",
+    "contested": "a majority of the seats, but under 80%,",
+    "weak": "no majority of the seats",
+}
+
+
+def verdict_account(
+    run_id: str, brief: Brief, rounds: Sequence[Round], verdict: Verdict, summary: Summary | None
+) -> Account:
+    """As of the day of the verdict."""
+    by, reason = _reason(brief, rounds, verdict, summary)
+    advises = verdict.option and verdict.strength != "weak" and not brief.stand_in
+    return Account(
+        kind=KINDS[brief.kind],
+        answer=answer(verdict),
+        reason=clip(one_line(reason), REASON_CHARS),
+        reason_by=by if reason else "",
+        caveats=[
+            *absences(brief, rounds, verdict),
+            *reservations(brief, verdict),
+            *verdict.caveats,
+        ],
+        trust=" ".join(_trust(verdict)),
+        dissent=_dissent(verdict),
+        next_steps=list(_next_steps(run_id, brief, verdict)),
+        state="standing" if verdict.option else "undecided",
+        tone="good" if advises else "doubtful",
+    )
+
+
+def backers_reasons(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> dict[str, str]:
+    """Why each seat voted for the winner or the leader, the most telling first.
+
+    That is a reason with no false quote behind it, from a seat that needed no persuading.
+    """
+    if verdict.round is None:
+        return {}
+    kind, held = kind_of(brief), rounds[: verdict.round]
+    counted = held[-1]
+    backers, from_the_start = kind.backers(counted, counted), kind.backers(held[0], counted)
+
+    def weight(seat: str) -> tuple[bool, bool, int]:
+        marks = [each.mark for r in held if seat in r.turns for each in r.turns[seat].citations]
+        return "refuted" in marks, seat not in from_the_start, -marks.count("verified")
+
+    seats = sorted((seat for seat in counted.votes if seat in backers), key=weight)
+    return {seat: reason for seat in seats if (reason := standing_reason(held, seat))}
+
+
+def _reason(
+    brief: Brief, rounds: Sequence[Round], verdict: Verdict, summary: Summary | None
+) -> tuple[str, str]:
+    """Whose words, and the words. A winner's are a voter's own, which no summary can bend."""
+    if verdict.option:
+        return next(iter(backers_reasons(brief, rounds, verdict).items()), ("", ""))
+    if verdict.stop_reason == "abstained" and verdict.questions:
+        first = verdict.questions[0]
+        return ", ".join(first.asked_by), f"The seats need to know: {first.text}"
+    if summary is None or summary.degraded:
+        return "", ""
+    by = f"summary by {summary.written_by}"
+    if verdict.outcome == "open":
+        return by, summary.consensus.removeprefix(answer(verdict))
+    return by, summary.crux and f"The seats divide on this: {summary.crux}"
+
+
+def _trust(verdict: Verdict) -> Iterator[str]:
+    if strength := verdict.strength:
+        did = "put it above each other option" if verdict.ranking else "chose it"
+        did = "agreed with it" if verdict.estimate else did
+        who = _CHOSEN_BLIND[strength]
+        yield f"{strength.capitalize()}: {who} {did} before they had read each other."
+    if verdict.order_strength and verdict.order_strength != strength:
+        yield f"The order as a whole is {verdict.order_strength}."
+    if verdict.estimate:
+        yield count_rule(verdict.estimate)
+
+
+def _dissent(verdict: Verdict) -> str:
+    if verdict.option is None:
+        return ""  # With no winner there are only sides.
+    votes = (
+        f'{each.participant} voted for "{clip(one_line(each.option), 100)}"{dissent_round(each)}'
+        for each in verdict.dissent
+    )
+    return f"{'; '.join(votes) or 'None'}."
+
+
+def _next_steps(run_id: str, brief: Brief, verdict: Verdict) -> Iterator[str]:
+    again = f"ask again with `--follows {run_id}` and" if brief.remember else "ask again with"
+    if brief.stand_in:
+        yield "Seat real models with `moot init`."
+    elif verdict.option:
+        yield " ".join(_before_acting(verdict))
+        if brief.remember:
+            yield adopt_step(run_id)
+    elif verdict.stop_reason == "abstained":
+        yield f"Answer the seats' questions: {again} `--context-text`."
+    elif verdict.outcome == "open":
+        yield f"For a verdict, {again} an `--option` for each course."
+    elif verdict.outcome in ("tie", "plurality"):
+        yourself = "Allow for the whole range" if verdict.estimate else "Weigh the sides yourself"
+        yield f"{yourself}, or {again} the facts that would move the seats (`--context-text`)."
+        if brief.remember:
+            yield f"To record your own choice, run `moot outcome {run_id} adopted --chosen TEXT`."
+    elif verdict.outcome == "no_quorum":
+        yield "Find out why seats did not vote, with `moot doctor`."
+
+
+def _before_acting(verdict: Verdict) -> Iterator[str]:
+    if verdict.dissent:
+        yield "Read the dissent."
+    if verdict.clashes:
+        yield "Choose between the conditions that clash."
+    if blocking := [n for n, each in enumerate(verdict.conditions, 1) if each.blocking]:
+        yield meet_step(blocking)
+    then = "Then act" if verdict.dissent or blocking else "Act"
+    match verdict.strength:
+        case "firm":
+            yield f"{then} on the verdict."
+        case "contested":
+            yield f"{then} on the verdict if its reason convinces you."
+        case "weak" | None:
+            yield "Treat the verdict as a suggestion."

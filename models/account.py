@@ -1,0 +1,52 @@
+"""The one account of a run, which every view lays out and none adds to."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from .base import IfSet, Value
+
+Tone = Literal["good", "doubtful", "bad", "busy"]
+
+
+class Line(NamedTuple):
+    label: str
+    text: str
+
+
+class Account(Value):
+    """Each field is plain text, in which only `code spans` are markup."""
+
+    answer: str = ""
+    """What was decided, in one short sentence."""
+    reason: Annotated[str, IfSet] = ""
+    """The decisive one, in the words of `reason_by`."""
+    reason_by: Annotated[str, IfSet] = ""
+    caveats: Annotated[list[str], IfSet] = []
+    """Absences first."""
+    trust: Annotated[str, IfSet] = ""
+    dissent: Annotated[str, IfSet] = ""
+    """Who objected."""
+    today: Annotated[list[str], IfSet] = []
+    """What has become of the decision since."""
+    next_steps: Annotated[list[str], IfSet] = []
+
+    kind: Annotated[str, Field(exclude=True)] = ""
+    """Such as Ranking or Review."""
+    state: Annotated[str, Field(exclude=True)] = ""
+    """One word for a badge, such as `reversed` or `fails`."""
+    tone: Annotated[Tone, Field(exclude=True)] = "doubtful"
+
+    @property
+    def lines(self) -> list[Line]:
+        """All that follows the answer, in the order in which every view gives it."""
+        by = f" ({self.reason_by})" if self.reason_by else ""
+        lines = [
+            Line("Why", self.reason and f"{self.reason}{by}"),
+            *(Line("Caveat", caveat) for caveat in self.caveats),
+            Line("Trust", self.trust),
+            Line("Dissent", self.dissent),
+            *(Line("Today", fact) for fact in self.today),
+            Line("Next", " ".join(self.next_steps)),
+        ]
+        return [line for line in lines if line.text]
