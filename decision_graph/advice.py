@@ -12,7 +12,7 @@ from ..models.wording.compare import alike
 DETAIL = ((500, 8), (240, 4), (120, 2), (80, 0))
 _LEAST_SAID = 40
 STRENGTHS = {
-    "firm": "firm (nearly every seat chose it blind)",
+    "firm": "firm (chosen blind)",
     "contested": "contested (a narrow majority chose it blind)",
     "weak": "weak (no majority chose it blind)",
 }
@@ -20,13 +20,16 @@ STRENGTHS = {
 _Shorten = Callable[[str], str]
 
 
-def render_advice(matches: Sequence[Match], token_budget: int) -> Advice:
-    """As many of the matches as fit, in their order, each as fully as the budget allows."""
+def render_advice(matches: Sequence[Match], token_budget: int, asked: str = "") -> Advice:
+    """As many of the matches as fit, in their order, each as fully as the budget allows.
+
+    `asked` is the question that the panel has before it, which is not told to it twice.
+    """
     room = token_budget * BYTES_PER_TOKEN
     for count in range(len(matches), 0, -1):
         shown = matches[:count]
         for width, listed in DETAIL:
-            text = "\n\n".join(_describe(match, width, listed) for match in shown)
+            text = "\n\n".join(_describe(match, width, listed, asked) for match in shown)
             if len(text.encode()) <= room:
                 return Advice(text=text, precedents=[_precedent(match) for match in shown])
     return Advice()
@@ -39,7 +42,7 @@ def without(advice: Advice, decision_id: str) -> Advice:
     return Advice(text="\n\n".join(text for _, text in kept), precedents=[p for p, _ in kept])
 
 
-def _describe(record: Record, width: int, listed: int) -> str:
+def _describe(record: Record, width: int, listed: int, asked: str) -> str:
     decision = record.decision
 
     def brief(text: str) -> str:
@@ -77,9 +80,10 @@ def _describe(record: Record, width: int, listed: int) -> str:
         + (f" ({reason(report.note)})" if report.note else "")
         for report in [each for each in record.outcomes if not each.condition][-max(listed, 2) :]
     ]
+    question = "the same as yours" if decision.question == asked else brief(decision.question)
     return "\n".join(
         [
-            f"Question ({decision.timestamp:%Y-%m-%d}): {brief(decision.question)}",
+            f"Question ({decision.timestamp:%Y-%m-%d}): {question}",
             f"Verdict: {_verdict(decision, brief, reason)}",
             *([f"Strength: {STRENGTHS[decision.strength]}"] if decision.strength else []),
             *([f"Status: {brief(record.standing.upper())}"] if marked else []),

@@ -125,7 +125,7 @@ class SqlMemory:
             now = self._in_its_place(match)
             if now and now.decision.advises(kin) and now.decision.id not in besides:
                 shown.setdefault(now.decision.id, now)
-        return render_advice(list(shown.values()), config.context_token_budget)
+        return render_advice(list(shown.values()), config.context_token_budget, question)
 
     def recall(self, decision_id: str) -> Advice:
         found = self._matches([(decision_id, 1)])

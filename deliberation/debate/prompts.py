@@ -34,6 +34,8 @@ def turn_prompt(
     listing = _listing(brief, seat, slate)
     said = statements(brief, earlier, reader=seat)
     peers = said and fill(templates["open_peers" if is_open else "peers"], arguments=said)
+    has_conditions = any(turn.conditions for each in earlier for turn in each.turns.values())
+    conditions = fill(templates["conditions"]) if has_conditions else ""
     template = templates["open_turn" if is_open else "turn"]
     fixed = {
         "question": brief.question,
@@ -44,7 +46,7 @@ def turn_prompt(
     changing = {
         "advice": advice,
         "round": len(earlier) + 1,
-        "peers": paragraphs(_found(brief, previous), peers),
+        "peers": paragraphs(_found(brief, previous), peers, conditions),
         "slate": "" if brief.options else listing,
     }
     vote = {"vote": _vote_form(brief)}

@@ -15,7 +15,7 @@ _OPENING = re.compile(
 _CLOSING = re.compile(r"\\?[\"'`\u201d\u2019] ?\]")
 _BARE = re.compile(rf"(?<![\w./\\:@-])(?P<path>[\w./+$-]{{1,300}}+):{_LINES}(?!\w|\.\d)")
 # Between two citations in one pair of brackets.
-_ANOTHER = re.compile(rf"[\"\u201d][,;] ?(?P<path>[\w./+$-]{{1,300}}+):{_LINES} [\"\u201c]")
+_ANOTHER = re.compile(rf"[\"`\u201d][,;] ?(?P<path>[\w./+$-]{{1,300}}+):{_LINES} [\"`\u201c]")
 # Without brackets, `localhost:8080` and `redis:7` look the same, so the name must be a file's.
 _FILE_NAME = re.compile(
     r"(?!node\.js$).*(?:\w\.(?:py|pyi|[cm]?js|jsx|tsx?|go|rs|java|kt|scala|rb|php|cs|swift|c|h|cc"

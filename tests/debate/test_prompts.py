@@ -49,6 +49,23 @@ async def test_later_rounds_show_each_argument_once_in_an_order_that_rotates(pan
     assert len({order[0] for order in orders}) == 3
 
 
+@pytest.mark.parametrize("conditions", [[], [{"text": "Back it up.", "blocking": False}]])
+async def test_seats_are_asked_to_repeat_conditions_only_if_there_are_any(panel, conditions):
+    panel.script(ada=vote("x", conditions=conditions), bo=vote("y"))
+    await deliberate(panel.config(), rounds=2)
+    asked = ["list again each condition" in call.prompt for call in panel.calls("turn", "ada")]
+    assert asked == [False, bool(conditions)]
+
+
+async def test_a_question_that_was_decided_before_is_shown_once(panel):
+    panel.script(ada="x", bo="x")
+    config = panel.config()
+    await deliberate(config)
+    await deliberate(config)
+    prompt = panel.calls("turn")[-1].prompt
+    assert prompt.count(QUESTION) == 1 and "the same as yours\nVerdict: x" in prompt
+
+
 async def test_options_rotate_by_reader_and_have_no_ids_that_the_caller_never_sees(panel):
     await deliberate(split_panel(panel), options=["x", "y", "z"], rounds=1)
     listings = [re.findall(r"^- .*", call.prompt, re.M) for call in panel.calls("turn")]

@@ -130,6 +130,7 @@ def test_any_reply_can_be_read(reply):
         ('[a.py:1 "`def total`"] [a.py:1 "def [...] row"] [b/a.py:1 "def total"]', "vvv"),
         ('[a.py:1 - "def"] [a.py: 1 "total"] [a.py:1 \u2014 "row"] [a.py:1  "(row"]', "vvvv"),
         ('[a.py:1 "def total", a.py:2 "return row"; b.py:1 "made up"]', "vvr"),
+        ("[a.py:1 `def total`, a.py:2 `return row`; b.py:1 `made up`]", "vvr"),
         ('[a.py:1,3 "count"] [a.py:1 "def total" and "return row"]', "vv"),
         ('[b.py:1 "never retried, since"] [n.md:1 "Never call run twice."]', "vv"),
         ('[n.md:1 "always call run"] [a.py:3 "- 1)"] [a.py:1 "2 def total"]', "rrr"),

@@ -173,7 +173,7 @@ def told(panel):
     async def paragraph(council, **arguments):
         panel.script(ada="A", bo="B", cy="C")
         panel.seen.clear()
-        result = await council.deliberate(QUESTION, rounds=1, **arguments)
+        result = await council.deliberate(f"{QUESTION} Why?", rounds=1, **arguments)
         await council.forget(result.run_id)
         prompt = panel.calls("turn")[0].prompt
         return prompt[prompt.index("Question (") :].partition("\n\n")[0].partition("\n<")[0]
