@@ -145,6 +145,8 @@ class Dissenter(TypedDict):
     option: str
     rationale: str
     round: NotRequired[int]
+    conditions: NotRequired[list[Condition]]
+    unless: NotRequired[str]
 
 
 class NotedOutcome(TypedDict):
@@ -194,7 +196,7 @@ class DecisionDetails(TypedDict, total=False):
     working_directory: str | None
     transcript_path: str | None
     stand_in: bool
-    review: bool
+    shared: bool
     source: str
     source_path: str | None
     files: list[str]

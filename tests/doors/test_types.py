@@ -7,7 +7,9 @@ from importlib.util import find_spec
 
 import pytest
 
-from moot.models.api import keywords, requests
+from moot.models import decision, evidence
+from moot.models.api import answers, keywords, requests
+from moot.models.debate import verdict
 from moot.service import Council
 from support.doors import QUESTION, call, served
 from support.needs import require
@@ -120,6 +122,27 @@ def test_the_keywords_are_those_of_the_request_models():
     overloaded = {"query_text", "operation", "decision_id", "find_contradictions"}
     searching = keywords.Search.__annotations__.keys() - {"query", "on_progress"}
     assert searching | overloaded == requests.QueryDecisions.model_fields.keys()
+
+
+def test_a_stored_decision_is_typed_with_every_field_that_a_search_can_show():
+    rows = {
+        decision.SeatStance: answers.Stance,
+        decision.Case: answers.OptionCase,
+        decision.Comparison: answers.ComparisonRow,
+        evidence.Citation: answers.Quotation,
+        verdict.RaisedCondition: answers.Condition,
+        verdict.Dissent: answers.Dissenter,
+        verdict.Clash: answers.ClashRow,
+        verdict.OpenQuestion: answers.QuestionRow,
+        verdict.Estimated: answers.EstimateRow,
+        verdict.Placed: answers.PlaceRow,
+    }
+    for model, row in rows.items():
+        assert model.model_fields.keys() == row.__annotations__.keys(), row
+    noted = decision.OutcomeNote.model_fields.keys() - {"from_adr"}
+    assert noted == answers.NotedOutcome.__annotations__.keys()
+    shown = decision.Decision.model_fields.keys() - {"page", "written_for", "origin"}
+    assert shown - answers.MatchRow.__annotations__.keys() == set()
 
 
 async def test_a_tools_arguments_are_validated_once(panel, monkeypatch):
