@@ -1,4 +1,4 @@
-"""The store's tables as they are today. Changing one takes a migration."""
+"""The tables that a new store is made with. Changing one takes a migration for older stores."""
 
 from datetime import UTC, datetime
 
@@ -51,12 +51,15 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+# So that ids sort in PostgreSQL as they do in SQLite, whatever the database's language.
+_NAME = AnyText().with_variant(AnyText(collation="C"), "postgresql")
+
 metadata = MetaData()
 
 entries = Table(
     "entries",
     metadata,
-    Column("run_id", AnyText, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("run_id", _NAME, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
     Column("seq", Integer, primary_key=True),
     Column("body", JSON, nullable=False),
 )
@@ -65,7 +68,7 @@ entries = Table(
 runs = Table(
     "runs",
     metadata,
-    Column("id", AnyText, primary_key=True),
+    Column("id", _NAME, primary_key=True),
     Column("title", AnyText, nullable=False),
     Column("fingerprint", AnyText, nullable=False, index=True),
     Column("started_at", Moment, nullable=False, index=True),
@@ -77,7 +80,7 @@ runs = Table(
 charges = Table(
     "charges",
     metadata,
-    Column("run_id", AnyText, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("run_id", _NAME, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
     Column("seq", Integer, primary_key=True),
     Column("at", Moment, nullable=False, index=True),
     Column("seat", AnyText, nullable=False),
@@ -112,7 +115,7 @@ decisions = Table(
     metadata,
     # Each write takes a number that was never used, which is how a cached index sees changes.
     Column("number", Integer, primary_key=True),
-    Column("id", AnyText, nullable=False, unique=True),
+    Column("id", _NAME, nullable=False, unique=True),
     Column("question", AnyText, nullable=False),
     Column("stand_in", Boolean, nullable=False),
     Column("body", JSON, nullable=False),
@@ -145,16 +148,16 @@ vectors = Table(
 edges = Table(
     "edges",
     metadata,
-    Column("source", AnyText, primary_key=True),
-    Column("kind", Text, primary_key=True),
-    Column("target", AnyText, primary_key=True, index=True),
+    Column("source", _NAME, primary_key=True),
+    Column("kind", _NAME, primary_key=True),
+    Column("target", _NAME, primary_key=True, index=True),
     Column("score", Double),
 )
 
 outcomes = Table(
     "outcomes",
     metadata,
-    Column("decision_id", AnyText, primary_key=True),
+    Column("decision_id", _NAME, primary_key=True),
     Column("seq", Integer, primary_key=True),
     Column("body", JSON, nullable=False),
 )
@@ -163,6 +166,6 @@ outcomes = Table(
 marks = Table(
     "marks",
     metadata,
-    Column("name", AnyText, primary_key=True),
+    Column("name", _NAME, primary_key=True),
     Column("at", Moment, nullable=False),
 )

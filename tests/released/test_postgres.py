@@ -8,13 +8,16 @@ from pathlib import Path
 import pytest
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from sqlalchemy import Boolean, MetaData, create_engine
 
 from moot.decision_graph import migrations
-from moot.decision_graph.schema.tables import VERSION_TABLE
+from moot.decision_graph.schema.tables import FIRST_FORMAT, VERSION_TABLE
 from moot.service import Council
 from support.stored import store_at
 
+from . import first_tables
 from .stage import runs_of
 
 
@@ -25,6 +28,9 @@ def copy_to_postgres(file, url):
         db.exec_driver_sql("CREATE SCHEMA moot")
         config = Config(attributes={"connection": db, "version_table": VERSION_TABLE})
         config.set_main_option("script_location", str(Path(migrations.__file__).parent))
+        with Operations.context(MigrationContext.configure(db)):
+            first_tables.create()
+        command.stamp(config, FIRST_FORMAT)
         command.upgrade(config, old.execute(f"SELECT * FROM {VERSION_TABLE}").fetchone()[0])
         (made := MetaData()).reflect(db)
         for table in (each for each in made.sorted_tables if each.name != VERSION_TABLE):

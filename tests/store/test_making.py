@@ -12,7 +12,7 @@ from moot.models.config import DecisionGraph
 from support.stored import child
 
 
-def test_migrations_give_the_tables_that_the_code_expects(store):
+def test_a_new_store_has_the_tables_and_the_format_that_the_code_expects(store):
     with store.reading() as db:
         context = MigrationContext.configure(db, opts={"version_table": tables.VERSION_TABLE})
         assert context.get_current_revision() == tables.FORMAT

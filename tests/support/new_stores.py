@@ -1,7 +1,7 @@
-"""Makes a test's empty SQLite store without paying for Alembic each time.
+"""Makes a test's empty SQLite store without paying for SQLAlchemy and Alembic each time.
 
-Most tests begin with an empty store, and Alembic takes far longer to work out the statements than
-SQLite takes to run them. So the first store is made by the migrations, and the statements that they
+Most tests begin with an empty store, and it takes far longer to work out the statements than
+SQLite takes to run them. So the first store is made in the usual way, and the statements that were
 sent are sent again for each later one. A store that holds anything is always migrated, and with
 MOOT_TEST_COLD set, as in `.ci/run`, every store is.
 """

@@ -1,17 +1,13 @@
-"""The first format: the journal, the decisions and their graph, claims and workers."""
+"""Makes the tables as format 0003 had them, for a release's store in PostgreSQL."""
 
 import sqlalchemy as sa
 from alembic import op
-
-revision = "0003"
-down_revision = None
-
 
 # So that ids sort in PostgreSQL as they do in SQLite, whatever the database's language.
 _NAME = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 
-def upgrade() -> None:
+def create() -> None:
     _journal()
     _graph()
 
