@@ -42,11 +42,11 @@ class Projects:
         """`configured` has the folders and remotes that the config lists under each name."""
         self._configured = configured
 
-    def kin(self, db: Connection, checkout: str | None) -> set[str]:
-        """Every checkout of its project, itself included."""
+    def kin(self, db: Connection, checkout: str | None, others: Iterable[str] = ()) -> set[str]:
+        """Its project's checkouts: itself, those that have decisions, and those among `others`."""
         if checkout is None:
             return set()
-        origins = _origins(db, checkout)
+        origins = _origins(db, checkout, others)
         own = self._project(checkout, origins[checkout])
         return {key for key, origin in origins.items() if self._project(key, origin) == own}
 
@@ -74,10 +74,11 @@ def _meant_by(entry: str) -> str:
     return project_of(user_path(entry)) if is_folder(entry) else remote_digest(entry)
 
 
-def _origins(db: Connection, checkout: str) -> dict[str, str]:
+def _origins(db: Connection, checkout: str, others: Iterable[str] = ()) -> dict[str, str]:
     """Of each checkout. Those that the repository at this one's path has outgrown get today's."""
     path, _ = split_checkout(checkout)
-    origins = {key: split_checkout(key)[1] or digest(key) for key in {checkout, *db.scalars(_KEYS)}}
+    keys = {checkout, *others, *db.scalars(_KEYS)}
+    origins = {key: split_checkout(key)[1] or digest(key) for key in keys}
     if today := origin_of(path):
         origins |= dict.fromkeys(_earlier_forms(origins, path), today)
     return origins

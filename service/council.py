@@ -16,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TextIO, TypeVar, Unpack, cast, overload
 
+from ..decision_graph.names import Kind
 from ..deliberation.procedures import procedure_of
 from ..deliberation.render.opening import record_page
 from ..deliberation.review.since import state_of
@@ -55,9 +56,10 @@ from .decisions.lookup import record_named
 from .decisions.standing import today_of
 from .evaluation.loop import evaluate
 from .file_search import search_by_file
+from .names import SURE_ENDING, id_named, is_sure, whole_id
 from .runs import pauses
 from .runs.manager import Runs
-from .runs.state import stored_state
+from .runs.state import State, stored_state
 from .seats import catalogue, doctor
 from .wiring import LiveParts, Parts
 
@@ -75,10 +77,6 @@ def _parse_waiting(kind: type[S], arguments: dict[str, Any], **named: object) ->
     """The request, and apart from it the two keywords that say how to wait for its run."""
     waiting = _Waiting(arguments.pop("wait", None), arguments.pop("on_progress", None))
     return parse(kind, named | arguments), waiting
-
-
-def _run_id(given: str) -> str:
-    return parse(requests.AboutRun, {"run_id": given}).run_id
 
 
 class Council:
@@ -111,6 +109,18 @@ class Council:
         """Stop the runs that this Council drives. They can be resumed."""
         await self._runs.aclose()
         await self._current.aclose()
+
+    async def id_of(self, name: str, kind: Kind = "any") -> str:
+        """The whole id that `last`, or an id's ending, names. Every method takes those too."""
+        name, parts = parse(requests.AboutRun, {"run_id": name}).run_id, self._parts
+        if whole := whole_id(name):
+            return whole
+        if kind in ("decision", "any"):
+            await asyncio.to_thread(read_records_at, parts)
+        return await parts.threads.read(id_named, parts, name, kind)
+
+    async def _state(self, name: str, kind: Kind = "run") -> State:
+        return await self._runs.state(await self.id_of(name, kind))
 
     # Starting a run.
 
@@ -150,7 +160,7 @@ class Council:
 
     async def review_state(self, run_id: str) -> ReviewState:
         """What the next review of the branch needs of this one, for `review_from`."""
-        history = (await self._runs.state(_run_id(run_id))).history
+        history = (await self._state(run_id, "review")).history
         if history.started.brief.procedure != "review":
             raise BadRequest(f"Run {history.run_id} is not a review.")
         return state_of(history)
@@ -158,7 +168,7 @@ class Council:
     async def dismiss(self, run_id: str, finding: str, *, reason: str = "") -> answers.Dismissed:
         """Record in the project that a review's finding is wrong, or is accepted."""
         request = parse(requests.Dismiss, {"run_id": run_id, "finding": finding, "reason": reason})
-        history, parts = (await self._runs.state(request.run_id)).history, self._parts
+        history, parts = (await self._state(request.run_id, "review")).history, self._parts
         return await asyncio.to_thread(
             dismissals.dismiss, request, history, parts.roots, parts.redactor
         )
@@ -257,55 +267,62 @@ class Council:
         self, run_id: str, *, wait: float | None = 0, on_progress: OnProgress | None = None
     ) -> AnyResult:
         """A run's result so far, after waiting up to `wait` seconds (None: until it ends)."""
-        return await self._result(_run_id(run_id), _Waiting(wait, on_progress))
+        return await self._result(await self.id_of(run_id, "run"), _Waiting(wait, on_progress))
 
     @taking(keywords.Resume)
     async def resume(self, run_id: str, **arguments: Any) -> AnyResult:
         """Go on with a run, reusing every recorded answer. It keeps its cap unless given one."""
         request, waiting = _parse_waiting(requests.Resume, arguments, run_id=run_id)
-        state = await self._runs.state(request.run_id)
+        state = await self._runs.state(run_id := await self.id_of(request.run_id, "run"))
         if state.status not in ("running", "complete"):
             self._parts.roots.check_project(state.history.started.brief.working_directory)
             cap = readmit(state.history, request, self._parts)
             answer = pauses.written_answer(state, self._parts.redactor, self._parts.settings)
-            await self._runs.resume(request.run_id, cap, answer)
-        return await self._result(request.run_id, waiting)
+            await self._runs.resume(run_id, cap, answer)
+        return await self._result(run_id, waiting)
 
     async def external_prompt(self, run_id: str) -> answers.AwaitedPrompt:
         """The `stage` and `seat` that a paused run waits for, and the `text` to answer."""
-        awaited = pauses.awaited_by(await self._runs.state(_run_id(run_id)))
-        return {"stage": awaited.stage, "seat": awaited.seat, "text": awaited.prompt}
+        run_id = await self.id_of(run_id, "run")
+        awaited = pauses.awaited_by(await self._runs.state(run_id))
+        return {
+            "run_id": run_id,
+            "stage": awaited.stage,
+            "seat": awaited.seat,
+            "text": awaited.prompt,
+        }
 
     @taking(keywords.Submit)
     async def submit(self, run_id: str, text: str, **arguments: Any) -> AnyResult:
         """Answer a paused run, which goes on. An answer that it cannot use leaves it paused."""
         request, waiting = _parse_waiting(requests.SubmitStage, arguments, run_id=run_id, text=text)
-        state = await self._runs.state(request.run_id)
+        state = await self._runs.state(run_id := await self.id_of(request.run_id, "run"))
         awaited, answer = pauses.checked(state, request.text, request.stage, self._parts.redactor)
         self._parts.roots.check_project(state.history.started.brief.working_directory)
         # Whoever let the run get this far has accepted its seats.
         cap = readmit(state.history, Capped(allow_unpriced=True), self._parts)
-        await self._runs.resume(request.run_id, cap, (awaited, answer))
-        return await self._result(request.run_id, waiting)
+        await self._runs.resume(run_id, cap, (awaited, answer))
+        return await self._result(run_id, waiting)
 
     async def cancel(self, run_id: str) -> AnyResult:
         """Stop a run's calls, whichever process is making them. It can be resumed."""
-        await self._runs.cancel(run_id := _run_id(run_id))
+        await self._runs.cancel(run_id := await self.id_of(run_id, "run"))
         return await self._result(run_id, _Waiting(_CANCEL_SECONDS, None))
 
     async def transcript(self, run_id: str) -> str:
         """A run's transcript, as Markdown. For a decision that has no run here, its record."""
+        run_id = await self.id_of(run_id)
         if recorded := await asyncio.to_thread(self._recorded, run_id):
             today = await asyncio.to_thread(today_of, self._parts.memory, recorded)
             return record_page(recorded, today)
-        state = await self._runs.today(await self._runs.state(_run_id(run_id)))
+        state = await self._runs.today(await self._runs.state(run_id))
         return procedure_of(state.history).transcript(state.history, state.ending)
 
     def _recorded(self, run_id: str) -> Decision | None:
         """The decision of this id, if all that this machine has of it is its record."""
         parts = self._parts
         with suppress(BadRequest, StoreError):  # The caller goes on to look for the run.
-            if not parts.journal.read(_run_id(run_id)):
+            if not parts.journal.read(run_id):
                 read_records_at(parts)
                 decision = record_named(parts.memory, run_id).decision
                 return decision if decision.page else None
@@ -313,22 +330,20 @@ class Council:
 
     async def files(self, run_id: str) -> dict[str, str]:
         """The text of each file in a plan's folder, rendered from the journal."""
-        state = await self._runs.today(await self._runs.state(_run_id(run_id)))
+        state = await self._runs.today(await self._state(run_id))
         return procedure_of(state.history).files(state.history, state.ending)
 
     async def html(self, run_id: str) -> str:
         """A run's page in the viewer, as one file that needs no other."""
         from .web import pages  # The template engine is loaded only for those who want a page.
 
-        parts = self._parts
+        parts, run_id = self._parts, await self.id_of(run_id)
         if recorded := await asyncio.to_thread(self._recorded, run_id):
             return await asyncio.to_thread(
                 pages.decision_page, parts.memory, recorded.id, served=False
             )
         return await asyncio.to_thread(
-            lambda: pages.run_page(
-                parts.memory, stored_state(parts.journal, _run_id(run_id)), served=False
-            )
+            lambda: pages.run_page(parts.memory, stored_state(parts.journal, run_id), served=False)
         )
 
     @taking(requests.ListRuns)
@@ -424,6 +439,12 @@ class Council:
         if request.files:
             return cast(answers.Found, await asyncio.to_thread(search_by_file, request, parts))
         await asyncio.to_thread(read_records_at, parts, request.project)
+        if queries.operation_of(request) == "trace_evolution":
+            # Without `decision_id`, the text is a topic or an id.
+            field = "decision_id" if request.decision_id else "query_text"
+            if is_sure(name := getattr(request, field)) or request.decision_id:
+                whole = await asyncio.to_thread(id_named, parts, name, "decision")
+                request = request.model_copy(update={field: whole})
         if (
             queries.operation_of(request) not in ("find_contradictions", "due")
             or request.query_text
@@ -443,14 +464,18 @@ class Council:
         given = {"decision_id": decision_id, "outcome": outcome, **arguments}
         request, parts = parse(requests.RecordOutcome, given), self._parts
         await asyncio.to_thread(read_records_at, parts)
+        new, *old = await self._decision_ids(request.decision_id, *request.supersedes)
         return await asyncio.to_thread(
             outcomes.record_outcome,
-            request,
+            request.model_copy(update={"decision_id": new, "supersedes": old}),
             parts.memory,
             parts.journal,
             parts.roots,
             parts.redactor,
         )
+
+    async def _decision_ids(self, *names: str) -> list[str]:
+        return [await asyncio.to_thread(id_named, self._parts, name, "decision") for name in names]
 
     @taking(requests.QualityMetrics)
     async def quality_metrics(self, **arguments: Any) -> answers.Quality:
@@ -486,7 +511,8 @@ class Council:
 
     async def move(self, *decision_ids: str, project: str = ".") -> answers.Moved:
         """Put stored decisions into the project of a folder."""
-        return await asyncio.to_thread(transfer.move, self._parts.memory, decision_ids, project)
+        ids = await self._decision_ids(*decision_ids)
+        return await asyncio.to_thread(transfer.move, self._parts.memory, ids, project)
 
     async def export(
         self, file: TextIO, *, format: str = "jsonl", project: str | None = None
@@ -498,8 +524,14 @@ class Council:
     async def forget(self, decision_id: str) -> answers.Forgotten:
         """Remove a decision for good, with its run, its transcript and its index entries."""
         parts = self._parts
+        target = await asyncio.to_thread(id_named, parts, decision_id, "any")
+        if not is_sure(decision_id) and len(target) > len(decision_id.strip()):
+            raise BadRequest(
+                f"Forgetting cannot be undone, so it takes at least {SURE_ENDING} characters of "
+                f"an id. Nothing was removed. If you mean {target}, give that."
+            )
         return await asyncio.to_thread(
-            forget, parts.memory, parts.journal, parts.settings, parts.redactor, decision_id
+            forget, parts.memory, parts.journal, parts.settings, parts.redactor, target
         )
 
     # Seats and models.

@@ -4,6 +4,7 @@ A run keeps the parts that it began with, whatever becomes of the config.
 """
 
 import asyncio
+import socket
 from collections.abc import AsyncGenerator, Collection, Mapping
 from contextlib import asynccontextmanager
 from copy import copy
@@ -17,6 +18,7 @@ from ..adapters.embedders.load import load_embedder
 from ..adapters.registry import Adapters
 from ..adapters.workspace.workspace import LocalWorkspace
 from ..decision_graph.memory import SqlMemory
+from ..decision_graph.origins import digest
 from ..decision_graph.store.base import Store
 from ..decision_graph.store.journal import SqlJournal
 from ..decision_graph.store.sqlite.store import SqliteStore
@@ -24,6 +26,7 @@ from ..deliberation.runtime.backlog import Backlog
 from ..deliberation.runtime.run import Run, World
 from ..deliberation.runtime.store_threads import StoreThreads
 from ..deliberation.runtime.turnstile import Turnstile
+from ..models.base import user_path
 from ..models.brief import ProjectBrief
 from ..models.config import Embedding
 from ..models.evidence import ReadLimits
@@ -40,6 +43,7 @@ if TYPE_CHECKING:
     from ..decision_graph.store.postgres.queue import Queue
 
 _SHARED_WRITERS = 4
+UNKNOWN_CALLER = "unknown"
 
 
 def _store_of(settings: Settings) -> "tuple[Store, Queue | None]":
@@ -96,6 +100,8 @@ class Parts:
         self._kept.adapters.append(self.adapters)
         self.redactor = self.adapters.redactor
         self.roots = roots
+        self.caller = digest(f"{socket.gethostname()} {user_path('~')}") if self.queue else ""
+        """Whose runs `last` may name. A store in a file is one person's."""
         self.roster = Roster(settings, self.adapters)
         if earlier:
             self.roster.inherit_session(earlier.roster.session)
@@ -135,9 +141,10 @@ class Parts:
     def workspace(self, root: str, guard: ReadLimits) -> Workspace:
         return LocalWorkspace(root, guard, self.redactor.prose)
 
-    def remote(self, session: Mapping[str, str]) -> "Parts":
+    def remote(self, caller: str, session: Mapping[str, str]) -> "Parts":
         """The same parts for a caller over HTTP, who has these session defaults."""
         parts = copy(self)
+        parts.caller = digest(caller) if caller else UNKNOWN_CALLER
         parts.roots = Roots(self.settings.roots)
         parts.roster = Roster(self.settings, self.adapters, parts.roots)
         parts.roster.inherit_session(session)

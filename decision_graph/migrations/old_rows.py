@@ -37,7 +37,8 @@ def _upgrade_run(db: sa.Connection, run_id: str) -> None:
     old = _bodies(db, entries.c.run_id, run_id)
     new = upgraded(old, _bodies(db, outcomes.c.decision_id, run_id))
     started = new[0]["event"]
-    db.execute(sa.update(runs).where(runs.c.id == run_id).values(title=started["title"]))
+    listed = {"title": started["title"], "checkout": started["brief"].get("memory_project")}
+    db.execute(sa.update(runs).where(runs.c.id == run_id).values(listed))
     db.execute(sa.delete(entries).where(entries.c.run_id == run_id))
     db.execute(sa.insert(entries), [{"run_id": run_id, "seq": e["seq"], "body": e} for e in new])
     if started["brief"]["procedure"] == "review":

@@ -75,6 +75,8 @@ runs = Table(
     Column("ending", Text),
     Column("cancel_requested", Boolean, nullable=False, default=False),
     Column("lineage", Text, index=True),
+    Column("checkout", AnyText),
+    Column("caller", Text, nullable=False, server_default=""),
 )
 
 charges = Table(

@@ -187,7 +187,8 @@ def record_entry(db: Connection, run_id: str, entry: Entry) -> None:
     if entry.seq == 0 and isinstance(started := entry.event, Started):
         run = {"title": started.title, "fingerprint": started.fingerprint, "started_at": entry.at}
         lineage = started.brief.lineage if isinstance(started.brief, ReviewBrief) else None
-        db.execute(insert(tables.runs), {"id": run_id, "lineage": lineage, **run})
+        whose = {"checkout": started.brief.memory_project, "caller": started.caller}
+        db.execute(insert(tables.runs), {"id": run_id, "lineage": lineage, **whose, **run})
     place = {"run_id": run_id, "seq": entry.seq}
     db.execute(insert(tables.entries), place | {"body": entry.model_dump(mode="json")})
     match event := entry.event:

@@ -76,6 +76,7 @@ class SavedTask(TypedDict):
 
 
 class AwaitedPrompt(TypedDict):
+    run_id: str
     stage: str
     seat: str | None
     text: str
@@ -496,6 +497,7 @@ class Checkup(TypedDict):
 
 
 class Dismissed(TypedDict):
+    run_id: str
     finding: str
     text: str
     path: str

@@ -71,11 +71,12 @@ _CAP_SCHEMA = {"anyOf": [{"type": "number"}, {"type": "string"}]}
 _Id = Annotated[str, AfterValidator(str.strip)]
 RunId = Annotated[
     _Id,
-    Field(description="From an earlier result, or from list_runs."),
-    Flag(positional=True, metavar="RUN", help="A run's id. See `moot runs`."),
+    Field(description="An id, its ending, or `last`."),
+    Flag(positional=True, metavar="RUN", help="An id, its ending, or `last`. See `moot runs`."),
 ]
 DecisionId = Annotated[
-    str, Flag(positional=True, metavar="ID", help="A decision's id. See `moot search`.")
+    str,
+    Flag(positional=True, metavar="ID", help="An id, its ending, or `last`. See `moot search`."),
 ]
 Context = Annotated[Text, Flag(metavar="FILE|-", help="Background for the seats.")]
 Options = Annotated[list[Word], Json, Flag("--option", "A choice. Repeat it for each.")]

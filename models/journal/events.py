@@ -40,6 +40,8 @@ class Started(Value):
     """Whether to write a transcript file. None leaves it to the config."""
     where: Annotated[Where | None, IfGiven] = None
     """None for a run that belongs to no project. It is no part of the fingerprint."""
+    caller: Annotated[str, IfSet] = ""
+    """A digest of who asked, where several people share the store or the server."""
 
 
 class Resumed(Value):

@@ -42,6 +42,7 @@ def admit(
         allow_unpriced=allowed,
         max_concurrency=defaults.max_concurrency,
         export=request.writeTranscript if isinstance(request, Discuss) else None,
+        caller=parts.caller,
     )
     return started, [*seat_warnings(brief.called, parts), *warnings]
 

@@ -161,7 +161,7 @@ def dismiss(request: Dismiss, history: History, roots: Roots, redactor: Redactor
         raise BadRequest("Give a reason: why the finding is wrong, or why it is accepted.")
     path, report = Path(brief.working_directory) / FILE, head_of(findings[name]).report
     _append(path, _entry(report, reason, brief))
-    return {"finding": name, "text": report.text, "path": str(path)}
+    return {"run_id": history.run_id, "finding": name, "text": report.text, "path": str(path)}
 
 
 def _entry(report: Report, reason: str, brief: ReviewBrief) -> Dismissal:

@@ -15,6 +15,7 @@ from ...models.review.brief import ReviewBrief
 from ..config.roots import Roots
 from ..decisions.indexing import read_records
 from ..decisions.lookup import record_named
+from ..names import id_named
 from ..wiring import Parts
 from .project import guard_of
 
@@ -35,7 +36,7 @@ def place_of(
     if not parts.settings.config.decision_graph.enabled:
         raise BadRequest("`follows` needs stored decisions. Set decision_graph.enabled to true.")
     read_records_at(parts, folder)
-    earlier = record_named(memory, follows).decision
+    earlier = record_named(memory, id_named(parts, follows, "decision", folder)).decision
     if earlier.stand_in and not stand_in:
         raise BadRequest(f"{earlier.id} was a demonstration, which a real panel cannot follow.")
     if not (folder or earlier.shared):

@@ -18,13 +18,16 @@ class Roots:
     started_in: str | Path = "."
     """Where a caller on this machine is."""
 
-    def callers_repository(self) -> Path | None:
+    def callers_folder(self) -> Path | None:
         """The one that the caller is in. A server's own folder means nothing to one over HTTP."""
         if self.folders is not None:
             return None
         with suppress(OSError):  # The current folder may have been deleted.
-            return repository(Path(os.path.realpath(self.started_in)))
+            return Path(os.path.realpath(self.started_in))
         return None
+
+    def callers_repository(self) -> Path | None:
+        return repository(folder) if (folder := self.callers_folder()) else None
 
     def hold(self, path: str | Path) -> bool:
         """Wherever its links lead, and whether or not it exists."""

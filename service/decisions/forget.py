@@ -1,7 +1,6 @@
 """Forgets a decision: in the store, and in the files that moot keeps in its data folder."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,7 +12,6 @@ from ...deliberation.plan.paths import without_folders
 from ...deliberation.procedures import procedure_of
 from ...deliberation.prompting.templates import material
 from ...models.api.answers import Forgotten
-from ...models.base import storable
 from ...models.errors import ConfigError
 from ...models.journal.events import AnyBrief, Ended, Exported
 from ...models.journal.history import History
@@ -22,15 +20,13 @@ from ...models.protocols import Journal
 from ...models.secrets import Redactor
 from ..config.settings import Settings
 from ..config.user_files import read_text
+from ..names import RUN_ID
 from ..whole_files import write_private
-
-_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
 def forget(
-    memory: SqlMemory, journal: Journal, settings: Settings, redactor: Redactor, decision_id: str
+    memory: SqlMemory, journal: Journal, settings: Settings, redactor: Redactor, target: str
 ) -> Forgotten:
-    target = storable(decision_id.strip())
     with erasing(memory.store, journal, target, _as_prompted) as (record, own, quoting):
         made = [*_transcripts(settings, own), *_saved_tasks(settings, redactor, own)]
         made += [folder for folder in _folder(settings, own) if folder.is_dir()]
@@ -58,7 +54,7 @@ def _as_prompted(brief: AnyBrief, advice: str) -> str:
 
 def _transcripts(settings: Settings, run: History) -> list[Path]:
     """Only files named as moot names them: an imported journal may give any path."""
-    if not _RUN_ID.fullmatch(run.run_id):
+    if not RUN_ID.fullmatch(run.run_id):
         return []
     names = (f"{run.run_id}*.md", f"{run.run_id}*.md.part")
     paths = {Path(exported.path) for exported in run.ever(Exported)}
@@ -68,7 +64,7 @@ def _transcripts(settings: Settings, run: History) -> list[Path]:
 
 def _folder(settings: Settings, run: History) -> list[Path]:
     """A plan's, as the config has it now and as it had it when the run was filed."""
-    if not _RUN_ID.fullmatch(run.run_id):
+    if not RUN_ID.fullmatch(run.run_id):
         return []
     filed = (Path(exported.path).parent for exported in run.ever(Exported) if exported.files)
     folders = dict.fromkeys([settings.runs_dir / run.run_id, *filed])

@@ -32,7 +32,7 @@ class Guest(Council):
 
     @property
     def _parts(self) -> Parts:
-        return self._host.parts().remote(self._host.defaults.get(self._caller, {}))
+        return self._host.parts().remote(self._caller, self._host.defaults.get(self._caller, {}))
 
     async def set_models(self, models: Mapping[str, str | None]) -> SessionModels:
         if not self._caller:

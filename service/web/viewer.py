@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -13,6 +14,7 @@ from starlette.routing import Route
 from ...models.base import storable
 from ...models.errors import BadRequest, MootError
 from ..decisions.indexing import embed_all
+from ..names import id_named
 from ..runs.state import stored_state
 from ..wiring import Parts
 from . import pages
@@ -52,6 +54,8 @@ class Viewer:
         run_id = storable(request.path_params["id"])
 
         def answer(parts: Parts) -> Response:
+            if (whole := id_named(parts, run_id, "run")) != run_id:
+                return RedirectResponse(f"/runs/{quote(whole)}")
             state = stored_state(parts.journal, run_id)
             if state.ending:
                 return HTMLResponse(pages.run_page(parts.memory, state))
@@ -64,9 +68,8 @@ class Viewer:
         return await self._aside(answer)
 
     async def _decision(self, request: Request) -> Response:
-        name = storable(request.path_params["id"])
-
         def answer(parts: Parts) -> Response:
+            name = id_named(parts, request.path_params["id"], "decision")
             decision = parts.memory.get(name)
             if decision and decision.run_id and parts.journal.read(decision.run_id):
                 return RedirectResponse(f"/runs/{decision.run_id}")

@@ -338,7 +338,8 @@ async def test_an_older_stores_wrong_joins_are_undone(config, memory, clone, sho
     with memory.store.writing() as db:
         db.exec_driver_sql("ALTER TABLE decisions DROP COLUMN shared")
         db.exec_driver_sql("DROP INDEX ix_runs_lineage")
-        db.exec_driver_sql("ALTER TABLE runs DROP COLUMN lineage")
+        for column in ("lineage", "checkout", "caller"):
+            db.exec_driver_sql(f"ALTER TABLE runs DROP COLUMN {column}")
         db.exec_driver_sql("ALTER TABLE checkouts ADD COLUMN origin TEXT")
         db.exec_driver_sql(f"UPDATE checkouts SET origin = '{pushed}' WHERE key = '{app}'")
         db.exec_driver_sql("UPDATE moot_version SET version_num = '0005'")

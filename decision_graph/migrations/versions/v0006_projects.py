@@ -22,6 +22,8 @@ def upgrade() -> None:
         "decisions", sa.Column("shared", sa.Boolean, nullable=False, server_default=sa.false())
     )
     op.add_column("runs", sa.Column("lineage", sa.Text))
+    op.add_column("runs", sa.Column("checkout", sa.Text))
+    op.add_column("runs", sa.Column("caller", sa.Text, nullable=False, server_default=""))
     op.create_index("ix_runs_lineage", "runs", ["lineage"])
     upgrade_rows(db)
     reorigin(db, links)

@@ -1,8 +1,9 @@
 """Commands that act on a run, or list the runs."""
 
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +13,9 @@ from ..call import Call
 from ..flags import command
 from ..views.runs import show_ending, show_runs, show_spend, show_transcript
 from ..views.screen import say
+
+if TYPE_CHECKING:
+    from ...council import Council
 
 
 @command(requests.Resume)
@@ -37,11 +41,16 @@ def show(
     if html and call.as_json:
         raise BadRequest("Give --html or --json, not both.")
     if html:
-        _write_page(call.arguments["run_id"].strip(), call.ask(lambda council: council.html))
+        _write_page(*call.ask(lambda council: partial(_named_page, council)))
     elif call.as_json:
         call.emit(call.ask(lambda council: council.status, on_progress=None), show_ending)
     else:
         show_transcript(call.ask(lambda council: council.transcript))
+
+
+async def _named_page(council: "Council", run_id: str) -> tuple[str, str]:
+    run_id = await council.id_of(run_id)
+    return run_id, await council.html(run_id)
 
 
 def _write_page(run_id: str, page: str) -> None:

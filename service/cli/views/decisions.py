@@ -80,6 +80,7 @@ def show_decision(answer: answers.NotedDecision) -> None:
     say(_title(answer["question"]), "bold")
     say(f"  {answer['headline']}")
     _show_outcomes(answer)
+    say(f"  id {answer['decision_id']}", "dim")
     if answer["adr_path"]:
         say(f"ADR: {answer['adr_path']}")
     listing("Updated", answer.get("adrs_updated", []))
@@ -96,7 +97,8 @@ def show_forgotten(answer: answers.Forgotten) -> None:
 
 
 def show_moved(answer: answers.Moved) -> None:
-    say(f"Put {plural(len(answer['moved']), 'decision')} into {answer['project']}.")
+    count, ids = plural(len(answer["moved"]), "decision"), ", ".join(answer["moved"])
+    say(f"Put {count} into {answer['project']}: {ids}.")
 
 
 def show_import(answer: answers.Imported) -> None:

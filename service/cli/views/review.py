@@ -16,6 +16,6 @@ def show_review(result: ReviewResult) -> None:
 
 
 def show_dismissed(answer: Dismissed) -> None:
-    say(f"Dismissed {answer['finding']}: {one_line(answer['text'])}")
+    say(f"Dismissed {answer['finding']} of {answer['run_id']}: {one_line(answer['text'])}")
     say("It counts at once for uncommitted work, and for a branch once it is on the base.")
     say(f"Stage and commit {answer['path']}.")

@@ -15,15 +15,16 @@ if TYPE_CHECKING:
 
 async def _page_of_file(council: "Council", **arguments: Any) -> Json:
     request = requests.parse(requests.ReadRunFile, arguments)
-    path = (await council.status(request.run_id)).transcript_path or ""
+    result = await council.status(request.run_id)
+    run_id, path = result.run_id, result.transcript_path or ""
     names = ("transcript.md", "transcript", path, path.replace("\\", "/").rpartition("/")[2])
-    files = await council.files(request.run_id)
+    files = await council.files(run_id)
     for name, text in files.items():
         if name.casefold() == (request.file or "").strip().casefold():
-            return page_of(text, request.offset)
+            return {"run_id": run_id, **page_of(text, request.offset)}
     if request.file and request.file not in names:
         raise BadRequest(unknown("file", request.file, files or names[:1]))
-    return page_of(await council.transcript(request.run_id), request.offset)
+    return {"run_id": run_id, **page_of(await council.transcript(run_id), request.offset)}
 
 
 RUN_TOOLS = (
