@@ -1,9 +1,7 @@
 """Reading, listing and searching. Lines are made as they are wanted, so a caller can stop."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,15 +9,12 @@ from ...models.base import clip, plural
 from ...models.evidence import Refused
 from .clock import Deadline
 from .file_kinds import has_binary_name
-from .files import MAX_DEPTH, AllowedFolder, Files, lines_of
+from .files import AllowedFolder, Files, lines_of
 from .patterns import MAX_PATTERN_CHARS, Globs, Regex
-from .rules import SECRET, is_plain
-from .secret_files import is_secret
+from .rules import is_plain
 
 _MATCH_CHARS = 300
 _MOST_GLOBS = 100
-_NAMES_EXAMINED = 5_000
-"""In one folder of the tree."""
 
 
 def numbered(path: str, text: str, first: int = 1, last: int | None = None) -> Iterator[str]:
@@ -33,30 +28,6 @@ def numbered(path: str, text: str, first: int = 1, last: int | None = None) -> I
 
 def whole_file(files: Files, path: str) -> str:
     return "\n".join(numbered(path, files.read(path)))
-
-
-def tree(files: Files, depth: int, most: int) -> tuple[str, list[str]]:
-    """Up to `most` entries, the shallowest first, and the secret files that were passed over."""
-    shown: list[tuple[str, ...]] = []
-    secrets: list[str] = []
-    cut = False
-    folders = deque([""] if depth and most else [])
-    while folders and not cut:
-        path = folders.popleft()
-        with suppress(*([Refused] if path else [])), files.place(path) as (place, _):
-            for name in sorted(place.kinds)[:_NAMES_EXAMINED]:
-                is_folder = place.kinds[name] == "folder"
-                if cut and not is_secret(name, folder=is_folder):
-                    continue
-                if reason := place.withholds(name):
-                    secrets += [place.prefix + name + "/" * is_folder] * (reason == SECRET)
-                elif not (cut := len(shown) >= most):
-                    shown.append((*place.prefix.split("/")[:-1], name + "/" * is_folder))
-                    if is_folder and len(shown[-1]) < min(depth, MAX_DEPTH):
-                        folders.append(place.prefix + name)
-    shown.sort(key=lambda parts: [part.rstrip("/") for part in parts])
-    lines = ["  " * (len(parts) - 1) + parts[-1] for parts in shown]
-    return "\n".join(lines + ["(There is more: use list_files.)"] * cut), secrets
 
 
 def glob(patterns: Iterable[str], under: str = "") -> Callable[[AllowedFolder, str], bool]:

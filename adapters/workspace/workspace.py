@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...models.checkout import Where
 from ...models.evidence import Attached, Change, Missing, ReadLimits, Refused, Sides, ToolRequest
-from . import reading, tools
+from . import tools
 from .attach import attach, withheld_warning
 from .clock import Deadline
 from .coverage import read_change
@@ -17,6 +17,7 @@ from .git.changes import open_history
 from .git.sandbox import open_git
 from .git.spans import Span, branch_of, named_span
 from .rules import IGNORED, SECRET
+from .tree import tree
 
 _TIMEOUTS = 6
 """Reading many files at once may take this many times a tool's timeout."""
@@ -44,7 +45,7 @@ class LocalWorkspace:
         return tools.commands(self._guard)
 
     def tree(self, depth: int, most: int) -> tuple[str, list[str]]:
-        text, secrets = reading.tree(self._files, depth, most)
+        text, secrets = tree(self._files, depth, most)
         warning = withheld_warning(dict.fromkeys(secrets, SECRET))
         return self._files.clean(text), [self._files.clean(warning)] if warning else []
 

@@ -306,3 +306,34 @@ def test_globs_as_models_write_them_find_what_is_there(project):
     assert "Change" in project.run("git log --oneline --graph --decorate -- *.ts")
     assert "1 y" in project.use("read_file", file_path="src/a.ts", end_line=-1)
     assert "no shell" in project.run("grep -r x . | head")
+
+
+def many(pattern, count=60):
+    return [pattern.format(number) for number in range(count)]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        ["src/shop/cart.py", "src/shop/orders/refund.py"],
+        ["shop/cart.py", "shop/orders/refund.py"],
+        ["src/main/java/com/acme/shop/Cart.java", "src/main/java/com/acme/shop/web/Api.java"],
+        ["cmd/shop/main.go", "internal/cart/cart.go", "go.mod"],
+        ["crates/cart/src/lib.rs", "crates/web/src/main.rs"],
+        ["src/Shop.Web/Program.cs", "src/Shop.Core/Cart.cs"],
+        ["packages/zoo/src/index.ts", "apps/web/src/main.ts", "packages/api/src/route0.ts"],
+    ],
+    ids=lambda source: source[0],
+)
+def test_the_tree_gives_the_source_first(project, source):
+    rest = [*many("docs/page{}.md"), *many("Tests/test_{}.py"), *many(".github/job{}.yml")]
+    beside = ("{}_test.go", "a{}.spec.ts", "__tests__/{}.js")
+    rest += [f"{source[0].rpartition('/')[0]}/{name}" for each in beside for name in many(each)]
+    if source[0].startswith("packages"):
+        rest += many("packages/api/src/route{}.ts", 150)
+    project.write(dict.fromkeys([*rest, *source, "README.md"], ""))
+    *lines, more = project.workspace().tree(3, 100)[0].splitlines()
+    assert len(lines) == 100 and "There is more" in more
+    wanted = [f"{'  ' * path.count('/')}{path.rpartition('/')[2]}" for path in source]
+    assert {*wanted, "README.md", "docs/", "Tests/"} <= set(lines)
+    assert all(line[0] != " " for line in project.workspace().tree(1, 100)[0].splitlines())
