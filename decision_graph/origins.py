@@ -16,7 +16,12 @@ from .projects import project_of
 
 _ORIGIN_SECTION = re.compile(r'^\s*\[(?i:remote)\s+"origin"\s*\](.*?)(?=^\s*\[|\Z)', re.M | re.S)
 _URL_LINE = re.compile(r'(?im)^[ \t]*url[ \t]*=[ \t]*(?:"(.*)"|(.*?))[ \t]*(?:[ \t][#;].*)?$')
-_URL = re.compile(r"[\w+.-]+://(?:(?P<user>[^/]*)@)?(?P<host>[^/]*?)(?::\d*)?/(?P<path>[^?#]*)")
+_URL = re.compile(
+    r"(?P<scheme>[\w+.-]+)://(?:(?P<user>[^/]*)@)?(?P<host>[^/]*?)"
+    r"(?::0*(?P<port>\d*))?/(?P<path>[^?#]*)"
+)
+_USUAL_PORTS = {"http": "80", "https": "443", "git": "9418"}
+"""By protocol. SSH has several names, so any other is taken for that."""
 _SHORT = re.compile(r"(?:(?P<user>[^/]*)@)?(?P<host>[^/:]+)[:/](?P<path>.*)")
 _IN_HOME = re.compile(r"(?:[\w+]*ssh[\w+]*://[^/]*/~/|[^/:]*:(?:~/|(?![/~])))(?:\./)?(.*)")
 """An SSH address whose path starts from the home folder of the user who signs in."""
@@ -64,17 +69,29 @@ def is_restored(earlier: str, mark: str) -> bool:
     return earlier[:_HALF] == mark[:_HALF]
 
 
-def remote_digest(address: str, *, homes: bool = True) -> str:
-    """The same whatever the protocol, password, port, letter case or `.git`.
+def remote_digest(address: str, *, as_0005: bool = False) -> str:
+    """The same whatever the protocol, password, letter case or `.git`.
 
-    The user counts only where the path is in that user's home folder, and `homes` is left on.
+    A port counts unless it is the protocol's usual one, and the user only where the path is in
+    that user's home folder. In the store's format 0005, neither did.
     """
     if found := _URL.match(address) or _SHORT.match(address):
-        user, path = found["user"], found["path"]
-        if homes and user and not _FORGE_USER.fullmatch(user) and (own := _IN_HOME.match(address)):
-            path = f"~{user}/{own[1]}"
-        address = f"{found['host']}/{unquote(path).strip('/')}"
+        user, host, path = found["user"], found["host"], found["path"]
+        if not as_0005:
+            if user and not _FORGE_USER.fullmatch(user) and (own := _IN_HOME.match(address)):
+                path = f"~{user}/{own[1]}"
+            port = found.groupdict().get("port")
+            if port and port != _USUAL_PORTS.get(found["scheme"].lower(), "22"):
+                host += f":{port}"
+        address = f"{host}/{unquote(path).strip('/')}"
     return digest(address.casefold().removesuffix(".git"))
+
+
+def origin_today(path: str, stored: str | None) -> str | None:
+    """For an origin in format 0005. It is kept if the path holds some other repository, or none."""
+    folder, address = source_of(path)
+    as_before = remote_digest(address, as_0005=True) if address else digest(folder)
+    return origin_of(path) if stored in (None, as_before) else stored
 
 
 def digest(name: str) -> str:

@@ -1,7 +1,8 @@
 """Migration 0006's work on the decisions.
 
-Format 0005 knew a repository with no remote by its path alone, and left the user out of every
-address. Where the folder is on this machine, its decisions get the origin that it has today.
+Format 0005 knew a repository with no remote by its path alone, and left the user and the port out
+of every address. Where the folder is on this machine, its decisions get the origin that it has
+today.
 """
 
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from functools import cache
 import sqlalchemy as sa
 
 from ...models.checkout import checkout_key, split_checkout
-from ..origins import digest, origin_of, remote_digest, source_of
+from ..origins import origin_today
 from ..schema.tables import checkouts, decisions, edges
 
 _row = decisions.c
@@ -33,26 +34,19 @@ def _give_origins(
     # An ADR's date says nothing of when it was stored.
     decided = (row for row in reversed(rows) if not row.id.startswith("adr-"))
     first: dict[str, datetime] = {row.project: row.at for row in decided}
-    origin_today, origins = cache(_origin_today), dict[str, tuple[str | None, str | None]]()
+    today, origins = cache(origin_today), dict[str, tuple[str | None, str | None]]()
     for row in rows:
         path, own = split_checkout(row.project)
         before = own or links.get(path)
         # One with no origin, from after its path had one, was made in the next repository there.
         later = not own and row.at > first.get(checkout_key(path, before), row.at)
-        after = origin_today(path, None if later else before)
+        after = today(path, None if later else before)
         origins[row.id] = before, after
         if after != own:
             body = db.execute(sa.select(_row.body).where(_row.id == row.id)).scalar_one()
             values = {"project": checkout_key(path, after), "body": body | {"origin": after}}
             db.execute(sa.update(decisions).where(_row.id == row.id).values(values))
     return origins
-
-
-def _origin_today(path: str, stored: str | None) -> str | None:
-    """The stored origin is kept if the path holds some other repository, or none."""
-    folder, address = source_of(path)
-    as_before = remote_digest(address, homes=False) if address else digest(folder)
-    return origin_of(path) if stored in (None, as_before) else stored
 
 
 def _drop_rulings_across(

@@ -6,7 +6,9 @@ It works on plain JSON, so that it gives format 0006 whatever has become of the 
 from hashlib import sha256
 from typing import Any, cast
 
+from ...models.checkout import checkout_key, split_checkout
 from ...models.credentials import masked
+from ..origins import origin_today
 from .reviews import Json, as_review
 
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
@@ -41,6 +43,9 @@ def upgraded(entries: list[Json], outcomes: list[Json]) -> list[Json]:
         for name, text in brief.get("templates", {}).items()
         if sha256(text.encode()).hexdigest()[:10] not in _BUNDLED
     }
+    path, origin = split_checkout(brief.get("memory_project") or "")
+    if origin:  # If it is resumed, its decision must land beside the project's others.
+        brief["memory_project"] = checkout_key(path, origin_today(path, origin))
     if brief.get("kind") == "review":
         return as_review(entries, all_masked(outcomes))
     for event in (entry["event"] for entry in entries):

@@ -18,6 +18,7 @@ from ..checkouts import BY_ORIGIN, Projects
 from ..cited_files import fill_files
 from ..old_formats.reviews import Json
 from ..old_formats.runs import DAMAGE, all_masked, part_dissent, upgraded, without_its_run
+from ..origins import origin_today
 from ..schema.tables import decisions, runs
 from ..store.base import Store
 from ..store.journal import record_entry
@@ -163,7 +164,9 @@ def _from_format_1(line: Json, reviews: dict[str, Json]) -> Json | None:
         reviews.pop(run["id"], None)
         return line
     line = all_masked(line)
-    if (decision := line.get("decision")) and decision.get("review"):
+    if (decision := line.get("decision")) and decision.get("origin"):
+        decision["origin"] = origin_today(decision["project"], decision["origin"])
+    if decision and decision.get("review"):
         Line.model_validate(line)
         reviews[decision["id"]] = line | {"decision": without_its_run(decision)}
         return None

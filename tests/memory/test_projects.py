@@ -1,6 +1,7 @@
 """A project is its repository: what its clones share, and what no other project is shown."""
 
 import io
+import json
 import shutil
 import subprocess
 from datetime import timedelta
@@ -11,7 +12,7 @@ from moot.decision_graph.origins import origin_of, remote_digest
 from moot.service import BadRequest, ConfigError, Council
 from moot.service.config.roots import Roots
 from support.doors import call, here, mcp
-from support.stored import NOON, decision, sqlite_only
+from support.stored import NOON, decision, sqlite_only, started
 
 DATABASE = "Which database for billing?"
 BROKER = "Use Kafka for events"
@@ -62,9 +63,13 @@ async def stored_adrs(council):
     "address",
     [
         "https://example.com/acme/shop",
-        "https://ci:s3cr@t@EXAMPLE.com:8443/Acme/Shop.git/",
+        "https://ci:s3cr@t@EXAMPLE.com:443/Acme/Shop.git/",
         "https://example.com/acme/shop.git?token=s3cret",
-        "ssh://git@example.com:2222/acme/shop.git",
+        "ssh://git@example.com:22/acme/shop.git",
+        "git+ssh://git@example.com:22/acme/shop.git",
+        "HTTP://example.com:80/acme/shop.git",
+        "git://example.com:9418/acme/shop",
+        "ssh://example.com:/acme/shop",
         "example.com:/acme/shop",
         "alice@example.com:/acme/shop.git",
         "ssh://alice@example.com/acme/shop.git",
@@ -186,6 +191,14 @@ async def test_an_adr_is_written_in_the_callers_clone(council, decide, clone, mo
     noted = await council.record_outcome(decided.run_id, "adopted", write_adr=True)
     assert noted["adr_path"].startswith(str(mine)) and not (theirs / "docs").exists()
     assert (await council.import_decisions(mine))["added"] == 0
+
+
+def test_another_port_is_another_server():
+    ports = ("", ":2222", ":2223", ":443")
+    addresses = [f"ssh://git@{host}{port}/app" for host in ("box", "[::1]") for port in ports]
+    addresses += ["http://box:3000/app", "https://box:3001/app"]
+    assert len({remote_digest(address) for address in addresses}) == len(addresses)
+    assert remote_digest("ssh://git@box:2222/app") == remote_digest("ssh://me@BOX:2222/App.git/")
 
 
 def test_a_path_in_a_home_folder_is_that_users():
@@ -320,8 +333,12 @@ async def test_what_is_shared_advises_all_and_no_project_takes_it_away(
     assert await shown(council, clone("new", None)) == [rule]
 
 
-async def test_an_older_stores_wrong_joins_are_undone(config, memory, clone, shown):
-    alice, bob = clone("alice", "alice@box:app.git"), clone("bob", "bob@box:app.git")
+@pytest.mark.parametrize(
+    "address", ["{user}@box:app.git", "ssh://git@box:{port}/app"], ids=["users", "ports"]
+)
+async def test_an_older_stores_wrong_joins_are_undone(config, memory, clone, shown, address):
+    hers, his = address.format(user="alice", port=2222), address.format(user="bob", port=2223)
+    alice, bob = clone("alice", hers), clone("bob", his)
     app, shop = clone("app", None), clone("shop")
     box, pushed = remote_digest("box/app"), remote_digest(SHOP)
     stored = {
@@ -347,7 +364,26 @@ async def test_an_older_stores_wrong_joins_are_undone(config, memory, clone, sho
 
     async with Council(config) as upgraded:
         assert (await upgraded.search(find_contradictions=True))["count"] == 0
-        assert await shown(upgraded, clone("laptop", "alice@box:app")) == ["alices"]
+        assert await shown(upgraded, clone("laptop", hers)) == ["alices"]
         assert await shown(upgraded, bob) == ["bobs"]
         assert await shown(upgraded, app) == ["the-next-apps"]
         assert set(await shown(upgraded, shop)) == {"before-the-push", "after-the-push"}
+
+
+async def test_an_older_exports_decisions_and_runs_stay_in_their_project(
+    council, clone, shown, tmp_path
+):
+    app, box = clone("app", "ssh://git@box:2222/app"), remote_digest("box/app")
+    old = decision("old", DATABASE, winning_option="MySQL", project=str(app), origin=box)
+    begun = started("unfinished", memory_project=f"{box}@{app}").model_dump(mode="json")
+    lines = [
+        {"moot": 1},
+        {"decision": old.model_dump(mode="json")},
+        {"run": {"id": "unfinished", "entries": [begun]}},
+    ]
+    (file := tmp_path / "old.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    assert (await council.import_decisions(file))["runs"] == 1
+    assert await shown(council, app) == ["old"]
+    assert await shown(council, clone("other", "ssh://git@box:2223/app")) == []
+    (first,) = council._parts.journal.read("unfinished")
+    assert first.event.brief.memory_project == f"{origin_of(str(app))}@{app}"
