@@ -350,7 +350,7 @@ class Council:
     async def runs(self, **arguments: Any) -> answers.RunList:
         """The latest runs, newest first."""
         limit = parse(requests.ListRuns, arguments).limit
-        return cast(answers.RunList, await self._runs.listing(limit))
+        return await self._runs.listing(limit)
 
     async def spend(self, days: int = 30) -> answers.Spend:
         """What was spent, by day, seat and run."""

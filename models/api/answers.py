@@ -16,6 +16,9 @@ class RunRow(TypedDict):
     status: str
     question: str
     started_at: str
+    project: str | None
+    branch: str | None
+    result: str
 
 
 class RunList(TypedDict):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
+from ...decision_graph.projects import repository
 from ...models.base import clip, user_path
 from ...models.checkout import Where, project_name
 from ...models.decision import Decision
@@ -56,8 +57,7 @@ def place_of(
 
 
 def callers_checkout(roots: Roots) -> str | None:
-    repository = roots.callers_repository()
-    return checkout_of(repository) if repository else None
+    return checkout_of(top) if (top := roots.callers_repository()) else None
 
 
 def where_of(brief: AnyBrief, parts: Parts) -> Where | None:
@@ -67,7 +67,8 @@ def where_of(brief: AnyBrief, parts: Parts) -> Where | None:
     name, folder = project_name(checkout), brief.working_directory
     if not folder and checkout == callers_checkout(parts.roots):
         folder = str(parts.roots.callers_repository())
-    if not folder:  # It follows a decision of a project that the caller is not in.
+    # With no folder, it follows a decision of a project that the caller is not in.
+    if not (folder and repository(Path(folder))):
         return Where(project=name)
     workspace = parts.workspace(folder, guard_of(folder, parts.settings))
     if not (isinstance(brief, ReviewBrief) and brief.diff):

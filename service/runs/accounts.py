@@ -6,33 +6,58 @@ memory, so that a list and the accounts agree with what their callers were told.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
+from ...decision_graph.memory import SqlMemory
+from ...decision_graph.old_formats.runs import DAMAGE
+from ...deliberation.procedures import procedure_of
+from ...models.api import answers
 from ...models.base import clip, one_line, total_usd
 from ...models.call import Usage
-from ...models.errors import BadRequest
+from ...models.checkout import Where, project_name
+from ...models.errors import BadRequest, StoreError
 from ...models.journal.events import Asked, Called, Charge, RunRow
 from ...models.journal.history import History
 from ...models.protocols import Journal
-from .state import State
+from ..decisions.standing import as_it_stands
+from ..histories import readable_history
+from .state import INTERRUPTED, State
 
 MAX_DAYS = 3650
 
 
-def list_runs(journal: Journal, limit: int, unwritten: Sequence[State] = ()) -> dict[str, Any]:
+def list_runs(
+    journal: Journal, memory: SqlMemory, limit: int, unwritten: Sequence[State] = ()
+) -> answers.RunList:
     rows = {row.run_id: row for row in [*journal.runs(limit), *map(_row, unwritten)]}
     newest = sorted(rows.values(), key=lambda row: (row.started_at, row.run_id), reverse=True)
+    in_memory = {state.history.run_id: state.history for state in unwritten}
+    listed: list[answers.RunRow] = []
+    for row in newest[:limit]:
+        history = in_memory.get(row.run_id) or readable_history(journal, row.run_id)
+        listed.append(_listed(row, history, memory))
+    return {"runs": listed}
+
+
+def _listed(row: RunRow, history: History | None, memory: SqlMemory) -> answers.RunRow:
+    where, result = None, "Its journal is damaged."
+    with suppress(StoreError, *DAMAGE):  # One run must not break the list.
+        if history:
+            where, checkout = history.started.where, history.started.brief.memory_project
+            if checkout and not where:  # An older moot recorded no more than this.
+                where = Where(project=project_name(checkout))
+            ending = None if row.status == "running" else history.ended or INTERRUPTED
+            result = procedure_of(history).account(as_it_stands(memory, history), ending).answer
     return {
-        "runs": [
-            {
-                "run_id": row.run_id,
-                "status": row.status,
-                "question": _title(row.title),
-                "started_at": row.started_at.isoformat(timespec="seconds"),
-            }
-            for row in newest[:limit]
-        ]
+        "run_id": row.run_id,
+        "status": row.status,
+        "question": _title(row.title),
+        "started_at": row.started_at.isoformat(timespec="seconds"),
+        "project": where.project if where else None,
+        "branch": where.branch if where else None,
+        "result": _title(result),
     }
 
 

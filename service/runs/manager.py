@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from ...deliberation.procedures import procedure_of
 from ...deliberation.runtime import backlog
 from ...deliberation.runtime.run import Run
+from ...models.api.answers import RunList
 from ...models.api.keywords import OnProgress
 from ...models.base import plural
 from ...models.errors import BadRequest, StoreBusy, StoreError
@@ -180,9 +181,11 @@ class Runs:
         driver = self._drivers.get(run_id)
         return [doing(*each) for each in driver.run.activity.items()] if driver else []
 
-    async def listing(self, limit: int) -> dict[str, Any]:
+    async def listing(self, limit: int) -> RunList:
         parts = self._parts()
-        return await parts.threads.read(accounts.list_runs, parts.journal, limit, self._unwritten())
+        return await parts.threads.read(
+            accounts.list_runs, parts.journal, parts.memory, limit, self._unwritten()
+        )
 
     async def spend(self, days: int) -> dict[str, Any]:
         parts = self._parts()

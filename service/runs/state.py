@@ -9,7 +9,7 @@ from ...models.journal.events import Ended, Status
 from ...models.journal.history import History
 from ...models.protocols import Journal
 
-_INTERRUPTED = Ended(status="interrupted")
+INTERRUPTED = Ended(status="interrupted")
 
 
 @dataclass(frozen=True)
@@ -39,4 +39,4 @@ def stored_state(journal: Journal, run_id: str, known: History | None = None) ->
         name = clip(run_id, 60)
         message = f"No run has the id {name!r}. See list_runs or `moot runs`."
         raise BadRequest(message, "unknown_run", name=name)
-    return State(history, None if live else history.ended or _INTERRUPTED)
+    return State(history, None if live else history.ended or INTERRUPTED)

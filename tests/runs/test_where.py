@@ -4,11 +4,15 @@ import asyncio
 import threading
 
 import pytest
+from rich.cells import cell_len
+from rich.text import Text
 
 from moot.models.checkout import Where
 from moot.service import Council
+from support.doors import here
 from support.panel import vote
 from support.project import Project
+from support.stored import started
 
 
 @pytest.fixture
@@ -90,3 +94,29 @@ async def test_a_commit_between_two_like_requests_does_not_part_them(panel, shop
         await asyncio.to_thread(shop.commit, {"a.py": "x = 2\n"})
         assert await council.start("Which?") == first
         gate.set()
+
+
+async def test_the_list_gives_project_branch_and_result(config, shop):
+    async with Council(config, started_in=shop.root) as council:
+        council._parts.journal.begin("older", started("older", memory_project="/work/bank.git"))
+        council._parts.journal.release("older")
+        await council.deliberate("Which?")
+        await council.record_outcome("last", "reversed")
+        shop.git("switch", "-c", "topic")
+        shop.write({"a.py": "x = 2\n"})
+        review = await council.review(working_directory=str(shop.root))
+        rows = (await council.runs())["runs"]
+    places = [(row["project"], row["branch"]) for row in rows]
+    assert places == [("shop", "topic"), ("shop", "main"), ("bank", None)]
+    assert rows[0]["result"] == review.account.answer
+    assert rows[1]["result"].startswith("Reversed since.")
+
+
+def test_the_list_fits_a_terminal(config, shop, monkeypatch):
+    monkeypatch.chdir(shop.root)
+    here("deliberate", "どちらが良いですか " * 20, "--config", config)
+    terminal = {"TTY_COMPATIBLE": "1", "COLUMNS": "80", "TERM": "xterm"}
+    shown = Text.from_ansi(here("runs", "--config", config, env=terminal).stdout)
+    first, question, result = shown.plain.strip().splitlines()
+    assert first.endswith("  complete  shop, main") and "approve" in result
+    assert cell_len(question) == 80 and question.endswith("…")

@@ -59,6 +59,8 @@ async def test_it_is_named_and_left_out_until_it_is_forgotten(council, store, lo
     stats = await council.quality_metrics()
     assert stats["runs"] == 1 and bad in stats["warnings"][0]
     assert "private" not in f"{caught.value} {logged.getvalue()}"
+    listed = {row["run_id"]: "damaged" in row["result"] for row in (await council.runs())["runs"]}
+    assert listed == {good: False, bad: True}
 
     await council.forget(bad)
     assert [row["run_id"] for row in (await council.runs())["runs"]] == [good]

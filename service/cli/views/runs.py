@@ -6,7 +6,7 @@ from ....deliberation.render.cost import price
 from ....models.api import answers
 from ....models.api.results import AnyResult
 from ....models.base import printable
-from .screen import console, grid, listing, say, verbatim
+from .screen import console, grid, listing, say, say_in_a_line, verbatim
 
 
 def show_ending(result: AnyResult) -> None:
@@ -27,9 +27,15 @@ def show_transcript(text: str) -> None:
 
 
 def show_runs(answer: answers.RunList) -> None:
-    if rows := [[row["run_id"], row["status"], row["question"]] for row in answer["runs"]]:
-        grid(["Run", "Status", "Question"], rows)
-    else:
+    """Three lines for each, since a table of all this would not fit in 80 columns."""
+    for row in answer["runs"]:
+        place = ", ".join(filter(None, (row["project"], row["branch"])))
+        say_in_a_line(f"{row['run_id']}  {row['status']}  {place}", "bold")
+        say_in_a_line(f"  {row['question']}", "dim")
+        if row["result"]:
+            say_in_a_line(f"  {row['result']}")
+        say()
+    if not answer["runs"]:
         say("No run is stored yet. Start one with `moot deliberate`.")
 
 

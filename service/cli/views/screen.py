@@ -38,6 +38,13 @@ def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
     console(stderr=stderr).print(Text(_shown(text), style=style))
 
 
+def say_in_a_line(text: str, style: str = "") -> None:
+    """As `say`, but cut to the terminal's width."""
+    screen, line = console(), Text(_shown(text.rstrip()), style=style)
+    line.truncate(screen.width, overflow="ellipsis")
+    screen.print(line)
+
+
 def say_progress(line: str) -> None:
     """On a terminal, counted work is one line with a bar, which is drawn over until it is full."""
     if not (isinstance(line, HowFar) and sys.stderr.isatty()):

@@ -53,7 +53,7 @@ RUN_TOOLS = (
     ),
     Spec(
         "list_runs",
-        "The latest runs, to find a lost id. Free.",
+        "The latest runs, with their ids and results. Free.",
         requests.ListRuns,
         lambda council: council.runs,
         whole=True,
