@@ -12,6 +12,7 @@ from ...models.journal.events import (
     FirstSeatsHeard,
     Looked,
     PlanTurn,
+    Recalled,
     ReviewTurn,
     RoundOpened,
     TalkTurn,
@@ -23,6 +24,8 @@ from ...models.talk import SYNTHESIS
 
 def describe(event: Event) -> str | None:
     match event:
+        case Recalled() if shown := event.advice.precedents:
+            return f"Earlier decisions: {', '.join(each.id for each in shown)}"
         case RoundOpened() if event.first:
             return Asking.of(f"Round {event.round}", f"{', '.join(event.first)} first", event.first)
         case FirstSeatsHeard() if event.not_asked:

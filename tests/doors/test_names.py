@@ -127,6 +127,9 @@ async def test_tools_name_the_whole_id(config, shop, monkeypatch):
 def test_commands_name_the_whole_id(config, shop, monkeypatch):
     run_id = asyncio.run(decided(config, shop))
     monkeypatch.chdir(shop.root)
+    followed = here("deliberate", "And then?", "--follows", "last", "--config", config)
+    assert f"Earlier decisions: {run_id}" in followed.stderr
+    here("forget", "last", "--config", config)
     for command in (
         "show last",
         "show last --html",

@@ -214,10 +214,10 @@ def test_the_command(panel, project):
     panel.script(ada=finds(), bo=finds())
     config = ("--config", panel.config())
     run_id = here("review", *config, "--dir", project.root).stdout.split("Run: ")[1].split()[0]
-    done = here("dismiss", run_id, "F1", "--reason", "Meant.", *config)
+    done = here("dismiss", "last", "F1", "--reason", "Meant.", *config)
     assert (done.returncode, done.stdout.split("\n")[0]) == (
         0,
-        "Dismissed F1: The divisor is off by one.",
+        f"Dismissed F1 of {run_id}: The divisor is off by one.",
     )
     assert "reason: Meant." in (project.root / FILE).read_text()
 
