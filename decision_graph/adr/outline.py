@@ -15,7 +15,16 @@ from .vocabulary import PARTS, Part, folded
 HEADING_CHARS = 300
 _PARSER = MarkdownIt("commonmark").enable("table")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\([^()]{0,500}\)")
+_LITERAL = (
+    r"\\(?P<escaped>[!-/:-@\[-`{-~])"
+    r"|(?P<code>(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))"
+)
+"""An escaped sign or a code span, neither of which holds any markup."""
+_WORDS = re.compile(rf"{_LITERAL}|(?P<less>&lt;)")
+_MARKUP = re.compile(
+    rf"{_WORDS.pattern}|\*\*|!?\[(?P<link>(?:\\.|[^\\\[\]]){{0,500}})\]\([^()]{{0,500}}\)"
+)
+_UNSAID = re.compile(rf"(?P<kept>{_LITERAL})|<!--.{{0,500}}?-->|~~.{{0,500}}?~~")
 
 
 class Block(NamedTuple):
@@ -39,9 +48,29 @@ def part_named(heading: str) -> Part | None:
     return PARTS.get(folded(heading))
 
 
+def words(text: str) -> str:
+    """As they were before they were escaped."""
+    return _WORDS.sub(_meant, text)
+
+
 def plain(text: str) -> str:
-    unescaped = re.sub(r"\\([^\w\s])", r"\1", _LINK.sub(r"\1", text).replace("**", ""))
-    return one_line(unescaped)
+    """As `words`, on one line, and without bold type or the targets of links."""
+    said = _MARKUP.sub(lambda found: plain(found["link"] or "") or _meant(found), one_line(text))
+    return one_line(said)
+
+
+def _meant(found: re.Match[str]) -> str:
+    return "<" if found["less"] else found["escaped"] or found["code"] or ""
+
+
+def without_code(text: str) -> str:
+    """With as many backticks in place of each code span, so that no pattern looks into one."""
+    return _WORDS.sub(lambda found: "`" * len(found[0]) if found["code"] else found[0], text)
+
+
+def front_matter_of(text: str) -> str:
+    """As it was written, with the rules around it."""
+    return found[0] if (found := _FRONT_MATTER.match(text)) else ""
 
 
 def front_matter(text: str) -> tuple[dict[str, Any], str]:
@@ -99,7 +128,7 @@ def _pieces(tokens: Sequence[Token]) -> Iterator[tuple[str, str, int]]:
             yield from (("", line, 0) for line in _table_lines(rows))
             rows = []
         elif token.type == "inline":
-            text = re.sub(r"<!--.{0,500}?-->|~~.{0,500}?~~", "", token.content)
+            text = _UNSAID.sub(r"\g<kept>", token.content)
             if rows:
                 rows[-1].append(text)
             else:

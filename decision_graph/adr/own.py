@@ -15,7 +15,7 @@ from ...models.base import clip, one_line
 from ...models.debate.verdict import Clash, Dissent, OpenQuestion, RaisedCondition, Strength
 from ...models.decision import Case, Decision, OutcomeNote, Record, SeatStance, TeamOutcome
 from .dates import year_first
-from .outline import HEADING_CHARS, Block, plain
+from .outline import HEADING_CHARS, Block, plain, without_code, words
 
 COUNT: dict[str, Any] = {
     **dict.fromkeys(("timestamp", "outcome", "winning_option", "participants", "rounds"), True),
@@ -27,7 +27,6 @@ SAID = ("question", "options", "cases", "conditions", "dissent", "revisit_if", "
 """Those that a person may edit."""
 TEAMS_CHOICE = "This was the team's choice."
 
-_ESCAPED = re.compile(r"\\([^\w\s]|_)|(`[^`]+`)|&lt;")
 _NAME = r"((?:\\.|[^\\])*?)"
 _CONDITION = re.compile(r"(?i)(?:its )?(?:(blocking )?condition: )?(.*)")
 _DISSENT = re.compile(rf"Dissent(?: in round (\d{{1,4}}))?, for {_NAME}:(?: (.*))?")
@@ -63,7 +62,7 @@ def _said(
     count: Decision, blocks: Sequence[Block], outcomes: Sequence[OutcomeNote]
 ) -> dict[str, object]:
     def texts(heading: str) -> list[str]:
-        return [_words(block.text) for block in _under(heading, blocks)]
+        return [words(block.text) for block in _under(heading, blocks)]
 
     why = [
         text
@@ -101,14 +100,16 @@ def _under(heading: str, blocks: Sequence[Block]) -> list[Block]:
     ]
 
 
-def _words(markdown: str) -> str:
-    return _ESCAPED.sub(lambda found: found[1] or found[2] or "<", markdown)
+def _parts(pattern: re.Pattern[str], text: str) -> list[str]:
+    """Its groups, or none if it does not match. A colon in a code span ends no option's name."""
+    found = pattern.fullmatch(without_code(text))
+    return [text[slice(*found.span(n + 1))] for n in range(pattern.groups)] if found else []
 
 
 def _question(body: str) -> str:
     text = found[1].strip() if (found := _QUESTION.search(body)) else ""
     if not text.startswith(">"):
-        return _words(text)
+        return words(text)
     text = re.sub(r"(?m)^> ?", "", text)
     return fenced[2] if (fenced := re.fullmatch(r"(?s)(`{3,})text\n(.*)\n\1", text)) else text
 
@@ -122,7 +123,7 @@ def _argued(
         if block.headings[1:] and block.headings[0].startswith("Pros and Cons"):
             said = sections.setdefault(block.headings[1].rstrip("# "), [])
             if reason := re.match(r"(?:For:|Good, because) (.*)", block.text):
-                said.append(_words(reason[1]))
+                said.append(words(reason[1]))
     listed = _under("Considered Options", blocks)
     headings = (clip(plain(block.text), HEADING_CHARS).rstrip("# ") for block in listed)
     teams = {report.chosen for report in outcomes}
@@ -151,38 +152,38 @@ def _groups(blocks: Sequence[Block]) -> list[list[str]]:
 
 def _clashes(blocks: Sequence[Block]) -> Iterator[Clash]:
     for _, *inside in _groups(blocks):
-        yield Clash(conditions=[*map(_words, inside)], why="")
+        yield Clash(conditions=[*map(words, inside)], why="")
 
 
 def _dissent(blocks: Sequence[Block], stances: Sequence[SeatStance]) -> Iterator[Dissent]:
     seats = list(stances)
     for first, *inside in _groups(blocks):
-        found = _DISSENT.fullmatch(first)
-        round_, option, reason = found.groups("") if found else ("", first, "")
-        own = [seat for seat in seats if seat.option == _words(option) and not round_][:1]
+        round_, option, reason = _parts(_DISSENT, first) or ("", first, "")
+        own = [seat for seat in seats if seat.option == words(option) and not round_][:1]
         seats = [seat for seat in seats if seat not in own]
         unless = [text for text in inside if text.startswith("Unless: ")]
         yield Dissent(
             participant=own[0].participant if own else "",
-            option=_words(option),
-            rationale=_words(reason),
+            option=words(option),
+            rationale=words(reason),
             round=int(round_) if round_ else None,
-            conditions=[_condition(_words(text)) for text in inside if text not in unless],
-            unless=" ".join(_words(text.removeprefix("Unless: ")) for text in unless),
+            conditions=[_condition(words(text)) for text in inside if text not in unless],
+            unless=" ".join(words(text.removeprefix("Unless: ")) for text in unless),
         )
 
 
 def _outcomes(blocks: Sequence[Block]) -> Iterator[OutcomeNote]:
     for place, block in enumerate(blocks):
-        if (found := _OUTCOME.fullmatch(block.text)) and (day := year_first(found[1])):
+        if (parts := _parts(_OUTCOME, block.text)) and (day := year_first(parts[0])):
+            _, outcome, condition, chosen, note = parts
             yield OutcomeNote.model_validate(
                 {
                     # Two outcomes of one moment would be taken for one.
                     "at": day + timedelta(seconds=place),
-                    "outcome": found[2],
-                    "condition": found[3],
-                    "chosen": found[4] and _words(found[4]),
-                    "note": _words(found[5] or ""),
+                    "outcome": outcome,
+                    "condition": condition or None,
+                    "chosen": words(chosen) or None,
+                    "note": words(note),
                     "from_adr": True,
                 }
             )

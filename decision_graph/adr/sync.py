@@ -1,6 +1,5 @@
 """Keeps the store in line with folders of ADRs, as their files are added, edited and removed."""
 
-import html
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -217,10 +216,8 @@ class AdrSync:
         for count in range(written[0], len(origin.outcomes) + 1) if written else ():
             then = origin.model_copy(update={"outcomes": origin.outcomes[:count]})
             wrote = self._as_moot_writes(then)
-            # An older moot wrote "<" as an entity.
-            same_choice = html.unescape(wrote.chosen or "") == html.unescape(adr.chosen or "")
             same_status = in_force if wrote.status == "accepted" else wrote.status == adr.status
-            if same_choice and (same_status or replaced):
+            if wrote.chosen == adr.chosen and (same_status or replaced):
                 return True
         return False
 

@@ -8,7 +8,17 @@ from ...models.journal.history import History
 from ...models.plan.report import Report
 from ...models.plan.work import AcceptanceTest, Objection, Proposal, Work
 from ..render.cost import cost_section
-from ..render.markdown import bullets, document, fenced, inline, page, quoted, section, table
+from ..render.markdown import (
+    bullets,
+    document,
+    fenced,
+    inline,
+    page,
+    passage,
+    quoted,
+    section,
+    table,
+)
 from ..render.opening import opening, warning_list
 from ..render.outcome import status_of
 from .account import account_of, false_quotes, warnings
@@ -30,7 +40,7 @@ def board_page(history: History, board: Board, report: Report, ending: Ended | N
         section("Dropouts", bullets(dropouts)),
         section("Scoreboard", *_scoreboard(report)),
         cost_section(history),
-        section("Task", quoted(brief.task), _precedents(history, board)),
+        section("Task", passage(brief.task), _precedents(history, board)),
         _questions(board),
         section("Criteria", _criteria(board)),
         section("Skeleton", skeleton and quoted(skeleton)),
@@ -62,10 +72,10 @@ def handoff_page(
         f"# Handoff: {inline(title_of(board.brief.task))}",
         f"**{inline(report.headline)}** The plan is deliverable.md.",
         _warnings(history, board, ending),
-        quoted(handoff.text),
+        passage(handoff.text),
         section("Open objections", _objections(board.objections)),
         _questions(board),
-        section("Steps", quoted("\n".join(f"{n}. {s}" for n, s in enumerate(handoff.steps, 1)))),
+        section("Steps", "\n".join(_step(n, step) for n, step in enumerate(handoff.steps, 1))),
         section(
             "Acceptance tests",
             tools and f"Each was checked against the available tools: {inline(tools)}.",
@@ -138,7 +148,7 @@ def _questions(board: Board) -> str:
         for q in board.work("questions").questions
     )
     if board.answers:
-        return section("Questions", asked, "The user answered:", quoted(board.answers))
+        return section("Questions", asked, "The user answered:", passage(board.answers))
     taken = asked and not board.brief.attended
     return section("Questions", asked, "The defaults were taken." if taken else "")
 
@@ -164,7 +174,7 @@ def _proposal(board: Board, p: Proposal) -> str:
     return section(
         f"{p.id}: {inline(p.title)}",
         inline(f"By {p.lab}{f' ({p.model})' if p.model else ''}."),
-        quoted("\n\n".join(f"{name}: {text}" for name, text in fields.items() if text)),
+        *(passage(f"{name}: {text}") for name, text in fields.items() if text),
         bullets(said),
         level=3,
     )
@@ -178,7 +188,13 @@ def _review(turn: PlanTurn) -> str:
     return f"{who} objected.{''.join(lines)}" if lines else f"{who} signed off."
 
 
+def _step(number: int, step: str) -> str:
+    label = f"{number}. "
+    text = quoted(step) if "\n" in step else inline(step)
+    return label + text.replace("\n", "\n" + " " * len(label))
+
+
 def _test(number: int, test: AcceptanceTest) -> str:
     tool = f" ({inline(test.tool)})" if test.tool else ""
     command = test.command and fenced(test.command)
-    return section(f"Test {number}{tool}", quoted(test.check), command, level=3)
+    return section(f"Test {number}{tool}", passage(test.check), command, level=3)

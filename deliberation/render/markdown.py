@@ -7,7 +7,9 @@ from markdown_it import MarkdownIt
 
 from ...models.base import one_line, paragraphs, printable
 
-CODE_SPAN = re.compile(r"(?<!`)(?:(`{2,})(?!`)(.+?)(?<!`)\1|`([^`\s](?:[^`]*[^`\s])?)`)(?!`)")
+CODE_SPAN = re.compile(
+    r"(?<!`)(?:(?P<ticks>``+)(?!`).+?(?<!`)(?P=ticks)|`[^`\s](?:[^`]*[^`\s])?`)(?!`)"
+)
 """The only markup of a one-line field. A lone backtick with a space inside it opens nothing."""
 
 _PARSER = MarkdownIt("commonmark")
@@ -15,7 +17,18 @@ _ACTIVE = {"heading_open", "html_block", "html_inline", "image"}
 _PARSED_CHARS = 100_000
 """A longer reply is fenced unread, so that no reply can make writing the page slow."""
 
-_MARKS = re.compile(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|&(?=#?\w{1,40};)|^[#>+=-]|(?<=\d)[.)](?= |$)")
+_MARKS = r"""
+      ` | \\(?=[!-/:-@\[-`{-~]|$)                     # code, and an escape
+    | (?<!\ )\* | \*(?!\ )                            # emphasis, but not 2 * 3
+    | (?<!\ )_(?!_{0,9}[^\W_]) | (?<!\ )~ | ~(?=~|$)  # what could close emphasis or a deletion
+    | (?<=\])\(                                       # a link or an image
+    | <(?=[A-Za-z/!?]|[^\ <>]*@|$) | &(?=\#?\w+;)     # HTML, but not a <= b
+    | ^[>\[] | ^[-+](?=-*(?:\ |$)) | ^\#(?=\#*(?:\ |$))  # what begins a block
+    | (?<=\ )\#(?=\#*$)                               # what ends a heading
+    # GitHub makes a link of a bare address, and would take an escape or a backtick into it.
+    | (?: :(?=//) | (?<=www)\. ) (?! (?:[^\W_]|_[^\W_]|[-/.:?=&%\#@+,)"]){0,200} (?:\ |$) )
+"""
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _HEADING = re.compile(r" {0,3}#{1,6}\s+(.*)")
 _RULE = re.compile(r" {0,3}(?:=+|-+)\s*")
@@ -23,16 +36,24 @@ _CODE_OR_ACTIVE = re.compile(r"(`[^`]{1,500}`)|<|!(?=\[)|(?<=\]):")
 _ENTITIES = {"<": "&lt;", "!": "&#33;", ":": "&#58;"}
 
 
-def inline(text: str) -> str:
-    """For a sentence, a list item or a table's cell."""
-    line = one_line(printable(text))
+def inline(text: str, also: str = "") -> str:
+    """A one-line field: plain text, in which a code span stays one.
+
+    People read these pages raw, so a sign is escaped only where it could be markup, or where it
+    matches the pattern `also`. The result may follow another on its line, or stand in bold.
+    """
 
     def escape(found: re.Match[str]) -> str:
-        # A full stop after a number only matters where it would begin a list.
-        harmless = found[0] in ".)" and not line[: found.start()].isdigit()
-        return found[0] if harmless else f"\\{found[0]}"
+        # Not every site's generator takes a backslash before "<" for an escape.
+        return found["code"] or ("&lt;" if found[0] == "<" else f"\\{found[0]}")
 
-    return _MARKS.sub(escape, line).replace("<", "&lt;")
+    marks = "|".join(filter(None, [f"(?P<code>{CODE_SPAN.pattern})", f"(?x:{_MARKS})", also]))
+    return _LIST_NUMBER.sub(r"\g<0>\\", re.sub(marks, escape, one_line(printable(text))))
+
+
+def passage(text: str) -> str:
+    """A field that may run to several lines, such as a question. Only then is it Markdown."""
+    return quoted(text) if "\n" in text.strip() else _quote([inline(text)])
 
 
 def quoted(text: str) -> str:
@@ -69,8 +90,12 @@ def fenced(text: str) -> str:
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """The cells must already be `inline`."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+    """The cells must already be `inline`. A bar would end its cell, even in a code span."""
+    lines = (
+        " | ".join(cell.replace("|", "\\|") for cell in row)
+        for row in (head, ["---"] * len(head), *rows)
+    )
+    return "\n".join(f"| {line} |" for line in lines)
 
 
 def bullets(items: Iterable[str]) -> str:

@@ -23,15 +23,13 @@ from ...deliberation.debate.views.notes import verdict_notes
 from ...deliberation.debate.views.phrases import dissent_round
 from ...deliberation.plan.documents import title_of
 from ...deliberation.render.markdown import bullets, inline, page, quoted, section, verbatim
-from ...models.base import one_line, plural, printable
+from ...models.base import plural
 from ...models.debate.brief import Brief
 from ...models.decision import Decision, OutcomeNote, Record
 from ...models.journal.history import History
 from .adr_title import title_for
 
 _THE_PLAN = "Carry out the plan"
-_CODE = re.compile(r"( ?(?<!`)`(?![^`]*(?:<!--|~~))[^`]+`(?!`) ?)")
-"""With the spaces around it. The reader would drop a comment or what is struck out."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -80,8 +78,8 @@ def page_of(
     options = [] if decision.is_plan else [*decision.argued, _chosen(record)]
     return page(
         _front_matter(record),
-        f"# {_text(adr_title(record))}",
-        *(f"Supersedes [{inline(name)}]({quote(name)})" for name in replaces),
+        f"# {inline(adr_title(record))}",
+        *(f"Supersedes [{inline(name, also='[][]')}]({quote(name)})" for name in replaces),
         section("Context and Problem Statement", _prose(decision.question)),
         section("Considered Options", _list(dict.fromkeys(filter(None, options)))),
         section("Decision Outcome", *_outcome(record)),
@@ -146,8 +144,8 @@ def _outcome(record: Record) -> list[str]:
     ]
     return [
         f"Chosen option: {_in_quotes(chosen)}." if chosen else "",
-        _text(why),
-        _text(decision.consensus) if decision.is_unvoted else "",
+        inline(why),
+        inline(decision.consensus) if decision.is_unvoted else "",
         outcomes(record.outcomes),
         *(
             section(note.title, _list(row.sentence for row in note.rows), level=3)
@@ -159,11 +157,9 @@ def _outcome(record: Record) -> list[str]:
 
 
 def _in_quotes(choice: str) -> str:
-    """So that it reads back letter for letter, and no part of it as a link."""
+    """In marks that it does not hold, so that it reads back whole."""
     mark = "'" if '"' in choice else '"'
-    # An entity would be read as it is spelt. The choice's own "&lt;" has a backslash before it.
-    text = re.sub(r"(?<!\\)&lt;", r"\\<", inline(choice))
-    return mark + text.replace("](", r"]\(") + mark
+    return mark + inline(choice) + mark
 
 
 def _weighed(decision: Decision, option: str) -> str:
@@ -173,7 +169,7 @@ def _weighed(decision: Decision, option: str) -> str:
         votes, seats = decision.tally[option], plural(len(decision.stances), "seat")
         earlier = " It had votes in another round." if lines and not votes else ""
         lines.append(f"{votes} of {seats} voted for it.{earlier}")
-    return section(_text(option), _list(lines or ["No reason was given for it alone."]), level=3)
+    return section(inline(option), _list(lines or ["No reason was given for it alone."]), level=3)
 
 
 def _method(decision: Decision, background: Background) -> str:
@@ -190,31 +186,25 @@ def _method(decision: Decision, background: Background) -> str:
     )
 
 
-def _text(text: str) -> str:
-    """As `inline`, but code in backticks stays code."""
-    pieces = _CODE.split(one_line(printable(text)))
-    return "".join(piece if at % 2 else inline(piece) for at, piece in enumerate(pieces))
-
-
 def _prose(text: str) -> str:
     """A text of several lines is quoted, and also fenced if quoting alone would change it."""
     if "\n" not in text:
-        return _text(text)
+        return inline(text)
     intact = re.sub(r"(?m)^> ?", "", quoted(text)).split() == text.split()
     return quoted(text) if intact and not text.lstrip().startswith("```") else verbatim(text)
 
 
 def _name(option: str) -> str:
     """So that the colon or full stop after it can be told from one of its own."""
-    return re.sub(r"(\\.)|[:.](?= |$)", lambda found: found[1] or f"\\{found[0]}", inline(option))
+    return inline(option, also=r"[:.](?= |$)")
 
 
 def _nested(item: str, inside: Iterable[str]) -> str:
-    return "\n  - ".join([item.rstrip(), *map(_text, inside)])
+    return "\n  - ".join([item.rstrip(), *map(inline, inside)])
 
 
 def _list(lines: Iterable[str]) -> str:
-    return bullets(map(_text, lines))
+    return bullets(map(inline, lines))
 
 
 def conditions(decision: Decision) -> str:
@@ -224,7 +214,7 @@ def conditions(decision: Decision) -> str:
 def dissent(decision: Decision) -> str:
     return bullets(
         _nested(
-            f"Dissent{dissent_round(vote)}, for {_name(vote.option)}: {_text(vote.rationale)}",
+            f"Dissent{dissent_round(vote)}, for {_name(vote.option)}: {inline(vote.rationale)}",
             map(": ".join, vote.terms),
         )
         for vote in decision.dissent
@@ -236,6 +226,6 @@ def outcomes(reports: list[OutcomeNote]) -> str:
         f"Outcome on {report.at:%Y-%m-%d}: {report.outcome}"
         + (f", condition {report.condition}" if report.condition else "")
         + (f", for {_name(report.chosen)}" if report.chosen else "")
-        + f". {_text(report.note)}".rstrip()
+        + f". {inline(report.note)}".rstrip()
         for report in reports
     )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
-from ...deliberation.render.markdown import inline, quoted, section
+from ...deliberation.render.markdown import inline, passage, section
 from ...models.base import clip, one_line, printable
 from ...models.decision import Edge, Record
 from . import adr_page
@@ -53,9 +53,9 @@ def _markdown(records: Iterable[Record], _: Iterable[Edge]) -> Iterator[str]:
         page = section(
             inline(title),
             inline(", ".join(filter(None, facts))),
-            "" if title == decision.question else quoted(decision.question),
+            "" if title == decision.question else passage(decision.question),
             f"**{inline(decision.headline)}**",
-            decision.consensus and quoted(decision.consensus),
+            decision.consensus and passage(decision.consensus),
             adr_page.conditions(decision),
             adr_page.dissent(decision),
             adr_page.outcomes(record.outcomes),

@@ -10,13 +10,15 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from ....deliberation.render.markdown import bullets, fenced, inline
+from ....deliberation.render.markdown import CODE_SPAN, bullets, fenced, inline
 from ....models.base import clip, dollars, one_line, paragraphs, plural, printable, without_commands
 from ....models.review.findings import Finding
 from .notes import Review, details
 
-_ACTED_ON = re.compile(r"(?i)[@#](?=\S)|:(?=[:/\w])|\bwww(?=\.)|\bGH(?=-\d)")
-_CODE_SPAN = re.compile(r"`([^`]{1,300})`")
+_ACTED_ON = re.compile(
+    rf"(?i)(?P<code>{CODE_SPAN.pattern})|[@#](?=\S)|:(?=[:/\w])|\bwww(?=\.)|\bGH(?=-\d)"
+    r"|^(?=/)"  # Bots take a line that begins with a slash for a command.
+)
 _TEXT_CHARS = 2_000
 _MOST_PATHS = 50
 
@@ -102,23 +104,18 @@ def _fitted(whole: Sequence[str], short: Sequence[str], room: int) -> list[str]:
 
 
 def _text(words: str, limit: int = _TEXT_CHARS) -> str:
-    """On one line. Of its own markup, only code spans are kept."""
-    pieces = _CODE_SPAN.split(clip(one_line(printable(words)), limit))
-    return "".join(_span(piece) if n % 2 else _escaped(piece) for n, piece in enumerate(pieces))
+    """A one-line field. Between dollar signs, GitHub would see a formula."""
+    return inline(_ACTED_ON.sub(_disarmed, clip(one_line(printable(words)), limit)), also=r"\$")
 
 
-def _escaped(piece: str) -> str:
-    """Never empty, or two code spans would run together. The spaces at its ends are kept."""
-    before, after = (" " * piece.startswith(" "), " " * piece.endswith(" "))
-    escaped = inline(_ACTED_ON.sub("\\g<0>\u200b", piece)).replace("$", "\\$")
-    # Bots take a line that begins with a slash for a command.
-    return ("\u200b" if piece[:1] in ("", "/") else before) + escaped + after
+def _disarmed(found: re.Match[str]) -> str:
+    if found["code"]:
+        # GitHub leaves code alone, but bots that answer to a name do not.
+        return without_commands(found[0]).replace("@", "@\u200b")
+    return f"{found[0]}\u200b"
 
 
 def _code(name: str) -> str:
-    return _span(clip(one_line(printable(name)), 200).replace("`", "'"))
-
-
-def _span(code: str) -> str:
-    """GitHub leaves code alone, but bots that answer to a name do not."""
-    return "`" + without_commands(code).replace("@", "@\u200b") + "`"
+    name = clip(one_line(printable(name)), 200)
+    ticks = "`" * (name.count("`") + 1)
+    return _text(f"{ticks} {name} {ticks}" if "`" in name else f"`{name}`")
