@@ -1,11 +1,16 @@
 // Keeps a page up to date: often while a run is under way, and now and then otherwise, since a run
-// may be resumed or a decision superseded. It keeps what the reader has opened, selected or focused,
-// and the text being read stays where it is.
+// may be resumed or a decision superseded. It keeps what the reader has opened or focused,
+// and the text being read stays where it is. While text is selected, news waits, and a note says so.
 const stops = "a, summary, [tabindex]";
 const BUSY_MS = 1500;
 const IDLE_MS = 15000;
+const HELD = "There is more to show. The page will be updated when no text is selected.";
+const note = document.querySelector("#lost");
+const LOST = note.textContent;
 let shown = document.querySelector("main").outerHTML;
 let seen = "";
+let waiting = null;
+let lost = false;
 let timer;
 
 // The last part to begin above the middle of the screen.
@@ -45,20 +50,33 @@ async function look() {
   const fresh = page.querySelector("main");
   if (fresh.outerHTML === shown) return;
   shown = fresh.outerHTML;
-  renew(document.querySelector("main"), fresh);
-  const news = document.querySelector("#headline")?.textContent ?? "";
-  const voice = document.querySelector("#news");
-  if (voice.textContent !== news) voice.textContent = news;
+  waiting = fresh;
+}
+
+function say(place, words) {
+  if (place.textContent !== words) place.textContent = words;
+}
+
+function show() {
+  if (waiting && getSelection().isCollapsed) {
+    renew(document.querySelector("main"), waiting);
+    waiting = null;
+    say(document.querySelector("#news"), document.querySelector("#headline")?.textContent ?? "");
+  }
+  say(note, lost ? LOST : HELD);
+  note.hidden = !(lost || waiting);
 }
 
 function wait() {
   clearTimeout(timer);
-  timer = setTimeout(follow, document.querySelector("main[data-live]") ? BUSY_MS : IDLE_MS);
+  const busy = waiting || document.querySelector("main[data-live]");
+  timer = setTimeout(follow, busy ? BUSY_MS : IDLE_MS);
 }
 
 async function follow() {
-  if (!document.hidden && getSelection().isCollapsed) {
-    document.querySelector("#lost").hidden = await look().then(() => true, () => false);
+  if (!document.hidden) {
+    lost = await look().then(() => false, () => true);
+    show();
   }
   wait();
 }
