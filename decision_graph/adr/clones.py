@@ -7,6 +7,7 @@ So a clone on an older branch, which lacks the file, takes nothing from the othe
 
 import os
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import PurePath
 
 from sqlalchemy import Connection, select
@@ -16,7 +17,7 @@ from ...models.decision import Decision, Record
 from .. import graph
 from ..checkouts import Projects
 from ..forgetting import tombstone
-from ..schema.tables import decisions
+from ..schema.tables import decisions, outcomes
 from .locate import AdrLocation
 
 IS_ADR = (decisions.c.id > "adr-", decisions.c.id < "adr.")
@@ -72,6 +73,27 @@ def written_for(db: Connection, decision_id: str) -> Record | None:
     bears_it = decisions.c.body["written_for"].as_string() == decision_id
     query = select(decisions.c.id).where(*IS_ADR, bears_it).order_by(SOURCE_PATH.desc())
     return graph.record_of(db, found) if (found := db.scalar(query.limit(1))) else None
+
+
+def neighbours(db: Connection, record: Decision, kin: Collection[str]) -> dict[str, str]:
+    """The id of each record of its project, by the path that leads there from its own folder."""
+    row, written_to = decisions.c, outcomes.c.body["adr_path"].as_string()
+    ours = row.project.in_(kin) if kin else row.project.is_(None)
+    written = select(row.id, row.project, written_to).join(
+        outcomes, outcomes.c.decision_id == row.id
+    )
+    read = select(row.id, row.project, SOURCE_PATH).where(*IS_ADR)
+
+    def place(owner: str | None, path: str) -> str:
+        return os.path.join(os.sep, (owner and _inside(owner, path)) or path)  # noqa: PTH118
+
+    folder = PurePath(place(record.checkout, record.source_path or "")).parent
+    return {
+        PurePath(os.path.relpath(place(owner, path), folder)).as_posix(): decision_id
+        for query in (written, read)
+        for decision_id, owner, path in db.execute(query.where(ours))
+        if path
+    }
 
 
 def _inside(checkout: str, path: str | None) -> str | None:

@@ -18,7 +18,7 @@ from ...models.decision import Case, Record
 from .asciidoc import from_asciidoc
 from .choice import choice_of, options_of
 from .dates import days_meant, year_first
-from .outline import Block, front_matter, outline, part_named, plain
+from .outline import Block, front_matter, front_matter_of, outline, part_named, plain
 from .own import own_record
 from .rst import from_rst
 from .vocabulary import DAY_FIRST, NOT, STATUS, STATUSES, SUPERSEDED_BY, SUPERSEDES, Part, folded
@@ -67,7 +67,8 @@ class Adr(NamedTuple):
 
 def read_adr(text: str, suffix: str = ".md") -> Adr:
     """Raises ValueError, with the cause, for a page that is no decision record."""
-    front, body = front_matter(storable(text).replace("\xa0", " ").replace("\u202f", " "))
+    text = storable(text).replace("\xa0", " ").replace("\u202f", " ")
+    front, body = front_matter(text)
     fields = {key: one_line(value) for key, value in front.items() if isinstance(value, str)}
     body = FORMATS[suffix.lower()](body)
     title, blocks = outline(body)
@@ -108,7 +109,7 @@ def read_adr(text: str, suffix: str = ".md") -> Adr:
             "\n".join(dict.fromkeys(plain(b.text) for b in decided + said)), REASONS_CHARS
         ),
         cases=_cases(chosen, further, options, blocks),
-        page=clip(body.strip(), PAGE_CHARS),
+        page=clip((front_matter_of(text) + body).strip(), PAGE_CHARS),
         supersedes=_references(links, later=False),
         superseded_by=_references(links, later=True),
         written_for=written_for,

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
+from urllib.parse import quote
 
+from ...decision_graph.adr.clones import neighbours
 from ...decision_graph.memory import SqlMemory
 from ...deliberation.procedures import procedure_of
 from ...deliberation.prompting.templates import excerpt
@@ -121,8 +123,13 @@ def search_page(parts: Parts, text: str) -> str:
 
 def decision_page(memory: SqlMemory, decision_id: str, *, served: bool = True) -> str:
     """For a decision that came from an ADR or another program, and so has no run."""
-    found = record_named(memory, decision_id).decision.id
-    return render("decision", served=served, **_remembered(memory, found, served=served))
+    found = record_named(memory, decision_id).decision
+    with memory.store.reading() as db:
+        kin = memory.projects.kin(db, found.checkout)
+        ids = neighbours(db, found, kin) if served and found.page else {}
+    pages = {file: f"/decisions/{quote(each, safe='')}" for file, each in ids.items()}
+    remembered = _remembered(memory, found.id, served=served)
+    return render("decision", served=served, pages=pages, **remembered)
 
 
 def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:

@@ -9,14 +9,17 @@ Each block takes the direction of most of its words. A browser would go by the f
 in a Hebrew or Arabic argument is often that of a product's name.
 """
 
+import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from ...decision_graph.adr.outline import front_matter_of
 from ...deliberation.render.markdown import CODE_SPAN
 from ...models.base import one_line, printable
 
@@ -34,31 +37,48 @@ _QUOTED_OR_RTL = re.compile(f"{_QUOTED.pattern}|[{_RTL}]+(?: [{_RTL}]+)*")
 
 
 class _Parser(MarkdownIt):
+    """It follows only web addresses, and the links to `pages`: the viewer's own, by file name."""
+
+    def __init__(self, *, reply: bool, pages: Mapping[str, str] | None = None) -> None:
+        super().__init__("js-default", {"html": False, "breaks": reply, "maxNesting": 50})
+        # Without the rule for images, one is a link. Without that for references, none is hidden.
+        self.disable(["image", "reference", *(["escape", "entity"] if reply else [])])
+        self.reply, self._pages = reply, pages or {}
+
+    def normalizeLink(self, url: str) -> str:
+        file = posixpath.normpath(unquote(url.partition("#")[0]))
+        return self._pages.get(file) or super().normalizeLink(url)
+
     def validateLink(self, url: str) -> bool:
-        return bool(_WEB_ADDRESS.match(url))
+        return bool(_WEB_ADDRESS.match(url)) or url in self._pages.values()
 
 
-def _parser(*without: str, breaks: bool = True) -> MarkdownIt:
-    # Without the rule for images, one is a link. Without that for references, none is hidden.
-    options = {"html": False, "breaks": breaks, "maxNesting": 50}
-    return _Parser("js-default", options).disable(["image", "reference", *without])
+_REPLY = _Parser(reply=True)
 
 
-_FILE = _parser(breaks=False)
-_REPLY = _parser("escape", "entity")
-
-
+@lru_cache(maxsize=1024)  # A page that follows a run renders the same arguments every few seconds.
 def prose(text: str) -> Markup:
     """A whole reply."""
     return _block_of(text, _REPLY)
 
 
-def document(text: str) -> Markup:
-    """A Markdown file, such as an ADR, whose author meant its escapes and wrapped its lines."""
-    return _block_of(text, _FILE)
+def passage(text: str) -> Markup:
+    """A field that may run to several lines, such as a question. Only then is it Markdown."""
+    if "\n" in text.strip():
+        return prose(text)
+    return Markup('<div class="prose"><p dir="{}">{}</p></div>').format(
+        _direction(text), phrase(text)
+    )
 
 
-def _block_of(text: str, parser: MarkdownIt) -> Markup:
+def document(text: str, pages: Mapping[str, str] | None = None) -> Markup:
+    """A record, whose author meant its escapes and wrapped its lines. Its front matter is data."""
+    front = front_matter_of(text)
+    body = _block_of(text.removeprefix(front), _Parser(reply=False, pages=pages))
+    return typed(front.strip()) + body if front else body
+
+
+def _block_of(text: str, parser: _Parser) -> Markup:
     text = printable(text)
     html = _rendered(text, parser) if len(text) <= PARSED_CHARS else None
     shown = typed(text) if html is None else Markup(html)
@@ -97,12 +117,14 @@ def _isolated(direction: str, html: Markup) -> Markup:
 
 
 def _with_code(line: str) -> Markup:
+    def code(span: re.Match[str]) -> str:
+        return f"<code>{span[0].strip('`').strip()}</code>"
+
     # Escaping leaves backticks and spaces alone, so it leaves the spans where they were.
-    return Markup(CODE_SPAN.sub(lambda span: f"<code>{span[2] or span[3]}</code>", escape(line)))
+    return Markup(CODE_SPAN.sub(code, escape(line)))
 
 
-@lru_cache(maxsize=1024)  # A page that follows a run renders the same arguments every few seconds.
-def _rendered(text: str, parser: MarkdownIt) -> str | None:
+def _rendered(text: str, parser: _Parser) -> str | None:
     """None if some of the text would be lost, as a table's surplus cells are."""
     lines = re.split(r"\r\n?|\n", text)
     blocks = _blocks(lines, parser)
@@ -112,10 +134,10 @@ def _rendered(text: str, parser: MarkdownIt) -> str | None:
     for block in blocks:
         if mixed and block.map and block.nesting > 0 and block.tag not in ("thead", "tbody", "tr"):
             block.attrSet("dir", _direction(" ".join(lines[slice(*block.map)])))
-        if parser is _REPLY:
+        if parser.reply:
             _keep_signs(block.children or [])
         for token in (block, *(block.children or ())):
-            _tame(token)
+            _tame(token, reply=parser.reply)
     return parser.renderer.render(blocks, parser.options, {})
 
 
@@ -154,9 +176,11 @@ def _keep_signs(tokens: Sequence[Token]) -> None:
             before = token.content if token.type == "text" else ""
 
 
-def _tame(token: Token) -> None:
+def _tame(token: Token, *, reply: bool) -> None:
     token.attrs.pop("style", None)  # A table's alignment, which the page's policy would refuse.
     match token.type:
+        case "heading_open" | "heading_close" if not reply:
+            token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"  # Below the page's own two levels.
         case "heading_open" | "heading_close":
             # A model's "Verdict" must not pass for the page's own, to the eye or a screen reader.
             token.tag = "p"

@@ -18,7 +18,7 @@ from ...deliberation.debate.views.phrases import how_decided, join_lines, reason
 from ...deliberation.render.cost import price
 from ...deliberation.render.rows import absences_note
 from ...models.base import clip, clip_middle, one_line, plural, printable, quantity, storable
-from .prose import document, phrase, prose, typed
+from .prose import document, passage, phrase, prose, typed
 
 _FOLDER = Path(__file__).with_name("templates")
 _STYLE, _SCRIPT = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "live.js"))
@@ -68,6 +68,7 @@ _PAGES = Environment(
 )
 _FILTERS = {
     "prose": prose,
+    "passage": passage,
     "document": document,
     "phrase": phrase,
     "typed": typed,
