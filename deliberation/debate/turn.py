@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...models.call import Fault, Prompt
+from ...models.call import Fault, Prompt, reason_words
 from ...models.debate.ballot import Ballot, Condition, SlateEntry
 from ...models.debate.brief import Brief
 from ...models.journal import keys
@@ -158,6 +158,7 @@ def _no_ballot(problem: str, failure: Fault | None) -> Fault:
         return Fault(reason="no_ballot", message=problem)
     return Fault(
         reason="no_ballot",
-        message=f"{problem} Asking again failed ({failure.reason}): {failure.message}",
+        message=f"{problem} Asking again failed ({reason_words(failure.reason)}): "
+        + failure.message,
         lasting=failure.permanent,
     )

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ...models.base import plural
+from ...models.call import reason_words
 from ...models.journal.events import Ended, PlanTurn
 from ...models.journal.history import History
 from ...models.plan.report import (
@@ -44,7 +45,7 @@ def report_of(history: History, board: Board, ending: Ended | None) -> Report:
                 lab=turn.lab,
                 model=turn.model,
                 stage=stage_name(turn.stage, turn.round),
-                reason=f"{turn.fault.reason}: {turn.fault.message}",
+                reason=f"{reason_words(turn.fault.reason)}: {turn.fault.message}",
             )
             for turn in board.turns
             if turn.fault

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...models.call import Fault, Prompt
+from ...models.call import Fault, Prompt, reason_words
 from ...models.evidence import ToolRequest
 from ...models.journal import keys
 from ...models.journal.events import ReviewTurn
@@ -144,7 +144,8 @@ def _fault(replies: Replies) -> Fault:
     if first.called.fault:
         return first.called.fault
     failure = last.called.fault
-    more = f" Asking again failed ({failure.reason}): {failure.message}" if failure else ""
+    why = failure and f"({reason_words(failure.reason)}): {failure.message}"
+    more = f" Asking again failed {why}" if why else ""
     return Fault(reason="no_ballot", message=f"{first.reading.flaw}{more}")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...models.call import Fault, Usage
+from ...models.call import Fault, Usage, reason_words
 from ...models.journal import keys
 from ...models.journal.events import Called, Ended, Resumed, TalkTurn
 from ...models.journal.history import History
@@ -109,7 +109,11 @@ def _closing(said: Sequence[TalkTurn]) -> list[TalkTurn]:
 
 
 def _failures(said: Sequence[TalkTurn]) -> str:
-    lines = (f"{t.selector} failed ({t.fault.reason}): {t.fault.message}" for t in said if t.fault)
+    lines = (
+        f"{t.selector} failed ({reason_words(t.fault.reason)}): {t.fault.message}"
+        for t in said
+        if t.fault
+    )
     return " ".join(dict.fromkeys(lines))
 
 

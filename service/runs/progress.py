@@ -2,7 +2,7 @@
 
 from ...deliberation.plan.board import stage_name
 from ...models.base import clip, one_line, plural
-from ...models.call import Activity
+from ...models.call import Activity, reason_words
 from ...models.journal import keys
 from ...models.journal.events import (
     Asked,
@@ -43,11 +43,11 @@ def describe(event: Event) -> str | None:
             vote = f"votes {_short(event.entry or ballot.option)}"
             return _in_round(event, "abstains" if ballot.abstain else vote)
         case DebateTurn(fault=fault) if fault:
-            return _in_round(event, f"is absent ({fault.reason})")
+            return _in_round(event, f"is absent ({reason_words(fault.reason)})")
         case DebateTurn():
             return _in_round(event, "has answered")
         case ReviewTurn(fault=fault) if fault:
-            return _in_round(event, f"is absent ({fault.reason})")
+            return _in_round(event, f"is absent ({reason_words(fault.reason)})")
         case ReviewTurn():
             return _in_round(event, f"votes {event.vote} ({plural(len(event.reports), 'finding')})")
         case TalkTurn():
