@@ -32,9 +32,7 @@ def board_page(history: History, board: Board, report: Report, ending: Ended | N
     dropouts = (f"**{inline(d.lab)}**, {d.stage}: {inline(d.reason)}" for d in report.dropouts)
     skeleton, draft = board.work("skeleton").text, board.draft.text
     return page(
-        without_paths(
-            opening(history, account_of(history, ending), status_of(ending)), brief.folders
-        ),
+        _opening(history, board, ending),
         f"Chain: {inline(brief.chain)}.",
         section("Open objections", _objections(board.objections)),
         section("Dropouts", bullets(dropouts)),
@@ -87,6 +85,17 @@ def handoff_page(
 
 def title_of(task: str) -> str:
     return clip(one_line(task.partition("\n")[0].lstrip("# ")) or one_line(task), 150)
+
+
+def _opening(history: History, board: Board, ending: Ended | None) -> str:
+    """A path in a caveat is this machine's. In the task or an objection, it may be /api/users."""
+    account, folders = account_of(history, ending), board.brief.folders
+    cleaned = {
+        "caveats": [without_paths(each, folders) for each in account.caveats],
+        "next_steps": [without_paths(each, folders) for each in account.next_steps],
+    }
+    text = opening(history, account.model_copy(update=cleaned), status_of(ending))
+    return without_folders(text, folders)
 
 
 def _warnings(history: History, board: Board, ending: Ended | None) -> str:
