@@ -53,7 +53,7 @@ def inline(text: str, also: str = "") -> str:
 
 def passage(text: str) -> str:
     """A field that may run to several lines, such as a question. Only then is it Markdown."""
-    return quoted(text) if "\n" in text.strip() else _quote([inline(text)])
+    return quoted(text) if "\n" in text.strip() else _quote(inline(text).splitlines())
 
 
 def quoted(text: str) -> str:

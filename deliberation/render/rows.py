@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...models.api.results import Absence
+from ...models.call import reason_words
 from ...models.evidence import Citation
 
 
@@ -74,6 +75,6 @@ def absences_note(absent: Iterable[Absence]) -> Note:
     seats = defaultdict[tuple[str, str], list[str]](list)
     for (seat, reason, message), own in rounds.items():
         when = f"in {'rounds' if own[1:] else 'round'} {', '.join(own)}"
-        seats[f"{when} ({reason.replace('_', ' ')}):", message].append(seat)
+        seats[f"{when} ({reason_words(reason)}):", message].append(seat)
     rows = [Row(message, ", ".join(sorted(own)), lead) for (lead, message), own in seats.items()]
     return Note("Absences", rows)

@@ -4,7 +4,7 @@ from ...models.journal.events import Ended, Looked, ReviewTurn
 from ...models.journal.history import History
 from ...models.review.brief import ReviewBrief
 from ..render.cost import cost_section
-from ..render.markdown import inline, page, quoted, section
+from ..render.markdown import inline, page, passage, quoted, section
 from ..render.opening import (
     attachment_paragraph,
     context_paragraph,
@@ -25,7 +25,7 @@ def transcript_of(history: History, ending: Ended | None) -> str:
         section("What each seat said", *(_turn(brief, turn) for turn in turns_of(history))),
         section(
             "What the seats were given",
-            quoted(brief.question),
+            passage(brief.question),
             context_paragraph(brief.context),
             *map(attachment_paragraph, given),
         ),

@@ -9,7 +9,7 @@ from ...models.journal.history import History
 from ...models.talk import SYNTHESIS, TalkBrief
 from ..render.account import completed
 from ..render.cost import cost_section
-from ..render.markdown import inline, page, quoted, section
+from ..render.markdown import inline, page, passage, quoted, section
 from ..render.opening import context_paragraph, opening
 from ..render.outcome import next_step, status_of, totals_of, warnings_of
 from .procedure import over_budget, tokens_used
@@ -126,7 +126,7 @@ def transcript_of(history: History, ending: Ended | None) -> str:
     brief = history.brief(TalkBrief)
     sections = [
         opening(history, account_of(history, ending), status_of(ending)),
-        section("What was asked", quoted(brief.prompt), context_paragraph(brief.context)),
+        section("What was asked", passage(brief.prompt), context_paragraph(brief.context)),
         *(_section(turn) for turn in turns_of(history)),
         cost_section(history),
     ]

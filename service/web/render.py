@@ -14,10 +14,11 @@ from ...deliberation.debate.views.notes import (
     summary_notes,
     verdict_notes,
 )
-from ...deliberation.debate.views.phrases import how_decided, join_lines, reason_words
+from ...deliberation.debate.views.phrases import how_decided, join_lines
 from ...deliberation.render.cost import price
 from ...deliberation.render.rows import absences_note
 from ...models.base import clip, clip_middle, one_line, plural, printable, quantity, storable
+from ...models.call import reason_words
 from .prose import document, passage, phrase, prose, typed
 
 _FOLDER = Path(__file__).with_name("templates")

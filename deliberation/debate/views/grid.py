@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ....models.api.results import Result
-from .phrases import reason_words
+from ....models.call import reason_words
 
 
 class Cell(NamedTuple):

@@ -65,10 +65,6 @@ def peer_names(brief: Brief) -> dict[str, str]:
     return {seat.label: f"Peer {number}" for number, seat in named}
 
 
-def reason_words(reason: str) -> str:
-    return reason.replace("_", " ")
-
-
 def dissent_round(said: Dissent | RaisedCondition) -> str:
     return f" in round {said.round}" if said.round else ""
 

@@ -12,7 +12,7 @@ from ....models.journal.rounds import Round, rounds_of
 from ....models.seat import Seat
 from ....models.wording.spelling import mentions
 from ...render.cost import cost_section
-from ...render.markdown import bullets, inline, page, quoted, section, table, verbatim
+from ...render.markdown import bullets, inline, page, passage, quoted, section, table, verbatim
 from ...render.opening import (
     attachment_paragraph,
     context_paragraph,
@@ -115,10 +115,10 @@ def _summary(result: Result) -> str:
     return section(
         "Summary",
         f"*Written by {inline(summary.written_by or '')}, after the count.*",
-        quoted(summary.consensus.removeprefix(answer(result.verdict))),
+        passage(summary.consensus.removeprefix(answer(result.verdict))),
         *(f"{n.title}:\n\n{bullets(map(row_item, n.rows))}" for n in summary_notes(summary)),
         "Recommendation:",
-        quoted(summary.final_recommendation),
+        passage(summary.final_recommendation),
     )
 
 
@@ -146,7 +146,7 @@ def _asked(brief: Brief, rounds: Sequence[Round], result: Result) -> str:
     options = bullets(map(inline, brief.options))
     return section(
         "What the seats were given",
-        quoted(brief.question),
+        passage(brief.question),
         options and f"Options:\n\n{options}",
         context_paragraph(brief.context),
         inline(_ids_used(brief, rounds)),
