@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from moot.deliberation.render.markdown import inline, quoted
+from moot.deliberation.render.markdown import inline, quoted, table
 from support.doors import deliberate
 from support.panel import Http, vote
 
@@ -81,9 +81,8 @@ MARKUP = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 @given(MARKUP)
 def test_no_text_becomes_structure(text):
     cell = inline(text)
-    page = (
-        f"# One\n\n{quoted(text)}\n\n- {cell}\n\n| a | b |\n|-|-|\n| {cell} | end |\n\n# Two [a]\n"
-    )
+    grid = table(["a", "b"], [[cell, "end"]])
+    page = f"# One\n\n{quoted(text)}\n\n- {cell}\n\n{grid}\n\n# Two [a]\n"
     assert headings(page) == ["One", "Two [a]"]
     assert not active(page)
     assert [token.content for token in PARSER.parse(page) if token.type == "inline"][-2] == "end"

@@ -90,3 +90,19 @@ async def test_an_idle_page_shows_a_new_run_and_says_when_the_server_is_gone(pan
         await expect(page.locator("#runs")).to_contain_text("Unanimous")
     await page.evaluate(look_again)
     await expect(page.locator("#lost")).to_be_in_viewport()
+
+
+async def test_news_waits_for_selected_text_and_the_page_says_so(panel, page):
+    ada_speaks = threading.Event()
+    panel.script(ada=vote("Queue", gate=ada_speaks), bo="Queue")
+    with viewing(config := panel.config()) as server:
+        async with Council(config) as council:
+            await page.goto(f"{server.url}/runs/{await council.start('Queue or poll?')}")
+            await page.evaluate("getSelection().selectAllChildren(document.querySelector('h1'))")
+            ada_speaks.set()
+            await expect(page.locator("#lost")).to_contain_text("when no text is selected")
+            await expect(page.locator("#lost")).to_be_in_viewport()
+            assert await page.evaluate("getSelection().toString().trim()") == "Queue or poll?"
+            await page.evaluate("getSelection().removeAllRanges()")
+            await until(page, "!document.querySelector('main[data-live]')")
+        await expect(page.locator("#lost")).to_be_hidden()
