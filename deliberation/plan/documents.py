@@ -1,5 +1,6 @@
 """BOARD.md, deliverable.md and HANDOFF.md. What a model wrote is always quoted or escaped."""
 
+import re
 from collections.abc import Sequence
 
 from ...models.base import clip, one_line
@@ -84,7 +85,8 @@ def handoff_page(
 
 
 def title_of(task: str) -> str:
-    return clip(one_line(task.partition("\n")[0].lstrip("# ")) or one_line(task), 150)
+    first = re.sub(r"^\s*#+(?:\s|$)", "", task.partition("\n")[0])
+    return clip(one_line(first) or one_line(task), 150)
 
 
 def _opening(history: History, board: Board, ending: Ended | None) -> str:
