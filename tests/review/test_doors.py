@@ -88,6 +88,6 @@ async def test_a_review_has_a_page_and_is_no_decision(panel, project):
         page = await council.html(result.run_id)
         found = await council.search("Review the changes", threshold=0)
     assert all(f">{tag}<" in page for tag in ("F1", "high", "corroborated", "stats.py:3"))
-    assert "<p>&lt;b&gt;It raises." in page
+    assert "&lt;b&gt;It raises.&lt;/b&gt;" in page
     assert "The gate fails: F1 blocks the change." in page
     assert found["results"] == []
