@@ -59,6 +59,7 @@ from .file_search import search_by_file
 from .names import SURE_ENDING, id_named, is_sure, whole_id
 from .runs import pauses
 from .runs.manager import Runs
+from .runs.progress import who_does_what
 from .runs.state import State, stored_state
 from .seats import catalogue, doctor
 from .wiring import LiveParts, Parts
@@ -359,7 +360,11 @@ class Council:
 
     async def _result(self, run_id: str, waiting: _Waiting) -> AnyResult:
         state = await self._runs.today(await self._runs.wait(run_id, *waiting))
-        return procedure_of(state.history).result(state.history, state.ending)
+        result = procedure_of(state.history).result(state.history, state.ending)
+        if state.ending:
+            return result
+        message = f"{who_does_what(state.history)} {result.message}".lstrip()
+        return result.model_copy(update={"message": message})
 
     # Stored decisions.
 

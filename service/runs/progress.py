@@ -1,4 +1,6 @@
-"""A line of progress for each event that a waiting caller cares about."""
+"""Progress in words: a line for each event, and who is doing what in a run that is going."""
+
+import re
 
 from ...deliberation.plan.board import stage_name
 from ...models.base import clip, one_line, plural
@@ -6,6 +8,7 @@ from ...models.call import Activity, reason_words
 from ...models.journal import keys
 from ...models.journal.events import (
     Asked,
+    Called,
     Counted,
     DebateTurn,
     Event,
@@ -13,13 +16,23 @@ from ...models.journal.events import (
     Looked,
     PlanTurn,
     Recalled,
+    Resumed,
     ReviewTurn,
     RoundOpened,
     TalkTurn,
 )
+from ...models.journal.history import History
 from ...models.journal.rounds import tally
 from ...models.progress import AboutSeat, Asking
 from ...models.talk import SYNTHESIS
+
+_ERRANDS = {
+    f"^{keys.SUMMARY}/": "writing the summary",
+    r"/clerk$": "comparing the votes' wordings",
+    r"/(again|confirm|ballot/\d+)$|^\w+/\d+/\d+/2$": "being asked again",
+    r"/lookup/": "looking something up",
+}
+"""What a seat is doing, by the key of its call. The first that matches holds."""
 
 
 def describe(event: Event) -> str | None:
@@ -71,6 +84,44 @@ def describe(event: Event) -> str | None:
 
 def doing(asked: Asked, activity: Activity) -> str:
     return AboutSeat.of(_stage(asked), asked.seat, f"is {activity}")
+
+
+def who_does_what(history: History) -> str:
+    """Such as "Round 1. Answered: ada, bo. Looking something up: cy." Empty before any call."""
+    stage, states = _turns_so_far(history)
+    states |= {asked.seat: _errand(asked) for asked in history.outstanding.values()}
+    seats: dict[str, list[str]] = {"answered": []}
+    for seat, state in states.items():
+        seats.setdefault(state, []).append(seat)
+    said = (f"{state.capitalize()}: {', '.join(who)}." for state, who in seats.items() if who)
+    return " ".join([f"{stage}.", *said]) if states else ""
+
+
+def _turns_so_far(history: History) -> tuple[str, dict[str, str]]:
+    """The latest round or stage, and how far each of its seats has got."""
+    stage, states = "", dict[str, str]()
+    for entry in history.entries:
+        match event := entry.event:
+            case RoundOpened():
+                stage, states = f"Round {event.round}", dict.fromkeys(event.invited, "not asked")
+            case Resumed():
+                states = {seat: state for seat, state in states.items() if state == "answered"}
+            case Asked() if keys.is_talk_or_plan(event.call) and _stage(event) != stage:
+                stage, states = _stage(event), {event.seat: _errand(event)}
+            case Asked() if states.get(event.seat) not in ("answered", "absent"):
+                states[event.seat] = _errand(event)
+            case DebateTurn() | ReviewTurn() | PlanTurn():
+                states[event.seat] = "absent" if event.fault else "answered"
+            case Called() if "/speaker/" in (entry.key or ""):  # A talk's turn is one call.
+                states[event.seat] = "answered" if event.text else "absent"
+            case _:
+                pass
+    return stage, states
+
+
+def _errand(asked: Asked) -> str:
+    found = (words for pattern, words in _ERRANDS.items() if re.search(pattern, asked.call))
+    return next(found, "thinking")
 
 
 def _in_round(event: Looked | DebateTurn | ReviewTurn, state: str) -> AboutSeat:
