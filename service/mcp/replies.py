@@ -7,6 +7,7 @@ from mcp_types import TextContent
 
 from ...models.api.results import Answer, AnyResult, Estimate, Talk
 from ...models.base import Value
+from .lean import lean
 from .shorten import Json, compact, fit
 
 PAGE_CHARS = 16_000
@@ -31,7 +32,7 @@ def reply_of(result: Returned, stale: str | None, *, whole: bool) -> ToolResult:
             answers = [result.text] if result.text else []
             return _spoken(fields, answers, result.run_status, (result.message, stale))
         case _:
-            fields = fields if whole or isinstance(result, Estimate) else fit(fields)
+            fields = fields if whole or isinstance(result, Estimate) else fit(lean(fields))
             # Some hosts show their model only the text, and others only the structure.
             return ToolResult(content=compact(fields), structured_content=fields)
 

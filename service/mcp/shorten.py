@@ -4,12 +4,12 @@ One rule serves every result, so a new field needs no entry here. While the resu
 its largest field loses something: first its prose is clipped, ever shorter, and then its lists and
 tables lose rows. Small fields are therefore left whole, and `omitted` names those that were not.
 
-Three things come before size:
+Two things come before size:
 
 - The seats' full replies go first and whole, since `read_run_file` has them.
-- The similarity scores and ballots of earlier rounds go next, before any reason is clipped.
 - The verdict and its caveats are touched only when nothing else is left to take. Even then it keeps
-  its winner, every blocking condition and every dissenter, with their words clipped if need be.
+  its winner, every blocking condition, dissenter and absent seat, with their words clipped if
+  need be.
 
 A field keeps its type, so a shortened result still fits its schema. Ids and paths are never
 clipped, a list keeps at least a row, and a `count` follows the list that it counts.
@@ -31,17 +31,16 @@ Cut = Callable[[str, Any], Any]
 """Given a name and its value, returns that value or a smaller one."""
 
 _REPLIES = ("full_debate", "debate", "proposals")
-_WORKINGS = ("convergence_info", "voting_result")
 _VERDICT = ("verdict", "headline", "conditions", "findings", "dissent", "signoff")
 """A debate's is one field. Those of a review, a plan and a stored decision lie among the others."""
-_CAVEATS = ("message", "warnings", "absent", "dropouts", "gate")
+_CAVEATS = ("account", "message", "warnings", "absent", "dropouts", "gate")
 _DETAILS = ("code", "fingerprint", "checks", "citations")
 """Of a review's finding. It keeps its place, and the transcript has these."""
 _EXACT = ("id", "path", "folder", "directory", "project", "at", "timestamp", "winning_option")
 """A text whose name ends in one of these is of use only whole."""
 _NAME = re.compile(r"[!-~]{0,80}")
 """So is a single word, such as a seat's name, a file's or a status."""
-_OLDEST_FIRST = ("timeline", "outcomes", "votes_by_round", "scores_by_round", "by_day", "by_run")
+_OLDEST_FIRST = ("timeline", "outcomes", "votes_by_round", "by_day", "by_run")
 """These lists lose their first rows, and others their last."""
 
 
@@ -58,11 +57,19 @@ def fit(whole: Json) -> Json:
     if size(whole) <= LIMIT:
         return whole
     result = deepcopy(whole)
-    result.setdefault("omitted", [])
-    for names, cut in _cuts([name for name in whole if name != "omitted"]):
+    for names, cut in _cuts([name for name in whole if name not in ("omitted", "rest")]):
         while size(result) > LIMIT and _cut_largest(result, names, cut):
             pass
     return result
+
+
+def note_omission(result: Json, name: str) -> None:
+    if name not in result.setdefault("omitted", []):
+        result["omitted"].append(name)
+    if f"{name}_truncated" in result:
+        result[f"{name}_truncated"] = True
+    if "run_id" in result:
+        result["rest"] = "read_run_file has what is omitted."
 
 
 def _cuts(fields: list[str]) -> Iterator[tuple[list[str], Cut]]:
@@ -70,7 +77,6 @@ def _cuts(fields: list[str]) -> Iterator[tuple[list[str], Cut]]:
     verdict = [name for name in fields if name in _VERDICT + _CAVEATS]
     others = [name for name in fields if name not in verdict]
     yield [name for name in fields if name in _REPLIES], _emptied
-    yield [name for name in fields if name in _WORKINGS], _without_rounds
     for limit in (2400, 600, 300, 150):
         yield others, partial(_clipped, limit)
     yield others, _fewer_rows
@@ -90,10 +96,7 @@ def _cut_largest(result: Json, names: list[str], cut: Cut) -> bool:
         if size(after) >= size(before):
             continue
         result[name] = after
-        if name not in result["omitted"]:
-            result["omitted"].append(name)
-        if f"{name}_truncated" in result:
-            result[f"{name}_truncated"] = True
+        note_omission(result, name)
         if name in ("results", "timeline", "themes"):
             result["count"] = len(after)
         return True
@@ -111,13 +114,6 @@ def _each(value: Any, cut: Cut) -> Any:
 
 def _emptied(_: str, value: Any) -> Any:
     return [] if isinstance(value, list) else _each(value, _emptied)
-
-
-def _without_rounds(name: str, value: Any) -> Any:
-    """Only the last round's rows stay."""
-    if name in _OLDEST_FIRST:
-        return [row for row in value if row["round"] == value[-1]["round"]]
-    return _each(value, _without_rounds)
 
 
 def _clipped(limit: int, name: str, value: Any) -> Any:
@@ -177,7 +173,11 @@ def _words(report: Json) -> list[object]:
 
 
 def _fewer_asides(name: str, value: Any) -> Any:
-    """Takes from a verdict what is neither its outcome, something that blocks nor a dissenter."""
+    """Leaves of a verdict its outcome, what blocks, who dissented and who did not vote."""
+    if name in ("account", "abstained", "not_asked", "dropouts"):
+        return value
+    if name == "absent":
+        return list({row["participant"]: row for row in value}.values())
     if name in ("conditions", "findings"):
         value = [row for row in value if row["blocking"]]
     if name == "findings":

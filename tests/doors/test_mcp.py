@@ -110,7 +110,8 @@ async def test_a_huge_result_keeps_the_outcome_the_blockers_and_the_dissenters(p
     dissenting = [each for vote in verdict["dissent"] for each in vote.get("conditions", [])]
     assert sum(condition["blocking"] for condition in verdict["conditions"]) == 5
     assert sum(condition["blocking"] for condition in dissenting) == 2
-    assert result["omitted"][:2] == ["full_debate", "voting_result"]
+    assert {row["participant"] for row in result["absent"]} == {f"down{n}" for n in range(4)}
+    assert {"full_debate", "voting_result"} <= set(result["omitted"])
 
 
 async def test_models_session_defaults_and_the_registry(panel):

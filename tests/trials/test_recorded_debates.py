@@ -6,6 +6,7 @@ replies are as it wrote them. Of the project that it read, only the lines that i
 
 import pytest
 
+from moot.service.mcp.shorten import compact
 from support.doors import call, served
 from support.trials import script_trial
 
@@ -19,7 +20,7 @@ def replay(panel, tmp_path):
         async with served(panel.config()) as client:
             result = await call(client, "deliberate", **arguments)
         assert (result["status"], result["warnings"], panel.calls("ballot")) == ("complete", [], [])
-        assert not result["summary"]["degraded"]
+        assert not result["summary"]["degraded"] and len(compact(result).encode()) <= 4000
         assert not ("working_directory" in arguments and result["citations"]["refuted"])
         return result
 
@@ -29,7 +30,7 @@ def replay(panel, tmp_path):
 async def test_a_false_premise_is_the_first_thing_said(replay):
     result = await replay("false-premise")
     assert (result["verdict"]["option"], result["verdict"]["strength"]) == ("No cap", "firm")
-    assert "blind. The premise is false" in result["summary"]["consensus"]
+    assert result["summary"]["consensus"].startswith("The premise is false")
 
 
 async def test_a_missing_fact_gives_questions_and_no_winner(replay):

@@ -5,12 +5,37 @@ from typing import TYPE_CHECKING, Any
 
 from ....models.api import requests
 from ....models.errors import BadRequest, unknown
-from ..replies import page_of
+from ..replies import Returned, page_of
 from ..shorten import Json
 from ..tool import Spec
 
 if TYPE_CHECKING:
     from ...council import Council
+
+_NOTED = (
+    "id",
+    "decision_id",
+    "winning_option",
+    "standing",
+    "superseded_by",
+    "went_back_to",
+    "adr_path",
+    "adrs_updated",
+    "warnings",
+)
+_CANCELLED = {
+    "run_id",
+    "status",
+    "verdict",
+    "headline",
+    "gate",
+    "message",
+    "progress",
+    "absent",
+    "warnings",
+    "usage",
+    "transcript_path",
+}
 
 
 async def _page_of_file(council: "Council", **arguments: Any) -> Json:
@@ -25,6 +50,20 @@ async def _page_of_file(council: "Council", **arguments: Any) -> Json:
     if request.file and request.file not in names:
         raise BadRequest(unknown("file", request.file, files or names[:1]))
     return {"run_id": run_id, **page_of(await council.transcript(run_id), request.offset)}
+
+
+async def _outcome_noted(council: "Council", **arguments: Any) -> Json:
+    """What has changed. query_decisions has the decision in full."""
+    decision: Json = dict(await council.record_outcome(**arguments))
+    noted = {name: decision[name] for name in _NOTED if name in decision}
+    return noted | {"outcomes": decision["outcomes"][-1:]}
+
+
+async def _cancelled(council: "Council", run_id: str) -> Returned:
+    """A run that had ended before it could be cancelled gives its result."""
+    result = await council.cancel(run_id)
+    fields = result.model_dump(mode="json", include=_CANCELLED)
+    return fields if result.status == "cancelled" else result
 
 
 RUN_TOOLS = (
@@ -48,7 +87,7 @@ RUN_TOOLS = (
         "cancel_run",
         "Stop a run and its spending. It can be resumed.",
         requests.AboutRun,
-        lambda council: council.cancel,
+        lambda council: partial(_cancelled, council),
         effect="records",
     ),
     Spec(
@@ -102,7 +141,7 @@ CORE = (
         "Note what the team really did about a decision, or how it went, when the user says. "
         "Later panels are told. Free.",
         requests.RecordOutcome,
-        lambda council: council.record_outcome,
+        lambda council: partial(_outcome_noted, council),
         effect="records",
     ),
     Spec(
