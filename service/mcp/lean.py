@@ -2,13 +2,14 @@
 
 Each byte of a reply is paid for again in every later turn of the agent that got it. So a verdict
 gives up its least useful parts, in a fixed order, until it is of the usual size. None of those
-parts is the answer, its reason, a blocking condition, a dissenter or an absence, and no sentence is
-cut short. A result that is still far too large is left to shorten.py.
+parts is the answer, its reason, a blocking condition, a dissenter or an absence. A result that is
+still far too large is left to shorten.py.
 """
 
 from collections.abc import Iterator
 from copy import deepcopy
 
+from ...models.base import clip
 from .shorten import Json, note_omission, size
 
 USUAL = 4_000
@@ -45,9 +46,10 @@ def lean(whole: Json) -> Json:
 
 def _own_account(result: Json) -> Json:
     """The account keeps only what the rest of the reply does not say."""
-    verdict, message = result.get("verdict"), result["message"] or ""
+    verdict: Json = result.get("verdict", {})
+    message = result["message"] or ""
     told = f"{(verdict or result)['headline']} {message}"
-    listed = [*result["warnings"], *(verdict or {}).get("caveats", ())]
+    listed = [*result["warnings"], *verdict.get("caveats", ())]
     commands = [command for command in _COMMANDS if command in message]
     account = result["account"]
     account = account | {
@@ -77,12 +79,14 @@ def _spare_parts(result: Json, answer: str) -> Iterator[Part]:
     yield "convergence_info.per_participant_similarity", {}
     yield "tool_executions.tools_by_round", {}
     yield "tool_executions.tools_by_type", {}
+    shown = result.get("precedents", ())
+    yield "precedents", [each | {"question": clip(each["question"], 60)} for each in shown]
     yield "account.trust", None
     yield "summary.key_agreements", []
     yield "voting_result.votes_by_round", []
     yield "voting_result.abstentions", None
     yield "summary.not_established", None
-    yield "precedents", []
+    yield "precedents", result.get("precedents", [])[:1]
     yield "summary.crux", None
     # From the end, so that the others keep the numbers that `record_outcome` takes.
     while (conditions := result["verdict"]["conditions"]) and not conditions[-1]["blocking"]:
