@@ -16,6 +16,8 @@ TOOLS = ("read_file", "search_code", "list_files", "run_command")
 DECISION_TOOLS = ("search_decisions", "read_decision")
 OWN_OUTPUT = "where moot's own output goes"
 """Why a review skips a file such as the one in `moot review > review.json`."""
+WITHHELD = "Withheld from the seats"
+"""Opens the warning that names the files which the guard kept back."""
 
 CitationMark = Literal["verified", "refuted", "unchecked"]
 

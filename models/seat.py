@@ -80,6 +80,8 @@ class Traits(Value):
     room_floor: int = DEFAULT_MAX_TOKENS
     """The least of `room` that is worth a call, when the cap is too near for all of it."""
     overhead: Overhead | None = None
+    unguarded: bool = False
+    """Set for a program that is given the project, and can read what the guard withholds."""
     takes_images: bool = False
     timeout: float | None = None
     stand_in: Literal["mock", "embedded"] | None = None

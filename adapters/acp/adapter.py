@@ -11,8 +11,16 @@ from ...models.config import AdapterConfig
 from ...models.seat import Traits
 from ...models.secrets import Redactor
 from ..cli import answers, arguments, process
-from ..cli.dialect import WHERE, inert
-from ..cli.program import Program, ProgramAdapter, checked, overhead, program_name, without_project
+from ..cli.dialect import NO_TOOLS, WHERE, inert
+from ..cli.program import (
+    Program,
+    ProgramAdapter,
+    asks_for_project,
+    checked,
+    overhead,
+    program_name,
+    without_project,
+)
 from .presets import AGENTS, Agent, Start
 
 
@@ -23,6 +31,7 @@ class AcpAdapter(ProgramAdapter):
         self._config, self._env = config, env
         self._agent = agent = _preset(name, config, env)
         self._args = [*(config.args or []), *config.extra_args]
+        self._gets_project = agent.reads and config.own_tools if agent else asks_for_project(config)
         command = config.command or (agent.command if agent else "")
         passed = [*(agent.env if agent else ()), *config.pass_env]
         self.program = Program(name, command, self._args, passed, env, base, config.extra_path)
@@ -36,6 +45,7 @@ class AcpAdapter(ProgramAdapter):
             overhead=agent and overhead(self._config.own_tools, agent.longest_reply),
             needs_model=bool(agent and agent.needs_model)
             or "model" in arguments.placeholders(self._args),
+            unguarded=self._gets_project and not agent,  # A preset's reads pass the guard.
             takes_images=agent is not None,
             default_reasoning_effort=self._config.default_reasoning_effort,
             timeout=self._config.timeout,
@@ -47,8 +57,8 @@ class AcpAdapter(ProgramAdapter):
         await asyncio.to_thread(import_module, ".session", __package__)
         from .session import Session
 
-        if agent and not (agent.reads and self._config.own_tools):
-            prompt = without_project(prompt)
+        if not self._gets_project:
+            prompt = without_project(prompt, NO_TOOLS)
         text = self._text(prompt)
         with self.program.scratch() as scratch:
             # Outside the project, a preset loads none of its settings, and must ask for its files.

@@ -10,9 +10,17 @@ from ...models.config import AdapterConfig
 from ...models.seat import Traits
 from ...models.secrets import Redactor
 from . import answers, arguments, llamacpp, process
-from .dialect import CliReply, Job, Launch, inert
+from .dialect import NO_TOOLS, CliReply, Job, Launch, inert
 from .presets import PRESETS, Preset
-from .program import Program, ProgramAdapter, checked, overhead, program_name, without_project
+from .program import (
+    Program,
+    ProgramAdapter,
+    asks_for_project,
+    checked,
+    overhead,
+    program_name,
+    without_project,
+)
 
 LLAMA_CHAT = "llama-cli"
 """It is for people: it prints a banner, obeys `/exit`, and exits 0 when the prompt is too long."""
@@ -29,6 +37,8 @@ class CliAdapter(ProgramAdapter):
         self._driver = None if config.trust_args and config.args is not None else preset
         self._coding_cli = None if self._local else self._driver
         replaced = self._coding_cli is not None
+        trusted = preset is not None and self._driver is None
+        self._gets_project = config.own_tools if replaced else trusted or asks_for_project(config)
         self._args = [*([] if replaced else config.args or []), *config.extra_args]
         logins = [login for login in (preset.logins if preset else ()) if login.is_on(env)]
         chosen = [login for login in logins if login.variable in config.pass_env]
@@ -61,6 +71,7 @@ class CliAdapter(ProgramAdapter):
             loads_files=self._local,
             room=cli.room if cli else DEFAULT_MAX_TOKENS,
             overhead=cli and overhead(self._config.own_tools, cli.longest_reply),
+            unguarded=self._gets_project and not self._local,
             takes_images=self._driver is not None and self._driver.takes_images,
             default_reasoning_effort=self._config.default_reasoning_effort,
             timeout=self._config.timeout,
@@ -73,8 +84,8 @@ class CliAdapter(ProgramAdapter):
 
     async def complete(self, prompt: Prompt) -> Completion:
         program, prompt = self._path(), checked(prompt)
-        if self._coding_cli and not self._config.own_tools:
-            prompt = without_project(prompt)
+        if not self._gets_project:
+            prompt = without_project(prompt, NO_TOOLS if self._coding_cli else "")
         in_project = self._driver is None or self._driver.starts_in_project
         with self.program.scratch() as scratch:
             cwd = Path((in_project and prompt.working_directory) or scratch / "empty")

@@ -57,5 +57,6 @@ def check(argv: Sequence[str]) -> None:
 
 def _beside(arg: str, base: Path | None) -> str:
     """`python seat.py` must mean the file beside the config, not one in the user's project."""
-    is_path = re.fullmatch(r"[\w./\\ -]{1,200}", arg) and re.search(r"[./\\]", arg)
-    return str(base / arg) if base and is_path and (base / arg).is_file() else arg
+    flag, equals, name = arg.partition("=") if arg.startswith("-") else ("", "", arg)
+    is_path = re.fullmatch(r"[\w./\\ -]{1,200}", name) and re.search(r"[./\\]", name)
+    return f"{flag}{equals}{base / name}" if base and is_path and (base / name).is_file() else arg

@@ -28,7 +28,7 @@ class Job:
     """The user's own arguments, filled in."""
     env: Mapping[str, str]
     scratch: Path
-    """A folder that lasts as long as the call. Its `empty` is where a preset starts."""
+    """A folder that lasts as long as the call. Its `empty` is where a program starts."""
     base: Path | None
     """The config file's folder."""
 

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from ...models.base import clip, paragraphs, user_path
 from ...models.call import CallFailed, Fault, Prompt
+from ...models.config import AdapterConfig
 from ...models.seat import Overhead
 from ...models.variables import expand, unset, variables
-from . import environment
-from .dialect import NO_TOOLS
+from . import arguments, environment
 
 LONGEST_REPLY = 128_000
 """In tokens: the most that the large vendors' models write in one reply."""
@@ -129,9 +129,15 @@ def overhead(own_tools: bool, longest_reply: int) -> Overhead:
     return Overhead(input_tokens=tokens, longest_reply=longest_reply)
 
 
-def without_project(prompt: Prompt) -> Prompt:
-    """The prompt with no project in it, so that a preset gets an empty folder and no tools."""
-    system = paragraphs(NO_TOOLS, prompt.system)
+def asks_for_project(config: AdapterConfig) -> bool:
+    """Whether the entry of a user's own program asks that it start in the project."""
+    named = arguments.placeholders([*(config.args or []), *config.extra_args])
+    return config.own_tools or "working_directory" in named
+
+
+def without_project(prompt: Prompt, notice: str) -> Prompt:
+    """The prompt with no project in it, so that a program gets an empty folder and no tools."""
+    system = paragraphs(notice, prompt.system)
     return prompt.model_copy(update={"working_directory": None, "read": None, "system": system})
 
 

@@ -11,7 +11,7 @@ from functools import partial
 
 from ...models.base import plural
 from ...models.call import Image
-from ...models.evidence import Attached, Attachment, Refused, names_images
+from ...models.evidence import WITHHELD, Attached, Attachment, Refused, names_images
 from .clock import Deadline
 from .file_kinds import has_binary_name
 from .files import PRIVATE_KEY, Files, Withheld, is_opaque
@@ -165,4 +165,4 @@ def _unsendable(path: str, why: str) -> str:
 def withheld_warning(reasons: Mapping[str, str]) -> str:
     names = [f"{path} ({why})" for path, why in reasons.items()]
     more = f", and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return f"Withheld from the seats: {', '.join(names[:_NAMED])}{more}." if names else ""
+    return f"{WITHHELD}: {', '.join(names[:_NAMED])}{more}." if names else ""

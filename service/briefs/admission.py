@@ -9,6 +9,7 @@ from ...models.api.panel_requests import Discuss
 from ...models.api.requests import Capped, Spending
 from ...models.call import OUTPUT_LIMITS
 from ...models.errors import BadRequest
+from ...models.evidence import WITHHELD
 from ...models.journal.events import AnyBrief, Started
 from ...models.journal.history import History
 from ...models.plan.work import EXTERNAL, PlanBrief
@@ -44,7 +45,7 @@ def admit(
         export=request.writeTranscript if isinstance(request, Discuss) else None,
         caller=parts.caller,
     )
-    return started, [*seat_warnings(brief.called, parts), *warnings]
+    return started, with_seat_warnings(warnings, brief.called, parts)
 
 
 def obstacles(brief: AnyBrief, adapters: Adapters) -> list[str]:
@@ -87,7 +88,8 @@ def readmit(history: History, request: Capped, parts: Parts) -> float | None:
     return cap
 
 
-def seat_warnings(seats: Sequence[Seat], parts: Parts) -> list[str]:
+def with_seat_warnings(given: Sequence[str], seats: Sequence[Seat], parts: Parts) -> list[str]:
+    """Warnings about the seats, and then those `given`, made true of these seats."""
     warnings = [parts.settings.stale] if parts.settings.stale else []
     warnings += [_STAND_INS[seat.stand_in] for seat in seats if seat.stand_in]
     warnings += [warning for seat in seats for warning in parts.adapters.warnings(seat.adapter)]
@@ -96,4 +98,8 @@ def seat_warnings(seats: Sequence[Seat], parts: Parts) -> list[str]:
         for seat in seats
         if seat.tariff not in (None, FREE) and set(OUTPUT_LIMITS) & set(seat.omit_params)
     ]
-    return list(dict.fromkeys(warnings))
+    readers = {seat.label for seat in seats if parts.adapters.get(seat.adapter).traits.unguarded}
+    if readers:
+        in_reach = f"Not sent by moot, but within reach of {', '.join(sorted(readers))}"
+        given = [warning.replace(WITHHELD, in_reach) for warning in given]
+    return [*dict.fromkeys(warnings), *given]

@@ -15,7 +15,7 @@ from ...models.journal.events import AnyBrief
 from ...models.protocols import Journal
 from ..histories import readable_history
 from ..wiring import Parts
-from .admission import obstacles, seat_warnings
+from .admission import obstacles, with_seat_warnings
 from .plan import bare_plan, unreachable
 
 _RUNS_LISTED, _RUNS_READ = 200, 30
@@ -38,8 +38,7 @@ def estimate_of(
     for brief in briefs[:1]:
         warnings = [
             *obstacles(brief, parts.adapters),
-            *seat_warnings(brief.called, parts),
-            *warnings,
+            *with_seat_warnings(warnings, brief.called, parts),
         ]
     cap = request.cap(config.defaults.max_usd)
     return estimate(iter(stages.items()), likely_cost(usual, samples), cap, warnings)

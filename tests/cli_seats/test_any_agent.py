@@ -21,7 +21,7 @@ def entry(tmp_path):
     def make(*steps):
         (tmp_path / "steps.json").write_text(json.dumps(steps))
         args = [str(Path(__file__).with_name("agent.py")), str(tmp_path / "steps.json")]
-        return {"type": "acp", "command": sys.executable, "args": args}
+        return {"type": "acp", "command": sys.executable, "args": args, "own_tools": True}
 
     return make
 
@@ -45,6 +45,15 @@ async def test_it_gets_its_model_and_its_tokens_count(entry):
     assert told["session/set_config_option"]["value"] == "large"
     assert told["session/prompt"]["prompt"][0]["text"].endswith("Which?")
     assert (answer.usage.input_tokens, answer.usage.cache_read_tokens) == (100, 40)
+
+
+async def test_without_own_tools_it_starts_in_an_empty_folder_and_is_not_told_of_the_project(
+    entry, tmp_path
+):
+    answer = await ask(entry() | {"own_tools": False}, working_directory=str(tmp_path))
+
+    assert Path(json.loads(answer.text)["session/new"]["cwd"]).name == "empty"
+    assert str(tmp_path) not in answer.text
 
 
 async def test_in_a_run_reads_pass_the_configs_guard_and_all_else_is_refused(entry, tmp_path):

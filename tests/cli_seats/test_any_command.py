@@ -127,6 +127,8 @@ async def test_relative_paths_are_beside_the_config_and_never_in_the_project(fak
 
     assert (await by_argument.complete(prompt)).text == "the config"
     assert (await by_command.complete(prompt)).text == "the config"
+    in_a_flag = await seen(fake(args=["--script=seat.py", "--name=v1.2"]))
+    assert in_a_flag["args"] == [f"--script={tmp_path / 'seat.py'}", "--name=v1.2"]
 
 
 @pytest.mark.parametrize("command", ["./script", "script"])

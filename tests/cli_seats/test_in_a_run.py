@@ -1,8 +1,9 @@
-"""Where a preset CLI starts in each procedure, and how the cap binds it, with a fake claude."""
+"""Where a CLI starts in each procedure, and how the cap binds it, with a fake claude."""
 
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -25,8 +26,8 @@ PAYS = {"pass_env": ["ANTHROPIC_API_KEY"]}
 def council(tmp_path, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key-1")
 
-    def make(cost=0.01, **entry):
-        program, log = tmp_path / "claude", tmp_path / "calls.jsonl"
+    def make(cost=0.01, program="claude", **entry):
+        program, log = tmp_path / program, tmp_path / "calls.jsonl"
         log.touch()
         program.write_text(CLAUDE.format(python=sys.executable, log=str(log), cost=cost))
         program.chmod(0o755)
@@ -84,6 +85,32 @@ async def test_own_tools_starts_it_in_the_project(council, calls, project):
         await moot.deliberate("Which?", working_directory=project)
 
     assert (calls()[0]["cwd"], flag(calls()[0], "--tools")) == (project, "Read,Grep,Glob")
+
+
+@pytest.mark.parametrize(
+    ("entry", "is_given"),
+    [
+        ({}, False),
+        ({"extra_args": ["--add-dir", "{working_directory}"]}, False),
+        ({"own_tools": True}, True),
+        ({"args": ["-p"], "trust_args": True}, True),
+        ({"program": "mine", "args": []}, False),
+        ({"program": "mine", "args": [], "own_tools": True}, True),
+        ({"program": "mine", "args": ["--in={working_directory}"]}, True),
+    ],
+)
+async def test_a_secret_is_called_withheld_only_if_no_seat_is_given_the_project(
+    council, calls, project, entry, is_given
+):
+    Path(project, ".env").write_text("COLOUR=teal\n")
+    async with council(**entry) as moot:
+        result = await moot.deliberate("Which?", working_directory=project, rounds=1)
+
+    in_reach = "Not sent by moot, but within reach of a, b"
+    opening = in_reach if is_given else "Withheld from the seats"
+    assert [w for w in result.warnings if ".env" in w] == [f"{opening}: .env (a secret file)."]
+    assert (".env" in calls()[0]["files"]) == is_given
+    assert (project in json.dumps(calls())) == is_given
 
 
 async def test_a_subscription_seat_has_no_budget_and_no_cap_stops_it(council, calls):
