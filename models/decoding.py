@@ -1,54 +1,56 @@
-"""Turns a file's bytes into text. Whatever users save, and a project's source, comes here."""
+"""Turns a file's bytes into text. Whatever users save, and a project's source, comes here.
 
-import math
+Valid UTF-8, and UTF-16 or UTF-32 with a byte order mark, are read exactly. Anything else is the
+library's guess, and a few bytes fit several encodings, so the user is always told of a guess.
+"""
+
+import logging
 from functools import lru_cache
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
-# Where a file reads equally well in two of these, the lower number wins. Each encoding that is
-# added makes short files in the others less sure.
-_RANKS = {
-    "utf_8": 0,
-    "utf_16": 0,
-    "utf_32": 0,
-    "cp1252": 1,
-    "cp932": 2,  # Shift-JIS
-    "gb18030": 2,  # and GBK
-    "cp950": 3,  # Big5
-    "euc_kr": 3,  # Its superset, cp949, also fits most Shift-JIS, and would often be preferred.
-    "cp1251": 3,
-    "latin_1": 4,  # It fits any bytes, so there is always a reading.
-    # With "ascii" listed, the library would stop at a Japanese reading of "It's" in Windows-1252.
-}
-_CHUNK_BYTES = 512
+log = logging.getLogger(__name__)
+
+# Each encoding that is added makes short files in the others less sure.
+_ENCODINGS = (
+    *("utf-8", "utf-16", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "gb18030", "big5hkscs", "euc_kr"),
+)
 
 
 def text_of(data: bytes) -> str:
     """Without a byte order mark. What is not text at all comes back too, as a rule with zeros."""
-    return str(_reading(data))
-
-
-def encoding_of(data: bytes) -> str:
-    """For a file that is added to, or is too large to read at once."""
-    return _reading(data).encoding
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
 
 
 @lru_cache(maxsize=2)  # Each side of a diff is asked about several times.
-def _reading(data: bytes) -> CharsetMatch:
-    readings = from_bytes(
-        data,
-        # All of it is judged, in pieces, or a source file's one foreign comment would be missed.
-        steps=max(1, (len(data) - 1) // _CHUNK_BYTES),
-        chunk_size=_CHUNK_BYTES,
-        threshold=math.inf,
-        cp_isolation=list(_RANKS),
-        # A `coding:` line often outlives the encoding that it names.
-        preemptive_behaviour=False,
-    )
-    return min(readings, key=_doubt)
+def encoding_of(data: bytes) -> str:
+    """The name of Python's codec."""
+    # Lines of plain ASCII tell nothing, and would drown a source file's one foreign comment.
+    # Data with zeros goes whole, since UTF-16 cannot be cut at a byte.
+    telling = (line for line in data.splitlines(keepends=True) if not line.isascii())
+    sample = data if b"\0" in data else b"".join(telling)
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
-def _doubt(reading: CharsetMatch) -> tuple[bool, float, int]:
-    """Orders the readings. The library's own order takes some valid UTF-8 for Chinese."""
-    rank = min(_RANKS[name] for name in reading.could_be_from_charset)
-    return rank > 0, reading.chaos, rank
+def doubt_of(data: bytes, name: str, first_line: int = 1) -> str | None:
+    """A warning, if the text of the file called `name` may not be what its author sees."""
+    encoding = encoding_of(data)
+    unicode = encoding if encoding.startswith("utf") else "utf-8"
+    try:
+        data.decode(unicode)
+    except UnicodeDecodeError as error:
+        line = first_line + data[: error.start].decode(unicode).count("\n")
+        return (
+            f"{name} is not valid {unicode.upper()} at line {line}. It was read as {encoding}, "
+            "and may be garbled. Save it as UTF-8."
+        )
+    return None
+
+
+def text_with_warning(data: bytes, name: str, first_line: int = 1) -> str:
+    """As `text_of`, and logs any doubt. It is for a file that is read outside a run."""
+    if doubt := doubt_of(data, name, first_line):
+        log.warning("%s", doubt)
+    return text_of(data)

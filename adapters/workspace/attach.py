@@ -113,7 +113,8 @@ class _Bundle:
             )
 
     def finish(self, versions: tuple[str, ...]) -> Attached:
-        clean, warnings = self.files.clean, [withheld_warning(self.withheld), *self.notes]
+        clean = self.files.clean
+        warnings = [withheld_warning(self.withheld), *self.notes, *self.files.doubts()]
         return Attached(
             attachments=tuple(Attachment(name=clean(n), text=t) for n, t in self.texts.items()),
             images=tuple(self.images.values()),

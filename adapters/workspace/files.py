@@ -32,10 +32,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ...models.base import clip
+from ...models.base import clip, plural
 from ...models.call import Image
 from ...models.credentials import holds_private_key
-from ...models.decoding import text_of
+from ...models.decoding import doubt_of, text_of
 from ...models.evidence import Missing, ReadLimits, Refused
 from .clock import Deadline
 from .media import Unusable, image_of, pdf_text
@@ -53,6 +53,7 @@ _POINTER = re.compile(r"\s*version https?://(git-lfs|hawser|git-media)\.|/annex/
 MAX_DEPTH = 64
 _MAX_PATH_CHARS = 1_000
 _IGNORE_BYTES = 200_000
+_MOST_DOUBTS = 10
 UNREADABLE = {"link": "a symbolic link", "special": "not a regular file"}
 
 
@@ -99,6 +100,7 @@ class Files:
         """In a review, the files in git's index, and their folders."""
         self.committed: set[str] = set()
         """In a review, the files of its commits. On disk, such a name may be a private file's."""
+        self._doubts: dict[str, str] = {}
         self._rules_in: dict[str, Rules] = {}
 
     @cached_property
@@ -230,8 +232,17 @@ class Files:
             raise Withheld(path, BINARY)
         if holds_private_key(text):
             raise Withheld(path, PRIVATE_KEY)
+        if doubt := doubt_of(data, path):
+            self._doubts[path] = doubt
         # Before anything is searched or cut, so that no part of a key can be had.
         return self.clean(text)
+
+    def doubts(self) -> list[str]:
+        """Warnings of the files that were screened so far and may be garbled."""
+        doubts = [self.clean(doubt) for doubt in self._doubts.values()]
+        if (more := len(doubts) - _MOST_DOUBTS) > 0:
+            doubts[_MOST_DOUBTS:] = [f"The same holds for {plural(more, 'more file')}."]
+        return doubts
 
     def _within_limit(self, path: str, data: bytes | None) -> bytes:
         if data is None:

@@ -76,7 +76,9 @@ class LocalWorkspace:
     def change(
         self, files: Sequence[str], diff: str | None, versions: Sequence[str] = ()
     ) -> Change:
-        return read_change(Files(self._root, self._guard, self._clean), files, diff, versions)
+        guarded = Files(self._root, self._guard, self._clean)
+        change = read_change(guarded, files, diff, versions)
+        return change.model_copy(update={"warnings": (*change.warnings, *guarded.doubts())})
 
     def read(self, path: str) -> str:
         return self._files.read(self._files.relative(path))

@@ -84,8 +84,8 @@ def adr_in(data: bytes, suffix: str) -> Adr:
 def _codec(data: bytes) -> str:
     """One that takes a byte order mark for a character, and so writes none of its own."""
     encoding = encoding_of(data)
-    if encoding in ("utf_16", "utf_32"):
-        return encoding + ("_le" if data.startswith(b"\xff") else "_be")
+    if encoding in ("utf-16", "utf-32"):
+        return encoding + ("-le" if data.startswith(b"\xff") else "-be")
     return encoding
 
 

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select, union
 from ...models.base import clip, storable
 from ...models.checkout import placed_in, split_checkout
 from ...models.decision import Decision, Edge, Record
-from ...models.decoding import text_of
+from ...models.decoding import text_with_warning
 from .. import graph
 from ..checkouts import checkout_of
 from ..forgetting import tombstone
@@ -328,4 +328,5 @@ def _drop_others(db: Connection, records: Sequence[_Stored], kept: Collection[st
 
 
 def _text(file: Path) -> str:
-    return text_of(file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+    text = text_with_warning(file.read_bytes(), str(file))
+    return text.replace("\r\n", "\n").replace("\r", "\n")

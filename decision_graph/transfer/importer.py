@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from ...models.checkout import placed_in
 from ...models.decision import Decision, Edge, OutcomeNote, Record
-from ...models.decoding import encoding_of, text_of
+from ...models.decoding import encoding_of, text_with_warning
 from ...models.errors import BadRequest
 from ...models.journal.events import Started
 from .. import graph
@@ -180,8 +180,9 @@ def _text_lines(path: Path) -> Iterator[str]:
         encoding = encoding_of(file.read(4))  # Room for a byte order mark.
         file.seek(0)
         try:
-            for line in TextIOWrapper(file, encoding, "surrogateescape", newline="\n"):
-                yield text_of(line.encode(errors="surrogateescape"))
+            lines = TextIOWrapper(file, encoding, "surrogateescape", newline="\n")
+            for number, line in enumerate(lines, 1):
+                yield text_with_warning(line.encode(errors="surrogateescape"), str(path), number)
         except UnicodeDecodeError:
             raise BadRequest(f"{path} is damaged or cut short. Export it again.") from None
 

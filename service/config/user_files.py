@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from ...models.base import storable
-from ...models.decoding import encoding_of, text_of
+from ...models.decoding import doubt_of, text_of, text_with_warning
 from ...models.errors import ConfigError, MootError
 from ...models.validation import explain
 
@@ -32,10 +32,10 @@ def read_text(
 
 def saved_text(data: bytes, name: str, refusal: type[MootError]) -> str:
     """The text of the file called `name`, with plain line endings."""
-    text = text_of(data)
     # A log may hold a stray zero, but a picture or a workbook is not UTF-8 either.
-    if "\0" in text and encoding_of(data) != "utf_8":
+    if "\0" in text_of(data) and doubt_of(data, name):
         raise refusal(f"{name} is not plain text. Save it as UTF-8.")
+    text = text_with_warning(data, name)
     return storable(text).replace("\r\n", "\n").replace("\r", "\n")
 
 

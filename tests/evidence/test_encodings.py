@@ -33,6 +33,23 @@ def test_each_file_of_a_diff_has_its_own_encoding(project):
     }
 
 
+def test_each_file_that_was_read_by_a_guess_is_named(project):
+    project.commit({"REVIEW.md": "金額には必ずDecimalを使うこと。\n".encode("shift_jis")})
+    project.write({name: source(text).encode(name) for name, text in COMMENTS.items()})
+    project.write({"stray": source("Größe").encode() + b"# it\x92s\n", "a.png": b"\x89PNG\0"})
+    guessed = {"cp1252": 1, "gbk": 1, "shift_jis": 1, "stray": 4}
+
+    reviewed = project.workspace().change((), "uncommitted").warnings
+    attached = project.workspace().attach(["stray", "utf-16"], None).warnings
+
+    assert sorted(warning.split(". ")[0] for warning in reviewed) == [
+        f"{name} is not valid UTF-8 at line {n}" for name, n in ({"REVIEW.md": 1} | guessed).items()
+    ]
+    assert [warning.split(". ")[0] for warning in attached] == [
+        "stray is not valid UTF-8 at line 4"
+    ]
+
+
 def test_a_known_key_is_removed_from_a_file_in_utf_16(project):
     key = "made-up-" + "k" * 20
     project.write({"run.ps1": f"$key = '{key}'\r\n".encode("utf-16")})
