@@ -118,13 +118,21 @@ async def _look_up(
 
 
 async def ask_for_json(
-    run: Run, call: Call, form: type[M], *, retry_key: str | None = None
+    run: Run,
+    call: Call,
+    form: type[M],
+    *,
+    retry_key: str | None = None,
+    check: Callable[[M], M] = lambda reading: reading,
 ) -> Reply[M | Unreadable]:
-    """The seat's last reply. With a `retry_key`, an empty or unreadable one is asked for again."""
+    """The seat's last reply. With a `retry_key`, an empty or unreadable one is asked for again.
+
+    `check` raises Unreadable for a reply that has the right form and still will not do.
+    """
 
     def read(text: str, prompt: Prompt) -> M | Unreadable:
         try:
-            return read_json(text, form)
+            return check(read_json(text, form))
         except Unreadable as error:
             return error
 

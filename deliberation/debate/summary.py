@@ -1,12 +1,14 @@
 """The summary. It is written from the finished count, which it cannot change.
 
 The synthesizer explains; code decides. So `consensus` opens with the count and the recommendation
-with what won, both in code's words, and nothing of the summary is stored as the decision. It may
-point out what repeats or clashes (repeats.py).
+with what won, both in code's words, and nothing of the summary is stored as the decision. A
+summary that advises another course than the winner is asked for again, and then replaced by
+code's. A summary may point out what repeats or clashes (repeats.py).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field, create_model
@@ -19,6 +21,7 @@ from ...models.journal import keys
 from ...models.journal.events import Summarised
 from ...models.journal.rounds import Round
 from ...models.seat import Seat
+from ...models.wording.spelling import mentions
 from ..asking.loop import ask_for_json
 from ..prompting.templates import excerpt, fill, material, templates_of
 from ..replies.json_reply import Unreadable
@@ -29,6 +32,7 @@ from ..runtime.run import Run
 from . import scores
 from .rules import repeats
 from .rules.headline import answer, count_in_words, headline, in_order
+from .rules.slate import offered
 from .rules.statements import statements
 from .writers import synthesizers_of
 
@@ -47,6 +51,7 @@ class SummaryForm(Value):
     noticed_by_one: Points = []
     not_established: Points = []
     final_recommendation: Annotated[Text, Field(min_length=1)]
+    recommends: Text | None = None
     same: list[repeats.Numbers] = []
     clashes: list[repeats.NumberedClash] = []
 
@@ -66,11 +71,12 @@ async def summarise(
     run: Run, brief: Brief, rounds: Sequence[Round], verdict: Verdict
 ) -> Summarised:
     contenders = scores.contenders(brief, rounds, verdict)
+    check = partial(_for_the_winner, rounds, verdict)
     try:
         for place, seat in enumerate(synthesizers_of(brief, rounds, verdict)[:SEATS_TRIED]):
             prompt = summary_prompt(brief, seat, rounds, verdict)
             call = Call(keys.summary_by(place), "the summary", seat, prompt)
-            if draft := await _write(run, call, _form(contenders)):
+            if draft := await _write(run, call, _form(contenders), check):
                 given = dict(draft.scores) if isinstance(draft, RankedSummaryForm) else {}
                 return Summarised(
                     summary=_adopt(draft, seat, verdict),
@@ -84,10 +90,29 @@ async def summarise(
     return Summarised(summary=mechanical(verdict), ranking=scores.by_votes(contenders, verdict))
 
 
-async def _write(run: Run, call: Call, form: type[SummaryForm]) -> SummaryForm | None:
+def _for_the_winner(rounds: Sequence[Round], verdict: Verdict, draft: SummaryForm) -> SummaryForm:
+    """The draft, unless it advises something other than the winner, or leaves that in doubt."""
+    counted = rounds[verdict.round - 1].counted if verdict.round else None
+    if not (verdict.option and counted) or verdict.estimate:
+        return draft
+    if named := (draft.recommends or "").strip():
+        entry = offered(counted.slate, named, "", ids_shown=True)
+        agrees = entry is not None and entry.text == verdict.option
+    else:
+        # Code cannot tell "use X" from "avoid X". Advice on a ranking may well name each option.
+        losers = [entry.text for entry in counted.slate if entry.text != verdict.option]
+        agrees = verdict.ranking or not any(mentions(draft.final_recommendation, x) for x in losers)
+    if not agrees:
+        raise Unreadable(f'it must advise the winner, and give `recommends` as "{verdict.option}"')
+    return draft
+
+
+async def _write(
+    run: Run, call: Call, form: type[SummaryForm], check: Callable[[SummaryForm], SummaryForm]
+) -> SummaryForm | None:
     """None if the seat cannot be reached. Raises Unreadable if it answers, but badly."""
     seat, first = call.seat, replace(call, key=keys.attempt(call.key, 0), clerical=True)
-    reply = await ask_for_json(run, first, form, retry_key=keys.attempt(call.key, 1))
+    reply = await ask_for_json(run, first, form, retry_key=keys.attempt(call.key, 1), check=check)
     if reply.is_lost and (fault := reply.called.fault):
         run.warn(
             call.key,

@@ -148,13 +148,38 @@ async def test_a_voter_for_the_winner_writes_the_summary_unless_one_is_named(pan
     assert summary.final_recommendation == "PostgreSQL. Act on the count."
 
 
+@pytest.mark.parametrize("options", [[], ["PostgreSQL", "MongoDB"]])
+@pytest.mark.parametrize(
+    ("drafts", "shown"),
+    [
+        ([("Drop MongoDB.", "postgres")], "PostgreSQL. Drop MongoDB."),
+        ([("Keep documents.", "MongoDB"), ("Migrate.", "PostgreSQL")], "PostgreSQL. Migrate."),
+        ([("Drop MongoDB.", None), ("Drop MongoDB.", "PostgreSQL")], "PostgreSQL. Drop MongoDB."),
+        ([("Adopt MongoDB rather than PostgreSQL.", None)] * 2, "PostgreSQL"),
+        ([("Use a cache.", "Redis")] * 2, "PostgreSQL"),
+    ],
+)
+async def test_advice_against_the_winner_is_asked_for_again_and_then_replaced(
+    panel, options, drafts, shown
+):
+    panel.script(ada="PostgreSQL", bo="PostgreSQL", cy="MongoDB")
+    written = ({"final_recommendation": text, "recommends": named} for text, named in drafts)
+    panel.script("summary", ada=[Say(json.dumps(SUMMARY | each)) for each in written])
+
+    summary = (await deliberate(panel.config(), rounds=1, options=options)).summary
+
+    assert (summary.final_recommendation, summary.degraded) == (shown, shown == "PostgreSQL")
+    assert len(panel.calls("summary")) == len(drafts)
+
+
 def test_the_decision_is_the_counts_whatever_the_summary_claims(panel):
     lie = {"consensus": "The panel unanimously chose Rabbit", "final_recommendation": "Use Rabbit."}
+    lie["recommends"] = "Rabbit"
     panel.script(ada="Kafka", bo="Kafka", cy="RabbitMQ")
     panel.script("summary", ada=Say(json.dumps(SUMMARY | lie)))
     config = panel.config()
     printed = here("deliberate", QUESTION, "--rounds", 1, "--config", config).stdout
-    assert "Recommendation: Kafka. " in printed
+    assert "Kafka" in printed and "Use Rabbit" not in printed
     (stored,) = json.loads(here("search", QUESTION, "--json", "--config", config).stdout)["results"]
     assert stored["consensus"].startswith('Majority for "Kafka": 2 of 3 seats')
     assert "Rabbit" not in stored["consensus"]
