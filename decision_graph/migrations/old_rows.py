@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.exc import OperationalError
 
 from ..cited_files import fill_files
+from ..old_formats.rankings import take_strength
 from ..old_formats.reviews import Json
 from ..old_formats.runs import DAMAGE, all_masked, part_dissent, upgraded, without_its_run
 from ..schema.tables import decisions, edges, entries, outcomes, runs
@@ -54,9 +55,11 @@ def _upgrade_decision(db: sa.Connection, decision_id: str) -> None:
     choice = all_masked(db.scalar(sa.select(decisions.c.choice).where(this)))
     if body.pop("review", False):
         body, choice = without_its_run(body), None
-    elif body.get("dissent"):
+    elif body.get("dissent") or body.get("ranking"):
         with suppress(*DAMAGE):  # Its run may be damaged while it is sound.
-            part_dissent(body, _bodies(db, entries.c.run_id, decision_id))
+            its_run = _bodies(db, entries.c.run_id, decision_id)
+            part_dissent(body, its_run)
+            take_strength(body, its_run)
     values = {"body": body, "question": body["question"], "choice": choice}
     db.execute(sa.update(decisions).where(this).values(values))
     for seq, note in enumerate(all_masked(_bodies(db, outcomes.c.decision_id, decision_id))):

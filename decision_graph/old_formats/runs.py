@@ -9,6 +9,7 @@ from typing import Any, cast
 from ...models.checkout import checkout_key, split_checkout
 from ...models.credentials import masked
 from ..origins import origin_today
+from .rankings import drop_backers_from_dissent, grade, regrade
 from .reviews import Json, as_review
 
 DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
@@ -48,20 +49,23 @@ def upgraded(entries: list[Json], outcomes: list[Json]) -> list[Json]:
         brief["memory_project"] = checkout_key(path, origin_today(path, origin))
     if brief.get("kind") == "review":
         return as_review(entries, all_masked(outcomes))
-    for event in (entry["event"] for entry in entries):
+    for seq, event in enumerate(entry["event"] for entry in entries):
         counted: Json = event.get("counted") or event
         for join in counted.get("joins", ()):
             join["how"] = _JOINED.get(join["how"], join["how"])
         verdict: Json = event.get("verdict") or {}
         part_dissent(verdict, entries)
         if verdict.get("option") and not verdict.get("strength"):
-            share = verdict["blind_tally"].get(verdict["option"], 0) / verdict["seats"]
-            verdict["strength"] = "firm" if share >= 0.8 else "contested" if share > 0.5 else "weak"
+            chose_it_blind = verdict["blind_tally"].get(verdict["option"], 0)
+            verdict["strength"] = grade(chose_it_blind, verdict["seats"])
+        if verdict.get("option") and verdict.get("ranking"):
+            regrade(verdict, entries[:seq])
     return entries
 
 
 def part_dissent(held: Json, entries: list[Json]) -> None:
     """In a verdict or a decision, gives each dissenter its own conditions and `unless`."""
+    drop_backers_from_dissent(held)
     if not (dissent := held.get("dissent")):
         return
     turns = (entry["event"] for entry in entries if entry["event"].get("ballot"))

@@ -16,6 +16,7 @@ from ...models.journal.events import Started
 from .. import graph
 from ..checkouts import BY_ORIGIN, Projects
 from ..cited_files import fill_files
+from ..old_formats.rankings import take_strength
 from ..old_formats.reviews import Json
 from ..old_formats.runs import DAMAGE, all_masked, part_dissent, upgraded, without_its_run
 from ..origins import origin_today
@@ -83,11 +84,11 @@ class Intake:
     def _lines(self, path: Path) -> Iterator[Line]:
         texts = ((n, text) for n, text in enumerate(_text_lines(path), 1) if text.strip())
         version = _version(path, next(texts, (0, ""))[1])
-        reviews: dict[str, Json] = {}
+        waiting: dict[str, Json] = {}
         for number, text in texts:
             try:
                 read = json.loads(self.clean(text))
-                if version == 1 and (read := _from_format_1(read, reviews)) is None:
+                if version == 1 and (read := _from_format_1(read, waiting)) is None:
                     continue
                 line = Line.model_validate(read)
             except (*DAMAGE, RecursionError):
@@ -98,7 +99,7 @@ class Intake:
                 yield line
             else:
                 self.skipped.append(f"{path}, line {number}: it is damaged or cut short.")
-        for left in reviews.values():
+        for left in waiting.values():
             yield Line.model_validate(left)
 
     def _put_new(
@@ -155,22 +156,29 @@ def _version(path: Path, first_line: str) -> int:
     return version
 
 
-def _from_format_1(line: Json, reviews: dict[str, Json]) -> Json | None:
-    """The line of a review's decision waits in `reviews` for its run, which comes later."""
+def _from_format_1(line: Json, waiting: dict[str, Json]) -> Json | None:
+    """The decision of a review or a ranking is kept `waiting` for its run, which comes later."""
     if run := line.get("run"):
-        outcomes: list[Json] = reviews.get(run["id"], {}).get("outcomes") or []
-        line = {"run": run | {"entries": upgraded(run["entries"], outcomes)}}
+        own = waiting.get(run["id"], {})
+        entries = upgraded(run["entries"], own.get("outcomes") or [])
+        line = {"run": run | {"entries": entries}}
         Line.model_validate(line)
-        reviews.pop(run["id"], None)
+        if waiting.pop(run["id"], None) and not own["decision"].get("review"):
+            take_strength(own["decision"], entries)
+            return own | line
         return line
     line = all_masked(line)
     if (decision := line.get("decision")) and decision.get("origin"):
         decision["origin"] = origin_today(decision["project"], decision["origin"])
     if decision and decision.get("review"):
         Line.model_validate(line)
-        reviews[decision["id"]] = line | {"decision": without_its_run(decision)}
+        waiting[decision["id"]] = line | {"decision": without_its_run(decision)}
         return None
     part_dissent(decision or {}, [])
+    if decision and decision.get("ranking"):
+        Line.model_validate(line)
+        waiting[decision["id"]] = line
+        return None
     return line
 
 
