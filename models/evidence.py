@@ -171,6 +171,8 @@ class Change(Value):
     """As in `Attached`."""
     messages: tuple[Text, ...] = ()
     """Those of its commits, oldest first."""
+    commits: tuple[str, ...] = ()
+    """Its own, oldest first."""
     rules: tuple[Attachment, ...] = ()
     """The base's files of rules that bear on it, each named by its path."""
     warnings: tuple[Text, ...] = ()

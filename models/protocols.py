@@ -168,6 +168,10 @@ class Journal(Protocol):
         """Newest first. With a `lineage`, only the reviews that have it."""
         ...
 
+    def lineages(self, family: str, limit: int) -> list[str]:
+        """Those of a family of reviews, the most recently used first."""
+        ...
+
     def charges(self, since: datetime) -> list[Charge]: ...
 
 

@@ -17,7 +17,7 @@ from ..document import Document
 from .api import Api, GitHubError
 from .pulls import PullRequest
 
-Kind = Literal["summary", "more", "finding"]
+Kind = Literal["summary", "late", "more", "finding"]
 
 TEXT_CHARS = 30_000
 """For a comment's text, which leaves room for its marker."""

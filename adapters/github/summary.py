@@ -2,16 +2,20 @@
 
 No state is cut to fit. What the summary has no room for goes into further comments. They are posted
 first and name the state that they are of, so a run that stops midway leaves the older state whole.
+
+A run that a push or another run has overtaken may not rewrite the summary. It leaves its state in a
+*late* comment, which the next run takes in and deletes.
 """
 
 from collections.abc import Sequence
 from hashlib import sha256
 
 from .api import Api
-from .comments import Comment, Job, fitted, packed, unpacked
+from .comments import Comment, Job, Kind, fitted, packed, unpacked
 
 _STATE_CHARS = 35_000
 """With the text, it keeps within the 65,536 characters that GitHub takes."""
+_LATE = "This review was cancelled or overtaken. The next one takes over its findings."
 _MORE = "moot keeps part of its record of this review here, since the summary has no room for it."
 
 
@@ -19,10 +23,8 @@ def summary_among(comments: Sequence[Comment]) -> Comment | None:
     return next((each for each in reversed(comments) if each.kind == "summary"), None)
 
 
-def state_in(comments: Sequence[Comment]) -> str:
-    """Empty unless all of it is there, as moot wrote it."""
-    if not (summary := summary_among(comments)):
-        return ""
+def state_in(summary: Comment, comments: Sequence[Comment]) -> str:
+    """Of a summary or a late comment. Empty unless all of it is there, as moot wrote it."""
     label = summary.hidden.partition(":")[0]
     pieces = {
         number: letters
@@ -37,9 +39,29 @@ def state_in(comments: Sequence[Comment]) -> str:
 async def post_summary(
     api: Api, job: Job, comments: Sequence[Comment], text: str, state: str
 ) -> None:
-    """Leave the summary, or rewrite the one among the job's `comments`."""
+    """Leave the summary, or rewrite the one among `comments`, which `state` has all taken in."""
     issues = f"/repos/{job.pull.repository}/issues"
-    conversation = f"{issues}/{job.pull.number}/comments"
+    body = await _body(api, job, "summary", text, state)
+    if summary := summary_among(comments):
+        await api.write("PATCH", f"{issues}/comments/{summary.id}", body=body)
+    else:
+        await api.write("POST", _conversation(job), body=body)
+    for older in comments:
+        if older != summary:
+            await api.write("DELETE", f"{issues}/comments/{older.id}")
+
+
+async def post_late(api: Api, job: Job, text: str, state: str) -> None:
+    body = await _body(api, job, "late", f"{_LATE}\n\n{text}", state)
+    await api.write("POST", _conversation(job), body=body)
+
+
+def _conversation(job: Job) -> str:
+    return f"/repos/{job.pull.repository}/issues/{job.pull.number}/comments"
+
+
+async def _body(api: Api, job: Job, kind: Kind, text: str, state: str) -> str:
+    """A comment's body, once what it has no room for has been posted."""
     letters = packed(state)
     label = sha256(letters.encode()).hexdigest()[:16]
     first, *rest = (
@@ -47,12 +69,5 @@ async def post_summary(
         for number, start in enumerate(range(0, len(letters), _STATE_CHARS))
     )
     for piece in rest:
-        await api.write("POST", conversation, body=f"{job.marker('more', piece)}\n{_MORE}")
-    body = f"{job.marker('summary', first)}\n{fitted(text)}"
-    if summary := summary_among(comments):
-        await api.write("PATCH", f"{issues}/comments/{summary.id}", body=body)
-    else:
-        await api.write("POST", conversation, body=body)
-    for older in comments:
-        if older.kind == "more":
-            await api.write("DELETE", f"{issues}/comments/{older.id}")
+        await api.write("POST", _conversation(job), body=f"{job.marker('more', piece)}\n{_MORE}")
+    return f"{job.marker(kind, first)}\n{fitted(text)}"

@@ -67,6 +67,7 @@ def read_change(
         if diff:
             messages = _messages(history.git, span)
             found |= {"commit": span.new or "", "versions": span.versions, "messages": messages}
+            found["commits"] = _commits(history.git, span)
         account = _Account(files, deadline, history, base)
         change = account.change(patterns, span if diff else None)
         if not versions:  # A second reading only looks for edits.
@@ -265,6 +266,13 @@ def _becomes_source(change: FileChange, excuses: Sequence[str | None]) -> bool:
 def _folder_of(path: str) -> str:
     """A harmless name beside `path`, which is withheld only if their folder is."""
     return path[: path.rfind("/") + 1] + "file"
+
+
+def _commits(git: Git, span: Span) -> tuple[str, ...]:
+    with suppress(Refused):  # Nothing may be committed yet.
+        ends = (span.new or git.commit("HEAD"), f"^{span.target or span.old}")
+        return tuple(git.text("rev-list", "--reverse", "--topo-order", *ends, "--").split())
+    return ()
 
 
 def _messages(git: Git, span: Span) -> tuple[str, ...]:

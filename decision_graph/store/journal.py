@@ -127,6 +127,11 @@ class SqlJournal:
                 for row in rows
             ]
 
+    def lineages(self, family: str, limit: int) -> list[str]:
+        own = select(_runs.lineage).where(_runs.lineage.startswith(family)).group_by(_runs.lineage)
+        with self._store.reading() as db:
+            return list(db.scalars(own.order_by(func.max(_runs.started_at).desc()).limit(limit)))
+
     def charges(self, since: datetime) -> list[Charge]:
         column = tables.charges.c
         query = (

@@ -14,6 +14,7 @@ from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.reports import LINE_CHARS, Code, LiveDismissal, Place, Report
 from ...models.review.state import Carried, Read, ReviewState, Waiver
+from .anchors import ALIKE
 from .decisions import renumbered
 from .delta import changed_lines, delta_of, patch_digests, reverted_lines
 from .parts import in_parts, room_for_change
@@ -70,10 +71,9 @@ def _with_aside(
     state: ReviewState, files: Sequence[ChangedFile], workspace: Workspace
 ) -> ReviewState:
     """A fault that is left unstaged, or is committed, is not fixed. It waits for its code."""
-    every = (*state.reports, *state.aside)
-    aside = tuple(each for each in every if _is_only_on_disk(each, files, workspace))
-    reports = tuple(each for each in every if each not in aside)
-    return state.model_copy(update={"reports": reports, "aside": aside})
+    waiting = [each for each in state.reports if _is_only_on_disk(each, files, workspace)]
+    reports = tuple(each for each in state.reports if each not in waiting)
+    return state.model_copy(update={"reports": reports, "aside": (*state.aside, *waiting)})
 
 
 def _is_only_on_disk(each: Carried, files: Sequence[ChangedFile], workspace: Workspace) -> bool:
@@ -255,7 +255,7 @@ class _Tracker:
         if place and code:
             added = (changed_lines(self._texts.get(path, "")) for path in self._touched)
             like = [t.strip() for own in added for at, t in own.items() if at[1] == place.removed]
-            if get_close_matches(code.line(place.line).strip(), like, n=1, cutoff=0.7):
+            if get_close_matches(code.line(place.line).strip(), like, n=1, cutoff=ALIKE):
                 return False
         if not (place and code and each.in_change):
             # No line tells where its code is, so it may have moved to a file that is new here.

@@ -1,12 +1,15 @@
 """What has become of the earlier findings, and what a review hands to the next of its branch."""
 
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 
 from ...models.base import clip
 from ...models.journal.events import Gated
 from ...models.journal.history import History
 from ...models.review.findings import Finding, Since
 from ...models.review.state import Carried, Read, Rejection, ReviewState
+from ..evidence.citations import OLD_SIDE
+from .anchors import Edits, anchor_of
 from .board import Board, board_of
 from .delta import changed_lines
 from .gate import doubts_of
@@ -14,6 +17,7 @@ from .votes import grounds_of, last_vote, readers, rejections_of, votes_of, was_
 from .weighing import Weighed
 
 _ARGUMENT_CHARS = 300
+_MOST_ASIDE = 200
 
 
 def since_of(board: Board, gone: Sequence[Finding]) -> Since | None:
@@ -52,12 +56,19 @@ def state_of(history: History) -> ReviewState:
     brief = board.brief
     before = brief.earlier or ReviewState(run_id="")
     gated = history.latest(Gated) if history.ended else None
+    aside = list(_put_aside(board))
+    ended = {
+        each.carried.mark for each in board.weighed.values() if each.carried and each.is_closed
+    }
+    kept = (*before.aside, *aside)[-_MOST_ASIDE:]
+    ended |= {each.mark for each in (*before.aside, *aside)}
     return ReviewState(
         run_id=run_id,
         setup=brief.setup,
         last_id=board.last_id,
         reports=tuple(_carried(board, run_id, passed=bool(gated and gated.gate.passed))),
-        aside=before.aside,
+        aside=kept,
+        closed=(*before.closed, *sorted(ended - {each.mark for each in kept})),
         paths=tuple(brief.digests),
         read=_read(board, run_id, gated, before.read) if gated else before.read,
         votes=before.votes | votes_of(board),
@@ -67,7 +78,8 @@ def state_of(history: History) -> ReviewState:
 
 
 def _carried(board: Board, run_id: str, *, passed: bool) -> Iterator[Carried]:
-    sent = {path: changed_lines(text) for path, text in board.brief.whole_texts().items()}
+    diffs = board.brief.whole_texts()
+    sent = {path: changed_lines(text) for path, text in diffs.items()}
     unanswered = {name for turn in board.turns for name in board.awaiting(turn.seat, turn.part)}
     for name, reports in board.findings.items():
         for each in (each for each in reports if not each.is_closed):
@@ -75,12 +87,16 @@ def _carried(board: Board, run_id: str, *, passed: bool) -> Iterator[Carried]:
             # A word against it that did not close it was about code that may change again.
             checks = tuple(c for c in each.checks.values() if c.upheld or each.status != "stands")
             runs = old.runs if old else ()
-            in_change = bool(old and old.in_change)
+            in_change, anchor = bool(old and old.in_change), old.anchor if old else None
             if place and place.path in sent:
                 in_change = (place.line, place.removed) in sent[place.path]
+                anchor = None if in_change else anchor
+            made = sha256(f"{run_id} {each.report.key}".encode()).hexdigest()[:12]
             yield Carried(
                 id=name,
+                mark=old.mark if old else made,
                 report=each.report,
+                anchor=anchor or anchor_of(each.report, diffs),
                 checks=checks,
                 runs=runs if old and old.checks == checks else (*runs, run_id),
                 in_change=in_change,
@@ -88,6 +104,26 @@ def _carried(board: Board, run_id: str, *, passed: bool) -> Iterator[Carried]:
                 waived=old.waived if old else "",
                 unanswered=name in unanswered and not passed,
             )
+
+
+def _put_aside(board: Board) -> Iterator[Carried]:
+    """The blocking reports that this review found fixed. A fix may be stashed or reverted."""
+    diffs, changed = board.brief.whole_texts(), board.brief.patches
+    edits = Edits(diffs)
+    for each in board.weighed.values():
+        if not ((old := each.carried) and old.anchor and old.report.blocking):
+            continue
+        if old.left:
+            yield old.model_copy(update={"left": False, "present": ""})
+        elif each.status == "fixed":
+            is_as_it_was = old.anchor.path in changed.keys() - diffs or edits.hold(old.anchor)
+            quotes = (c for own in each.checks.values() if not own.upheld for c in own.citations)
+            true = (c for c in quotes if c.mark == "verified" and c.note != OLD_SIDE)
+            mend = tuple(c for c in true if c.path in changed) if is_as_it_was else ()
+            if mend or not is_as_it_was:
+                checks = tuple(check for check in old.checks if check.upheld)
+                facts = {"mended": True, "mend": mend, "checks": checks, "present": ""}
+                yield old.model_copy(update=facts)
 
 
 def _read(board: Board, run_id: str, gated: Gated, before: dict[str, Read]) -> dict[str, Read]:

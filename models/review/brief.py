@@ -38,12 +38,16 @@ class ReviewBrief(ProjectBrief):
     """From the top of the repository, where their paths start, to the working directory."""
     unsent: tuple[Skipped, ...] = ()
     commit: str = ""
+    first_commit: str = ""
+    """The oldest of the change's own."""
     digests: dict[str, str] = {}
     """Of the text that is sent for each path."""
     digest: str = ""
     """Of all that text."""
     subject: Text = ""
     """Equal for reviews of one branch against one base."""
+    name: Text = ""
+    """The caller's, for one of several jobs that review the same changes."""
     dismissals: tuple[LiveDismissal, ...] = ()
     earlier: ReviewState | None = None
     """What the last review of the branch left, as far as it holds for this one."""
@@ -72,9 +76,15 @@ class ReviewBrief(ProjectBrief):
         return {path: "\n".join(own) for path, own in pieces.items()} | self.texts
 
     @property
+    def family(self) -> str:
+        """Equal for reviews that share their findings. Real seats never follow stand-ins."""
+        shared = self.memory_project, self.prefix, self.name, self.stand_in
+        return sha256(ascii(shared).encode()).hexdigest()[:32]
+
+    @property
     def lineage(self) -> str:
-        """Equal for reviews that follow one another. Real seats never follow stand-ins."""
-        return sha256(ascii((self.subject, self.stand_in)).encode()).hexdigest()
+        """Equal for reviews that follow one another. It begins with their `family`."""
+        return self.family + sha256(ascii(self.subject).encode()).hexdigest()[:32]
 
     @property
     def stand_in(self) -> bool:

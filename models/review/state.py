@@ -1,7 +1,18 @@
 """What one review of a branch hands to the next, through the store or a pull request's comment."""
 
 from ..base import Text, Value
+from ..evidence import Citation
 from .reports import Check, Report, Vote
+
+
+class Anchor(Value):
+    """The edits that a report was made on, by which it is found again in any change."""
+
+    path: Text
+    edits: tuple[Text, ...]
+    """Lines without their indentation, each after a + or a -."""
+    near: tuple[Text, ...] = ()
+    """If it cites the one edit: the lines around that."""
 
 
 class Carried(Value):
@@ -9,7 +20,10 @@ class Carried(Value):
 
     id: str
     """Its finding's."""
+    mark: str = ""
+    """The same in each review that has it, whatever becomes of its id and its key."""
     report: Report
+    anchor: Anchor | None = None
     checks: tuple[Check, ...] = ()
     runs: tuple[str, ...]
     """The run that made it, and then those that checked it."""
@@ -21,6 +35,10 @@ class Carried(Value):
     """Who dismissed it for this branch alone, and why."""
     unanswered: bool = False
     """Whether the gate failed while a seat that was shown it had said nothing of it."""
+    mended: bool = False
+    """Of one that is aside: whether the seats found it fixed."""
+    mend: tuple[Citation, ...] = ()
+    """What they quoted, if the fix left its code as it was."""
     touched: bool = False
     """Whether its file has changed since it was last read."""
     left: bool = False
@@ -60,10 +78,12 @@ class ReviewState(Value):
     setup: str = ""
     """A digest of the rules, decisions, seats and question. With others, all is read again."""
     last_id: int = 0
-    """No id is used twice, so this is all that a closed finding leaves behind."""
+    """No id is used twice."""
     reports: tuple[Carried, ...] = ()
     aside: tuple[Carried, ...] = ()
-    """Those about code that is still on disk, but not in the uncommitted work that was reviewed."""
+    """Those whose code is mended or is not in the change. They count again if it comes back."""
+    closed: tuple[str, ...] = ()
+    """The marks of those that have ended for good, so that no other review hands them back."""
     paths: tuple[str, ...] = ()
     """Those that the change held."""
     read: dict[str, Read] = {}
@@ -85,5 +105,11 @@ class Elsewhere(Value):
     """What a pull request holds of its earlier reviews. The caller vouches for all of it."""
 
     state: ReviewState | None = None
-    """With none, the store is searched."""
+    late: tuple[ReviewState, ...] = ()
+    """Those of runs that could not put theirs in the summary."""
     waivers: tuple[Waiver, ...] = ()
+
+    @property
+    def states(self) -> list[ReviewState]:
+        """With the one to go on from first."""
+        return [self.state, *self.late] if self.state else list(self.late)

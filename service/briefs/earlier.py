@@ -1,12 +1,15 @@
-"""Finds the last review of a branch, and says what makes two reviews alike."""
+"""Finds the reviews that a new one goes on from, and says what makes two reviews alike."""
 
 import json
+from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from itertools import islice
 
 from ...deliberation.review.following import Stored
 from ...deliberation.review.since import state_of
+from ...models.evidence import Change
+from ...models.journal.history import History
 from ...models.protocols import Journal
 from ...models.review.brief import ReviewBrief
 from ...models.review.state import ReviewState
@@ -16,31 +19,49 @@ _RUNS_SEARCHED = 200
 """Of the branch's own reviews, for one that is neither under way nor damaged."""
 _OVERTAKEN = 20
 """How many before the last are searched for one that went on, or was resumed, after it began."""
+_LINEAGES = 100
+"""How many of the project's other branches are searched for findings about the same code."""
 _OF_A_SEAT = {"label", "adapter", "model", "role", "role_text", "reasoning_effort"}
 _OF_A_BRIEF = {"context", "check", "templates", "decided"}
 
 
-def last_state(journal: Journal, brief: ReviewBrief) -> ReviewState | None:
-    """One that is under way is passed over, so that the same request can join it."""
-    rows = (row for row in journal.runs(_RUNS_SEARCHED, brief.lineage) if row.status != "running")
-    histories = filter(None, (readable_history(journal, row.run_id) for row in rows))
-    if not (last := next(histories, None)):
-        return None
-    state = state_of(last)
-    for older in islice(histories, _OVERTAKEN):
-        if older.entries[-1].at > last.entries[0].at:
-            state = _with_findings_of(state_of(older), state)
-    return state
+def earlier_states(
+    journal: Journal, brief: ReviewBrief, change: Change
+) -> tuple[list[ReviewState], list[ReviewState]]:
+    """Those of this work, with the one to go on from first, and those of the project's other work.
+
+    Under whatever name it was reviewed, work is the same if this change has the whole of it.
+    """
+    same: list[ReviewState] = []
+    other: list[ReviewState] = []
+    own = _histories(journal, brief.lineage)
+    if last := next(own, None):
+        late = (h for h in islice(own, _OVERTAKEN) if h.entries[-1].at > last.entries[0].at)
+        same += map(state_of, (last, *late))
+    for lineage in journal.lineages(brief.family, _LINEAGES):
+        if lineage != brief.lineage and (last := next(_histories(journal, lineage), None)):
+            is_part = _is_part_of(last.brief(ReviewBrief), brief, change)
+            (same if is_part else other).append(_without_waivers(state_of(last)))
+    return same, other
 
 
-def _with_findings_of(older: ReviewState, state: ReviewState) -> ReviewState:
-    """Adds those that `older` made and `state` lacks, under new ids, as theirs may be taken."""
-    known = {each.report.key for each in (*state.reports, *state.aside)}
-    late = [e for e in older.reports if e.runs[0] == older.run_id and e.report.key not in known]
-    names = dict.fromkeys(each.id for each in late)
-    ids = {name: f"F{number}" for number, name in enumerate(names, state.last_id + 1)}
-    reports = (*state.reports, *(each.model_copy(update={"id": ids[each.id]}) for each in late))
-    return state.model_copy(update={"reports": reports, "last_id": state.last_id + len(ids)})
+def _histories(journal: Journal, lineage: str) -> Iterator[History]:
+    """Newest first. One that is under way is passed over, so that the same request can join it."""
+    rows = (row for row in journal.runs(_RUNS_SEARCHED, lineage) if row.status != "running")
+    return filter(None, (readable_history(journal, row.run_id) for row in rows))
+
+
+def _is_part_of(old: ReviewBrief, brief: ReviewBrief, change: Change) -> bool:
+    has_its_commits = {old.first_commit, old.commit} <= {*change.commits}
+    has_its_diffs = bool(old.patches) and old.patches.items() <= brief.patches.items()
+    return old.files == brief.files and (has_its_commits or has_its_diffs)
+
+
+def _without_waivers(state: ReviewState) -> ReviewState:
+    """A waiver holds only on the branch for which it was given."""
+    reports = tuple(each.model_copy(update={"waived": ""}) for each in state.reports)
+    aside = tuple(each.model_copy(update={"waived": ""}) for each in state.aside)
+    return state.model_copy(update={"reports": reports, "aside": aside})
 
 
 def stored_texts(journal: Journal) -> Stored:

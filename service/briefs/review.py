@@ -10,6 +10,7 @@ from ...decision_graph.checkouts import checkout_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.review.delta import patch_digests
 from ...deliberation.review.following import following
+from ...deliberation.review.gathering import gathered
 from ...deliberation.review.parts import digests_of, in_parts, room_for_change
 from ...models.api.requests import Review
 from ...models.base import clip, plural, shares
@@ -23,7 +24,7 @@ from ..wiring import Parts
 from . import dismissals
 from .debate import check_texts, panel_of
 from .decisions import paths_of, retired, with_decisions
-from .earlier import last_state, setup_of, stored_texts
+from .earlier import earlier_states, setup_of, stored_texts
 from .project import read_change
 from .setting import working_directory
 
@@ -55,13 +56,12 @@ async def review_brief(
         against = named[1] if named and not is_uncommitted(diff) else change.base
         # Work that is not committed is the same work after a commit of something else.
         against = against if change.commit or against != change.base else ""
-        # With the checkout, since one path may hold one repository after another.
-        where = [root, brief.memory_project, against, change.branch or change.commit]
-        job = [request.name.strip()] if request.name.strip() else []
-        subject = json.dumps([*where, sorted(request.files), *job])
+        subject = json.dumps([root, against, change.branch or change.commit, sorted(request.files)])
         setup, patches = setup_of(brief, request.question.strip()), patch_digests(change.files)
         brief = brief.model_copy(update={"subject": subject, "setup": setup, "patches": patches})
-        if state := elsewhere.state or last_state(parts.journal, brief):
+        same, other = earlier_states(parts.journal, brief, change)
+        same = [*elsewhere.states, *same]
+        if state := gathered(brief, change.files, same, other, workspace):
             state = state.model_copy(update={"setup": ""}) if request.fresh else state
             brief = brief.model_copy(update={"retired": retired(state, known, parts.memory)})
             texts = stored_texts(parts.journal)
@@ -87,6 +87,7 @@ def _bare_brief(request: Review, root: str, parts: Parts) -> ReviewBrief:
         context=clean(request.context.strip()),
         seats=tuple(seats),
         diff=diff,
+        name=request.name.strip(),
         files=tuple(given for given in request.files if not names_images(given)),
         gate=GateRules(
             rule=request.gate,
@@ -111,6 +112,7 @@ def _with_change(
     live, notes = dismissals.in_force(workspace, change.base, brief.diff, digest, digests)
     brief = brief.model_copy(update={"background": (*rules, *_lists(change)), "dismissals": live})
     read = {"unsent": change.skipped, "commit": change.commit, "digest": digest, "digests": digests}
+    read["first_commit"] = change.commits[0] if change.commits else ""
     parts = in_parts(change.files, room_for_change(brief))
     return brief.model_copy(update={**read, "parts": parts}), [*change.warnings, *cut, *notes]
 

@@ -13,7 +13,7 @@ from ...adapters.github.api import Api, GitHubError
 from ...adapters.github.checkout import base_in_clone, repository_name
 from ...adapters.github.comments import TEXT_CHARS, Comment, Job
 from ...adapters.github.pulls import read_pull
-from ...adapters.github.summary import post_summary, summary_among
+from ...adapters.github.summary import post_late, post_summary, summary_among
 from ...adapters.github.threads import dismissals_in, open_threads, update_threads
 from ...models.base import paragraphs, storable
 from ...models.errors import BadRequest
@@ -34,7 +34,7 @@ class Opened:
 
     job: Job
     base: str
-    summary: Comment | None
+    comments: list[Comment]
     earlier: Elsewhere
 
 
@@ -51,10 +51,10 @@ def open_pull(
         if pull.tip not in ("", base):
             say(f"{pull.branch} has moved since it was fetched. The base is {base}.", stderr=True)
         if not api.has_token:  # Then no comment is moot's own.
-            return Opened(job, base, None, Elsewhere())
+            return Opened(job, base, [], Elsewhere())
         comments, threads = await job.comments(api), await job.threads(api)
         earlier = remembered(comments, threads, await dismissals_in(api, job, threads))
-        return Opened(job, base, summary_among(comments), earlier)
+        return Opened(job, base, comments, earlier)
 
     try:
         return _using(env, read)
@@ -94,15 +94,26 @@ def post_review(opened: Opened, review: Review, state: ReviewState, env: Mapping
 async def _post(api: Api, opened: Opened, review: Review, state: ReviewState) -> list[str]:
     """Says what was done."""
     job, pull = opened.job, opened.job.pull
-    if (await read_pull(api, pull.repository, pull.number)).head != pull.head:
-        # The review of the newer commit may have been posted already.
-        return ["Nothing was posted, because the pull request has had a push since it was read."]
-    comments = await job.comments(api)
-    if summary_among(comments) != opened.summary and review.result.gate.passed:
-        raise GitHubError("Another run with this --name has posted meanwhile. Review again.")
     text, remarks = markdown.page(review, TEXT_CHARS), remarks_of(review, state)
+    written = state.model_dump_json(exclude_defaults=True)
+    comments, why = await job.comments(api), ""
+    if review.result.status == "cancelled":
+        why = "the review was cancelled"
+    elif (await read_pull(api, pull.repository, pull.number)).head != pull.head:
+        # The review of the newer commit may have been posted already.
+        why = "the pull request has had a push since it was read"
+    elif review.result.gate.passed and comments != opened.comments:
+        raise GitHubError("Another run with this --name has posted meanwhile. Review again.")
+    elif summary_among(comments) != summary_among(opened.comments):
+        why = "another run with this --name has posted meanwhile"
+    if why:
+        if not any(each.report.blocking and each.runs[0] == state.run_id for each in state.reports):
+            return [f"Nothing was posted, because {why}."]
+        await post_late(api, job, text, written)
+        return [f"The findings were left in a comment for the next run, because {why}."]
     try:
-        await post_summary(api, job, comments, text, state.model_dump_json(exclude_defaults=True))
+        taken_in = [each for each in comments if each in opened.comments]
+        await post_summary(api, job, taken_in, text, written)
     except GitHubError:
         with suppress(GitHubError):  # The next run can recover new findings from their threads.
             await open_threads(api, job, await job.threads(api), remarks)

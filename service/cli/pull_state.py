@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from pydantic import TypeAdapter, ValidationError
 
 from ...adapters.github.comments import Comment, Thread
-from ...adapters.github.summary import state_in
+from ...adapters.github.summary import state_in, summary_among
 from ...adapters.github.threads import Remark, Reply, finding_of, record_of
 from ...models.base import clip, storable
 from ...models.review.findings import Finding
@@ -22,13 +21,13 @@ _REASON_CHARS = 1_000
 def remembered(
     comments: Sequence[Comment], threads: Sequence[Thread], dismissals: Mapping[str, Reply]
 ) -> Elsewhere:
-    """The summary's state, and the findings of any thread that it does not know of.
+    """The summary's state, the findings of any thread that it does not know of, and late states.
 
     There are such threads if the summary was edited or deleted, or could not be posted.
     """
-    state = None
-    with suppress(ValidationError):
-        state = ReviewState.model_validate_json(state_in(comments))
+    states = {each: _state(each, comments) for each in comments if each.kind != "more"}
+    summary = summary_among(comments)
+    state = states.pop(summary) if summary else None
     known = state.last_id if state else 0
     if later := [thread for thread in threads if _number(thread) > known]:
         state = state or ReviewState(run_id="")
@@ -38,7 +37,14 @@ def remembered(
         Waiver(id=name, by=reply.author, reason=storable(clip(reply.reason, _REASON_CHARS)))
         for name, reply in dismissals.items()
     )
-    return Elsewhere(state=state, waivers=tuple(waivers))
+    return Elsewhere(state=state, late=tuple(filter(None, states.values())), waivers=tuple(waivers))
+
+
+def _state(comment: Comment, comments: Sequence[Comment]) -> ReviewState | None:
+    try:
+        return ReviewState.model_validate_json(state_in(comment, comments))
+    except ValidationError:
+        return None
 
 
 def _number(thread: Thread) -> int:

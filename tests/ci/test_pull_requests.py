@@ -170,7 +170,7 @@ def test_nothing_is_posted_after_a_newer_push_or_for_a_dry_run(github, panel, po
         github.head = github.base
         return vote("approve")
 
-    panel.script(ada=pushes)
+    panel.script(ada=pushes, bo="approve")
     assert "has had a push" in post().stderr and github.writes == []
 
 

@@ -268,3 +268,74 @@ def test_a_damaged_record_reads_as_none():
         letters = packed(text)
         assert unpacked(letters) == text
         assert unpacked(letters[: chance.randrange(len(letters) - 2)]) == ""
+
+
+def test_a_finding_that_could_not_be_posted_is_taken_from_the_store(
+    github, panel, post, push, tmp_path
+):
+    kept = {"MOOT_HOME": str(tmp_path / "kept")}
+    votes(panel)
+    push({"stats.py": f"{BEFORE}MORE = 1\n"})
+    post(**kept)
+    push({"stats.py": AFTER})
+    votes(panel, finding())
+    github.faults.append(("PATCH", str(github.thread[0]["id"]), 403, {}, "No"))
+    github.faults.append(("POST", "/reviews", 403, {}, "No"))
+    assert post(**kept).returncode == 1 and github.inline == []
+    votes(panel)
+    push({"a.txt": "A note.\n"})
+    assert post(**kept).returncode == post().returncode == 1
+
+
+def meanwhile(panel, event, reply):
+    """Has `event` happen while the seats review."""
+
+    def answer(_):
+        event()
+        return reply
+
+    panel.script(ada=answer, bo=reply)
+
+
+def test_a_finding_outlasts_a_push_during_its_review(github, panel, post, push):
+    meanwhile(panel, lambda: push({"a.txt": "A note.\n"}), vote("reject", conditions=[finding()]))
+    assert post().returncode == 1 and "off by one" in github.thread[0]["body"]
+    votes(panel)
+    assert post().returncode == post().returncode == 1
+    assert (len(github.thread), len(github.inline)) == (1, 1)
+
+
+def test_two_runs_that_overlap_keep_the_findings_of_both(github, panel, post):
+    post()
+    summary, thread = github.thread.pop(), github.inline.pop()
+
+    def other_run_posts():
+        github.thread.append(summary)
+        github.inline.append(thread)
+
+    letter = finding("This letter means nothing.", 'a.txt:1 "a"')
+    meanwhile(panel, other_run_posts, vote("reject", conditions=[letter]))
+    post()
+    votes(panel)
+    assert post().returncode == 1 and github.thread == [summary]
+    assert "F1 blocks: The divisor" in summary["body"]
+    assert "F2 blocks: This letter" in summary["body"]
+    assert [each["path"] for each in github.inline] == ["stats.py", "a.txt"]
+
+
+def test_two_first_summaries_both_count(github, panel, post):
+    post()
+    first = github.thread.pop()
+    github.inline.clear()
+    votes(panel)
+    post()
+    github.thread.insert(0, first)
+    assert post().returncode == 1
+
+
+def test_a_run_may_not_pass_over_findings_that_were_left_meanwhile(github, panel, post, push):
+    meanwhile(panel, lambda: push({"a.txt": "A note.\n"}), vote("reject", conditions=[finding()]))
+    post()
+    late = github.thread.pop()
+    meanwhile(panel, lambda: github.thread.append(late), vote("approve"))
+    assert post().returncode == 1 and github.thread == [late]

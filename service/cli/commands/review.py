@@ -53,7 +53,7 @@ def review(
         call.emit(answer, show_answer)
     else:
         print_review(report, form, env)
-    if pull and post and answer.status != "cancelled":
+    if pull and post:
         state = replace(call, arguments={}).ask(
             lambda council: council.review_state, run_id=answer.run_id
         )

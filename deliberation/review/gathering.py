@@ -1,0 +1,82 @@
+"""Gathers the findings that a change must answer for, from wherever in the project they were made.
+
+A finding follows its code. When the code leaves a change, or is mended, the finding is only put
+aside, and it counts again in any change that has the code as it was. Each line of reviews then
+has its own copy, so that to close it on one branch leaves it open on the others.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from ...models.evidence import ChangedFile, Citation, Refused
+from ...models.protocols import Workspace
+from ...models.review.brief import ReviewBrief
+from ...models.review.state import Carried, ReviewState
+from ..evidence.citations import judge
+from ..evidence.claims import Claim
+from .anchors import Edits
+
+
+def gathered(
+    brief: ReviewBrief,
+    files: Sequence[ChangedFile],
+    same_work: Sequence[ReviewState],
+    other_work: Sequence[ReviewState],
+    workspace: Workspace,
+) -> ReviewState | None:
+    """The first state of the `same_work`, with the rest's open findings and all that apply here."""
+    edits = Edits({file.path: file.text for file in files})
+    versions = brief.project.attached.versions if brief.project else ()
+
+    def is_there(quote: Citation) -> bool:
+        with suppress(Refused):
+            lines = workspace.sides(quote.path, versions).new or []
+            claim = Claim(quote.path, 1, len(lines), quote.quote)
+            return judge(claim, quote.path, lines).mark == "verified"
+        return False
+
+    def applies(each: Carried) -> bool:
+        if not each.anchor:
+            return False
+        if not each.mended:
+            return edits.hold(each.anchor) or edits.rework(each.anchor)
+        return edits.hold(each.anchor) and not (each.mend and all(map(is_there, each.mend)))
+
+    state = _with_returned(same_work[0], applies) if same_work else ReviewState(run_id="")
+    for other in same_work[1:]:
+        state = _joined(state, other, [*other.reports, *filter(applies, other.aside)])
+    for other in other_work:
+        state = _joined(state, other, filter(applies, (*other.reports, *other.aside)))
+    return state if same_work or state.reports else None
+
+
+def _with_returned(state: ReviewState, applies: Callable[[Carried], bool]) -> ReviewState:
+    back = [each for each in state.aside if applies(each)]
+    reports = (*state.reports, *_reopened(back, state))
+    aside = tuple(each for each in state.aside if each not in back)
+    return state.model_copy(update={"reports": reports, "aside": aside})
+
+
+def _joined(state: ReviewState, other: ReviewState, found: Iterable[Carried]) -> ReviewState:
+    """Adds those of `other`'s reports that `state` has never had, under ids of its own."""
+    known = {*state.closed, *(each.mark for each in (*state.reports, *state.aside))}
+    ids: dict[str, str] = {}
+    added: list[Carried] = []
+    for each in _reopened([each for each in found if each.mark not in known], state):
+        name = ids.setdefault(each.id, f"F{state.last_id + len(ids) + 1}")
+        added.append(each.model_copy(update={"id": name}))
+    joined = {
+        "run_id": state.run_id or other.run_id,
+        "reports": (*state.reports, *added),
+        "last_id": state.last_id + len(ids),
+    }
+    return state.model_copy(update=joined) if added else state
+
+
+def _reopened(found: Sequence[Carried], state: ReviewState) -> Iterator[Carried]:
+    """As reports that the seats have yet to answer, but for any that `state` has in those words."""
+    keys = {each.report.key for each in state.reports}
+    for each in found:
+        if each.report.key not in keys:
+            keys.add(each.report.key)
+            yield each.model_copy(update={"unanswered": True, "mended": False, "mend": ()})
