@@ -1,7 +1,7 @@
 """Finds the citations in a seat's words. Until citations.py has checked one, it is a claim."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...models.base import one_line
@@ -24,7 +24,12 @@ _FILE_NAME = re.compile(
     re.IGNORECASE,
 )
 QUOTE_CHARS = 1_000
-_LEADS_ON = {"at", "in", "on", "of", "to", "by", "from", "with", "see", "as", "than", "like"}
+_LEADS_ON = re.compile(
+    r"(?i)(?:\(|\b(?:at|in|on|of|to|by|from|with|see|as|than|(?:un)?like|against|per|under|between"
+    r"|and|or|but|while|because|what|where|lines?|undoing|violat(?:es|ing)|contradict(?:s|ing)))$"
+)
+"""After these, a sentence needs the place itself."""
+_DOCUMENT = re.compile(r"(?i)D\d+|.*\.(?:md|rst|txt|adoc)")
 
 
 @dataclass(frozen=True)
@@ -80,31 +85,59 @@ def split_claims(text: str) -> tuple[list[Claim], str]:
 
 
 def in_prose(text: str) -> str:
-    """For showing beside its citations: each is cut to its place, since a sentence may need it.
+    """The text as it is shown beside its citations, which give each full path and quote.
 
-    Only those that close the text, as a footnote would, are left out.
+    A citation that the sentence needs is cut to its place, and any other is put in parentheses.
+    If they all close the text, as a footnote would, they are left out.
     """
-    pieces: list[str] = []
-    places: list[str] = []
+    said, needed = "", False
+    runs, tail = _runs(text)
+    for number, (before, claims, after) in enumerate(runs, 1):
+        said, first = said + before, claims[0]
+        lead, is_last = said.rstrip(), number == len(runs) and not after.strip(" .")
+        opens = not lead or lead.endswith((".", "!", "?", ";"))
+        # As the second in "[a] repeats [b]".
+        is_object = needed and len(before.split()) == 1 and not opens
+        needed = bool(
+            _LEADS_ON.search(lead) or is_object or (opens and after.strip()[:1].islower())
+        )
+        if needed:
+            said += " and ".join(_places(claims))
+        elif _goes_on(first) and not opens:
+            said += f'"{first.quote}"'
+        elif is_last and (opens or len(runs) == 1):
+            said, tail = lead, tail.strip()
+        else:
+            said = f"{lead} {_aside(claims)}"
+    return re.sub(r"(?<=[^.][.!?])\.$", "", one_line(said + tail)) or text
+
+
+def _runs(text: str) -> tuple[list[tuple[str, list[Claim], str]], str]:
+    """Each run of citations between the words before and after it, and the last words."""
+    words: list[str] = []
+    runs: list[list[Claim]] = []
     at = 0
-    for opening, _, end in _bracketed(text):
-        pieces.append(text[at : opening.start()])
-        places.append(f"{opening['path'].strip()}:{opening['first']}")
+    for opening, quote, end in _bracketed(text):
+        if (between := text[at : opening.start()]).strip(" ,") or not runs:
+            words.append(between)
+            runs.append([])
+        runs[-1].append(_claim(opening, quote))
         at = end
-    tail = text[at:]
-    while places and not tail.strip(" .") and _ends_a_statement(pieces[-1], first=len(places) == 1):
-        places.pop()
-        tail = pieces.pop().rstrip() + tail.strip()
-    said = "".join(piece + place for piece, place in zip(pieces, places, strict=True)) + tail
-    return re.sub(r"(?<=[^.][.!?])\.$", "", one_line(said)) or text
+    words.append(text[at:])
+    return list(zip(words, runs, words[1:], strict=False)), words[-1]
 
 
-def _ends_a_statement(before: str, *, first: bool) -> bool:
-    """After an earlier citation, a later one may well be a part of the sentence."""
-    words = before.split()
-    if not words or words[-1].endswith((".", "!", "?")):
-        return True
-    return first and words[-1].lower() not in _LEADS_ON
+def _places(claims: Sequence[Claim]) -> list[str]:
+    return list(dict.fromkeys(f"{each.path}:{each.first}" for each in claims))
+
+
+def _aside(claims: Sequence[Claim]) -> str:
+    return f"({', '.join(place.rpartition('/')[2] for place in _places(claims))})"
+
+
+def _goes_on(claim: Claim) -> bool:
+    """Whether it quotes a document from the middle of a sentence, to go on with the seat's own."""
+    return bool(_DOCUMENT.fullmatch(claim.path)) and claim.quote[:1].islower()
 
 
 def escape_citations(reply: str) -> str:

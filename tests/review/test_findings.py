@@ -164,6 +164,17 @@ async def test_a_condition_that_says_there_is_none_is_none(panel, project, text,
         (BUG, "The divisor is off by one."),
         ('It is wrong. [a.py:1 "x"] [a.py:2 "y"].', "It is wrong."),
         ('The bug is at [a.py:1 "x"].', "The bug is at a.py:1."),
+        (
+            'It is set [src/a.py:1 "x"] [src/a.py:2 "y"], but never read [src/b.py:3 "z"].',
+            "It is set (a.py:1, a.py:2), but never read (b.py:3).",
+        ),
+        ('It recurses [a.py:1 "x"], against [D1:7 "no"].', "It recurses (a.py:1), against D1:7."),
+        (
+            'It recurses [a.py:1 "x"], though the lister [D1:7 "never does"].',
+            'It recurses (a.py:1), though the lister "never does".',
+        ),
+        ('It is unset ([a.py:1 "x"]).', "It is unset (a.py:1)."),
+        ('See [a.py:1 "x"], [b.py:2 "y"].', "See a.py:1 and b.py:2."),
         ('[a.py:1 "x"] is never read', "a.py:1 is never read"),
         ('[a.py:1 "x"] repeats [a.py:2 "y"]', "a.py:1 repeats a.py:2"),
         (
