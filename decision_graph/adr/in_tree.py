@@ -69,24 +69,8 @@ class Tree:
                     yield ends if named in adr.supersedes else (ends[1], ends[0])
 
     def _record(self, path: str) -> Record:
-        adr = self._adrs[Path(path)]
-        decision = Decision(
-            id=path,
-            run_id=None,
-            question=adr.title,
-            timestamp=adr.date or day_of(Path(path)) or UNDATED,
-            headline=f"ADR: {clip(adr.chosen, _TITLE_CHARS)}" if adr.chosen else "ADR.",
-            outcome=None,
-            winning_option=adr.chosen,
-            consensus=adr.reasons,
-            participants=[],
-            rounds=0,
-            status=adr.status,
-            source="adr",
-            source_path=path,
-            files=adr.files,
-        )
-        return Record(decision=decision)
+        file = Path(path)
+        return Record(decision=self._adrs[file].decision(path, path, day_of(file) or UNDATED))
 
     def id_of(self, path: str) -> str:
         return self._adrs[Path(path)].written_for or place_of(self._top / path).id

@@ -14,7 +14,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple, cast
 
 from ...models.base import clip, one_line, storable
-from ...models.decision import Case, Record
+from ...models.decision import Case, Decision, Record
 from .asciidoc import from_asciidoc
 from .choice import choice_of, options_of
 from .dates import days_meant, year_first
@@ -63,6 +63,30 @@ class Adr(NamedTuple):
     files: list[str]
     unread_date: str
     """A date that it gives, but which could not be read, or could be read in two ways."""
+
+    def decision(self, decision_id: str, path: str, undated: datetime) -> Decision:
+        """The decision that it records, in no project as yet."""
+        label = f"ADR, {self.status}" if self.status else "ADR"
+        return Decision(
+            id=decision_id,
+            run_id=None,
+            question=self.title,
+            timestamp=self.date or undated,
+            headline=f"{label}: {clip(self.chosen, 160)}" if self.chosen else f"{label}.",
+            outcome=None,
+            winning_option=self.chosen,
+            consensus=self.reasons,
+            participants=[],
+            rounds=0,
+            status=self.status,
+            options=self.options,
+            cases=self.cases,
+            page=self.page,
+            files=self.files,
+            written_for=self.written_for,
+            source="adr",
+            source_path=path,
+        )
 
 
 def read_adr(text: str, suffix: str = ".md") -> Adr:

@@ -179,29 +179,10 @@ class AdrSync:
 
     def _decision(self, file: Path, adr: Adr) -> Decision:
         place = place_of(file)
-        label = f"ADR, {adr.status}" if adr.status else "ADR"
         checkout = self.intake.project or (place.project and checkout_of(place.project))
-        return Decision(
-            id=place.id,
-            run_id=None,
-            question=adr.title,
-            timestamp=adr.date or datetime.fromtimestamp(int(file.stat().st_mtime), UTC),
-            headline=f"{label}: {clip(adr.chosen, 160)}" if adr.chosen else f"{label}.",
-            outcome=None,
-            winning_option=adr.chosen,
-            consensus=adr.reasons,
-            participants=[],
-            rounds=0,
-            status=adr.status,
-            options=adr.options,
-            cases=adr.cases,
-            page=adr.page,
-            files=adr.files,
-            written_for=adr.written_for,
-            source="adr",
-            source_path=place.path,
-            shared=self.intake.shared,
-        ).model_copy(update=placed_in(checkout))
+        saved = datetime.fromtimestamp(int(file.stat().st_mtime), UTC)
+        here = {"shared": self.intake.shared, **placed_in(checkout)}
+        return adr.decision(place.id, place.path, saved).model_copy(update=here)
 
     def _as_moot_writes(self, record: Record) -> Adr:
         return read_adr(self.intake.clean(self.page_of(record)))
