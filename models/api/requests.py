@@ -273,7 +273,9 @@ class RecordOutcome(Section):
         default=[], description="Ids of decisions that this one replaces."
     )
     condition: PositiveInt | None = Field(default=None, description="Which was met, from 1.")
-    write_adr: bool = Field(default=False, description="Write an ADR into the project.")
+    write_adr: bool | None = Field(
+        default=None, description="Write an ADR. By default, only if this outdates one."
+    )
     title: Annotated[Word, Field(max_length=200)] | None = Field(
         default=None, description="The ADR's title."
     )

@@ -1,7 +1,9 @@
 """Notes how decisions turned out, and counts how seats have done."""
 
 import logging
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import cast
 
 from ...decision_graph.graph import may_replace
@@ -19,7 +21,7 @@ from ...models.wording.compare import alike
 from ..config.roots import Roots
 from .due import files_gone
 from .lookup import record_named, shown
-from .write_adr import was_written, write_adrs
+from .write_adr import Written, outdated_by, write_adrs
 
 MOST_RUNS = 1000
 
@@ -46,29 +48,40 @@ def record_outcome(
     said = {"outcome", "chosen", "note", "title", "supersedes", "condition", "gone"}
     if last and last.model_dump(include=said) == report.model_dump(include=said):
         report = last
-    written = write_adrs(record, report, memory, journal, roots) if request.write_adr else None
+    write = partial(write_adrs, record, report, memory, journal, roots)
+    written, warnings = _kept_true(request.write_adr, outdated_by(record, report, memory), write)
     if written:
         report = report.model_copy(update={"adr_path": str(written.path)})
     memory.record_outcome(record.decision.id, report)
     answer = shown(record_named(memory, record.decision.id), detailed=True)
     answer |= {"decision_id": record.decision.id, "adr_path": report.adr_path}
     if written:
-        answer |= {"adrs_updated": written.updated, "warnings": written.warnings}
-    elif outdated := _outdated_records([record.decision.id, *report.supersedes], report, memory):
-        answer["warnings"] = outdated
+        answer |= {"adrs_updated": written.updated, "warnings": [*written.warnings, *warnings]}
+    elif warnings:
+        answer["warnings"] = warnings
     return cast(NotedDecision, answer)
 
 
-def _outdated_records(ids: list[str], report: OutcomeNote, memory: SqlMemory) -> list[str]:
-    """A review goes by the committed records, which an outcome in one store does not change."""
-    if not (report.supersedes or report.outcome in ("reversed", "overruled")):
-        return []
-    return [
-        f"The record of {id_} is unchanged, and reviews go by it. To update it, give this outcome "
-        "again with write_adr (--write-adr), and commit that."
-        for id_, record in memory.records(ids).items()
-        if was_written(record) and record.standing != "standing"
-    ]
+def _kept_true(
+    write_adr: bool | None, outdated: Sequence[str], write: Callable[[Sequence[str]], Written]
+) -> tuple[Written | None, list[str]]:
+    """Writes what is asked for, or else the records that the outcome outdates. Gives warnings.
+
+    A review goes by the base's records on every machine, so one store cannot lift a decision.
+    """
+    if write_adr:
+        return write(()), []
+    if not outdated:
+        return None, []
+    names, why = " and ".join(outdated), "To update it, give this outcome again with write_adr."
+    if write_adr is None:
+        try:
+            return write(outdated), [
+                f"Reviews go by the old record of {names} until this is merged."
+            ]
+        except BadRequest:
+            why = "It cannot be updated from here, so edit its status, and commit that."
+    return None, [f"The record of {names} is unchanged, and reviews go by it. {why}"]
 
 
 def _replaced(record: Record, name: str, memory: SqlMemory) -> str:

@@ -48,16 +48,24 @@ class Written(NamedTuple):
 
 
 def write_adrs(
-    before: Record, report: OutcomeNote, memory: SqlMemory, journal: Journal, roots: Roots
+    before: Record,
+    report: OutcomeNote,
+    memory: SqlMemory,
+    journal: Journal,
+    roots: Roots,
+    needed: Sequence[str],
 ) -> Written:
     """Brings the clone's records in line with an outcome that is about to be stored.
 
     A course gets one record. After that, its file is only given a new status, or told how it went.
+    If decisions are `needed`, nothing is written unless the clone has a record of one of them.
     """
     top, folder = _place(before.decision, memory, roots)
     chain = memory.foresee(before.decision.id, report)
     record = chain.pop(before.decision.id)
     files = _files_of([record, *chain.values()], top)
+    if needed and files.keys().isdisjoint(needed):
+        raise BadRequest(f"The record of {needed[0]} is not in {top}.")
     own, back = files.get(record.decision.id), files.get(record.went_back_to or "")
     replaced = [each for each, old in chain.items() if old.superseded_by == record.decision.id]
     outdated = [files[each] for each in replaced if each in files]
@@ -69,6 +77,8 @@ def write_adrs(
             path = own or path
         elif own and not _has_new_course(record):
             path, statuses[own] = own, (status_of(record), None)
+        elif own and needed and record.decision.source == "adr":
+            path, statuses[own] = own, ("deprecated", None)  # The team writes its own successor.
         else:
             outdated += [own] if own else []
             path = _write_new(record, folder, outdated, journal)
@@ -80,7 +90,7 @@ def write_adrs(
     statuses |= dict.fromkeys(outdated, ("superseded", path))
     written = Written(path, [], [])
     for each in replaced:
-        if each not in files and was_written(chain[each]):
+        if each not in files and _was_written(chain[each]):
             written.warnings.append(f"The record of {each} is not in {top}, so it is unchanged.")
     changes = [
         (
@@ -104,7 +114,18 @@ def write_adrs(
     return written
 
 
-def was_written(record: Record) -> bool:
+def outdated_by(record: Record, report: OutcomeNote, memory: SqlMemory) -> list[str]:
+    """The decisions with a record whose course or force the outcome changes."""
+    after = memory.foresee(record.decision.id, report)
+    return [
+        decision_id
+        for decision_id, old in memory.records(list(after)).items()
+        if _was_written(old)
+        and (old.in_force, old.choice) != (after[decision_id].in_force, after[decision_id].choice)
+    ]
+
+
+def _was_written(record: Record) -> bool:
     return record.decision.source == "adr" or any(each.adr_path for each in record.outcomes)
 
 

@@ -9,7 +9,7 @@ import pytest
 from moot.decision_graph.adr.read import read_adr
 from moot.models.bearing import InForce, Topic, bearing, passages
 from moot.service import BadRequest, Council
-from support.doors import here
+from support.doors import here, moot
 from support.panel import Say, vote
 from support.project import Project
 from support.reviews import checks, finding, finds, prompts, review
@@ -342,13 +342,61 @@ async def test_a_successor_on_another_branch_is_not_shown_beside_its_elder(panel
 
 async def test_a_reversed_decision_is_not_shown_once_its_record_says_so(panel, recorded):
     council, project, made = recorded
-    (warning,) = (await council.record_outcome(made, "reversed"))["warnings"]
+    (warning,) = (await council.record_outcome(made, "reversed", write_adr=False))["warnings"]
+    assert project.git("status", "--short") == ""
     assert "reviews go by it" in warning
     answer = await council.record_outcome(made, "reversed", write_adr=True)
     assert answer["adrs_updated"] == [answer["adr_path"]]
     panel.script(ada="approve", bo="approve")
     project.commit().write({"ls.py": BROKEN})
     assert (await council.review(working_directory=str(project.root))).decisions == []
+
+
+@pytest.mark.parametrize(
+    ("outcome", "more", "left"),
+    [("reversed", (), 0), ("failed", (), 0), ("overruled", ("--chosen", "Walk"), 1)],
+)
+async def test_an_outcome_updates_the_record_which_counts_once_it_is_on_the_base(
+    panel, recorded, outcome, more, left
+):
+    _, project, made = recorded
+    panel.script(ada="approve", bo="approve")
+    config = panel.config()
+    assert (
+        "until this is merged" in moot("outcome", made, outcome, *more, "--config", config).stdout
+    )
+    (old,) = (await review(config, project.write({"ls.py": BROKEN}))).decisions
+    project.commit({"ls.py": CODE}).write({"ls.py": BROKEN})
+    paths = [each.path for each in (await review(config, project)).decisions]
+    assert (len(paths), old.path in paths) == (left, False)
+
+
+async def test_a_successor_of_a_recorded_decision_gets_its_record_unasked(panel, recorded):
+    council, project, old = recorded
+    await council.record_outcome(old, "held")
+    assert project.git("status", "--short") == ""
+    where = {"working_directory": str(project.root), "rounds": 1}
+    new = (await council.deliberate("What of deep trees?", **where)).decision_id
+    await council.record_outcome(new, "adopted", supersedes=[old])
+    project.commit().write({"ls.py": BROKEN})
+    panel.script(ada="approve", bo="approve")
+    assert [each.decision_id for each in (await council.review(**where)).decisions] == [new]
+
+
+@pytest.mark.parametrize("chosen", [None, "Walk the folders"])
+async def test_a_teams_own_record_is_taken_out_of_force_by_a_reversal(panel, project, chosen):
+    async with Council(panel.config()) as council:
+        await council.import_decisions(project.root)
+        found = await council.search("recurses", project=str(project.root), format="json")
+        await council.record_outcome(found["results"][0]["id"], "reversed", chosen=chosen)
+    assert (project.root / PATH).read_text() == RECORD.replace("accepted", "deprecated")
+
+
+async def test_an_outcome_writes_nothing_unasked_on_a_branch_without_the_record(recorded):
+    council, project, made = recorded
+    project.git("switch", "-c", "older", "HEAD~1")
+    (warning,) = (await council.record_outcome(made, "reversed"))["warnings"]
+    assert "reviews go by it" in warning and project.git("status", "--short") == ""
 
 
 async def test_a_search_in_a_clone_gives_the_strength(panel, recorded, tmp_path):
