@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
 from ...models.base import clip
+from ...models.evidence import Citation
 from ...models.journal.events import Gated
 from ...models.journal.history import History
 from ...models.review.findings import Finding, Since
@@ -56,19 +57,16 @@ def state_of(history: History) -> ReviewState:
     brief = board.brief
     before = brief.earlier or ReviewState(run_id="")
     gated = history.latest(Gated) if history.ended else None
-    aside = list(_put_aside(board))
-    ended = {
-        each.carried.mark for each in board.weighed.values() if each.carried and each.is_closed
-    }
-    kept = (*before.aside, *aside)[-_MOST_ASIDE:]
-    ended |= {each.mark for each in (*before.aside, *aside)}
+    aside = (*before.aside, *_put_aside(board))[-_MOST_ASIDE:]
+    ended = [each.carried for each in board.weighed.values() if each.carried and each.is_closed]
+    closed = {each.mark for each in (*before.aside, *ended)} - {each.mark for each in aside}
     return ReviewState(
         run_id=run_id,
         setup=brief.setup,
         last_id=board.last_id,
         reports=tuple(_carried(board, run_id, passed=bool(gated and gated.gate.passed))),
-        aside=kept,
-        closed=(*before.closed, *sorted(ended - {each.mark for each in kept})),
+        aside=aside,
+        closed=(*before.closed, *sorted(closed)),
         paths=tuple(brief.digests),
         read=_read(board, run_id, gated, before.read) if gated else before.read,
         votes=before.votes | votes_of(board),
@@ -107,23 +105,24 @@ def _carried(board: Board, run_id: str, *, passed: bool) -> Iterator[Carried]:
 
 
 def _put_aside(board: Board) -> Iterator[Carried]:
-    """The blocking reports that this review found fixed. A fix may be stashed or reverted."""
+    """The blocking reports that this review closed on code which may yet be put back as it was."""
     diffs, changed = board.brief.whole_texts(), board.brief.patches
     edits = Edits(diffs)
-    for each in board.weighed.values():
+    for each in (each for each in board.weighed.values() if each.is_closed):
         if not ((old := each.carried) and old.anchor and old.report.blocking):
             continue
-        if old.left:
-            yield old.model_copy(update={"left": False, "present": ""})
-        elif each.status == "fixed":
-            is_as_it_was = old.anchor.path in changed.keys() - diffs or edits.hold(old.anchor)
-            quotes = (c for own in each.checks.values() if not own.upheld for c in own.citations)
-            true = (c for c in quotes if c.mark == "verified" and c.note != OLD_SIDE)
-            mend = tuple(c for c in true if c.path in changed) if is_as_it_was else ()
-            if mend or not is_as_it_was:
-                checks = tuple(check for check in old.checks if check.upheld)
-                facts = {"mended": True, "mend": mend, "checks": checks, "present": ""}
-                yield old.model_copy(update=facts)
+        is_unchanged = old.anchor.path in changed.keys() - diffs or edits.hold(old.anchor)
+        mend = tuple(c for c in _quotes_of_fix(each) if is_unchanged and c.path in changed)
+        if old.left or mend or not is_unchanged:
+            checks = tuple(check for check in old.checks if check.upheld)
+            facts = {"mended": not old.left, "mend": mend, "checks": checks}
+            yield old.model_copy(update=facts | {"left": False, "present": ""})
+
+
+def _quotes_of_fix(each: Weighed) -> Iterator[Citation]:
+    for check in each.checks.values():
+        if each.status == "fixed" and not check.upheld:
+            yield from (c for c in check.citations if c.mark == "verified" and c.note != OLD_SIDE)
 
 
 def _read(board: Board, run_id: str, gated: Gated, before: dict[str, Read]) -> dict[str, Read]:

@@ -36,7 +36,7 @@ class Carried(Value):
     unanswered: bool = False
     """Whether the gate failed while a seat that was shown it had said nothing of it."""
     mended: bool = False
-    """Of one that is aside: whether the seats found it fixed."""
+    """Of one that is aside: whether the seats closed it, and not git."""
     mend: tuple[Citation, ...] = ()
     """What they quoted, if the fix left its code as it was."""
     touched: bool = False

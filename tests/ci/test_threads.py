@@ -1,10 +1,15 @@
 """A finding's life on a pull request. Every run is on a fresh runner, and knows only comments."""
 
+import os
 import random
+import signal
+import subprocess
+import threading
 
 import pytest
 
 from moot.adapters.github.comments import packed, unpacked
+from support.doors import moot_command
 from support.github import BOT
 from support.panel import Http, vote
 from support.pulls import AFTER, BEFORE, HOSTILE, finding, votes
@@ -303,6 +308,18 @@ def test_a_finding_outlasts_a_push_during_its_review(github, panel, post, push):
     votes(panel)
     assert post().returncode == post().returncode == 1
     assert (len(github.thread), len(github.inline)) == (1, 1)
+
+
+def test_a_cancelled_run_leaves_its_findings(project, config, github, panel, post):
+    panel.script(bo=vote("approve", gate=threading.Event()))
+    flags = ["review", "--dir", project.root, "--config", config, "--pr", "7", "--post"]
+    options = {"env": os.environ | github.env, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*moot_command(), *flags], **options) as run:
+        next(line for line in run.stderr if "ada votes" in line)
+        run.send_signal(signal.SIGINT)
+        run.communicate(timeout=60)
+    votes(panel)
+    assert (run.returncode, post().returncode) == (3, 1)
 
 
 def test_two_runs_that_overlap_keep_the_findings_of_both(github, panel, post):

@@ -73,6 +73,17 @@ def test_a_finding_comes_back_with_stashed_work(project, run, found, committed):
     assert failing(run(*BRANCH * committed)) == ["F1"]
 
 
+def test_to_withdraw_a_finding_while_its_code_is_stashed_does_not_end_it(project, run):
+    run(ada=finds())
+    project.git("stash")
+    project.write({"stats.py": f"{BEFORE}LIMIT = 1\n"})
+    wrong = checks(False, 'It is right [stats.py:3 "total / len(values)"].', fixed=False)
+    assert run(ada=wrong)["since"]["withdrawn"] == ["F1"]
+    project.git("restore", "stats.py")
+    project.git("stash", "pop")
+    assert failing(run()) == ["F1"]
+
+
 def test_a_failed_try_at_a_fix_is_put_to_the_seats_and_a_true_one_ends_it(project, run):
     run(ada=finds())
     project.commit({"stats.py": STILL_WRONG})

@@ -12,6 +12,7 @@ from random import Random
 
 from moot.deliberation.review.delta import patch_digests
 from moot.deliberation.review.following import following
+from moot.deliberation.review.gathering import gathered
 from moot.deliberation.review.parts import digests_of
 from moot.deliberation.review.since import state_of
 from moot.models.evidence import Change, ChangedFile, Project, ReadLimits, Sides
@@ -22,6 +23,8 @@ from .stage import Reply, Stage, require, seats_of
 
 STEPS = ("note", "bug", "bug", "fix", "fix", "revert", "rename", "rebase", "rerun")
 STEPS += ("force-push", "reply", "fresh", "other seats")
+DETOURS = ("bug", "fix", "note", "rebase", "stash", "stash", "pop", "pop", "undo", "new name")
+"""Steps by which code leaves and comes back, or is reviewed as other work."""
 _BUG = re.compile(r"bug\d+x")
 
 
@@ -70,6 +73,7 @@ class Life:
         self.state, self.stored, self.last = None, {}, None
         self.ids, self.reported, self.waived = {}, set(), set()
         self.old_ids = set()
+        self.stash, self.fixes, self.other_work = {}, {}, []
         self.readers = defaultdict(set)
         """By line, the seats that have been sent it."""
 
@@ -85,7 +89,18 @@ class Life:
             self.stored = {} if step == "force-push" else self.stored
         elif step == "fix" and bugs:
             lines = branch.added[bugs[bug := random.choice(list(bugs))][0]]
-            lines[lines.index(bug)] = branch.named(random.choice(["line", "line", "bug"]))
+            lines[lines.index(bug)] = fix = branch.named(random.choice(["line", "line", "bug"]))
+            self.fixes = {fix: bug}
+        elif step == "undo":
+            for lines in branch.added.values():
+                lines[:] = [self.fixes.get(line, line) for line in lines]
+        elif step == "stash" and len(branch.added) > 1:
+            self.stash[path] = branch.added.pop(path)
+        elif step == "pop":
+            branch.added, self.stash = branch.added | self.stash, {}
+        elif step == "new name":
+            self.other_work.insert(0, self.state)
+            self.state, self.ids, self.old_ids = None, {}, set()
         elif step == "revert" and len(branch.added) > 1:
             del branch.added[path]
         elif step == "rename":
@@ -114,7 +129,8 @@ class Life:
             patches=patch_digests(files),
             setup=self.seats[0].label,
         )
-        if state := self.state:
+        own = [self.state] if self.state else []
+        if state := gathered(brief, files, own, self.other_work, self.branch):
             state = state.model_copy(update={"setup": ""}) if step == "fresh" else state
             brief = following(brief, files, state, waivers, self.branch, lambda _: self.stored)
         results = stage.results(brief, self.answer, self.branch)
@@ -202,9 +218,9 @@ def _all_voted(result):
     return len(result.votes) == 3 and "abstain" not in result.votes.values()
 
 
-def branch_history(seed):
+def branch_history(seed, steps=STEPS):
     life = Life(seed)
-    for step in ("bug", *life.random.choices(STEPS, k=7)):
+    for step in ("bug", *life.random.choices(steps, k=7)):
         life.review(step, calm=life.random.random() < 0.4)
     # Once all is mended and the seats answer, nothing of the past may hold the gate shut.
     for path, lines in life.branch.added.items():

@@ -7,10 +7,11 @@ from dataclasses import replace
 import pytest
 
 from moot.deliberation.review import board, entries, procedure, questions, turn, votes, weighing
+from moot.deliberation.review.anchors import Edits
 from moot.deliberation.runtime.run import Run
 from moot.models.journal.events import Resumed, ReviewTurn
 from moot.models.review.reports import Check, Report, plain_words
-from simulator.branches import STEPS, branch_history
+from simulator.branches import DETOURS, STEPS, branch_history
 from simulator.debates import debate_history
 from simulator.reviews import review_history
 from simulator.stage import Broken
@@ -48,6 +49,18 @@ def test_no_invariant_breaks_and_every_hazard_occurs(history, seeds, hazards):
 def test_no_invariant_breaks_in_the_life_of_a_branch():
     seen = sum(map(branch_history, [*range(25), 563]), Counter())
     assert not {*STEPS, "pass", "fail", "free", "fixed", "dismissed", "killed"} - seen.keys()
+
+
+def test_no_finding_is_lost_when_its_code_leaves_and_comes_back():
+    seen = sum((branch_history(seed, DETOURS) for seed in range(20)), Counter())
+    assert not {*DETOURS, "pass", "fail", "fixed"} - seen.keys()
+
+
+def test_a_finding_that_did_not_follow_its_code_would_be_lost(monkeypatch):
+    monkeypatch.setattr(Edits, "hold", lambda *_: False)
+    with pytest.raises(Broken, match="lost finding"):
+        for seed in range(200):
+            branch_history(seed, DETOURS)
 
 
 def test_a_word_with_no_true_quote_would_close_a_finding(monkeypatch):
