@@ -120,12 +120,11 @@ async def dismissal_of(panel, project, text):
     """Has a finding made and dismissed, commits that, and returns the words in the file."""
     panel.script(ada=finds(finding(text)), bo="approve")
     async with Council(panel.config()) as council:
-        result = await council.review(working_directory=str(project.root), rounds=1)
+        # Under the same name, the next review would go on from this one and ask no seat.
+        result = await council.review(working_directory=str(project.root), rounds=1, name="first")
         await council.dismiss(result.run_id, "F1", reason="It is meant so.")
     project.git("add", FILE)
     project.git("commit", "-m", "Dismiss a finding")
-    # On the same branch, the next review would go on from this one and ask no seat.
-    project.git("checkout", "-b", "another")
     return yaml.safe_load((project.root / FILE).read_text())[-1]["finding"]
 
 
