@@ -128,8 +128,13 @@ class Board:
         return {t.lab: t for t in self.turns if t.stage == "review" and t.round > since}
 
     @property
-    def signatures(self) -> int:
-        return sum(bool(t.work and not t.work.objections) for t in self.verdicts.values())
+    def author(self) -> str | None:
+        """The lab that wrote the present draft."""
+        return next((turn.lab for turn, _ in reversed(self.given("build", "revise"))), None)
+
+    @property
+    def signers(self) -> set[str]:
+        return {lab for lab, t in self.verdicts.items() if t.work and not t.work.objections}
 
     @property
     def objections(self) -> list[tuple[str, Objection]]:

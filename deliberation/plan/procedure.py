@@ -62,9 +62,13 @@ async def _review(run: Run, board: Board) -> None:
 
 
 def _count(board: Board, number: int) -> Reviewed:
-    brief = board.brief
-    needed = len(brief.cast["review"]) if brief.signoff == "unanimous" else 1
-    return Reviewed(round=number, passed=board.signatures >= needed and not board.objections)
+    """The author's own signature passes a draft only in a chain that has no other critic."""
+    critics, signed = {seat.lab for seat in board.brief.cast["review"]}, board.signers
+    if board.brief.signoff == "unanimous":
+        enough = critics <= signed
+    else:
+        enough = bool(signed & (critics - {board.author} or critics))
+    return Reviewed(round=number, passed=enough and not board.objections)
 
 
 def _tabled(board: Board) -> ProposalsNumbered:

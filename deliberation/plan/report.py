@@ -96,9 +96,8 @@ def shrinkage(board: Board) -> str:
 
 def _signed(board: Board) -> str:
     """The draft's author is counted apart, since its approval of its own work tells little."""
-    author = next((turn.lab for turn, _ in reversed(board.given("build", "revise"))), None)
     did = {seat.lab: _did(board.verdicts.get(seat.lab)) for seat in board.brief.cast["review"]}
-    own, counts = did.pop(author or "", None), Counter(did.values())
+    own, counts = did.pop(board.author or "", None), Counter(did.values())
     parts = [f"{counts['signed off']} of {plural(len(did), 'critic')} signed off"] if did else []
     parts += [f"{counts[act]} {act}" for act in ("objected", "abstained") if counts[act]]
     return ", ".join(

@@ -75,9 +75,7 @@ def lookups_section(looked: Iterable[Looked]) -> str:
 
 
 def _lookup(lookup: Lookup, seats: list[str]) -> str:
-    asked = (
-        f"**Asked** by {inline(', '.join(dict.fromkeys(seats)))}: {inline(lookup.request.label)}"
-    )
+    asked = f"**Asked** by {inline(', '.join(sorted(set(seats))))}: {inline(lookup.request.label)}"
     if lookup.refused:
         return f"{asked}. **Refused:** {inline(lookup.output)}"
     return f"{asked}\n\n{verbatim(lookup.output)}"

@@ -2,7 +2,7 @@
 
 Each byte of a reply is paid for again in every later turn of the agent that got it. So a verdict
 gives up its least useful parts, in a fixed order, until it is of the usual size. None of those
-parts is the answer, its reason, a blocking condition, a dissenter or an absence. A result that is
+parts is the answer, its reason, a condition, a dissenter or an absence. A result that is
 still far too large is left to shorten.py.
 """
 
@@ -83,16 +83,15 @@ def _spare_parts(result: Json, answer: str) -> Iterator[Part]:
     yield "precedents", [each | {"question": clip(each["question"], 60)} for each in shown]
     yield "account.trust", None
     yield "summary.key_agreements", []
-    yield "voting_result.votes_by_round", []
-    yield "voting_result.abstentions", None
     yield "summary.not_established", None
     yield "precedents", result.get("precedents", [])[:1]
     yield "summary.crux", None
-    # From the end, so that the others keep the numbers that `record_outcome` takes.
-    while (conditions := result["verdict"]["conditions"]) and not conditions[-1]["blocking"]:
-        yield "verdict.conditions", conditions[:-1]
+    if result.get("summary") and result["verdict"]["option"]:  # The account has a voter's reason.
+        yield "summary.consensus", clip(result["summary"]["consensus"], 200)
     yield "summary.noticed_by_one", None
-    yield "verdict.revisit_if", []
+    # The tally, the dissent and the absences still say how each seat voted.
+    yield "voting_result.votes_by_round", []
+    yield "voting_result.abstentions", None
 
 
 def _repeats(result: Json, answer: str) -> Iterator[Part]:

@@ -16,13 +16,14 @@ def never():
     return vote("x", gate=threading.Event())
 
 
-async def test_a_partial_panel_says_so_first(panel):
+async def test_a_partial_panel_says_so_in_its_headline(panel):
     panel.script(ada=never(), bo="x", cy="x", di=never())
     config = panel.config(adapter={"timeout": 2}, defaults={"synthesizer": "ada"})
     panel.script("summary", ada=never())
     result = await deliberate(config, rounds=1)
-    assert result.verdict.headline.startswith(
-        "2 of 4 seats answered; missing: ada (timeout), di (timeout). No verdict"
+    assert result.verdict.headline == (
+        "No verdict: no round had a quorum. "
+        "2 of 4 seats answered; missing: ada (timeout), di (timeout)."
     )
     assert (result.status, result.verdict.option) == ("partial", None)
     assert result.summary.written_by == "bo"
@@ -85,9 +86,7 @@ async def test_only_a_permanent_fault_ends_a_seats_invitation(panel):
     panel.script(ada="x", bo="y", cy="x", di=Http(401), ed=[Http(500), "x"])
     result = await deliberate(panel.config(), rounds=2)
     assert [len(panel.calls("turn", seat)) for seat in ("di", "ed")] == [1, 2]
-    assert result.verdict.headline.startswith(
-        "4 of 5 seats answered in round 2; missing: di (auth)"
-    )
+    assert result.verdict.headline.endswith("4 of 5 seats answered in round 2; missing: di (auth).")
 
 
 async def test_an_empty_reply_is_tried_once_more_and_both_are_counted(panel):

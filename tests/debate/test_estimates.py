@@ -34,9 +34,8 @@ async def test_close_seats_stop_at_their_median(panel):
     assert all("ada: 12 days, bo: 14 days" in view for view in views)
     assert "an estimate of 14 days" in panel.calls("turn")[-1].prompt
     assert not panel.calls("clerk") and not panel.calls("ballot")
-    assert (
-        "3 of 3 seats agreed blind, in that the median is in their own range." in verdict.headline
-    )
+    assert "14 days, within 8 to 20 days: 3 of 3 seats agreed blind." in verdict.headline
+    assert result.account.trust.endswith("A seat agrees if the median is in its own range.")
 
 
 async def test_years_far_apart_do_not_agree(panel):
@@ -45,7 +44,7 @@ async def test_years_far_apart_do_not_agree(panel):
     )
     verdict = (await deliberate(panel.config(), "Which year?", kind="estimate", rounds=1)).verdict
     assert (verdict.option, verdict.strength) == (None, None)
-    assert verdict.headline.endswith("Only 1 of 3 seats have it in their own range.")
+    assert verdict.headline.endswith("1 of 3 seats accept the median, 2040.")
 
 
 @pytest.mark.parametrize("first", [cast(value=12), between(13, 12, 20), cast(value=12, low=3)])
@@ -124,9 +123,10 @@ async def test_an_outlier_cannot_drag_the_median_and_its_reason_is_kept(panel):
 async def test_the_caller_can_say_how_near_is_near(panel):
     panel.script(ada=cast(value=2027), bo=cast(value=2028), cy=cast(value=2040))
     asked = {"kind": "estimate", "tolerance": 1, "rounds": 1}
-    verdict = (await deliberate(panel.config(), "In which year?", **asked)).verdict
+    result = await deliberate(panel.config(), "In which year?", **asked)
+    verdict = result.verdict
     assert (verdict.strength, verdict.dissent[0].participant) == ("contested", "cy")
-    assert "to within 1." in verdict.headline
+    assert "within 1 of the median." in result.account.trust
 
 
 @pytest.mark.parametrize(("value", "shown"), [(2030, "2030"), (12500, "12,500")])
@@ -139,7 +139,7 @@ async def test_seats_far_apart_give_a_median_and_no_winner(panel):
     panel.script(ada=cast(value=1), bo=cast(value=10), cy=cast(value=100))
     verdict = (await deliberate(panel.config(), HOW_LONG, rounds=1, **IN_DAYS)).verdict
     assert (verdict.option, verdict.strength, verdict.estimate.median) == (None, None, 10)
-    assert verdict.headline.startswith("No agreed estimate: the median is 10 days")
+    assert verdict.headline.startswith("No agreed estimate: the seats span 1 to 100 days")
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ async def test_an_estimate_goes_through_every_door_and_the_cap(panel):
     panel.script(ada=cast(value="$2.5k"), bo=cast(value=2400))
     config = panel.config(seat={"price": {"input": 1, "output": 1}})
     printed = moot("deliberate", "Cost?", "--kind", "estimate", "--unit", "USD", "--config", config)
-    assert "the median is 2450 USD" in printed.stdout
+    assert "the median, 2450 USD" in printed.stdout
     async with served(config) as client:
         asked = {"question": "Cost?", "kind": "estimate", "unit": "USD"}
         assert (await call(client, "deliberate", dry_run=True, **asked))["worst_case_usd"] > 0

@@ -28,19 +28,16 @@ async def test_one_first_choice_is_not_unanimity_and_the_debate_ends_when_the_or
     panel.script(ada=order("SETU"), bo=order("STEU"), cy=order("SUET"))
     verdict = (await rank(panel)).verdict
     assert places(verdict) == [("Search", 1), ("Export", 2), ("Themes", 3), ("Undo", 4)]
-    assert (verdict.outcome, verdict.option, verdict.strength) == (
-        "majority",
-        "Search",
-        "contested",
-    )
+    assert (verdict.outcome, verdict.option) == ("majority", "Search")
+    assert (verdict.strength, verdict.order_strength) == ("firm", "contested")
     assert (verdict.round, verdict.stop_reason) == (2, "settled")
-    assert [d.participant for d in verdict.dissent] == ["bo", "cy"]
+    assert verdict.dissent == []
 
 
 async def test_a_debate_goes_on_while_the_order_moves(panel):
     panel.script(ada=order("SETU"), bo=[order("SETU"), order("STEU")], cy=order("STEU"))
     verdict = (await rank(panel)).verdict
-    assert (verdict.round, verdict.strength) == (3, "weak")
+    assert (verdict.round, verdict.order_strength) == (3, "weak")
 
 
 async def test_equal_orders_stop_at_once_and_reach_every_view_and_the_next_panel(panel):
@@ -50,7 +47,9 @@ async def test_equal_orders_stop_at_once_and_reach_every_view_and_the_next_panel
         transcript = await council.transcript(result.run_id)
         page = await council.html(result.run_id)
         await council.deliberate("What next?", kind="rank", options=OPTIONS)
-    assert result.verdict.headline.startswith("Unanimous for the order Undo > Themes > Export >")
+    assert result.verdict.headline.startswith(
+        '"Undo" ranks first: 2 of 2 seats agreed blind. The order: Undo > Themes > Export >'
+    )
     assert "Place 2: Themes" in transcript and '>2</b><bdi dir="ltr">Themes<' in page
     assert "a ranking: 1. Undo; 2. Themes" in panel.calls("turn")[-1].prompt
 

@@ -61,10 +61,9 @@ async def test_a_first_place_that_draws_with_another_option_does_not_win(panel):
     assert (verdict.outcome, verdict.option, verdict.leading) == ("plurality", None, "Ada")
 
 
-async def test_no_seat_backs_an_order_that_has_a_tie_in_it(panel):
+async def test_an_order_that_has_a_tie_in_it_is_weak_and_not_unanimous(panel):
     verdict = await ranked(panel, "Ada Bash Go", "Ada Go Bash")
-    assert verdict.option == "Ada"
-    assert [each.participant for each in verdict.dissent] == ["seat0", "seat1"]
+    assert (verdict.option, verdict.outcome, verdict.order_strength) == ("Ada", "majority", "weak")
 
 
 def test_half_of_a_panel_has_no_count():

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from moot.deliberation.render.markdown import inline, quoted, table
 from support.doors import deliberate
 from support.panel import Http, vote
+from support.project import Project, asks, request
 
 PARSER = MarkdownIt("commonmark").enable("table")
 FORGERY = (
@@ -42,8 +43,8 @@ async def test_it_opens_with_what_a_reviewer_needs(panel):
     )
     config = panel.config(seat={"price": {"input": 10, "output": 50}})
     page = Path((await deliberate(config, rounds=2)).transcript_path).read_text()
-    opening = ["Verdict", "Votes", "Dissent", "Conditions", "Absences", "Cost", "Summary"]
-    assert headings(page)[1:8] == opening
+    opening = ["Dissent", "Conditions", "What changed whose mind", "Absences", "Votes", "Summary"]
+    assert headings(page)[1:7] == opening
     assert "| Seat | Round 1 | Round 2 (counted) |" in page
     assert "| ada | Poll | Queue |" in page and "| ed | *absent: auth* | *not invited* |" in page
     assert '**di** voted for "Poll". Because of Poll.' in page
@@ -59,8 +60,8 @@ async def test_a_model_cannot_break_it_or_pose_as_moot(panel):
     page = Path(result.transcript_path).read_text()
     assert result.verdict.outcome == "tie"
     assert headings(page)[1:] == [
-        *("Verdict", "Votes", "Dissent", "Conditions", "Absences", "Cost", "Summary"),
-        *("What the seats were given", "Round 1", "ada", "bo", "cy"),
+        *("The sides", "Absences", "Votes", "Summary", "Round 1", "ada", "bo", "cy"),
+        *("What the seats were given", "Cost"),
     ]
     assert not active(page) and "\x1b" not in page
 
@@ -93,3 +94,18 @@ async def test_auto_export_off_writes_no_file(panel, home):
     result = await deliberate(panel.config(storage={"auto_export": False}))
     assert result.transcript_path is None and result.decision_id
     assert not list(home.rglob("*.md"))
+
+
+async def test_raw_material_comes_last_and_once_and_the_page_names_the_commit(panel, tmp_path):
+    files = {f"src/part{n}.py": "" for n in range(80)} | {"jobs.py": "POLL_SECONDS = 5\n" * 40}
+    project = Project(tmp_path / "shop").commit(files)
+    reads = [asks(request("read_file", path="jobs.py")), "Queue"]
+    panel.script(ada=reads, bo=reads, cy=reads)
+    result = await deliberate(panel.config(), working_directory=str(project.root))
+    page = Path(result.transcript_path).read_text()
+    top = "\n".join(page.splitlines()[:60])
+    assert f"shop, branch main at {project.git('rev-parse', 'HEAD')[:7]}" in top
+    assert "My case is for Queue." in top and "POLL_SECONDS" not in top
+    assert headings(page)[-2:] == ["What the seats looked up", "File tree"]
+    assert page.count("POLL_SECONDS") == 40 and "ada, bo, cy: read" in page
+    assert not {"Dissent", "Conditions", "Absences"} & set(headings(page))

@@ -101,9 +101,7 @@ async def test_a_seat_with_no_key_is_skipped_and_named(panel):
     assert [p["id"] for p in enabled["participants"]] == ["ada", "bo", "cy"]
     assert (listed["defaultRounds"], listed["defaultSynthesizer"]) == (3, None)
     assert (answer["status"], answer["participantsFailed"]) == ("complete", ["cy"])
-    assert answer["verdict"]["headline"].startswith(
-        'Skipped: cy (unavailable). Unanimous for "Queue"'
-    )
+    assert answer["verdict"]["headline"].endswith("Strength: firm. Skipped: cy (unavailable).")
     assert "FAR_KEY is not set" in answer["absent"][0]["message"]
 
 
@@ -189,7 +187,7 @@ async def test_an_open_question_is_partial_without_an_answer_and_resumes_for_tha
         resumed = await council.resume(result.run_id)
         with pytest.raises(BadRequest, match="open question has no vote"):
             await council.deliberate("What could go wrong?", kind="open", options=OPTIONS)
-    assert result.verdict.headline.startswith("2 of 3 seats answered; missing: cy (empty).")
+    assert result.verdict.headline.endswith("2 of 3 seats answered; missing: cy (empty).")
     assert (result.status, resumed.status) == ("partial", "complete")
     assert len(panel.calls("turn")) == 4
 

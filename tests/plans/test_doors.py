@@ -164,7 +164,8 @@ async def test_a_whole_plan_over_mcp(panel):
         run = await call(client, "submit_stage", run_id=run_id, text=sound(prompt))
         assert run["status"] == "complete" and run["passed"]
         assert run["headline"] == (
-            "Passed after 2 rounds of review: 3 of 3 critics signed off. "
+            "Passed after 2 rounds of review: 2 of 2 critics signed off, "
+            "and the draft's author signed off. "
             "The panel shrank: cy dropped out of proposals."
         )
         assert run["budget"]["left_usd"] == 5 and run["usage"]["calls"] <= priced["calls"]

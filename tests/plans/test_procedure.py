@@ -25,7 +25,7 @@ async def resume(config, result):
 async def test_objections_that_outlast_the_rounds_stay_in_sight(panel, plan):
     result = await plan(labs(panel, ada={}, bo={"review": objects("C1")}), "verify")
     assert result.status == "complete" and not result.passed
-    assert result.headline.endswith("2 rounds of review: 1 of 2 critics signed off, 1 objected.")
+    assert "2 rounds of review: 0 of 1 critic signed off, 1 objected, and" in result.headline
     assert len(prompts(panel, "revise")) == 1
     assert [f.lab for f in result.lastCritique.failures] == ["bo"]
     for name in ("deliverable.md", "HANDOFF.md", "BOARD.md"):
@@ -39,11 +39,11 @@ async def test_a_signature_on_an_earlier_draft_does_not_count(panel, plan):
     assert [(v.signedOff, v.objections) for v in result.signoff] == [(None, None)] * 2
 
 
-async def test_an_abstention_neither_passes_nor_objects(panel, plan):
+async def test_an_abstention_is_no_objection_and_the_author_alone_cannot_pass_a_plan(panel, plan):
     half = {"checks": [{"criterion": "C1", "met": True}]}
     result = await plan(labs(panel, ada={}, bo={"review": half}), "verify")
-    assert result.passed and result.status == "partial" and not prompts(panel, "revise")
-    assert "1 of 2 critics signed off, 1 abstained. The panel shrank" in result.headline
+    assert not result.passed and result.status == "partial" and not prompts(panel, "revise")
+    assert "0 of 1 critic signed off, 1 abstained, and the draft's author" in result.headline
     assert "no check for C2" in prompts(panel, "review", "bo")[1]
 
 
@@ -60,9 +60,11 @@ async def test_unanimous_waits_for_every_critic_and_a_resume_asks_only_the_absen
 
 
 async def test_a_late_objection_is_revised_and_handed_off_anew(panel, plan):
-    config = labs(panel, ada={}, bo={"review": [DOWN, objects("C1"), None]})
-    result = await resume(config, await plan(config, "verify"))
-    assert result.headline == "Passed after 2 rounds of review: 2 of 2 critics signed off."
+    config = labs(
+        panel, {"handoff": True}, ada={}, bo={"review": [DOWN, objects("C1"), None]}, cy={}
+    )
+    result = await resume(config, await plan(config, "own"))
+    assert result.headline.startswith("Passed after 2 rounds of review: 2 of 2 critics signed off")
     assert ["The revise draft." in p for p in prompts(panel, "handoff")] == [False, True]
     async with Council(config) as council:
         assert (await council.search(TASK))["count"] == 1
@@ -105,7 +107,7 @@ async def test_external_critics_are_asked_one_after_the_other(panel, task):
         for name in ("kim", "lee"):
             assert (await council.external_prompt(run_id))["seat"] == name
             result = await council.submit(run_id, json.dumps(objects()))
-    assert "3 of 3 critics signed off" in result.headline and len(prompts(panel, "review")) == 1
+    assert "2 of 2 critics signed off" in result.headline and len(prompts(panel, "review")) == 1
 
 
 async def test_an_unattended_chain_takes_the_defaults(panel, plan):
