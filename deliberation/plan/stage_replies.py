@@ -1,7 +1,8 @@
 """Checks a seat's reply in each stage against the board, and makes it the seat's work."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import takewhile
 from typing import TypeVar
 
 from ...models.base import clip, one_line
@@ -43,7 +44,9 @@ PROBLEM_CHARS = 600
 T = TypeVar("T")
 
 _LEDGER_HEADING = re.compile(r"^[#* ]+.{0,20}ledger\W*$", re.I | re.M)
-_LEDGER_LINE = re.compile(r"^[ \t>|*_`+\d.)\[-]{0,12}(P\d+)(?![^\W_])(.*)$", re.I | re.M)
+_LEDGER_LINE = re.compile(r"^[ \t>|*_`+\d.)\[-]{0,12}(P\d+)(?![^\W_])(.*)$", re.I)
+# A reason goes on in lines that are indented or plain, unless one is another proposal's item.
+_RUNS_ON = re.compile(r"(?!\s*(?:[-*+|]|\d+[.)])[ *_`\[]*P\d)(?:\s+\S|[^\s#|>*+-])", re.I)
 _FATE = r"[-:|(\u2013\u2014][ *_`]{0,9}(accepted|cut)(?![^\W_])"
 # A title may begin with either word, as in "P1 (Cut latency): accepted".
 _FATES = (
@@ -133,16 +136,32 @@ def _replies(board: Board, lab: str, text: str, problems: list[str]) -> Work:
 
 def _draft(board: Board, lab: str, text: str, problems: list[str]) -> Work:
     page, ids = _page(text), [proposal.id for proposal in board.surviving]
-    ledger: dict[str, LedgerLine] = {}
-    for line in _LEDGER_LINE.finditer(_LEDGER_HEADING.split(page)[-1]):
-        id_, rest = line[1].upper(), f":{line[2].rstrip()}"
-        if id_ in ids and (fate := _FATES[0].search(rest) or _FATES[1].search(rest)):
-            status = "cut" if fate[1].lower() == "cut" else "accepted"
-            note = rest[fate.end() :].lstrip(" *_):|.,;\u2013\u2014-").rstrip(" |")
-            ledger[id_] = LedgerLine(id=id_, status=status, note=note)
+    ledger = {line.id: line for line in _ledger(page) if line.id in ids}
     if lost := [id_ for id_ in ids if id_ not in ledger]:
         problems.append(f"the scope ledger does not mark {', '.join(lost)} as accepted or cut")
     return Work(text=page, ledger=tuple(ledger.values()))
+
+
+def _ledger(page: str) -> Iterator[LedgerLine]:
+    lines = _LEDGER_HEADING.split(page)[-1].splitlines()
+    for at, line in enumerate(lines, 1):
+        if opened := _ledger_line(line):
+            more = takewhile(_runs_on, lines[at:])
+            yield opened.model_copy(update={"note": one_line(" ".join([opened.note, *more]))})
+
+
+def _runs_on(text: str) -> bool:
+    return bool(_RUNS_ON.match(text)) and not _ledger_line(text)
+
+
+def _ledger_line(text: str) -> LedgerLine | None:
+    line = _LEDGER_LINE.match(text)
+    rest = f":{line[2].rstrip()}" if line else ""
+    if not (line and (fate := _FATES[0].search(rest) or _FATES[1].search(rest))):
+        return None
+    status = "cut" if fate[1].lower() == "cut" else "accepted"
+    note = rest[fate.end() :].lstrip(" *_):|.,;\u2013\u2014-").rstrip(" |")
+    return LedgerLine(id=line[1].upper(), status=status, note=note)
 
 
 def _review(board: Board, lab: str, text: str, problems: list[str]) -> Work:
