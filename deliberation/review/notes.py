@@ -56,7 +56,7 @@ def _details(finding: Finding) -> Iterator[Detail]:
     said = {"Failure": finding.failure, "Fix": finding.fix, "Dismissed": finding.dismissed}
     yield from (Detail(name, text) for name, text in said.items() if text)
     head, *others = finding.reports
-    yield from (_other_report(each) for each in others if not _repeats(each, head))
+    yield from (_other_report(each, finding) for each in others if not _repeats(each, head))
     for check in finding.checks:
         marks = "".join(f" ({each.place}: {each.mark})" for each in check.citations)
         yield Detail(f"{_checked(check, finding)} by {check.seat}", f"{check.reason}{marks}")
@@ -74,10 +74,11 @@ def _repeats(report: SeatReport, head: SeatReport) -> bool:
     return same_words and (report.place, report.status) == (head.place, head.status)
 
 
-def _other_report(report: SeatReport) -> Detail:
+def _other_report(report: SeatReport, finding: Finding) -> Detail:
     status = "" if report.status == "stands" else report.status
     facts = ("blocking" if report.blocking else "", report.severity, status, report.place)
-    name = f"From {report.seat} ({', '.join(str(fact) for fact in facts if fact)})"
+    late = "" if report.seat in finding.found_by else ", in the check"
+    name = f"From {report.seat}{late} ({', '.join(str(fact) for fact in facts if fact)})"
     words = (report.text, report.failure, report.fix and f"Fix: {report.fix}")
     return Detail(name, " ".join(filter(None, words)))
 
