@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from ..models.base import plural
+from ..models.call import reason_words
 from ..models.debate.brief import Brief
 from ..models.evidence import Citation
-from ..models.journal.events import Ended, Looked, Summarised
+from ..models.journal.events import Ended, Summarised
 from ..models.journal.history import History
 from ..models.journal.rounds import Round, rounds_of
-from ..models.talk import TalkBrief
 from .debate.rules.headline import answer
 from .debate.views import result as debates
 from .debate.views.charts import estimate_plot, option_keys, similarity_plot
-from .debate.views.discussion import against_the_count
 from .debate.views.grid import vote_grid
+from .debate.views.notes import debate_notes
 from .debate.views.phrases import ending_line, peer_names
 from .plan import result as plans
-from .plan.board import board_of
+from .plan.board import board_of, stage_name
+from .render.rows import Detail, Note, Row
 from .review import result as reviews
 from .review import transcript
 from .review.notes import review_notes
@@ -26,22 +26,16 @@ from .talk.prompts import heading
 from .talk.result import turns_of
 
 Page = dict[str, Any]
-"""The values for the template that is named after the procedure.
-
-Each has the `kind` and the `headline` that a list of runs shows, and may have its own `warnings`.
-"""
-
-_DEBATES = {"decide": "Debate", "open": "Open question", "estimate": "Estimate", "rank": "Ranking"}
+"""The values for the template that is named after the procedure. `notes` follow the account."""
 
 
 def debate_page(history: History, ending: Ended | None) -> Page:
     brief, rounds = history.brief(Brief), rounds_of(history)
     result, written = debates.result_of(history, ending), history.latest(Summarised)
-    ranking = list(written.ranking) if written and result.summary else []
     citations, estimate = _citations(rounds), result.verdict.estimate
     return {
-        "kind": _DEBATES[brief.kind],
-        "headline": result.verdict.headline,
+        # The ranking is drawn beside the account.
+        "notes": [note for note in debate_notes(result) if note.title != "Ranking"],
         "result": result,
         "counted": answer(result.verdict),
         "ending": ending_line(result),
@@ -51,8 +45,7 @@ def debate_page(history: History, ending: Ended | None) -> Page:
         "keys": option_keys(rounds),
         "plot": similarity_plot(rounds, brief.rules.similarity),
         "spread": estimate_plot(estimate) if estimate else None,
-        "ranking": ranking,
-        "ranking_warnings": against_the_count(ranking),
+        "ranking": written.ranking if written and result.summary else (),
         "citations": citations,
         "marks": Counter(cited.mark for cited, _ in citations),
     }
@@ -72,37 +65,34 @@ def _citations(rounds: Sequence[Round]) -> list[tuple[Citation, dict[str, list[i
 def review_page(history: History, ending: Ended | None) -> Page:
     result = reviews.result_of(history, ending)
     return {
-        "kind": "Review",
-        "headline": result.headline,
-        "result": result,
         "notes": review_notes(result),
-        "warnings": result.warnings,
+        "result": result,
         "turns": transcript.turns_of(history),
         "heading": transcript.heading,
-        "looked": history.ever(Looked),
     }
 
 
 def plan_page(history: History, ending: Ended | None) -> Page:
-    result = plans.result_of(history, ending)
+    board = board_of(history)
+    objections = [
+        Row(each.problem, lab, f'on "{each.criterion}":', details=[Detail("Fix", each.fix)])
+        for lab, each in board.objections
+    ]
+    dropouts = [
+        Row(
+            fault.message,
+            t.lab,
+            f"in {stage_name(t.stage, t.round)} ({reason_words(fault.reason)}):",
+        )
+        for t in board.turns
+        if (fault := t.fault)
+    ]
     return {
-        "kind": "Plan",
-        "headline": result.headline,
-        "warnings": result.warnings,
-        "result": result,
-        "board": board_of(history),
+        "notes": [Note("Open objections", objections), Note("Dropouts", dropouts)],
+        "result": plans.result_of(history, ending),
+        "board": board,
     }
 
 
 def talk_page(history: History, ending: Ended | None) -> Page:
-    turns = turns_of(history)
-    heard = [turn.selector for turn in turns if turn.text]
-    silent = dict.fromkeys(turn.selector for turn in turns if turn.selector not in heard)
-    answers = f"{plural(len(heard), 'answer')} from {', '.join(dict.fromkeys(heard))}."
-    missing = f" Nothing came from {', '.join(silent)}." if silent else ""
-    return {
-        "kind": "Question" if history.brief(TalkBrief).alone else "Talk",
-        "headline": f"{answers if heard else 'No answer.'}{missing} No vote is taken.",
-        "turns": turns,
-        "heading": heading,
-    }
+    return {"notes": [], "turns": turns_of(history), "heading": heading}

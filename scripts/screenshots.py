@@ -21,7 +21,7 @@ from support.showcase import showcase
 from support.trials import script_trial
 from support.web import launch, viewing
 
-WIDTHS = {"wide": 1200, "phone": 390}
+WIDTHS = {"wide": 1280, "phone": 390}
 TRIALS = ("missing-fact", "estimate", "ranking", "joins")
 
 

@@ -340,11 +340,9 @@ class Council:
 
         parts, run_id = self._parts, await self.id_of(run_id)
         if recorded := await asyncio.to_thread(self._recorded, run_id):
-            return await asyncio.to_thread(
-                pages.decision_page, parts.memory, recorded.id, served=False
-            )
+            return await asyncio.to_thread(pages.decision_page, parts, recorded.id, served=False)
         return await asyncio.to_thread(
-            lambda: pages.run_page(parts.memory, stored_state(parts.journal, run_id), served=False)
+            lambda: pages.run_page(parts, stored_state(parts.journal, run_id), served=False)
         )
 
     @taking(requests.ListRuns)

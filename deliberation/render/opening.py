@@ -63,15 +63,20 @@ def attachment_paragraph(attachment: Attachment) -> str:
     return f"Attached: {inline(attachment.name)}\n\n{shown}"
 
 
-def lookups_section(looked: Iterable[Looked]) -> str:
-    """Each answer once, however many seats asked for it."""
+def distinct_lookups(looked: Iterable[Looked]) -> list[tuple[Lookup, list[str]]]:
+    """Each answer once, with all the seats that asked for it."""
     askers: dict[tuple[str, bool], tuple[Lookup, list[str]]] = {}
     for exchange in looked:
         for lookup in exchange.lookups:
             # Different searches may all find nothing, and each of those is worth knowing.
             same = lookup.output if lookup.output[_BRIEF_CHARS:] else lookup.request.label
             askers.setdefault((same, lookup.refused), (lookup, []))[1].append(exchange.seat)
-    return section("What the seats looked up", *(_lookup(*each) for each in askers.values()))
+    return list(askers.values())
+
+
+def lookups_section(looked: Iterable[Looked]) -> str:
+    lookups = (_lookup(*each) for each in distinct_lookups(looked))
+    return section("What the seats looked up", *lookups)
 
 
 def _lookup(lookup: Lookup, seats: list[str]) -> str:

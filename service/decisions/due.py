@@ -12,7 +12,7 @@ from ...decision_graph.contradictions import panels_word
 from ...decision_graph.memory import SqlMemory
 from ...decision_graph.projects import repository
 from ...models.api.answers import Due, DueRow
-from ...models.base import clip, one_line
+from ...models.base import clip, day_of, one_line
 from ...models.decision import Record
 from ...models.wording.compare import alike
 from ..config.roots import Roots
@@ -44,7 +44,7 @@ def _command(record: Record, *words: str) -> str:
 
 def _contradiction(memory: SqlMemory, new: Record, old: Record) -> DueRow:
     ours, theirs = (
-        f"{quoted_option(r.choice or r.decision.question)} on {r.decision.timestamp:%Y-%m-%d}"
+        f"{quoted_option(r.choice or r.decision.question)} on {day_of(r.decision.timestamp)}"
         for r in (new, old)
     )
     said = panels_word(new, old)

@@ -22,6 +22,10 @@ _RELATIONS = {
 }
 """What a decision is to the one at the other end, as an edge's source and as its target."""
 _ONCE = {"supersedes": "once superseded", "superseded by": "once superseded by"}
+_MOST_TELLING = (
+    *("superseded by", "supersedes", "contradicts", "once superseded by", "once superseded"),
+    *("follows", "followed by", "once contradicted", "informed by", "informed", "similar"),
+)
 
 
 def evolution(
@@ -81,6 +85,12 @@ def related(memory: SqlMemory, decision_id: str) -> list[tuple[Record, list[str]
         lapsed = {name for name, old in undone.items() if old and not old.superseded_by}
         ties[each] = [_ONCE[name] if name in lapsed else name for name in ties[each]]
     return [(other, ties[each]) for each, other in records.items()]
+
+
+def chief_relation(relations: Sequence[str], *, opposed: bool) -> str:
+    """The one that says most. `opposed` is whether the two still go against each other."""
+    settled = {} if opposed else {"contradicts": "once contradicted"}
+    return min((settled.get(name, name) for name in relations), key=_MOST_TELLING.index)
 
 
 def _about(memory: SqlMemory, record: Record, detailed: bool) -> Json:

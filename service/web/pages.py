@@ -3,7 +3,7 @@
 A run is read from the journal, because the history in a driver's hands changes under a thread.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
@@ -11,22 +11,24 @@ from typing import Any
 from urllib.parse import quote
 
 from ...decision_graph.adr.clones import neighbours
-from ...decision_graph.memory import SqlMemory
 from ...deliberation.procedures import procedure_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.render.cost import cost_line, costs_by_seat
-from ...deliberation.render.outcome import contradiction_warnings, next_step, totals_of, warnings_of
+from ...deliberation.render.opening import distinct_lookups
+from ...deliberation.render.outcome import totals_of
 from ...models.api.requests import QueryDecisions
 from ...models.decision import Decision
 from ...models.errors import DamagedRun
-from ...models.journal.history import History
+from ...models.journal.events import Looked
 from ..decisions import evolution
 from ..decisions.due import due
 from ..decisions.lookup import record_named
 from ..decisions.standing import standings
+from ..names import find_runs
 from ..runs import accounts
 from ..runs.state import State, stored_state
 from ..wiring import Parts
+from .gists import Gist, gist_of_record, gist_of_run, gists_of_decisions
 from .render import render
 
 RUNS_A_PAGE = 20
@@ -35,27 +37,6 @@ _DUE = 10
 _MATCHES = 20
 _NEAR_MISSES = 5
 _EXCERPT_BYTES = 20_000
-
-
-@dataclass(frozen=True)
-class Gist:
-    """What a run of any kind is listed by."""
-
-    kind: str
-    headline: str
-    history: History
-    status: str
-
-    @property
-    def cost(self) -> dict[str, Any]:
-        return totals_of(self.history).model_dump()
-
-
-def _page(state: State) -> dict[str, Any]:
-    """The values that its procedure gives, with its gist as `run`."""
-    page = procedure_of(state.history).page(state.history, state.ending)
-    gist = Gist(page.pop("kind"), page.pop("headline"), state.history, state.status)
-    return page | {"run": gist}
 
 
 @dataclass(frozen=True)
@@ -78,16 +59,23 @@ def _spend_bars(by_day: Sequence[dict[str, Any]], days: int) -> list[Bar]:
     ]
 
 
+def _runs(parts: Parts, ids: Sequence[str]) -> tuple[list[Gist], list[str]]:
+    """Those that can be read, and what is wrong with each of the others."""
+    today = standings(parts.memory, ids)
+    runs: list[Gist] = []
+    damaged: list[str] = []
+    for run_id in ids:
+        try:
+            runs.append(gist_of_run(stored_state(parts.journal, run_id), today.get(run_id)))
+        except DamagedRun as damage:
+            damaged.append(str(damage))
+    return runs, damaged
+
+
 def front_page(parts: Parts, page: int, *, signed_in: bool) -> str:
     journal, memory = parts.journal, parts.memory
     rows = journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
-    runs: list[Gist] = []
-    damaged: list[str] = []
-    for row in rows[:RUNS_A_PAGE]:
-        try:
-            runs.append(_page(stored_state(journal, row.run_id))["run"])
-        except DamagedRun as damage:
-            damaged.append(str(damage))
+    runs, damaged = _runs(parts, [row.run_id for row in rows[:RUNS_A_PAGE]])
     spend = accounts.spend(journal, _DAYS)
     return render(
         "front",
@@ -95,8 +83,7 @@ def front_page(parts: Parts, page: int, *, signed_in: bool) -> str:
         damaged=damaged,
         page=page,
         more=len(rows) > RUNS_A_PAGE,
-        live=any(run.status == "running" for run in runs),
-        standings=standings(memory, (run.history.run_id for run in runs)),
+        live=any(run.account.state == "running" for run in runs),
         signed_in=signed_in,
         decisions=memory.count(),
         due=due(memory, parts.roots, None, _DUE) if page == 1 else None,
@@ -106,70 +93,90 @@ def front_page(parts: Parts, page: int, *, signed_in: bool) -> str:
 
 
 def search_page(parts: Parts, text: str) -> str:
-    """Near misses are shown too: a reader can tell, where an agent might not."""
-    memory, threshold = parts.memory, QueryDecisions().threshold
-    nearest = memory.search(text, _MATCHES)
-    found = [match for match in nearest if match.score >= threshold]
-    near = [match for match in nearest if threshold / 2 <= match.score < threshold][:_NEAR_MISSES]
+    """Decisions by their meaning, and then runs by their words, since not every run leaves one.
+
+    Near misses are shown too: a reader can tell, where an agent might not.
+    """
+    threshold = QueryDecisions().threshold
+    scores = {match.decision.id: match.score for match in parts.memory.search(text, _MATCHES)}
+    found = [id_ for id_, score in scores.items() if score >= threshold]
+    named = [id_ for id_ in find_runs(parts, text, _MATCHES) if id_ not in found]
+    near = [id_ for id_ in scores if threshold / 2 <= scores[id_] < threshold and id_ not in named]
+    near = near[:_NEAR_MISSES]
+    gists = gists_of_decisions(parts, [*found, *near])
+    runs, damaged = _runs(parts, named)
     return render(
         "search",
         query=text,
-        found=found,
-        near=near,
-        standings=standings(memory, (match.decision.id for match in (*found, *near))),
-        notice=parts.embedder().notice if nearest else None,
+        found=[gists[id_] for id_ in found if id_ in gists],
+        runs=runs,
+        damaged=damaged,
+        near=[gists[id_] for id_ in near if id_ in gists],
+        notice=parts.embedder().notice if scores else None,
     )
 
 
-def decision_page(memory: SqlMemory, decision_id: str, *, served: bool = True) -> str:
+def decision_page(parts: Parts, decision_id: str, *, served: bool = True) -> str:
     """For a decision that came from an ADR or another program, and so has no run."""
+    memory = parts.memory
     found = record_named(memory, decision_id).decision
     with memory.store.reading() as db:
         kin = memory.projects.kin(db, found.checkout)
         ids = neighbours(db, found, kin) if served and found.page else {}
-    pages = {file: f"/decisions/{quote(each, safe='')}" for file, each in ids.items()}
-    remembered = _remembered(memory, found.id, served=served)
-    return render("decision", served=served, pages=pages, **remembered)
-
-
-def run_page(memory: SqlMemory, state: State, *, served: bool = True) -> str:
-    history, ending, page = state.history, state.ending, _page(state)
-    brief, warnings = (
-        history.started.brief,
-        page.pop("warnings", warnings_of(history, state.status)),
-    )
-    outdated = contradiction_warnings(history)  # The page says what it goes against today.
+    may_show = _showable(parts, found.id, served=served)
     return render(
-        brief.procedure,
+        "decision",
         served=served,
-        brief=brief,
+        gist=gist_of_record(standings(memory, [found.id], may_show)[found.id]),
+        related=_related(parts, found.id, may_show),
+        pages={file: f"/decisions/{quote(each, safe='')}" for file, each in ids.items()},
+    )
+
+
+def run_page(parts: Parts, state: State, *, served: bool = True) -> str:
+    history, ending, run_id = state.history, state.ending, state.history.run_id
+    may_show = _showable(parts, run_id, served=served)
+    return render(
+        history.started.brief.procedure,
+        served=served,
+        gist=gist_of_run(state, standings(parts.memory, [run_id], may_show).get(run_id)),
+        related=_related(parts, run_id, may_show),
+        history=history,
+        brief=history.started.brief,
         live=ending is None,
-        message=ending and next_step(history.run_id, ending, tools=False),
-        warnings=[warning for warning in warnings if warning not in outdated],
         waiting=[] if ending else list(history.outstanding.values()),
+        lookups=distinct_lookups(history.ever(Looked)),
         cost_line=cost_line(totals_of(history)),
         costs=costs_by_seat(history),
         excerpt=partial(excerpt, limit=_EXCERPT_BYTES),
-        **_remembered(memory, history.run_id, served=served),
-        **page,
+        **procedure_of(history).page(history, ending),
     )
 
 
-def _remembered(memory: SqlMemory, decision_id: str, *, served: bool = True) -> dict[str, Any]:
-    record = memory.records([decision_id]).get(decision_id)
-    kin = memory.kin(record and record.decision.checkout)
+def _showable(parts: Parts, decision_id: str, *, served: bool) -> Callable[[Decision], bool]:
+    """Tells which other decisions this one's page may name."""
+    own = parts.memory.get(decision_id)
+    kin = parts.memory.kin(own and own.checkout)
 
     def may_show(other: Decision) -> bool:
         if other.checkout or other.shared:
             return other.advises(kin)
         # One with no project may be any client's, and a file is handed on. So a file has it
         # only if the run itself was shown it.
-        return (served and not kin) or bool(record and other.id in record.decision.informed_by)
+        return (served and not kin) or bool(own and other.id in own.informed_by)
 
-    related = [
-        pair for pair in evolution.related(memory, decision_id) if may_show(pair[0].decision)
-    ]
-    ids = [decision_id, *(other.decision.id for other, _ in related)]
-    ids += record.decision.informed_by if record else []
-    today = standings(memory, ids, may_show)
-    return {"standing": today.get(decision_id), "related": related, "standings": today}
+    return may_show
+
+
+def _related(
+    parts: Parts, decision_id: str, may_show: Callable[[Decision], bool]
+) -> list[tuple[str, Gist]]:
+    """Each with what this decision is to it."""
+    rivals = {rival.id for rival in parts.memory.against(decision_id)}
+    relations = {
+        other.decision.id: evolution.chief_relation(ties, opposed=other.decision.id in rivals)
+        for other, ties in evolution.related(parts.memory, decision_id)
+        if may_show(other.decision)
+    }
+    gists = gists_of_decisions(parts, relations, may_show)
+    return [(relation, gists[id_]) for id_, relation in relations.items() if id_ in gists]

@@ -9,15 +9,19 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...deliberation.debate.views.notes import (
-    debate_notes,
-    summary_notes,
-    verdict_notes,
-)
+from ...deliberation.debate.views.notes import summary_notes, verdict_notes
 from ...deliberation.debate.views.phrases import how_decided, join_lines
 from ...deliberation.render.cost import price
-from ...deliberation.render.rows import absences_note
-from ...models.base import clip, clip_middle, one_line, plural, printable, quantity, storable
+from ...models.base import (
+    clip,
+    clip_middle,
+    day_of,
+    one_line,
+    plural,
+    printable,
+    quantity,
+    storable,
+)
 from ...models.call import reason_words
 from .prose import document, passage, phrase, prose, typed
 
@@ -38,13 +42,12 @@ POLICY = (
 
 
 def _when(moment: datetime) -> Markup:
-    # A date that was given with no time is stored as midnight UTC, and is that day everywhere.
+    """The day, as every account gives it, and the time unless it came with none."""
+    day, local = day_of(moment), moment.astimezone()
+    tag = Markup('<time datetime="{}">{}</time>')
     if moment.time() == time.min and not moment.utcoffset():
-        day = f"{moment.day} {moment:%b %Y}"
-        return Markup('<time datetime="{}">{}</time>').format(moment.date(), day)
-    local = moment.astimezone()
-    shown = f"{local.day} {local:%b %Y, %H:%M %Z}"
-    return Markup('<time datetime="{}">{}</time>').format(local.isoformat("T", "seconds"), shown)
+        return tag.format(day, day)
+    return tag.format(local.isoformat("T", "seconds"), f"{day} {local:%H:%M %Z}")
 
 
 def _line(text: str, limit: int) -> str:
@@ -82,8 +85,6 @@ _FILTERS = {
     "how_decided": how_decided,
     "join_lines": join_lines,
     "reason_words": reason_words,
-    "absences_note": absences_note,
-    "debate_notes": debate_notes,
     "summary_notes": summary_notes,
     "verdict_notes": verdict_notes,
     "segment": _segment,

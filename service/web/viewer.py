@@ -58,12 +58,12 @@ class Viewer:
                 return RedirectResponse(f"/runs/{quote(whole)}")
             state = stored_state(parts.journal, run_id)
             if state.ending:
-                return HTMLResponse(pages.run_page(parts.memory, state))
+                return HTMLResponse(pages.run_page(parts, state))
             # While it runs, the page is asked for again and again, and changes only with this.
             headers = {"ETag": f'"{len(state.history.entries)}"'}
             if request.headers.get("if-none-match") == headers["ETag"]:
                 return Response(status_code=304, headers=headers)
-            return HTMLResponse(pages.run_page(parts.memory, state), headers=headers)
+            return HTMLResponse(pages.run_page(parts, state), headers=headers)
 
         return await self._aside(answer)
 
@@ -73,7 +73,7 @@ class Viewer:
             decision = parts.memory.get(name)
             if decision and decision.run_id and parts.journal.read(decision.run_id):
                 return RedirectResponse(f"/runs/{decision.run_id}")
-            return HTMLResponse(pages.decision_page(parts.memory, name))
+            return HTMLResponse(pages.decision_page(parts, name))
 
         return await self._aside(answer)
 

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from moot.decision_graph.adr.locate import number_of, pages_in
 from moot.decision_graph.adr.read import read_adr
-from moot.service.web import pages
 from support.stored import sqlite_only
 
 PAGES = {
@@ -273,13 +272,13 @@ Chosen option: "NATS", because one binary is enough.
 
 @sqlite_only
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="the time zone cannot be changed")
-async def test_the_viewer_shows_a_record_as_written_and_on_its_own_day(council, memory, tmp_path):
+async def test_the_viewer_shows_a_record_as_written_and_on_its_own_day(council, tmp_path):
     save(tmp_path, {"0004-bus.rst": PAGES[".rst"]})
     await council.import_decisions(tmp_path / "0004-bus.rst")
     (found,) = (await council.search("NATS"))["results"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TZ", "PST8")
         time.tzset()
-        html = pages.decision_page(memory, found["id"])
+        html = await council.html(found["id"])
     time.tzset()
-    assert ">5 Mar 2024</time>" in html and "<li>run <strong>NATS</strong></li>" in html
+    assert ">2024-03-05</time>" in html and "<li>run <strong>NATS</strong></li>" in html

@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from moot.service import Council
 from support.labs import TASK, labs
 from support.needs import require
-from support.panel import vote
+from support.panel import Http, vote
 from support.project import Project
 from support.reviews import AFTER, BEFORE, finding, finds, review
 from support.trials import script_trial
@@ -18,7 +18,7 @@ from support.web import texts
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-DESK, PHONE = {"width": 1200, "height": 800}, {"width": 390, "height": 720}
+DESK, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 700}
 # All that the page says, but for what it shows letter for letter.
 RENDERED = """() => {
   const main = document.querySelector("main").cloneNode(true);
@@ -48,11 +48,21 @@ async def debated(panel, page, question, **arguments):
     return result
 
 
+async def the_reason_is_on_the_first_screen(page):
+    for size in (DESK, PHONE):
+        await page.set_viewport_size(size)
+        assert await page.evaluate("document.documentElement.scrollWidth") == size["width"]
+        answer, reason = [
+            await page.locator(part).bounding_box() for part in ("#headline", "#verdict .why")
+        ]
+        assert 0 < answer["y"] < reason["y"] < size["height"] - reason["height"]
+
+
 @pytest.mark.parametrize(
     ("trial", "part", "words"),
     [
-        ("false-premise", "#strength", "firm"),
-        ("missing-fact", "#notes", "more than one machine"),
+        ("false-premise", "#verdict .trust", "Firm"),
+        ("missing-fact", "#questions-for-you", "more than one machine"),
         ("french-wordings", "#round-1 .join", "The seat confirmed it"),
         ("estimate", "#estimates", "8 working days"),
         ("ranking", "#order li", "Prompt caching"),
@@ -63,9 +73,21 @@ async def test_a_model_written_debate_is_shown_whole(panel, page, tmp_path, tria
     await debated(panel, page, **script_trial(panel, trial, tmp_path))
     await expect(page.locator(part).first).to_contain_text(words)
     assert not re.findall(r".{0,30}(?:\*\*|`).{0,30}", await page.evaluate(RENDERED))
-    for size in (DESK, PHONE):
-        await page.set_viewport_size(size)
-        assert await page.evaluate("document.documentElement.scrollWidth") == size["width"]
+    await the_reason_is_on_the_first_screen(page)
+
+
+async def test_the_longest_question_answer_and_reason_fit_the_first_screen(panel, page, tmp_path):
+    project = Project(tmp_path / "customer-billing-service").commit({"a.py": "x = 1\n"})
+    project.git("checkout", "-b", "feature/move-the-billing-worker-to-a-queue")
+    option = "Write each job and its event in one transaction, and relay the events later. " * 3
+    won = vote(option, rationale="A crash between two writes charges the customer twice. " * 20)
+    panel.script(ada=won, bo=won, cy=won, di="Keep polling", ed=Http(429, "Slow down."))
+    question = "We have grown a lot this year, and the worker is behind. " * 30 + "What now?"
+    await debated(panel, page, question, working_directory=str(project.root), rounds=2)
+    await expect(page.locator("#verdict .why")).to_contain_text("A crash between two writes")
+    await the_reason_is_on_the_first_screen(page)
+    labels = await texts(page, "#verdict dt")
+    assert list(dict.fromkeys(labels)) == ["Why", "Caveat", "Trust", "Dissent", "Next"]
 
 
 async def test_a_phone_names_the_dissenter_on_its_first_screen_and_splits_no_name(panel, page):
@@ -74,8 +96,8 @@ async def test_a_phone_names_the_dissenter_on_its_first_screen_and_splits_no_nam
     await page.set_viewport_size(PHONE)
     await debated(panel, page, "We have grown a lot this year. " * 30 + "Which plan?", rounds=3)
     await expect(page.locator("h1")).to_contain_text("Which plan?")
-    await expect(page.locator("#dissenters")).to_contain_text(long)
-    await expect(page.locator("#dissenters")).to_be_in_viewport(ratio=1)
+    await expect(page.locator("#verdict .dissent")).to_contain_text(long)
+    await expect(page.locator("#verdict .dissent")).to_be_in_viewport(ratio=1)
     assert await page.locator("#votes tbody th").last.evaluate(LINES_OF_NAME) == 1
     assert await texts(page, "#votes .legend li") == ["● Plan B", "■ Plan A"]
 
@@ -89,8 +111,8 @@ async def test_right_to_left_text_keeps_its_order_and_leaves_the_count_alone(pan
         await argument.evaluate(LEFT_OF, word) for word in ("אחרון", "Kafka", "ראשון", "Redis")
     ]
     assert places == sorted(places)
-    for count in (page.locator("#headline"), page.locator("#summary p").first):
-        assert await count.evaluate(LEFT_OF, "תור") < await count.evaluate(LEFT_OF, "2")
+    count = page.locator("#headline")
+    assert await count.evaluate(LEFT_OF, "תור") < await count.evaluate(LEFT_OF, "2")
 
 
 async def test_paper_has_every_round_fold_and_column(panel, page):
@@ -114,7 +136,8 @@ async def test_a_finding_has_its_code_standing_and_fix(panel, page, tmp_path):
     result = await review(config := panel.config(), project)
     async with Council(config) as council:
         await page.set_content(await council.html(result.run_id))
-    assert await texts(page, "#gate-result") == ["The gate does not pass F1"]
+    assert await texts(page, "main > header .badge.bad") == ["fails"]
+    await the_reason_is_on_the_first_screen(page)
     assert await texts(page, "#finding-F1 .tags") == [
         "F1 high corroborated stats.py:3 fails the gate"
     ]

@@ -82,8 +82,14 @@ async def test_the_front_page_lists_runs_contradictions_and_spend(store, page):
 async def test_a_run_opens_with_its_verdict_and_shows_the_rest(store, page):
     await page.goto(store.run)
     headings = await page.locator("main h2").all_text_contents()
-    assert headings[:3] == ["Verdict", "Dissent", "Conditions"]
-    assert (await texts(page, "#conditions li"))[0].startswith("blocking Send an idempotency key")
+    assert headings[:3] == [
+        f'Majority for "{OUTBOX}": 4 of 5 seats agreed after debate.',
+        "Dissent",
+        "Conditions",
+    ]
+    assert (await texts(page, "#conditions ol > li"))[0].startswith(
+        "blocking Send an idempotency key"
+    )
     assert (await texts(page, "#dissent li"))[0].startswith(f'skeptic voted for "{POLL}"')
     rows = await texts(page, "#votes tbody tr")
     assert rows[2] == f"operator Peer 3 ● {POLL} absent ▲ {OUTBOX} from ● {POLL}"
@@ -95,7 +101,7 @@ async def test_a_run_opens_with_its_verdict_and_shows_the_rest(store, page):
     assert first["y"] == second["y"] and first["x"] < second["x"]
     citations = await texts(page, "#citations li")
     assert citations[0].startswith("refuted worker.py:3") and "verified" in citations[-1]
-    await expect(page.locator("#related")).to_contain_text("contradicts")
+    await expect(page.locator("#related")).to_contain_text("This one contradicts")
     await page.locator("#votes tbody tr").nth(2).get_by_text("from").click()
     await expect(page.locator("article:target")).to_contain_text("operator Peer 3")
     await expect(page.locator("#round-1 article:target")).to_be_in_viewport()
@@ -163,7 +169,7 @@ async def test_show_html_writes_the_same_page_as_one_file(store, page, tmp_path)
     for end in terminal:
         os.close(end)
     await page.goto(store.run)
-    parts = "main > :not(#related, #standing, #arguments), #round-3"
+    parts = "main > :not(#related, #verdict, #arguments), #verdict dl > :not(.see), #round-3"
     served, asked = await texts(page, parts), []
     page.on("request", lambda request: asked.append(request.url))
     await page.goto(file := (tmp_path / f"{store.run_id}.html").as_uri())
@@ -256,7 +262,9 @@ async def test_plans_talks_and_other_kinds_of_run_have_their_pages(panel, page):
             await council.submit(plan.run_id, "A million.")
             cards = await shown(plan, "#board article")
             assert len(cards) == 2 and all("accepted" in c and "support" in c for c in cards)
-            assert (await texts(page, "#reviews li"))[0].startswith("objected ada, round 1")
+            assert (await texts(page, "#reviews li"))[0].startswith(
+                "objected ada (the draft's author), round 1"
+            )
             await expect(page.locator("#draft")).to_contain_text("The revise draft.")
 
             panel.script(ada=Say("It *depends*."), bo=Http(500, "Down."))
