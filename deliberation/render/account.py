@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ...models.account import Account, Tone
 from ...models.base import clip, day_of, one_line
-from ...models.decision import OutcomeNote, Precedent, Record, Today
+from ...models.decision import OutcomeNote, Record, Today
 from ...models.journal.events import Ended
 from ...models.journal.history import History
 from .outcome import contradiction_warnings, goes_against, next_step, status_of
@@ -47,7 +47,7 @@ def completed(
     account = account.model_copy(update=update)
     if history.today:
         return as_of_today(account, history.today)
-    return _contradicted(account, history.rivals)
+    return _contradicted(account, [*map(goes_against, history.rivals)])
 
 
 def account_of_record(today: Today) -> Account:
@@ -81,7 +81,10 @@ def as_of_today(account: Account, today: Today) -> Account:
         update["next_steps"] = [*_still_to_do(record)]
     elif record.outcomes:
         update["next_steps"] = [*_still_to_do(record), adopt_step(record.decision.id)]
-    return _contradicted(account.model_copy(update=update), today.rivals)
+    against = [*map(goes_against, today.rivals)]
+    if today.word == "contradicted" and not against:  # This reader may not be told which.
+        against = ["This goes against another standing decision."]
+    return _contradicted(account.model_copy(update=update), against)
 
 
 def adopt_step(decision_id: str) -> str:
@@ -94,13 +97,13 @@ def meet_step(numbers: list[int]) -> str:
     return f"Meet blocking {noun} {', '.join(map(str, numbers))}."
 
 
-def _contradicted(account: Account, rivals: list[Precedent]) -> Account:
-    if not rivals:
+def _contradicted(account: Account, against: list[str]) -> Account:
+    if not against:
         return account
     settle = "Before you act, say which decision holds. `moot due` gives the commands."
     return account.model_copy(
         update={
-            "today": [*account.today, *map(goes_against, rivals)],
+            "today": [*account.today, *against],
             "next_steps": [settle],
             "state": "contradicted",
             "tone": "bad",

@@ -115,6 +115,15 @@ async def test_a_page_opens_with_the_account_and_nothing_else(panel, outcome):
     assert "Conditions" not in page and page.count("None.") == 1
 
 
+async def test_a_file_that_may_not_name_a_rival_still_says_that_there_is_one(panel):
+    panel.script(ada=["Redis", "MySQL"], bo=["Redis", "MySQL"])
+    async with Council(panel.config()) as council:
+        old, new = [(await council.deliberate(QUESTION)).run_id for _ in range(2)]
+        page = words(await council.html(old))
+    assert page.startswith("contradicted") and "goes against another standing decision" in page
+    assert new not in page and "Act on the verdict" not in page
+
+
 async def test_a_failed_run_is_found_and_its_card_names_its_project_and_branch(panel, tmp_path):
     project = Project(tmp_path / "shop").commit({"a.py": "x = 1\n"})
     project.git("checkout", "-b", "faster-orders")
