@@ -106,7 +106,7 @@ def check_debate(result):
     assert bool(re.search(r"\b[Aa]ct on", to_do)) == (verdict.strength in ("firm", "contested"))
     assert ("Read the dissent" in to_do) == bool(verdict.option and verdict.dissent)
     assert ("Meet blocking" in to_do) == bool(verdict.provisos)
-    assert (account.dissent == "None.") == bool(verdict.option and not verdict.dissent)
+    assert account.dissent.startswith("None") == bool(verdict.option and not verdict.dissent)
     assert (account.tone == "good") <= (result.status == "complete" and bool(verdict.option))
     for absence in result.absent:
         if absence.round == result.rounds_completed:
@@ -150,7 +150,7 @@ async def test_every_kind_and_outcome_of_a_debate(panel, capsys, replies, argume
 async def test_the_sentences_hold_for_random_panels(panel):
     random = Random(7)
     turns = ["Queue"] * 6 + ["Poll", "Poll", ABSTAINS, ABSENT, vote("Queue", conditions=BLOCKING)]
-    asked = {"options": ["Queue", "Poll"], "rounds": 2, "memory": False}
+    asked = {"options": ["Queue", "Poll"], "rounds": 2, "use_memory": False}
     grades = set()
     async with Council(seat(panel, ["Queue"] * 5)) as council:
         for _ in range(30):
@@ -188,11 +188,11 @@ FATES = {
     "met": (["adopted", MET], "", "When you know how it went"),
     "met, not adopted": ([MET], "", "If you follow it"),
     "held": (["adopted", MET, "held"], "", ""),
-    "failed": (["adopted", "failed"], "Failed in practice. ", "Do not act"),
-    "reversed": (["adopted", "reversed"], "Reversed since. ", "Do not act"),
+    "failed": (["adopted", "failed"], "This course has failed in practice. ", "Do not act"),
+    "reversed": (["adopted", "reversed"], "The team has reversed this verdict. ", "Do not act"),
     "overruled": (
         [{"outcome": "overruled", "chosen": "Cron"}],
-        "Overruled by the team. ",
+        "The team overruled this verdict. ",
         'Do not act on this verdict. The team\'s course is "Cron".',
     ),
 }
@@ -219,9 +219,12 @@ async def test_what_became_of_a_decision_comes_before_the_advice_of_its_day(
     assert (account.tone == "bad") == bool(opening)
 
 
-async def test_a_contradiction_is_to_be_settled_and_then_the_loser_is_superseded(panel, capsys):
+async def test_a_contradiction_is_to_be_settled_and_then_the_loser_is_superseded(
+    panel, tmp_path, capsys
+):
     config = seat(panel, [["Queue", "Poll"]] * 2)
-    asked = {"options": ["Queue", "Poll"]}
+    project = Project(tmp_path).commit()
+    asked = {"options": ["Queue", "Poll"], "working_directory": str(project.root)}
     async with Council(config) as council:
         old, new = [await council.deliberate(QUESTION, **asked) for _ in range(2)]
         for one, other in ((old, new), (new, old)):
@@ -233,7 +236,7 @@ async def test_a_contradiction_is_to_be_settled_and_then_the_loser_is_superseded
         result = await council.status(old.run_id)
         await check_views(council, config, result, capsys)
         assert (await council.status(new.run_id)).account.tone == "good"
-    assert result.account.answer.startswith("Superseded since. Unanimous")
+    assert result.account.answer.startswith("This verdict has been superseded. Unanimous")
     assert result.account.next_steps == [f"Do not act on this verdict. See `{new.run_id}`."]
 
 

@@ -39,8 +39,7 @@ def _reason(board: Board) -> tuple[str, str]:
         lab, first = board.objections[0]
         return lab, f'"{first.criterion}" {first.problem}'
     if board.passed:
-        criteria = "criterion" if len(board.criteria) == 1 else "criteria"
-        return "", f"No critic found it to fail its {len(board.criteria)} {criteria}."
+        return "", "Those who signed off found every criterion met, and no flaw in the design."
     return "", "Too few critics signed off."
 
 

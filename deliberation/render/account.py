@@ -16,10 +16,10 @@ from .outcome import contradiction_warnings, goes_against, next_step, status_of
 REASON_CHARS = 600
 
 _FALLEN = {
-    "superseded": "Superseded since.",
-    "reversed": "Reversed since.",
-    "overruled": "Overruled by the team.",
-    "failed": "Failed in practice.",
+    "superseded": "This verdict has been superseded.",
+    "reversed": "The team has reversed this verdict.",
+    "overruled": "The team overruled this verdict.",
+    "failed": "This course has failed in practice.",
 }
 _HAPPENED = {
     "adopted": "Adopted",
@@ -39,11 +39,9 @@ def completed(
     update: dict[str, object] = {"caveats": list(dict.fromkeys(caveats))}
     if status != "complete":
         go_on = [next_step(history.run_id, ending, tools=False)] if ending else []
-        update |= {
-            "state": status,
-            "tone": _TONES.get(status, "doubtful"),
-            "next_steps": [*account.next_steps, *go_on],
-        }
+        update["next_steps"] = [*account.next_steps, *go_on]
+        if account.tone != "bad":  # A gate that fails matters more than a seat that is missing.
+            update |= {"state": status, "tone": _TONES.get(status, "doubtful")}
     account = account.model_copy(update=update)
     if history.today:
         return as_of_today(account, history.today)
@@ -54,7 +52,8 @@ def account_of_record(today: Today) -> Account:
     """For a decision that has no run here, such as an imported one."""
     decision = today.record.decision
     winner = decision.winning_option
-    reasons = decision.argued.get(winner or "") or [decision.consensus]
+    # A record that gives no reason for its choice alone is left to speak for itself.
+    reasons = decision.argued.get(winner or "") or ["" if decision.page else decision.consensus]
     said = Account(
         kind="Imported decision",
         answer=decision.headline,

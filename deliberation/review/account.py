@@ -81,7 +81,7 @@ def _dissent(gated: Gated) -> str:
 def _next_steps(run_id: str, gated: Gated, failing: Sequence[Finding]) -> Iterator[str]:
     if failing:
         yield (
-            f"Fix {', '.join(each.id for each in failing)}, and review again. If a finding is "
+            f"Fix {', '.join(gated.gate.failing)}, and review again. If a finding is "
             f"wrong, run `moot dismiss {run_id} {failing[0].id} --reason TEXT`."
         )
         if decision := next((each.decision for each in failing if each.decision), None):
@@ -91,7 +91,7 @@ def _next_steps(run_id: str, gated: Gated, failing: Sequence[Finding]) -> Iterat
             )
     elif not gated.gate.passed:
         yield "Remove the cause, and review again."
-    elif standing := [each.id for each in gated.findings if each.stands]:
-        yield f"The change may go ahead. Read {', '.join(standing)} first."
+    elif left := [each.id for each in gated.findings if each.stands]:
+        yield f"The change may go ahead. Read {', '.join(left)} first."
     else:
         yield "The change may go ahead."

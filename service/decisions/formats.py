@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
 from ...deliberation.render.markdown import inline, passage, section
-from ...models.base import clip, one_line, printable
+from ...models.base import clip, day_of, one_line, printable
 from ...models.decision import Edge, Record
 from . import adr_page
 
@@ -49,7 +49,7 @@ def _markdown(records: Iterable[Record], _: Iterable[Edge]) -> Iterator[str]:
     for record in records:
         decision = record.decision
         title = clip(one_line(decision.question), 150)
-        facts = (f"{decision.timestamp:%Y-%m-%d}", record.standing, decision.project, decision.id)
+        facts = (day_of(decision.timestamp), record.standing, decision.project, decision.id)
         page = section(
             inline(title),
             inline(", ".join(filter(None, facts))),

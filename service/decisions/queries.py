@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ...decision_graph.contradictions import CERTAIN
 from ...decision_graph.memory import SqlMemory
 from ...models.api.requests import MAX_QUESTION_BYTES, Operation, QueryDecisions
+from ...models.base import day_of
 from ...models.config import DecisionGraph
 from ...models.decision import Edge, Record
 from ...models.errors import BadRequest
@@ -115,7 +116,7 @@ def contradictions(
 
 def _contradiction(old: Record, new: Record, edge: Edge) -> Json:
     chose = (
-        f"{quoted_option(r.choice or r.decision.question)} on {r.decision.timestamp:%Y-%m-%d}"
+        f"{quoted_option(r.choice or r.decision.question)} on {day_of(r.decision.timestamp)}"
         for r in (old, new)
     )
     return {

@@ -92,6 +92,7 @@ def _spare_parts(result: Json, answer: str) -> Iterator[Part]:
     # The tally, the dissent and the absences still say how each seat voted.
     yield "voting_result.votes_by_round", []
     yield "voting_result.abstentions", None
+    yield "verdict.revisit_if", []
 
 
 def _repeats(result: Json, answer: str) -> Iterator[Part]:

@@ -52,7 +52,7 @@ async def test_a_usual_verdict_is_short_and_keeps_what_blocks_the_dissent_and_th
     assert all(type(result[name]) is type(value) for name, value in whole.items())
     for name in ("summary", "voting_result", "convergence_info"):
         assert all(type(value) is type(whole[name][key]) for key, value in result[name].items())
-    assert result["verdict"]["conditions"][0] == whole["verdict"]["conditions"][0]
+    assert result["verdict"]["conditions"] == whole["verdict"]["conditions"]
     assert result["verdict"]["dissent"] == whole["verdict"]["dissent"]
     assert result["absent"] == whole["absent"] != []
     text = json.dumps(result)

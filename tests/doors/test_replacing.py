@@ -59,7 +59,7 @@ def team(panel, tmp_path, monkeypatch):
     return Team(panel, root)
 
 
-def test_a_departure_leads_the_result_and_adopting_it_changes_only_the_old_status(team):
+def test_a_departure_is_in_the_headline_and_adopting_it_changes_only_the_old_status(team):
     old = team.decide("RabbitMQ", conditions=MUST)
     assert "departs_from" not in team.panel.calls("turn")[0].prompt
     first = Path(team.outcome(old, "adopted", "--write-adr")["adr_path"])
@@ -70,9 +70,7 @@ def test_a_departure_leads_the_result_and_adopting_it_changes_only_the_old_statu
     new, prompt = result["run_id"], team.panel.calls("turn")[-1].prompt
     assert "D1. Question" in prompt and "departs_from" in prompt
     assert [(c["id"], c["reason"]) for c in result["contradicts"]] == [(old, "It needs no upkeep.")]
-    assert result["verdict"]["headline"].startswith(
-        f"This goes against the standing decision {old}"
-    )
+    assert f"This goes against the standing decision {old}" in result["verdict"]["headline"]
     assert "It needs no upkeep." in result["verdict"]["headline"]
     assert team.standing(old, new) == ["standing", "standing"]
 

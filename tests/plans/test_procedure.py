@@ -72,8 +72,8 @@ async def test_a_late_objection_is_revised_and_handed_off_anew(panel, plan):
 
 async def test_a_second_lab_stands_in_for_the_first(panel, plan):
     result = await plan(labs(panel, ada={"always": Http(402, "no credit")}, bo={}), "verify")
-    assert result.passed and "HANDOFF.md" in result.files
-    assert [d.stage for d in result.dropouts] == ["criteria", "review 1"]
+    assert "HANDOFF.md" in result.files and not result.passed  # Only its author has read it.
+    assert [d.stage for d in result.dropouts][:2] == ["criteria", "review 1"]
     assert "no credit" in result.dropouts[0].reason
 
 

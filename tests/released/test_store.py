@@ -43,7 +43,9 @@ def like(released, today):
 def assert_holds(released, result):
     today = result.model_dump(mode="json")
     if verdict := today.get("verdict"):  # What has become of it since is said in front.
-        verdict["headline"] = verdict["headline"].removeprefix("Overruled by the team. ")
+        verdict["headline"] = verdict["headline"].removeprefix("The team overruled this verdict. ")
+    if "signoff" in released:  # A plan's headline counts the draft's author apart.
+        released = {name: value for name, value in released.items() if name != "headline"}
     assert like(released, today) == released
     if votes := released.get("voting_result"):
         assert today["voting_result"]["final_tally"] == votes["final_tally"]

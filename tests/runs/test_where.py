@@ -109,7 +109,7 @@ async def test_the_list_gives_project_branch_and_result(config, shop):
     places = [(row["project"], row["branch"]) for row in rows]
     assert places == [("shop", "topic"), ("shop", "main"), ("bank", None)]
     assert rows[0]["result"] == review.account.answer
-    assert rows[1]["result"].startswith("Reversed since.")
+    assert rows[1]["result"].startswith("The team has reversed this verdict.")
 
 
 def test_the_list_fits_a_terminal(config, shop, monkeypatch):

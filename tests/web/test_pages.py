@@ -36,7 +36,7 @@ async def test_every_list_and_page_shows_how_a_decision_stands_today(panel, adop
         for address in (*lists, f"/runs/{ids[1 - adopted]}"):
             html = server.ask(address).text
             assert f'<dt>See</dt> <dd><a href="/decisions/{ids[adopted]}">' in html
-            assert "Superseded since." in words(html)
+            assert "This verdict has been superseded." in words(html)
             assert not re.search("goes against|complete|Act on the verdict", words(html))
         for run_id, relation in (
             (ids[adopted], "supersedes"),

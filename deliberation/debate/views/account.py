@@ -101,7 +101,8 @@ def _dissent(verdict: Verdict) -> str:
         f'{each.participant} voted for "{clip(one_line(each.option), 100)}"{dissent_round(each)}'
         for each in verdict.dissent
     )
-    return f"{'; '.join(votes) or 'None'}."
+    nobody = "None" if verdict.votes == verdict.seats else "None among those who voted"
+    return f"{'; '.join(votes) or nobody}."
 
 
 def _next_steps(run_id: str, brief: Brief, verdict: Verdict) -> Iterator[str]:
