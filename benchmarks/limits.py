@@ -1,4 +1,4 @@
-"""Tries the limits of docs/config.md through the `moot` command, under a cap on memory and time.
+"""Tries the limits of docs/reference.md through the `moot` command, under a cap on memory and time.
 
     python benchmarks/limits.py
 

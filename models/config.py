@@ -65,6 +65,7 @@ Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Cap = Annotated[Usd | None, BeforeValidator(_cap)]
 """An amount in USD, or the word `none`."""
 Mode = Annotated[Literal["quick", "conference"], Folded]
+AdapterType = Literal["http", "openai", "cli", "acp", "mock", "embedded"]
 WireProtocol = Literal["chat", "responses", "anthropic", "gemini", "ollama"]
 DEMO_ROLES = ("skeptic", "builder", "judge")
 
@@ -91,40 +92,64 @@ class Section(Value):
 class AdapterConfig(Section):
     """An entry under `adapters`. What it leaves unset comes from the preset of its name.
 
-    Its strings may hold `${VARIABLE}`, which the adapter fills in.
+    Its strings may hold `${VARIABLE}`, which the adapter fills in. The reference prints each
+    field's docstring.
     """
 
-    type: Annotated[Literal["http", "openai", "cli", "acp", "mock", "embedded"], Folded] | None = (
-        None
-    )
+    type: Annotated[AdapterType, Folded] | None = None
+    """`http`, `openai`, `cli`, `acp`, `mock` or `embedded`. A preset needs none."""
     timeout: PositiveFloat | None = None
+    """The seconds allowed for a call."""
     default_reasoning_effort: Annotated[str, Folded] | None = None
+    """The `reasoning_effort` of those of its seats that set none."""
     note: str | None = None
+    """A remark of your own."""
 
     # HTTP
     protocol: Annotated[WireProtocol, Folded] | None = None
+    """`chat` (the default), `responses`, `anthropic`, `gemini` or `ollama`."""
     base_url: str | None = None
+    """The API's address, with or without `/v1`. If its path has no version, the whole route."""
     api_key: Word | None = Field(default=None, repr=False)
+    """The key. An empty one means that none is sent."""
     headers: dict[str, Word] = Field(default={}, repr=False)
+    """Other headers to send."""
     max_retries: Annotated[int, Field(ge=0, le=10)] | None = None
+    """How often a request that cannot have been billed is sent again. The default is 2."""
     responses_api_prefixes: list[str] | None = None
+    """Models that start with one of these use `responses`. `type: openai` implies `[o1, o3]`."""
     max_output_tokens: PositiveInt | None = None
+    """The default `max_tokens` of its seats."""
     max_completion_tokens: PositiveInt | None = None
+    """The same. If both are set, the larger is used."""
     max_tokens_param: Literal["max_tokens", "max_completion_tokens"] | None = None
+    """What `chat` calls the output limit: `max_tokens` or `max_completion_tokens`."""
     context_window: PositiveInt | None = None
+    """The window in tokens, to which a review is cut. For Ollama it also sets `num_ctx`."""
     stream: bool = True
+    """Set it to `false` if the server's streams report no usage."""
     idle_timeout: PositiveFloat = 300
+    """The seconds for which a reply may be silent once it has begun. The default is 300."""
     images: bool | None = None
+    """Whether its models take images."""
     extra_body: Annotated[dict[str, JsonValue], AfterValidator(_one_answer)] = {}
+    """Fields to add to every request. They cannot replace moot's own."""
 
     # CLI
     command: str | None = None
+    """The program to run. A relative path starts at the config's folder."""
     args: list[Word] | None = None
+    """Its arguments. For a coding CLI they are ignored, with a warning, unless trusted."""
     extra_args: list[Word] = []
+    """Arguments to add to those of a preset."""
     trust_args: bool = False
+    """Run a coding CLI with `args`, in the working directory and not read-only."""
     own_tools: bool = False
+    """Let a CLI or an agent read the project with its own tools, and not through look-ups."""
     pass_env: list[str] = []
+    """Variables to give the program, such as a key."""
     extra_path: list[str] = []
+    """Folders to add to the program's `PATH`."""
 
 
 class PriceConfig(Section):

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 from functools import cache
 from itertools import pairwise
+from typing import get_args
 
 import pytest
 import yaml
@@ -13,6 +14,7 @@ from markdown_it import MarkdownIt
 from typer.main import get_command
 
 from moot.adapters.http.presets import PRESETS
+from moot.models.call import Reason
 from moot.models.config import Config
 from moot.service.cli.main import app
 from support.places import ROOT
@@ -78,7 +80,7 @@ def names(cell):
 
 
 def test_every_vendor_is_listed_with_its_protocol_and_keys():
-    listed = {names(row[0])[0]: row for row in table("adapters.md", "Preset")}
+    listed = {names(row[0])[0]: row for row in table("reference.md", "Preset")}
     assert set(listed) == set(PRESETS)
     for name, (_, _, protocols, keys) in listed.items():
         assert names(protocols)[0] == PRESETS[name].protocol
@@ -86,15 +88,20 @@ def test_every_vendor_is_listed_with_its_protocol_and_keys():
 
 
 def test_the_vendors_output_room_is_as_documented():
-    *vendors, others = table("adapters.md", "Presets")
+    *vendors, others = table("reference.md", "Presets")
     rooms = {name: row[1:] for row in vendors for name in names(row[0])}
     for name, preset in PRESETS.items():
         assert rooms.get(name, others[1:]) == [f"{preset.room.usual:,}", f"{preset.room.floor:,}"]
 
 
 def test_every_prompt_template_is_listed():
-    listed = {name for row in table("config.md", "Template") for name in names(" ".join(row))}
+    listed = {name for row in table("reference.md", "Template") for name in names(" ".join(row))}
     assert {path.stem for path in (ROOT / "deliberation" / "prompts").glob("*.md")} <= listed
+
+
+def test_every_fault_is_listed():
+    listed = {name for row in table("reference.md", "Reason") for name in names(row[0])}
+    assert listed == set(get_args(Reason))
 
 
 @cache
