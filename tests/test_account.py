@@ -92,8 +92,8 @@ async def check_views(council, config, result, capsys):
             rest = rest.partition(text)[2]
     async with served(config) as client:
         reply = " ".join(strings(await call(client, "run_status", run_id=result.run_id)))
-    # An agent is told how to resume in `message`, by the tool's name.
-    to_do = account.next_steps if result.status == "complete" else []
+    # `message` tells an agent how to go on, by the names of the tools and their arguments.
+    to_do = [] if result.message else account.next_steps
     for text in (account.answer, account.reason, *account.caveats, *account.today, *to_do):
         assert text in reply
 
@@ -130,8 +130,10 @@ def check_winner(result):
     assert verdict.option in account.answer
     assert backs(counted[account.reason_by])
     assert account.reason == counted[account.reason_by].rationale
+    latest = {each.participant: each.vote for each in votes}
     for name, ballot in counted.items():
-        assert (f"{name} voted for" in account.dissent) == (not backs(ballot))
+        is_against = not (backs(ballot) and backs(latest[name]))
+        assert (f"{name} voted for" in account.dissent) == is_against
     share = sum(backs(each.vote) for each in votes if each.round == 1) / verdict.seats
     grade = "Firm" if share >= 0.8 else "Contested" if share > 0.5 else "Weak"
     assert account.trust.startswith(grade)

@@ -24,7 +24,11 @@ def test_a_debate_shows_progress_and_a_readable_verdict(panel):
     )
     assert done.returncode == 0
     assert 'Round 1: cy votes "Poll"' in done.stderr
-    assert done.stdout.startswith('4 of 5 seats answered; missing: ed (auth). Majority for "Queue"')
+    assert done.stdout.splitlines()[:3] == [
+        'Majority for "Queue": 3 of 5 seats agreed blind.',
+        "Why: Because of Queue. (ada)",
+        "Caveat: 4 of 5 seats answered; missing: ed (auth).",
+    ]
     assert 'cy voted for "Poll". [bold red]Fewer parts[/]' in done.stdout
     assert "\x1b" not in done.stdout
     assert '<material name="context">\nFACTS\n</material>' in panel.seen[0].prompt

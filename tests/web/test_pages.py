@@ -112,7 +112,7 @@ async def test_a_page_opens_with_the_account_and_nothing_else(panel, outcome):
     said = " ".join([QUESTION, account.answer, *lines]).replace("`", "")
     assert page.startswith(account.state) and f"{said} ●Redis2 of 3" in page
     assert ("Act on the verdict" in page) == (outcome is None)
-    assert "Conditions" not in page and page.count("None.") == 1
+    assert "Conditions" not in page and page.count("Dissent") == 1
 
 
 async def test_a_file_that_may_not_name_a_rival_still_says_that_there_is_one(panel):
