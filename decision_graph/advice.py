@@ -25,12 +25,12 @@ def render_advice(matches: Sequence[Match], token_budget: int, asked: str = "") 
 
     `asked` is the question that the panel has before it, which is not told to it twice.
     """
-    room = token_budget * BYTES_PER_TOKEN
+    budget = token_budget * BYTES_PER_TOKEN
     for count in range(len(matches), 0, -1):
         shown = matches[:count]
         for width, listed in DETAIL:
             text = "\n\n".join(_describe(match, width, listed, asked) for match in shown)
-            if len(text.encode()) <= room:
+            if len(text.encode()) <= budget:
                 return Advice(text=text, precedents=[_precedent(match) for match in shown])
     return Advice()
 
@@ -158,10 +158,10 @@ def _weighed(decision: Decision, reason: _Shorten) -> list[str]:
     choice = decision.winning_option or ""
     others = [option for option in decision.options if not (choice and alike(option, choice))]
     said = _argued(decision)
-    room = DETAIL[0][0] // max(len(others), 1) - len(" (); ")
+    chars_each = DETAIL[0][0] // max(len(others), 1) - len(" (); ")
     told = [
-        f"{option} ({clip(said[option], room - len(option))})"
-        if said.get(option) and room - len(option) >= _LEAST_SAID
+        f"{option} ({clip(said[option], chars_each - len(option))})"
+        if said.get(option) and chars_each - len(option) >= _LEAST_SAID
         else option
         for option in others
     ]

@@ -64,7 +64,7 @@ class Metrics:
         for turn in (turn for round_ in rounds for turn in round_.turns.values()):
             cast = turn.ballot is not None if votes else None
             self._seats[names[turn.seat]].add_turn(turn.answered, cast, turn.fault)
-        for turn in history.standing(ReviewTurn):
+        for turn in history.current(ReviewTurn):
             answered = not turn.fault or turn.fault.reason == "no_ballot"
             self._seats[names[turn.seat]].add_turn(answered, turn.vote is not None, turn.fault)
         # How a seat votes beside canned answers says nothing of it.

@@ -26,7 +26,7 @@ PlanOutcome = Literal["plan_passed", "plan_not_passed"]
 BYTES_PER_TOKEN = 4
 """How a budget for advice is measured."""
 FOLLOWED_TOKENS = 1000
-"""The least room that a followed decision gets, whatever the budget for advice."""
+"""The least space that a followed decision gets, whatever the budget for advice."""
 
 
 class SeatStance(Value):

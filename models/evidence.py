@@ -105,14 +105,14 @@ class ChangedFile(Attachment):
     def pieces(self, limit: int) -> list[Attachment]:
         """All of the text, in as few pieces of at most `limit` bytes as whole lines allow."""
         texts: list[list[str]] = [[]]
-        room = limit
+        bytes_left = limit
         for line in _lines_within(self.text, limit):
             size = len(line.encode())
-            if size > room:
+            if size > bytes_left:
                 texts.append([])
-                room = limit
+                bytes_left = limit
             texts[-1].append(line)
-            room -= size + 1
+            bytes_left -= size + 1
         if len(texts) == 1:
             return [Attachment(name=self.name, text=self.text)]
         return [
@@ -217,7 +217,7 @@ class Citation(Value):
         return f"{self.path}:{self.line}"
 
     @property
-    def finding(self) -> str:
+    def mark_and_note(self) -> str:
         return f"{self.mark} ({self.note})" if self.note else self.mark
 
     @property
@@ -226,7 +226,7 @@ class Citation(Value):
         return f"[{self.place}{quote}]"
 
     def __str__(self) -> str:
-        return f"{self.in_brackets}: {self.finding}"
+        return f"{self.in_brackets}: {self.mark_and_note}"
 
 
 class Cited(Citation):

@@ -2,7 +2,7 @@
 
     python scripts/fuzz.py ballot|requests|citations|adr|cli [SECONDS]
 
-A finding is saved as crash-* or timeout-* in the current folder. Make each one a test.
+An input that fails is saved as crash-* or timeout-* in the current folder. Make each one a test.
 """
 
 import sys

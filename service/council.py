@@ -53,7 +53,7 @@ from .config.settings import Settings, load_settings
 from .decisions import indexing, outcomes, queries, transfer
 from .decisions.forget import forget
 from .decisions.lookup import record_named
-from .decisions.standing import today_of
+from .decisions.today import today_of
 from .evaluation.loop import evaluate
 from .file_search import search_by_file
 from .names import SURE_ENDING, id_named, is_sure, whole_id

@@ -26,7 +26,7 @@ class SentenceEmbedder(DenseEmbedder):
             str(folder), device="cpu", local_files_only=True, token=False
         )
         window = min(CHUNK_TOKENS, self._model.max_seq_length or CHUNK_TOKENS)
-        self._room: int = window - self._model.tokenizer.num_special_tokens_to_add()
+        self._chunk_tokens: int = window - self._model.tokenizer.num_special_tokens_to_add()
         # Each call changes the tokenizer's truncation settings.
         self._lock = Lock()
         super().__init__(model_name("sentence-transformers", source, folder.rglob("*.safetensors")))
@@ -40,7 +40,10 @@ class SentenceEmbedder(DenseEmbedder):
             spans = self._model.tokenizer(
                 text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
             )["offset_mapping"]
-            chunks = [spans[at : at + self._room] for at in range(0, len(spans), self._room)]
+            chunks = [
+                spans[at : at + self._chunk_tokens]
+                for at in range(0, len(spans), self._chunk_tokens)
+            ]
             pieces = [text[chunk[0][0] : chunk[-1][1]] for chunk in chunks] or [""]
             vectors = self._model.encode(pieces, batch_size=1, show_progress_bar=False)
         return zip(vectors, [len(chunk) for chunk in chunks] or [1], strict=True)

@@ -20,7 +20,7 @@ from .pulls import PullRequest
 Kind = Literal["summary", "late", "more", "finding"]
 
 TEXT_CHARS = 30_000
-"""For a comment's text, which leaves room for its marker."""
+"""For a comment's text, which leaves space for its marker."""
 _MARKER = re.compile(r"<!-- moot:(\w+) (\w+) ([\w+/=:]*) -->")
 _MOST_PAGES = 100
 _QUERY = """query($owner: String!, $name: String!, $number: Int!, $after: String) {

@@ -1,7 +1,7 @@
 """A job's summary comment, which carries its state from one run to the next.
 
-No state is cut to fit. What the summary has no room for goes into further comments. They are posted
-first and name the state that they are of, so a run that stops midway leaves the older state whole.
+No state is cut to fit. What the summary has no space for goes into further comments. They are
+posted first and name their state, so a run that stops midway leaves the older state whole.
 
 A run that a push or another run has overtaken may not rewrite the summary. It leaves its state in a
 *late* comment, which the next run takes in and deletes.
@@ -16,7 +16,7 @@ from .comments import Comment, Job, Kind, fitted, packed, unpacked
 _STATE_CHARS = 35_000
 """With the text, it keeps within the 65,536 characters that GitHub takes."""
 _LATE = "This review was cancelled or overtaken. The next one takes over its findings."
-_MORE = "moot keeps part of its record of this review here, since the summary has no room for it."
+_MORE = "moot keeps part of its record of this review here, since the summary has no space for it."
 
 
 def summary_among(comments: Sequence[Comment]) -> Comment | None:
@@ -61,7 +61,7 @@ def _conversation(job: Job) -> str:
 
 
 async def _body(api: Api, job: Job, kind: Kind, text: str, state: str) -> str:
-    """A comment's body, once what it has no room for has been posted."""
+    """A comment's body, once what it has no space for has been posted."""
     letters = packed(state)
     label = sha256(letters.encode()).hexdigest()[:16]
     first, *rest = (

@@ -39,7 +39,7 @@ def request(prompt: Prompt, dialect: Preset) -> tuple[str, Body]:
 
 
 def _window(prompt: Prompt) -> int:
-    """Room for the prompt and the answer. A new size reloads the model, so sizes are few."""
+    """A window for the prompt and the answer. A new size reloads the model, so sizes are few."""
     needed = len((prompt.system + prompt.text).encode(errors="replace")) // 3 + prompt.max_tokens
     needed += _IMAGE_TOKENS * len(prompt.images)
     return max(_SMALLEST_WINDOW, 1 << needed.bit_length())

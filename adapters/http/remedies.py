@@ -35,7 +35,7 @@ def for_rejection(rejection: Rejection, prompt: Prompt | None, endpoint: Endpoin
         case "not_found":
             return f"Check {endpoint.address_setting}."
         case "too_long" if prompt:
-            return _make_room(prompt, endpoint)
+            return _how_to_fit(prompt, endpoint)
         case "error" if prompt:
             return _for_parameter(rejection.words.lower(), prompt, endpoint)
         case _:
@@ -67,7 +67,7 @@ def shortfall(reply: WireReply, prompt: Prompt, endpoint: Endpoint) -> tuple[Rea
         case "error":
             return "error", "The provider stopped before the answer was complete."
         case "window":
-            return "truncated", f"The context window filled up. {_make_room(prompt, endpoint)}"
+            return "truncated", f"The context window filled up. {_how_to_fit(prompt, endpoint)}"
         case "cap":
             return "truncated", _for_cap(reply, prompt, endpoint)
         case "done":
@@ -79,7 +79,7 @@ def _for_cap(reply: WireReply, prompt: Prompt, endpoint: Endpoint) -> str:
     if reply.usage and 0 < reply.usage.output_tokens < 0.9 * prompt.max_tokens:
         return (
             f"The answer was cut off after {reply.usage.output_tokens} tokens, short of the seat's "
-            f"max_tokens, by the server's own limit or its window. {_make_room(prompt, endpoint)}"
+            f"max_tokens, by the server's own limit or its window. {_how_to_fit(prompt, endpoint)}"
         )
     advice = f"Raise the seat's max_tokens (now {prompt.max_tokens})"
     if reply.text.strip():
@@ -97,11 +97,11 @@ def dropped_input(reply: WireReply, prompt: Prompt, endpoint: Endpoint) -> str |
         return None
     return (
         f"The server truncated the prompt: it read {read} tokens of about {sent} or more, so "
-        f"the answer is not used. {_make_room(prompt, endpoint)}"
+        f"the answer is not used. {_how_to_fit(prompt, endpoint)}"
     )
 
 
-def _make_room(prompt: Prompt, endpoint: Endpoint) -> str:
+def _how_to_fit(prompt: Prompt, endpoint: Endpoint) -> str:
     if endpoint.protocol(prompt.model) == "ollama":
         return f"Send less context, or raise {endpoint.setting}.context_window."
     if endpoint.local:

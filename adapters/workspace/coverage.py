@@ -94,7 +94,7 @@ class _Account:
         self._edits: dict[str, FileChange] = {}
         """The files that have an old and a new version, by the title of their diff."""
         self._marks: dict[str, str] = {}
-        self._room = MAX_BYTES
+        self._bytes_left = MAX_BYTES
         self._output = output_files(files.root) - files.tracked - files.committed
         self._wanted: set[str] = set()
         """The files that were named one by one. They are read even if they have an excuse."""
@@ -213,9 +213,9 @@ class _Account:
             return self._skip(path, "not read in time (tool_security.tool_timeout)", passes=False)
         except Refused as refusal:
             return self._skip(path, f"unreadable: {refusal}", passes=False)
-        if (size := len(text.encode())) > self._room:
+        if (size := len(text.encode())) > self._bytes_left:
             return self._skip(path, f"past the limit of {MAX_BYTES // 10**6} MB", passes=False)
-        self._room -= size
+        self._bytes_left -= size
         clean = self._files.clean
         self._read[path, title] = ChangedFile(path=clean(path), name=clean(title), text=text)
         return None

@@ -32,12 +32,12 @@ def surroundings(files: Mapping[str, tuple[str, Sequence[str]]]) -> dict[str, st
         path, numbers = offer
         return len(text(path, numbers - chosen[path]).encode())
 
-    room = BUDGET_BYTES
+    bytes_left = BUDGET_BYTES
     for offers in (blocks, wholes):
         for path, numbers in sorted(offers, key=cost):
-            if (size := cost((path, numbers))) <= room:
+            if (size := cost((path, numbers))) <= bytes_left:
                 chosen[path] |= numbers
-                room -= size
+                bytes_left -= size
     return {path: text(path, numbers) for path, numbers in chosen.items()}
 
 

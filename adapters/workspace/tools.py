@@ -119,11 +119,11 @@ def use(files: Files, request: ToolRequest, limit: int) -> str:
     except BadRequest as error:
         raise Refused(str(error)) from None
     kept: list[str] = []
-    room = limit - 2 * len(_CUT)
+    bytes_left = limit - 2 * len(_CUT)
     try:
         for line in _lines(tool, files):
             line = clip(files.clean(line), min(_LINE_CHARS, limit // 5))
-            if (room := room - len(line.encode(errors="replace")) - 1) < 0:
+            if (bytes_left := bytes_left - len(line.encode(errors="replace")) - 1) < 0:
                 return "\n".join([*kept, _CUT])
             kept.append(line)
     except TooSlow as late:

@@ -1,6 +1,6 @@
-"""The outline of a project that seats are shown. It has little room, so the source comes first.
+"""The outline of a project that seats are shown. It has little space, so the source comes first.
 
-Docs, tests, examples, hidden files and the like are *extras*: they get the room that the source
+Docs, tests, examples, hidden files and the like are *extras*: they get the space that the source
 leaves. Among the rest, shallow entries come before deep ones, and each folder's first entries
 before any folder's last, so that one package of a monorepo cannot crowd out the others.
 """

@@ -23,8 +23,8 @@ def as_review(entries: list[Json], outcomes: list[Json]) -> list[Json]:
     plain = old["procedure"] == "debate"
     if plain:
         entries = [_on_one_part(entry) for entry in entries]
-    standing = _standing(entries)
-    groups = _groups_of_debate(standing) if plain else _last(standing, "findings_merged", "groups")
+    current = _current(entries)
+    groups = _groups_of_debate(current) if plain else _last(current, "findings_merged", "groups")
     groups, brief = groups or [], _brief(old, _notes(entries, outcomes))
     by_reason = {each["reason"]: each["id"] for each in brief["dismissals"]}
     same_as = {
@@ -37,7 +37,7 @@ def as_review(entries: list[Json], outcomes: list[Json]) -> list[Json]:
         if event["kind"] == "part_turn":
             made.append(entry | {"event": _turn(event, shown, same_as)})
         elif event["kind"] == "concluded":
-            before = _standing(entries[: entry["seq"]])
+            before = _current(entries[: entry["seq"]])
             made.append(entry | {"event": _gated(brief, event["verdict"], before, plain)})
         elif event["kind"] not in _DEBATES_OWN | _REPLACED:
             made.append(entry)
@@ -60,7 +60,7 @@ def _renumbered(entries: list[Json]) -> list[Json]:
     return [entry | {"seq": seq} for seq, entry in enumerate(entries)]
 
 
-def _standing(entries: list[Json]) -> list[Json]:
+def _current(entries: list[Json]) -> list[Json]:
     """The events of the steps that no resume has superseded."""
     steps: dict[str | None, Json] = {}
     for entry in entries:

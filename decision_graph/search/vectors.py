@@ -1,7 +1,7 @@
 """Each decision's vectors: made once, saved in the store, and held in memory.
 
 A decision has one for its question and one for each passage of its reasons. They are kept with a
-byte for each number, which moves a cosine by about 0.001 and takes a quarter of the room.
+byte for each number, which moves a cosine by about 0.001 and takes a quarter of the space.
 """
 
 import textwrap

@@ -5,8 +5,8 @@ A run's entries are numbered from 0 with no gap, and only the holder of its clai
 not know whether a write went through simply makes it again. If the store has never heard of the
 run, as when its file was replaced, the same call claims the run and writes it whole.
 
-The tables `runs` and `charges` repeat what lists and accounts need. They are written in the same
-transaction as the entries, so they cannot disagree with them.
+The tables `runs` and `charges` repeat what lists and totals of cost need. They are written in the
+same transaction as the entries, so they cannot disagree with them.
 
 No row says that a run is going. It is *running* while someone holds its claim. Otherwise its status
 is its last ending, or *interrupted* if it has none. So a killed process leaves nothing to tidy.

@@ -185,7 +185,7 @@ def _from_format_1(line: Json, waiting: dict[str, Json]) -> Json | None:
 def _text_lines(path: Path) -> Iterator[str]:
     """Each line is decoded alone, so that one which is cut short cannot garble the others."""
     with path.open("rb") as file:
-        encoding = encoding_of(file.read(4))  # Room for a byte order mark.
+        encoding = encoding_of(file.read(4))  # Enough for a byte order mark.
         file.seek(0)
         try:
             lines = TextIOWrapper(file, encoding, "surrogateescape", newline="\n")

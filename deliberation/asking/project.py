@@ -33,7 +33,7 @@ async def checked_citations(
 async def look(
     run: Run, brief: ProjectBrief, number: int, seat: str, requests: Sequence[ToolRequest]
 ) -> Looked:
-    """Answers the requests, within the room that one exchange has."""
+    """Answers the requests, within the space that one exchange has."""
     known = cache(partial(run.decisions, brief))
 
     def use(workspace: Workspace, request: ToolRequest, limit: int) -> str:

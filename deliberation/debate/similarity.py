@@ -10,7 +10,7 @@ from ...models.journal.rounds import Round, last_heard
 from ...models.protocols import Embedder
 from ...models.wording.compare import conflict, reads_as_english
 from ..runtime.run import Run
-from .rules.conditions import Pairs, standing_conditions
+from .rules.conditions import Pairs, open_conditions
 from .rules.statements import case_of
 
 SAME_CONDITION = 0.75
@@ -46,7 +46,7 @@ def _compared(embedder: Embedder, current: Round, previous: Round | None) -> Com
 
 async def close_conditions(run: Run, brief: Brief, rounds: Sequence[Round]) -> Pairs:
     """Embeddings score opposites as high as synonyms, so the words must not conflict either."""
-    raised = standing_conditions(rounds, len(brief.seats))
+    raised = open_conditions(rounds, len(brief.seats))
     if len({seat for each in raised for seat in each.raised_by}) < 2:
         return set()
     texts = list(dict.fromkeys(each.text for each in raised))

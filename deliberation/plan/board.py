@@ -201,9 +201,9 @@ def board_of(history: History) -> Board:
     tabled, answered = history.latest(ProposalsNumbered), history.get(keys.ANSWERS, Answered)
     return Board(
         brief,
-        turns=sorted(history.standing(PlanTurn), key=place),
+        turns=sorted(history.current(PlanTurn), key=place),
         tabled=tabled.proposals if tabled else (),
         reviewed=history.latest(Reviewed),
         answers=without_folders(answered.text, brief.folders) if answered else "",
-        lookups=[lookup for looked in history.standing(Looked) for lookup in looked.lookups],
+        lookups=[lookup for looked in history.current(Looked) for lookup in looked.lookups],
     )

@@ -20,20 +20,20 @@ def files_of(history: History, ending: Ended | None) -> dict[str, str]:
     board = board_of(history)
     report = report_of(history, board, ending)
     files = {_BOARD: board_page(history, board, report, ending)}
-    status, standing = ending and ending.status, inline(report.headline)
+    status, headline = ending and ending.status, inline(report.headline)
     advice = inline(next_step(history.run_id, ending) or "")
     if status == "stopped":
-        files["STOPPED-budget.md"] = page("# Stopped by the cap", standing, advice)
+        files["STOPPED-budget.md"] = page("# Stopped by the cap", headline, advice)
     elif status == "paused" and (awaited := history.awaited):
         files[f"NEEDS-{awaited.stage}.md"] = page(
             f"# Needed: {awaited.stage}, from {inline(awaited.seat)}",
-            standing,
+            headline,
             f"Write your reply in answers.md, in this folder, and run `moot resume "
             f"{history.run_id}`. An agent can call `submit_stage` instead.",
             fenced(awaited.prompt),
         )
     elif finished(ending) and board.brief.outline_only:
-        files["outline.md"] = page(f"**{standing}**", "---", document(board.work("skeleton").text))
+        files["outline.md"] = page(f"**{headline}**", "---", document(board.work("skeleton").text))
     elif finished(ending):
         files["deliverable.md"] = deliverable_page(board, report)
         if board.handoff:

@@ -32,7 +32,7 @@ def totals_of(history: History) -> Totals:
 
 def warnings_of(history: History, status: Status) -> list[str]:
     warnings = contradiction_warnings(history)
-    warnings += [warned.message for warned in history.standing(Warned)]
+    warnings += [warned.message for warned in history.current(Warned)]
     if status != "running" and history.unconfirmed_usd:
         warnings.append(
             f"Up to {dollars(history.unconfirmed_usd)} more may have been billed, for calls that "

@@ -15,15 +15,15 @@ DECISIONS_BYTES = 8_000
 
 
 def with_passages(given: Sequence[GivenDecision], topic: Topic) -> tuple[GivenDecision, ...]:
-    """The first gets the most room, and what the later ones do not need."""
-    room = DECISIONS_BYTES - _size(bundled("prompts")["review_decisions"])
-    room -= sum(_size(_block(each)) for each in given)
+    """The first gets the most bytes, and what the later ones do not need."""
+    bytes_left = DECISIONS_BYTES - _size(bundled("prompts")["review_decisions"])
+    bytes_left -= sum(_size(_block(each)) for each in given)
     filled: list[GivenDecision] = []
     for place, each in reversed(list(enumerate(given, 1))):
-        share = room * _weight(place) // sum(map(_weight, range(1, place + 1)))
+        share = bytes_left * _weight(place) // sum(map(_weight, range(1, place + 1)))
         chosen = passages(each.whole, topic, share)
         filled.insert(0, each.model_copy(update={"passages": chosen}))
-        room -= _size(_block(filled[0])) - _size(_block(each))
+        bytes_left -= _size(_block(filled[0])) - _size(_block(each))
     return tuple(filled)
 
 

@@ -72,12 +72,12 @@ def _words(each: Weighed) -> dict[str, Any]:
 
 
 def _standing(reports: Sequence[Weighed]) -> Standing:
-    standing = [each for each in reports if each.status == "stands"]
-    if not standing:
+    still_stand = [each for each in reports if each.status == "stands"]
+    if not still_stand:
         return "dismissed" if head_of(reports).dismissal else "disputed"
-    if len({each.report.seat for each in standing if each.report.blind}) > 1:
+    if len({each.report.seat for each in still_stand if each.report.blind}) > 1:
         return "corroborated"
-    return "confirmed" if any(each.upheld_by for each in standing) else "lone"
+    return "confirmed" if any(each.upheld_by for each in still_stand) else "lone"
 
 
 def _mark(report: Report) -> str:

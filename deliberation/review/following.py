@@ -17,7 +17,7 @@ from ...models.review.state import Carried, Read, ReviewState, Waiver
 from .anchors import ALIKE
 from .decisions import renumbered
 from .delta import changed_lines, delta_of, patch_digests, reverted_lines
-from .parts import in_parts, room_for_change
+from .parts import bytes_for_change, in_parts
 from .places import around
 from .weighing import dismissed_words, has_line, weigh
 
@@ -54,7 +54,7 @@ def following(
         read = {}
     sent = list(_unread(brief, files, read, before))
     brief = brief.model_copy(update={"earlier": state.model_copy(update={"read": read})})
-    parts = in_parts(sent, room_for_change(brief))
+    parts = in_parts(sent, bytes_for_change(brief))
     home = {file.path: number for number, part in enumerate(parts) for file in part}
     reports = tuple(_in_part(each, home) for each in state.reports)
     shortened = {file.path for file in sent if file not in files}

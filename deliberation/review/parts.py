@@ -23,9 +23,9 @@ _BYTES_PER_TOKEN = 3
 _PIECE_NAME_BYTES = 30
 
 
-def room_for_change(brief: ReviewBrief) -> int:
+def bytes_for_change(brief: ReviewBrief) -> int:
     """The bytes of a change that fit into one prompt, beside all else in `brief`."""
-    room = PART_BYTES
+    limit = PART_BYTES
     for seat in brief.seats:
         if seat.context_window:
             prompt = blind_prompt(brief.model_copy(update={"parts": ((), ())}), 0, seat)
@@ -33,45 +33,45 @@ def room_for_change(brief: ReviewBrief) -> int:
                 (prompt.system + prompt.text).encode()
             )
             # Look-ups, or the findings to check, are added to the same prompt.
-            room = min(room, free - min(SHOWN_BYTES, free // 3))
-            if room < _LEAST_BYTES:
+            limit = min(limit, free - min(SHOWN_BYTES, free // 3))
+            if limit < _LEAST_BYTES:
                 raise BadRequest(
-                    f"The window of {seat.label}, {seat.context_window:,} tokens, leaves no room "
+                    f"The window of {seat.label}, {seat.context_window:,} tokens, leaves no space "
                     "for the change. Send less context, raise its context_window, or leave it out."
                 )
-    return room
+    return limit
 
 
 def _prompt_bytes(seat: Seat, window: int) -> int:
     return (window - min(seat.max_tokens, window // 2)) * _BYTES_PER_TOKEN
 
 
-def in_parts(files: Sequence[ChangedFile], room: int) -> tuple[Part, ...]:
+def in_parts(files: Sequence[ChangedFile], limit: int) -> tuple[Part, ...]:
     parts: list[list[ChangedFile]] = []
     left = 0
     for file in files:
         fence = len(material(file.name, " ").encode()) + _PIECE_NAME_BYTES
-        for piece in file.pieces(max(room - fence, _LEAST_BYTES // 2)):
+        for piece in file.pieces(max(limit - fence, _LEAST_BYTES // 2)):
             size = len(piece.text.encode()) + fence
             if size > left:
                 parts.append([])
-                left = room
+                left = limit
             parts[-1].append(ChangedFile(path=file.path, name=piece.name, text=piece.text))
             left -= size
-    return tuple(tuple(_with_surroundings(part, files, room)) for part in parts)
+    return tuple(tuple(_with_surroundings(part, files, limit)) for part in parts)
 
 
 def _with_surroundings(
-    part: Sequence[ChangedFile], files: Sequence[ChangedFile], room: int
+    part: Sequence[ChangedFile], files: Sequence[ChangedFile], limit: int
 ) -> Iterator[ChangedFile]:
-    """The code around the edits gets only the room that is left, so it never adds a part."""
+    """The code around the edits gets only the bytes that are left, so it never adds a part."""
     whole = {file.name: file for file in files}
-    room -= sum(len(material(piece.name, piece.text).encode()) + 2 for piece in part)
+    bytes_left = limit - sum(len(material(piece.name, piece.text).encode()) + 2 for piece in part)
     for piece in part:
         file = whole.get(piece.name, piece)
         more = len(file.shown.encode()) - len(piece.text.encode())
-        yield file if more <= room else piece
-        room -= more if more <= room else 0
+        yield file if more <= bytes_left else piece
+        bytes_left -= more if more <= bytes_left else 0
 
 
 def digests_of(files: Sequence[ChangedFile]) -> dict[str, str]:

@@ -48,7 +48,7 @@ async def review(run: Run) -> Ended:
             await _hear(run, asked)
         await _group(run)
     await run.step(keys.GATE, Gated, partial(_gated, run))
-    turns = run.history.standing(ReviewTurn)
+    turns = run.history.current(ReviewTurn)
     if all(turn.is_whole for turn in turns):
         return Ended(status="complete")
     return Ended(status="partial" if any(turn.vote for turn in turns) else "failed")

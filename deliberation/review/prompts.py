@@ -69,14 +69,14 @@ def _remark(check: Check) -> str:
 
 
 def fitting(
-    due: Sequence[Listed], others: Sequence[Listed], seat: str, room: int = FINDINGS_BYTES
+    due: Sequence[Listed], others: Sequence[Listed], seat: str, bytes_left: int = FINDINGS_BYTES
 ) -> tuple[list[Listed], list[Listed]]:
     """As many of each as fit into one prompt."""
     kept = set[str]()
     for each in (*due, *others):
-        if (size := len(each.shown_to(seat).encode()) + 2) <= room:
+        if (size := len(each.shown_to(seat).encode()) + 2) <= bytes_left:
             kept.add(each.id)
-            room -= size
+            bytes_left -= size
     return [each for each in due if each.id in kept], [each for each in others if each.id in kept]
 
 
@@ -84,7 +84,7 @@ def open_findings(brief: ReviewBrief, part: int, seat: Seat) -> list[Listed]:
     """What earlier reviews left for a seat to answer, with every seat's report of each in full."""
     findings: dict[str, list[Weighed]] = {}
     weighed = (each for each in weigh(brief, ()).values() if each.counts)
-    # Those that a push may have fixed are the first to get room.
+    # Those that a push may have fixed are the first to be fitted in.
     for each in sorted(
         weighed, key=lambda e: (not (e.carried and e.carried.touched), not e.blocks)
     ):

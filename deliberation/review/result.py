@@ -22,7 +22,7 @@ def result_of(history: History, ending: Ended | None) -> ReviewResult:
     board, status = board_of(history), status_of(ending)
     gated = history.latest(Gated) if status in ("complete", "partial", "failed") else None
     questions = (text for turn in board.last_turns for text in turn.questions)
-    current = history.standing(ReviewTurn)
+    current = history.current(ReviewTurn)
     absent = [
         Absence(participant=t.seat, round=t.round, reason=fault.reason, message=fault.message)
         for t in board.last_turns

@@ -119,7 +119,7 @@ def _failures(said: Sequence[TalkTurn]) -> str:
 
 def reopening(history: History) -> Resumed:
     """Asks again for the failed turns of the last round and the synthesis."""
-    said = history.standing(TalkTurn)
+    said = history.current(TalkTurn)
     if not (said and history.ended and history.ended.status in ("partial", "failed")):
         return Resumed()
     failed = [t for t in (_closing(said) if any(t.text for t in said) else said) if t.failed]

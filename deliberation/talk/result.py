@@ -56,7 +56,7 @@ def account_of(history: History, ending: Ended | None) -> Account:
 
 def turns_of(history: History) -> list[TalkTurn]:
     """In the order of speaking, whichever answer came back first. Then the latest synthesis."""
-    said = history.standing(TalkTurn)
+    said = history.current(TalkTurn)
     rounds = sorted((t for t in said if t.round != SYNTHESIS), key=lambda t: (t.round, t.place))
     return rounds + [turn for turn in said if turn.round == SYNTHESIS][-1:]
 

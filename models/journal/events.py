@@ -373,7 +373,7 @@ class RunRow(Value):
 
 
 class Charge(Value):
-    """One call, as the accounts show it."""
+    """One call, as the totals of cost count it."""
 
     run_id: str
     title: str

@@ -85,19 +85,19 @@ class History:
     @property
     def awaited(self) -> Awaited | None:
         """The first thing that the run has asked of the outside and not been told."""
-        return next((a for a in self.standing(Awaited) if a.answer not in self._steps), None)
+        return next((a for a in self.current(Awaited) if a.answer not in self._steps), None)
 
     @property
     def precedents(self) -> list[Precedent]:
         """The earlier decisions that seats were shown."""
-        return [each for recalled in self.standing(Recalled) for each in recalled.advice.precedents]
+        return [each for recalled in self.current(Recalled) for each in recalled.advice.precedents]
 
     @property
     def rivals(self) -> list[Precedent]:
         """The decisions that this run's goes against, as far as is known."""
         if self.today:
             return self.today.rivals
-        return [each for stored in self.standing(Remembered) for each in stored.contradicts]
+        return [each for stored in self.current(Remembered) for each in stored.contradicts]
 
     @property
     def transcript_path(self) -> str | None:
@@ -112,12 +112,12 @@ class History:
         entry = self._steps.get(key)
         return entry.event if entry and isinstance(entry.event, kind) else None
 
-    def standing(self, kind: type[E]) -> list[E]:
+    def current(self, kind: type[E]) -> list[E]:
         """The steps of one kind that no resume has superseded."""
         return [entry.event for entry in self._steps.values() if isinstance(entry.event, kind)]
 
     def latest(self, kind: type[E]) -> E | None:
-        events = self.standing(kind)
+        events = self.current(kind)
         return events[-1] if events else None
 
     def ever(self, kind: type[E]) -> list[E]:

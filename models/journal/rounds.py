@@ -77,16 +77,16 @@ def rounds_of(history: History) -> list[Round]:
 
     A resume keeps some steps of the round that it holds again. They wait here until it opens.
     """
-    turns = {(turn.round, turn.seat): turn for turn in history.standing(DebateTurn)}
-    counts = {event.round: event for event in history.standing(Counted)}
-    comparisons = {event.round: event for event in history.standing(Compared)}
-    closings = {event.round: event for event in history.standing(RoundClosed)}
-    first_heard = {event.round: event for event in history.standing(FirstSeatsHeard)}
+    turns = {(turn.round, turn.seat): turn for turn in history.current(DebateTurn)}
+    counts = {event.round: event for event in history.current(Counted)}
+    comparisons = {event.round: event for event in history.current(Compared)}
+    closings = {event.round: event for event in history.current(RoundClosed)}
+    first_heard = {event.round: event for event in history.current(FirstSeatsHeard)}
     lookups = defaultdict[int, dict[str, list[Lookup]]](dict)
-    for looked in history.standing(Looked):
+    for looked in history.current(Looked):
         lookups[looked.round].setdefault(looked.seat, []).extend(looked.lookups)
     rounds: list[Round] = []
-    for opened in history.standing(RoundOpened):
+    for opened in history.current(RoundOpened):
         n = opened.round
         spoken = {seat: turns[n, seat] for seat in opened.invited if (n, seat) in turns}
         stop = closings[n].stop if n in closings else None

@@ -71,10 +71,10 @@ def paths_of(change: Change) -> Iterator[str]:
 
 def topic_of(change: Change, known: Governing, context: str = "") -> Topic:
     code = [file for file in change.files if not known.is_record(known.prefix + file.path)]
-    room = _TOPIC_CHARS // max(len(code), 1)
+    chars_each = _TOPIC_CHARS // max(len(code), 1)
     return Topic(
         paths=[known.prefix + path for path in dict.fromkeys(paths_of(change))],
-        code="\n".join(_changed_lines(file)[:room] for file in code),
+        code="\n".join(_changed_lines(file)[:chars_each] for file in code),
         said="\n".join([*change.messages, context[:_TOPIC_CHARS]]),
         nearby="\n".join([*known.also.values(), *(file.text for file in change.files)]),
     )

@@ -94,11 +94,11 @@ def _numbered(
     entries: Sequence[LiveDismissal], changed: Collection[str]
 ) -> Iterator[LiveDismissal]:
     """With an id for each that the seats are to be shown: those about the changed files."""
-    room, shown = _SHOWN_BYTES, 0
+    bytes_left, shown = _SHOWN_BYTES, 0
     for entry in entries:
         size = len(dismissal_line(entry).encode())
-        if size <= room and (not entry.code or any(path in changed for path in entry.code)):
-            room, shown = room - size, shown + 1
+        if size <= bytes_left and (not entry.code or any(path in changed for path in entry.code)):
+            bytes_left, shown = bytes_left - size, shown + 1
             yield entry.model_copy(update={"id": f"X{shown}"})
         else:
             yield entry

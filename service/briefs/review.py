@@ -11,7 +11,7 @@ from ...deliberation.prompting.templates import excerpt
 from ...deliberation.review.delta import patch_digests
 from ...deliberation.review.following import following
 from ...deliberation.review.gathering import gathered
-from ...deliberation.review.parts import digests_of, in_parts, room_for_change
+from ...deliberation.review.parts import bytes_for_change, digests_of, in_parts
 from ...models.api.requests import Review
 from ...models.base import clip, plural, shares
 from ...models.errors import BadRequest
@@ -113,7 +113,7 @@ def _with_change(
     brief = brief.model_copy(update={"background": (*rules, *_lists(change)), "dismissals": live})
     read = {"unsent": change.skipped, "commit": change.commit, "digest": digest, "digests": digests}
     read["first_commit"] = change.commits[0] if change.commits else ""
-    parts = in_parts(change.files, room_for_change(brief))
+    parts = in_parts(change.files, bytes_for_change(brief))
     return brief.model_copy(update={**read, "parts": parts}), [*change.warnings, *cut, *notes]
 
 

@@ -1,4 +1,4 @@
-"""Each enabled seat may be served as a tool, so its name must leave room for that."""
+"""Each enabled seat may be served as a tool, so its name must leave space for that."""
 
 from pathlib import Path
 

@@ -10,7 +10,7 @@ from ..config.settings import Settings
 
 def clear_folder(history: History, settings: Settings) -> None:
     """As a run goes on, remove what said that it had stopped, paused or finished."""
-    for exported in history.standing(Exported):
+    for exported in history.current(Exported):
         for name in exported.files[1:]:
             with suppress(OSError):
                 (settings.runs_dir / history.run_id / name).unlink()

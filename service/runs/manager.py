@@ -18,9 +18,9 @@ from ...models.errors import BadRequest, StoreBusy, StoreError
 from ...models.journal import keys
 from ...models.journal.events import Answered, Awaited, Ended, Entry, Remembered, Started
 from ...models.journal.history import History
-from ..decisions.standing import as_it_stands
+from ..decisions.today import as_it_stands
 from ..wiring import Parts
-from . import accounts
+from . import listing
 from .callers import CALLER, Callers
 from .driver import Driver
 from .folders import clear_folder, retire_answers
@@ -39,7 +39,7 @@ class Runs:
         self._launches: dict[str, asyncio.Task[Any]] = {}
         """Runs on their way to a driver: a new one by its fingerprint, and any other by its id."""
         self._admitted: set[str] = set()
-        """Those of them that were given room."""
+        """The launches that have a place among the runs allowed at once."""
         self._callers = Callers(self.cancel)
         self._closed = False
 
@@ -55,7 +55,7 @@ class Runs:
         )
 
     async def _start(self, started: Started, warnings: Sequence[str], parts: Parts) -> str:
-        # Joining takes no room, and asking by a read works even while the store is locked.
+        # Joining takes no place, and asking by a read works even while the store is locked.
         with suppress(StoreError):  # A run starts even without its store.
             twin = await parts.threads.read(parts.journal.live_twin, started.fingerprint)
             if twin and twin not in self._drivers:
@@ -184,12 +184,12 @@ class Runs:
     async def listing(self, limit: int) -> RunList:
         parts = self._parts()
         return await parts.threads.read(
-            accounts.list_runs, parts.journal, parts.memory, limit, self._unwritten()
+            listing.list_runs, parts.journal, parts.memory, limit, self._unwritten()
         )
 
     async def spend(self, days: int) -> dict[str, Any]:
         parts = self._parts()
-        return await parts.threads.read(accounts.spend, parts.journal, days, self._unwritten())
+        return await parts.threads.read(listing.spend, parts.journal, days, self._unwritten())
 
     def _unwritten(self) -> list[State]:
         """Copies, since a driver's own history would change under the thread that reads them."""

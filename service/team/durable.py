@@ -1,6 +1,6 @@
 """All that moot asks of DBOS, which is the engine of a team's queue.
 
-DBOS keeps the queue, gives each run to one worker with room, and puts back the runs of a worker
+DBOS keeps the queue, gives each run to one free worker, and puts back the runs of a worker
 that is lost. Its workflow is one call with a run's id, and has no steps: those are in the journal,
 so that a run resumes in the same way with or without workers.
 

@@ -14,7 +14,7 @@ from ...models.checkout import Where, project_name
 from ...models.decision import Decision, Precedent, Today
 from ...models.errors import BadRequest, DamagedRun
 from ...models.journal.history import History
-from ..decisions.standing import standings
+from ..decisions.today import today_by_id
 from ..runs.state import State, stored_state
 from ..wiring import Parts
 
@@ -63,7 +63,7 @@ def gists_of_decisions(
                 return gist_of_run(stored_state(parts.journal, run_id), today)
         return gist_of_record(today)
 
-    return {id_: gist(today) for id_, today in standings(parts.memory, ids, may_name).items()}
+    return {id_: gist(today) for id_, today in today_by_id(parts.memory, ids, may_name).items()}
 
 
 def _in_project(checkout: str | None) -> Where | None:

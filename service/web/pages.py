@@ -23,9 +23,9 @@ from ...models.journal.events import Looked
 from ..decisions import evolution
 from ..decisions.due import due
 from ..decisions.lookup import record_named
-from ..decisions.standing import standings
+from ..decisions.today import today_by_id
 from ..names import find_runs
-from ..runs import accounts
+from ..runs import listing
 from ..runs.state import State, stored_state
 from ..wiring import Parts
 from .gists import Gist, gist_of_record, gist_of_run, gists_of_decisions
@@ -61,7 +61,7 @@ def _spend_bars(by_day: Sequence[dict[str, Any]], days: int) -> list[Bar]:
 
 def _runs(parts: Parts, ids: Sequence[str]) -> tuple[list[Gist], list[str]]:
     """Those that can be read, and what is wrong with each of the others."""
-    today = standings(parts.memory, ids)
+    today = today_by_id(parts.memory, ids)
     runs: list[Gist] = []
     damaged: list[str] = []
     for run_id in ids:
@@ -76,7 +76,7 @@ def front_page(parts: Parts, page: int, *, signed_in: bool) -> str:
     journal, memory = parts.journal, parts.memory
     rows = journal.runs(page * RUNS_A_PAGE + 1)[(page - 1) * RUNS_A_PAGE :]
     runs, damaged = _runs(parts, [row.run_id for row in rows[:RUNS_A_PAGE]])
-    spend = accounts.spend(journal, _DAYS)
+    spend = listing.spend(journal, _DAYS)
     return render(
         "front",
         runs=runs,
@@ -127,7 +127,7 @@ def decision_page(parts: Parts, decision_id: str, *, served: bool = True) -> str
     return render(
         "decision",
         served=served,
-        gist=gist_of_record(standings(memory, [found.id], may_show)[found.id]),
+        gist=gist_of_record(today_by_id(memory, [found.id], may_show)[found.id]),
         related=_related(parts, found.id, may_show),
         pages={file: f"/decisions/{quote(each, safe='')}" for file, each in ids.items()},
     )
@@ -139,7 +139,7 @@ def run_page(parts: Parts, state: State, *, served: bool = True) -> str:
     return render(
         history.started.brief.procedure,
         served=served,
-        gist=gist_of_run(state, standings(parts.memory, [run_id], may_show).get(run_id)),
+        gist=gist_of_run(state, today_by_id(parts.memory, [run_id], may_show).get(run_id)),
         related=_related(parts, run_id, may_show),
         history=history,
         brief=history.started.brief,

@@ -24,7 +24,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 MAX_BODY_BYTES = 4 * MAX_CONTEXT_BYTES
-"""Room for the largest context, even where JSON writes each of its letters as an escape."""
+"""Enough for the largest context, even where JSON writes each of its letters as an escape."""
 
 
 class _InTurn:

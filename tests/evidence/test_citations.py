@@ -14,7 +14,7 @@ CODE = 'def total(row):\n    return row["price"] * (\n        row["count"] + 1)\
 
 
 @pytest.mark.parametrize(
-    ("text", "place", "finding"),
+    ("text", "place", "mark"),
     [
         ('[src/a.py:1 "def total(row):"]', "src/a.py:1", "verified"),
         ('[src/a.py:2 "return row["price"] * ("]', "src/a.py:2", "verified"),
@@ -35,10 +35,10 @@ CODE = 'def total(row):\n    return row["price"] * (\n        row["count"] + 1)\
         ("[src/a.py:0]", "src/a.py:0", "refuted (the file has 23 lines)"),
     ],
 )
-def test_a_citation_is_judged_against_the_file(project, text, place, finding):
+def test_a_citation_is_judged_against_the_file(project, text, place, mark):
     project.write({"src/a.py": CODE.replace("\n", "\r\n"), "app/[id].tsx": "page"})
     [citation] = check_all(project.workspace(), (), text, ())
-    assert (citation.place, citation.finding) == (place, finding)
+    assert (citation.place, citation.mark_and_note) == (place, mark)
 
 
 def test_other_things_with_a_colon_are_no_citations():
@@ -52,7 +52,7 @@ def test_a_mark_tells_nothing_about_a_withheld_or_outside_file(project, outside)
         claims = f'[{path}:1 "{TOKEN}"] [{path}:9 "wrong"]'
         right, wrong = check_all(project.workspace(), (), claims, ())
         assert right.mark == "unchecked"
-        assert right.finding == wrong.finding
+        assert right.mark_and_note == wrong.mark_and_note
 
 
 def test_either_side_of_a_diff_may_be_quoted(project):

@@ -45,7 +45,7 @@ def test_exit_codes(panel, project, flags, code):
     assert done.returncode == code
 
 
-async def test_the_tool_gives_the_gate_and_every_blocking_finding_in_little_room(panel, project):
+async def test_the_tool_gives_the_gate_and_every_blocking_finding_in_few_bytes(panel, project):
     many = [finding(f"Fault {n} {'x' * 300} {AT_BUG}", fix="y" * 200) for n in range(25)]
     panel.script(ada=[finds(), finds(*many)], bo=[finds(), "approve"])
     about = {"working_directory": str(project.root), "rounds": 1}

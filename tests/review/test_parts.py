@@ -93,7 +93,7 @@ async def test_one_cap_holds_for_all_parts_and_the_dry_run_bounds_them(panel, la
     assert done.usage.usd < priced.worst_case_usd
 
 
-async def test_a_window_with_no_room_is_refused(panel, project):
+async def test_a_window_with_no_space_is_refused(panel, project):
     panel.script(ada="approve", bo="approve")
     with pytest.raises(BadRequest, match="window of ada, 2,000 tokens"):
         await review(panel.config(adapter={"context_window": 2_000}), project)

@@ -195,8 +195,8 @@ class Life:
         require(self.reported & bugs.keys() <= listed, "lost finding", self.reported - listed)
         self.reported |= listed
         if result.gate.passed:
-            standing = self.reported & bugs.keys() - self.waived
-            require(not standing, "false pass", f"{standing} stand")
+            still_open = self.reported & bugs.keys() - self.waived
+            require(not still_open, "false pass", f"{still_open} stand")
             lines = (line for own in self.branch.added.values() for line in own)
             require(all(len(self.readers[line]) > 1 for line in lines), "false pass", "unread")
         if since := result.since:

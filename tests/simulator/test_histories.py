@@ -153,8 +153,8 @@ def a_dispute_needs_no_quote(patch):
 
 
 def a_resume_unsays_a_turn(patch):
-    def standing(found, history):
-        turns = history.standing(ReviewTurn)
+    def checked_board(found, history):
+        turns = history.current(ReviewTurn)
         weighed = weighing.weigh(found.brief, [t.model_copy(update={"checks": ()}) for t in turns])
         return board.Board(found.brief, turns, weighed, {})
 
@@ -162,7 +162,7 @@ def a_resume_unsays_a_turn(patch):
 
     async def gated(run):
         with pytest.MonkeyPatch.context() as inner:
-            wrap(inner, procedure, "board_of", standing)
+            wrap(inner, procedure, "board_of", checked_board)
             return await real(run)
 
     patch.setattr(procedure, "_gated", gated)

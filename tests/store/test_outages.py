@@ -69,7 +69,7 @@ async def answered(council, run_id):
     await until(both)
 
 
-async def accounts(council):
+async def listed_spend(council):
     """The status of each run, and the calls and dollars of all."""
     total = (await council.spend())["total"]
     return [row["status"] for row in (await council.runs())["runs"]], total["calls"], total["usd"]
@@ -81,7 +81,7 @@ async def assert_whole(config, panel, run_id):
     async with Council(config) as other:
         result = await other.status(run_id, wait=60)
         assert (result.status, result.warnings, result.usage.calls) == ("complete", [], 3)
-        assert await accounts(other) == (["complete"], 3, result.usage.usd)
+        assert await listed_spend(other) == (["complete"], 3, result.usage.usd)
         assert [found["id"] for found in (await other.search(QUESTION))["results"]] == [run_id]
         assert await other.resume(run_id) == result
     assert len(panel.seen) == bought
@@ -94,7 +94,7 @@ async def test_a_lock_delays_the_next_call_and_no_caller(config, panel, where, g
             gate.set()
             await answered(council, run_id)
             assert (await other.status(run_id, wait=0.5)).status == "running"
-            assert (await accounts(council))[:2] == (["running"], 2)
+            assert (await listed_spend(council))[:2] == (["running"], 2)
             assert await other.start(QUESTION) == run_id
             assert len(panel.seen) == 2
         assert (await council.status(run_id, wait=60)).decision_id == run_id
@@ -108,7 +108,7 @@ async def test_a_run_begun_under_a_lock_has_an_id_and_buys_nothing_yet(config, p
         with locked(where):
             run_id, again = await asyncio.gather(council.start(QUESTION), council.start(QUESTION))
             assert again == run_id and not panel.seen
-            assert await accounts(council) == (["running"], 0, 0)
+            assert await listed_spend(council) == (["running"], 0, 0)
         await council.status(run_id, wait=60)
     await assert_whole(config, panel, run_id)
 
@@ -123,7 +123,7 @@ async def test_shutting_down_waits_to_write_the_answers(config, panel, where, ga
             assert not (await asyncio.wait([closing], timeout=0.3))[0]
         await closing
     async with Council(config) as council:
-        assert (await accounts(council))[:2] == (["interrupted"], 2)
+        assert (await listed_spend(council))[:2] == (["interrupted"], 2)
         await council.resume(run_id)
     assert len(panel.seen) == 3
     await assert_whole(config, panel, run_id)
@@ -141,7 +141,7 @@ async def test_shutting_down_gives_up_on_a_lock_with_the_calls_on_record(
             await answered(council, run_id)
             await council.aclose()
     async with Council(config) as council:
-        assert await accounts(council) == (["interrupted"], 2, None)
+        assert await listed_spend(council) == (["interrupted"], 2, None)
         assert "may have been billed" in (await council.status(run_id)).warnings[-1]
 
 
@@ -166,7 +166,7 @@ async def test_a_lock_that_lasts_gives_the_verdict_and_stores_it_later(
             result = await council.status(run_id, wait=60)
             assert (result.status, result.decision_id) == ("complete", None)
             assert "not stored in full" in result.warnings[0] and "locked" in result.warnings[0]
-            assert await accounts(council) == (["complete"], 3, result.usage.usd)
+            assert await listed_spend(council) == (["complete"], 3, result.usage.usd)
             assert (await council.search(QUESTION))["count"] == 0
         await assert_whole(config, panel, run_id)
         assert (await council.status(run_id, wait=60)).warnings == []
@@ -189,7 +189,7 @@ async def test_a_run_that_is_cut_off_from_a_shared_store_buys_no_more_and_loses_
         finally:
             await asyncio.to_thread(postgres.start)
     async with Council(config) as council:
-        assert await accounts(council) == (["interrupted"], 2, result.usage.usd)
+        assert await listed_spend(council) == (["interrupted"], 2, result.usage.usd)
         assert (await council.resume(run_id)).status == "complete"
     assert len(panel.seen) == 3
 
@@ -209,7 +209,7 @@ async def test_no_statement_runs_on_the_event_loop(config, panel, gate):
             assert (await other.resume(run_id)).status == "complete"
             for view in (council.transcript, council.files, council.html, council.search):
                 await view(run_id)
-            await accounts(council)
+            await listed_spend(council)
             await council.quality_metrics()
             await council.record_outcome(run_id, "adopted")
             await council.forget(run_id)
@@ -245,7 +245,7 @@ async def test_a_store_that_is_removed_in_mid_run_gives_way_to_a_new_one(
         remove(where)
         gate.set()
         assert (await council.status(run_id, wait=60)).decision_id == run_id
-        assert (await accounts(bystander))[0] == ["complete"]
+        assert (await listed_spend(bystander))[0] == ["complete"]
         with child(where, "print(journal.runs(9)[0].status)", warm=True) as process:
             assert output(process) == "complete"
     await assert_whole(config, panel, run_id)
@@ -270,7 +270,7 @@ async def test_a_bug_in_filing_costs_a_warning_and_not_the_verdict(config, gate,
     gate.set()
     async with Council(config) as council:
         result = await council.deliberate(QUESTION)
-        assert (await accounts(council))[0] == ["complete"]
+        assert (await listed_spend(council))[0] == ["complete"]
     assert (result.status, result.verdict.option) == ("complete", "x")
     assert "moot itself failed (TypeError)" in result.warnings[0]
 

@@ -42,7 +42,7 @@ def of_bytes(old: bytes, new: bytes) -> Iterator[str]:
 
 
 def of_lines(patch: list[str]) -> Iterator[str]:
-    """The characters in added lines that take no room, or that look like a space."""
+    """The characters in added lines that have no width, or that look like a space."""
     places: list[str] = []
     for line in patch:
         number, added, text = line.partition(" + ")

@@ -27,7 +27,7 @@ def conditions_of(raised: Sequence[RaisedCondition], close: Pairs) -> list[Raise
     return sorted(map(as_one, groups), key=lambda condition: not condition.blocking)
 
 
-def standing_conditions(rounds: Sequence[Round], seats: int) -> list[RaisedCondition]:
+def open_conditions(rounds: Sequence[Round], seats: int) -> list[RaisedCondition]:
     """Those of each seat's last ballot. A seat withdraws none by being absent."""
     counted = counted_round(rounds, seats)
     return [

@@ -6,7 +6,7 @@ from ....models.debate.brief import Brief
 from ....models.decision import Comparison, Precedent
 from ....models.journal.rounds import Round
 from .kinds import kind_of
-from .statements import standing_reason
+from .statements import last_reason
 
 
 def comparisons(
@@ -29,7 +29,7 @@ def comparisons(
         }
         departing = [seat for seat, departs in said.items() if departs]
         if 2 * len(departing) > len(voters):
-            reason = standing_reason(rounds, departing[0])
+            reason = last_reason(rounds, departing[0])
             yield Comparison(id=precedent.id, departs=True, reason=reason)
         elif precedent.label and 2 * (len(said) - len(departing)) >= len(voters):
             yield Comparison(id=precedent.id, departs=False)

@@ -87,7 +87,7 @@ def is_a_name(id_: str, slate: Sequence[SlateEntry], topic: str) -> bool:
 def gather(fresh: Sequence[str], question: str) -> dict[str, str]:
     """For each wording that is not on the slate, the one that it is counted as."""
     groups: list[list[str]] = []
-    for wording in _by_standing(fresh):
+    for wording in _commonest_first(fresh):
         fitting = (g for g in groups if all(same_words(wording, other, question) for other in g))
         if group := next(fitting, None):
             group.append(wording)
@@ -96,7 +96,7 @@ def gather(fresh: Sequence[str], question: str) -> dict[str, str]:
     return {wording: group[0] for group in groups for wording in group}
 
 
-def _by_standing(wordings: Sequence[str]) -> list[str]:
+def _commonest_first(wordings: Sequence[str]) -> list[str]:
     """The first of a position names it: the commonest, then the plainest. Never by seat order."""
     exact, loose = Counter(wordings), Counter(map(canonical, wordings))
     return sorted(

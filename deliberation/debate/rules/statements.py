@@ -44,7 +44,7 @@ def reason_of(turn: DebateTurn) -> str:
     return (turn.ballot and turn.ballot.rationale) or clip(one_line(turn.argument), 300)
 
 
-def standing_reason(rounds: Sequence[Round], seat: str) -> str:
+def last_reason(rounds: Sequence[Round], seat: str) -> str:
     """Why a seat cast its last vote: always its latest reason, which may be a new one.
 
     One that is much shorter than an earlier one may be "as before", so the earlier then follows.
@@ -87,8 +87,8 @@ def _earlier(seat: str, rounds: Sequence[Round], latest: DebateTurn) -> list[str
         for turn in [r.turns[seat]]
         if (turn.argument, turn.ballot) != (latest.argument, latest.ballot)
     ]
-    room = shares([len(text.encode()) for text in texts], EARLIER_BYTES)
-    return [excerpt(text, limit) for text, limit in zip(texts, room, strict=True)]
+    limits = shares([len(text.encode()) for text in texts], EARLIER_BYTES)
+    return [excerpt(text, limit) for text, limit in zip(texts, limits, strict=True)]
 
 
 def _position(round_: Round, turn: DebateTurn) -> list[str]:

@@ -17,11 +17,11 @@ from ....models.decision import Precedent
 from ....models.journal.events import Concluded
 from ....models.journal.rounds import Round, last_words
 from ....models.wording.compare import canonical
-from .conditions import Pairs, conditions_of, standing_conditions
+from .conditions import Pairs, conditions_of, open_conditions
 from .headline import headline
 from .kinds import kind_of
 from .kinds.choosing import Choosing
-from .statements import standing_reason
+from .statements import last_reason
 from .tally import counted_round, strength_of
 
 
@@ -46,7 +46,7 @@ def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs)
     kind, seats = kind_of(brief), len(brief.seats)
     # If nobody answered at first, the next round was still blind.
     blind = next((round_ for round_ in rounds if round_.answers), rounds[0])
-    raised = standing_conditions(rounds, seats)
+    raised = open_conditions(rounds, seats)
     verdict = Verdict(
         headline="",
         outcome="open" if brief.kind == "open" else "no_quorum",
@@ -133,7 +133,7 @@ def _dissent(
                 Dissent(
                     participant=seat,
                     option=round_.votes[seat],
-                    rationale=standing_reason(rounds[: round_.number], seat),
+                    rationale=last_reason(rounds[: round_.number], seat),
                     round=None if round_ is counted else round_.number,
                     conditions=sorted(own, key=lambda condition: not condition.blocking),
                     unless=round_.ballots[seat].unless,

@@ -10,7 +10,7 @@ from ....models.journal.rounds import Round
 from ...render.account import REASON_CHARS, adopt_step, meet_step
 from ..rules.headline import absences, answer, count_rule, reservations
 from ..rules.kinds import kind_of
-from ..rules.statements import standing_reason
+from ..rules.statements import last_reason
 from .phrases import dissent_round
 
 KINDS = {"decide": "Debate", "open": "Open question", "estimate": "Estimate", "rank": "Ranking"}
@@ -62,7 +62,7 @@ def backers_reasons(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> 
         return "refuted" in marks, seat not in from_the_start, -marks.count("verified")
 
     seats = sorted((seat for seat in counted.votes if seat in backers), key=weight)
-    return {seat: reason for seat in seats if (reason := standing_reason(held, seat))}
+    return {seat: reason for seat in seats if (reason := last_reason(held, seat))}
 
 
 def _reason(

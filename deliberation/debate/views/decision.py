@@ -12,7 +12,7 @@ from ....models.journal.rounds import Round, rounds_of
 from ..rules.departures import comparisons
 from ..rules.headline import answer
 from ..rules.kinds import kind_of
-from ..rules.statements import reason_of, standing_reason
+from ..rules.statements import last_reason, reason_of
 from .result import final_verdict
 
 
@@ -77,7 +77,7 @@ def _cases(brief: Brief, rounds: Sequence[Round], counted: Round) -> list[Case]:
         backers = kind.backers(round_, counted)
         for seat, option in round_.votes.items():
             case = reasons.setdefault(leader if leader and seat in backers else option, {})
-            case[seat] = standing_reason(rounds[: round_.number], seat)
+            case[seat] = last_reason(rounds[: round_.number], seat)
     return [
         Case(option=option, reasons=list(dict.fromkeys(filter(None, by_seat.values()))))
         for option, by_seat in reasons.items()

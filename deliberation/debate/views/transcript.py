@@ -54,7 +54,7 @@ def transcript_of(history: History, ending: Ended | None) -> str:
         section("Evidence", evidence_line(result), _refuted(rounds)),
         _asked(brief, rounds, result),
         cost_section(history),
-        lookups_section(history.standing(Looked)),
+        lookups_section(history.current(Looked)),
         section(
             "File tree", verbatim(tree) if (tree := brief.project and brief.project.tree) else ""
         ),

@@ -91,13 +91,13 @@ def _list(items: Sequence[str]) -> str:
     return bullets([*items[:_MOST_PATHS], *more])
 
 
-def _fitted(whole: Sequence[str], short: Sequence[str], room: int) -> list[str]:
-    spare = room - sum(len(block) + 2 for block in short)
+def _fitted(whole: Sequence[str], short: Sequence[str], chars_left: int) -> list[str]:
+    spare = chars_left - sum(len(block) + 2 for block in short)
     blocks: list[str] = []
     for long, brief in zip(whole, short, strict=True):
         spare -= len(long) - len(brief)
         block = long if spare >= 0 else brief
-        if (room := room - len(block) - 2) < 0:
+        if (chars_left := chars_left - len(block) - 2) < 0:
             return [*blocks, f"{plural(len(whole) - len(blocks), 'more finding')} did not fit."]
         blocks.append(block)
     return blocks

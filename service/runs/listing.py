@@ -1,7 +1,7 @@
 """Lists runs and totals their cost, from the journal.
 
 `unwritten` are the runs of this process of which the store lacks some part. They are counted from
-memory, so that a list and the accounts agree with what their callers were told.
+memory, so that a list and the totals agree with what their callers were told.
 """
 
 from collections import defaultdict
@@ -21,7 +21,7 @@ from ...models.errors import BadRequest, StoreError
 from ...models.journal.events import Asked, Called, Charge, RunRow
 from ...models.journal.history import History
 from ...models.protocols import Journal
-from ..decisions.standing import as_it_stands
+from ..decisions.today import as_it_stands
 from ..histories import readable_history
 from .state import INTERRUPTED, State
 

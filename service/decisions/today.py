@@ -11,7 +11,7 @@ from ...models.journal.events import Remembered
 from ...models.journal.history import History
 
 
-def standings(
+def today_by_id(
     memory: SqlMemory, ids: Iterable[str], may_name: Callable[[Decision], bool] = lambda _: True
 ) -> dict[str, Today]:
     """By id, for those that are stored. `may_name` limits the other decisions that are named."""
@@ -33,7 +33,7 @@ def standings(
 def today_of(memory: SqlMemory, decision: Decision) -> Today | None:
     """For what is handed on, as a transcript is, and so must name no other project's decision."""
     kin = memory.kin(decision.checkout)
-    return standings(memory, [decision.id], lambda other: other.advises(kin)).get(decision.id)
+    return today_by_id(memory, [decision.id], lambda other: other.advises(kin)).get(decision.id)
 
 
 def as_it_stands(memory: SqlMemory, history: History) -> History:
