@@ -29,7 +29,6 @@ from ..models.journal.events import (
     Started,
 )
 from ..models.journal.history import History
-from ..models.protocols import Journal
 from ..models.review.brief import ReviewBrief
 from ..models.review.findings import Finding
 from . import graph
@@ -38,7 +37,7 @@ from .checkouts import drop_unused
 from .forgotten_reviews import without_review
 from .schema.tables import claims, decisions, entries, runs
 from .store.base import Store
-from .store.journal import read_entries
+from .store.journal import SqlJournal, read_entries
 
 FORGOTTEN = "(A decision that has since been forgotten.)"
 
@@ -61,7 +60,7 @@ def tombstone(decision_id: str) -> str:
 
 @contextmanager
 def erasing(
-    store: Store, journal: Journal, target: str, as_prompted: AsPrompted
+    store: Store, journal: SqlJournal, target: str, as_prompted: AsPrompted
 ) -> Generator[Erased]:
     """`target` is a decision's id, or that of a run which left none.
 

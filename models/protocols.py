@@ -1,14 +1,12 @@
 """The seams between the parts. A procedure sees the outside world only through these."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from .call import Completion, Fault, Prompt
-from .checkout import Where
 from .decision import Advice, Decision, Precedent
-from .evidence import Attached, Change, Refused, Sides, ToolRequest
-from .journal.events import Charge, Entry, RunRow
+from .evidence import Change, Sides, ToolRequest
+from .journal.events import Entry
 from .seat import Traits
 
 if TYPE_CHECKING:
@@ -65,21 +63,6 @@ class Embedder(Protocol):
 class Workspace(Protocol):
     """A project's folder, behind the guard. It blocks, writes nothing, and may raise Refused."""
 
-    @property
-    def commands(self) -> list[str]:
-        """What `run_command` offers."""
-        ...
-
-    def tree(self, depth: int, most: int) -> tuple[str, list[str]]:
-        """An outline of up to `most` entries, and warnings that name what it withholds."""
-        ...
-
-    def where(self, project: str, diff: str | None) -> Where:
-        """The version that is checked out, or the newer side of `diff`, as far as git can tell."""
-        ...
-
-    def attach(self, files: Sequence[str], diff: str | None) -> Attached: ...
-
     def change(
         self, files: Sequence[str], diff: str | None, versions: Sequence[str] = ()
     ) -> Change:
@@ -91,17 +74,6 @@ class Workspace(Protocol):
 
     def read(self, path: str) -> str:
         """A file as it is on disk."""
-        ...
-
-    def read_at(self, commit: str, path: str) -> str | None:
-        """A file as it is in a commit. None if it is not there, or if `commit` is empty."""
-        ...
-
-    def read_all(self, commit: str, wanted: Callable[[str], bool]) -> dict[str, str | Refused]:
-        """The `wanted` files of a commit, by path, or those on disk if `commit` is empty.
-
-        One whose name is withheld is left out, and one whose content is withheld has the refusal.
-        """
         ...
 
     def use(self, request: ToolRequest, limit: int) -> str:
@@ -118,21 +90,13 @@ class Workspace(Protocol):
 
 
 class Journal(Protocol):
-    """Every run's entries, and who is driving it. Each method blocks, and may raise StoreError."""
+    """Where a run's driver stores its entries. Each method blocks, and may raise StoreError."""
 
     def begin(self, run_id: str, first: Entry) -> str:
         """Record and claim a new run, whose first event is Started, and return `run_id`.
 
         If a live run has the same fingerprint, record nothing and return that run's id.
         """
-        ...
-
-    def latest_twin(self, fingerprint: str) -> str | None:
-        """The newest run with this fingerprint, live or not."""
-        ...
-
-    def live_twin(self, fingerprint: str) -> str | None:
-        """The live run, in any process, that `begin` would join."""
         ...
 
     def append(self, run_id: str, entries: Sequence[Entry]) -> None:
@@ -142,37 +106,9 @@ class Journal(Protocol):
         """
         ...
 
-    def read(self, run_id: str, after: int = -1) -> list[Entry]:
-        """The entries whose `seq` is above `after`, in order. Empty for an unknown run."""
+    def release(self, run_id: str) -> None:
+        """Give up the claim, so that another process may drive the run."""
         ...
-
-    def claim(self, run_id: str) -> bool:
-        """Become the run's only driver. A claim ends with `release`, or with its process."""
-        ...
-
-    def release(self, run_id: str) -> None: ...
-
-    def is_live(self, run_id: str) -> bool:
-        """Whether any process, this one included, holds the claim."""
-        ...
-
-    def request_cancel(self, run_id: str) -> None:
-        """Ask the run's driver to stop. The next `claim` forgets the request."""
-        ...
-
-    def cancel_requested(self, run_id: str) -> bool:
-        """Raises ClaimLost for a driver whose claim has passed to another."""
-        ...
-
-    def runs(self, limit: int, lineage: str | None = None) -> list[RunRow]:
-        """Newest first. With a `lineage`, only the reviews that have it."""
-        ...
-
-    def lineages(self, family: str, limit: int) -> list[str]:
-        """Those of a family of reviews, the most recently used first."""
-        ...
-
-    def charges(self, since: datetime) -> list[Charge]: ...
 
 
 class Memory(Protocol):

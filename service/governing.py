@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from ..adapters.workspace.workspace import LocalWorkspace
 from ..decision_graph.adr.in_tree import Tree
 from ..decision_graph.adr.locate import may_be_record
 from ..decision_graph.checkouts import checkout_of
@@ -16,7 +17,6 @@ from ..models.checkout import split_checkout
 from ..models.decision import Record
 from ..models.errors import StoreError
 from ..models.evidence import Refused
-from ..models.protocols import Workspace
 
 _ADR_DIR = ".adr-dir"
 
@@ -37,7 +37,7 @@ class Governing:
 def governing(
     root: str,
     commit: str,
-    workspace_at: Callable[[str], Workspace],
+    workspace_at: Callable[[str], LocalWorkspace],
     memory: SqlMemory | None,
     also: Collection[str] = (),
 ) -> Governing:
@@ -71,7 +71,7 @@ def governing(
     return Governing(tree.in_force(stored), tree, stored, prefix, is_record, others, warnings)
 
 
-def _adr_dir(workspace: Workspace, commit: str) -> str:
+def _adr_dir(workspace: LocalWorkspace, commit: str) -> str:
     with suppress(Refused):
         return (workspace.read_at(commit, _ADR_DIR) if commit else workspace.read(_ADR_DIR)) or ""
     return ""

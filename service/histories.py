@@ -1,11 +1,11 @@
 """Reads a past run, where one that is gone or damaged can be done without."""
 
+from ..decision_graph.store.journal import SqlJournal
 from ..models.errors import DamagedRun
 from ..models.journal.history import History
-from ..models.protocols import Journal
 
 
-def readable_history(journal: Journal, run_id: str) -> History | None:
+def readable_history(journal: SqlJournal, run_id: str) -> History | None:
     """It blocks."""
     try:
         entries = journal.read(run_id)

@@ -31,7 +31,7 @@ from ..models.brief import ProjectBrief
 from ..models.config import Embedding
 from ..models.evidence import ReadLimits
 from ..models.journal.history import History
-from ..models.protocols import Embedder, Journal, Workspace
+from ..models.protocols import Embedder
 from ..models.review.brief import ReviewBrief
 from .config.reload import Live
 from .config.roots import ANYWHERE, Roots
@@ -91,7 +91,7 @@ class Parts:
         if (place := settings.database_url or settings.db_path) not in self._kept.stores:
             self._kept.stores[place] = _store_of(settings)
         self.store, self.queue = self._kept.stores[place]
-        self.journal: Journal = SqlJournal(self.store)
+        self.journal = SqlJournal(self.store)
         # SQLite admits one writer at a time, and a second would only sleep on its lock.
         self.threads = StoreThreads(_SHARED_WRITERS if self.queue else 1)
         self.adapters = Adapters(
@@ -125,7 +125,7 @@ class Parts:
         )
 
     def governing(
-        self, brief: ProjectBrief, also: Collection[str] = (), opened: Workspace | None = None
+        self, brief: ProjectBrief, also: Collection[str] = (), opened: LocalWorkspace | None = None
     ) -> Governing:
         """The decisions in force for a run that has a project. It blocks."""
         root, project = brief.working_directory, brief.project
@@ -133,12 +133,12 @@ class Parts:
         commit = brief.base if isinstance(brief, ReviewBrief) else ""
         memory = self.memory if self.settings.config.decision_graph.enabled else None
 
-        def workspace_at(folder: str) -> Workspace:
+        def workspace_at(folder: str) -> LocalWorkspace:
             return opened if opened and folder == root else self.workspace(folder, project.guard)
 
         return governing(root, commit, workspace_at, memory, also)
 
-    def workspace(self, root: str, guard: ReadLimits) -> Workspace:
+    def workspace(self, root: str, guard: ReadLimits) -> LocalWorkspace:
         return LocalWorkspace(root, guard, self.redactor.prose)
 
     def remote(self, caller: str, session: Mapping[str, str]) -> "Parts":

@@ -42,14 +42,17 @@ class LocalWorkspace:
 
     @property
     def commands(self) -> list[str]:
+        """What `run_command` offers."""
         return tools.commands(self._guard)
 
     def tree(self, depth: int, most: int) -> tuple[str, list[str]]:
+        """An outline of up to `most` entries, and warnings that name what it withholds."""
         text, secrets = tree(self._files, depth, most)
         warning = withheld_warning(dict.fromkeys(secrets, SECRET))
         return self._files.clean(text), [self._files.clean(warning)] if warning else []
 
     def where(self, project: str, diff: str | None) -> Where:
+        """The version that is checked out, or the newer side of `diff`, as far as git can tell."""
         branch, commit, dirty = "", None, False
         with suppress(Refused), open_git(self._files, Deadline(_WHERE_SECONDS)) as git:
             span = named_span(git, diff or "uncommitted")
@@ -84,6 +87,7 @@ class LocalWorkspace:
         return self._files.read(self._files.relative(path))
 
     def read_at(self, commit: str, path: str) -> str | None:
+        """A file as it is in a commit. None if it is not there, or if `commit` is empty."""
         if commit:
             with (
                 suppress(Missing),
@@ -93,6 +97,10 @@ class LocalWorkspace:
         return None
 
     def read_all(self, commit: str, wanted: Callable[[str], bool]) -> dict[str, str | Refused]:
+        """The `wanted` files of a commit, by path, or those on disk if `commit` is empty.
+
+        One whose name is withheld is left out, and one whose content is withheld has the refusal.
+        """
         files, deadline = self._files, Deadline(_TIMEOUTS * self._guard.timeout)
         if commit:
             with open_history(files, deadline) as history:

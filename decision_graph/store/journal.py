@@ -45,7 +45,7 @@ _LARGEST = 2**63 - 1
 
 
 class SqlJournal:
-    """The Journal Protocol says what each method does."""
+    """The `Journal` protocol describes `begin`, `append` and `release`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -63,11 +63,13 @@ class SqlJournal:
         return run_id
 
     def latest_twin(self, fingerprint: str) -> str | None:
+        """The newest run with this fingerprint, live or not."""
         twins = select(_runs.id).where(_runs.fingerprint == fingerprint)
         with self._store.reading() as db:
             return db.scalar(twins.order_by(_runs.started_at.desc()).limit(1))
 
     def live_twin(self, fingerprint: str) -> str | None:
+        """The live run, in any process, that `begin` would join."""
         with self._store.reading() as db:
             return self._live_twin(db, fingerprint)
 
@@ -85,10 +87,12 @@ class SqlJournal:
                     record_entry(db, run_id, entry)
 
     def read(self, run_id: str, after: int = -1) -> list[Entry]:
+        """The entries whose `seq` is above `after`, in order. Empty for an unknown run."""
         with self._store.reading() as db:
             return read_entries(db, run_id, after)
 
     def claim(self, run_id: str) -> bool:
+        """Become the run's only driver. A claim ends with `release`, or with its process."""
         with self._claiming(run_id, self._store.writing()) as (db, take):
             if claimed := take():
                 _update(db, run_id, cancel_requested=False)
@@ -98,18 +102,22 @@ class SqlJournal:
         self._claims.release(run_id)
 
     def is_live(self, run_id: str) -> bool:
+        """Whether any process, this one included, holds the claim."""
         return bool(self._claims.held([run_id]))
 
     def request_cancel(self, run_id: str) -> None:
+        """Ask the run's driver to stop. The next `claim` forgets the request."""
         with self._store.writing() as db:
             _update(db, run_id, cancel_requested=True)
 
     def cancel_requested(self, run_id: str) -> bool:
+        """Raises ClaimLost for a driver whose claim has passed to another."""
         with self._store.reading() as db:
             self._claims.check(db, run_id)
             return bool(db.scalar(select(_runs.cancel_requested).where(_runs.id == run_id)))
 
     def runs(self, limit: int, lineage: str | None = None) -> list[RunRow]:
+        """Newest first. With a `lineage`, only the reviews that have it."""
         query = select(tables.runs).order_by(_runs.started_at.desc(), _runs.id.desc())
         if lineage:
             query = query.where(_runs.lineage == lineage)
@@ -128,6 +136,7 @@ class SqlJournal:
             ]
 
     def lineages(self, family: str, limit: int) -> list[str]:
+        """Those of a family of reviews, the most recently used first."""
         own = select(_runs.lineage).where(_runs.lineage.startswith(family)).group_by(_runs.lineage)
         with self._store.reading() as db:
             return list(db.scalars(own.order_by(func.max(_runs.started_at).desc()).limit(limit)))

@@ -7,12 +7,12 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from ...adapters.workspace.workspace import LocalWorkspace
 from ...decision_graph.adr.in_tree import Tree
 from ...decision_graph.memory import SqlMemory
 from ...deliberation.review.decisions import with_passages
 from ...models.bearing import Topic, bearing
 from ...models.evidence import Change, ChangedFile, Refused
-from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.reports import GivenDecision
 from ...models.review.state import ReviewState
@@ -24,7 +24,7 @@ _TOPIC_CHARS = 1_000_000
 
 
 def with_decisions(
-    brief: ReviewBrief, change: Change, workspace: Workspace, known: Governing
+    brief: ReviewBrief, change: Change, workspace: LocalWorkspace, known: Governing
 ) -> tuple[ReviewBrief, list[str]]:
     """The records are the base's, so that a change cannot rewrite what it is held to."""
     topic = topic_of(change, known, brief.context)
@@ -85,7 +85,7 @@ def _changed_lines(file: ChangedFile) -> str:
     return "\n".join(_CHANGED_LINE.findall(file.text)) if is_diff else file.text
 
 
-def _after(known: Governing, change: Change, workspace: Workspace) -> tuple[Tree, list[str]]:
+def _after(known: Governing, change: Change, workspace: LocalWorkspace) -> tuple[Tree, list[str]]:
     """The records as the change leaves them, and the paths of those that it adds."""
     pages, added = dict(known.tree.pages), list[str]()
     for file in change.files:

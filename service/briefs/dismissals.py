@@ -8,6 +8,7 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
+from ...adapters.workspace.workspace import LocalWorkspace
 from ...deliberation.review.board import board_of
 from ...deliberation.review.findings import head_of
 from ...deliberation.review.prompts import dismissal_line
@@ -19,7 +20,6 @@ from ...models.decoding import text_of
 from ...models.errors import BadRequest, unknown
 from ...models.evidence import Missing, Refused, is_uncommitted
 from ...models.journal.history import History
-from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.reports import LINE_CHARS, Dismissal, LiveDismissal, Place, Report
 from ...models.secrets import Redactor
@@ -48,7 +48,7 @@ def parsed(text: str, name: str) -> list[Dismissal]:
 
 
 def in_force(
-    workspace: Workspace, base: str, diff: str | None, digest: str, changed: Collection[str]
+    workspace: LocalWorkspace, base: str, diff: str | None, digest: str, changed: Collection[str]
 ) -> tuple[tuple[LiveDismissal, ...], list[str]]:
     """The entries that hold, and warnings of those that never could.
 
@@ -86,7 +86,7 @@ def in_force(
     return tuple(_numbered(holding, changed)), warnings
 
 
-def _at(commit: str, workspace: Workspace) -> str:
+def _at(commit: str, workspace: LocalWorkspace) -> str:
     return workspace.read_at(commit, FILE) or ""
 
 
@@ -131,7 +131,7 @@ def _lack(entry: Dismissal) -> str | None:
     return None if entry.code or entry.change else "lines under `code`, and no `change`"
 
 
-def _live(entry: Dismissal, workspace: Workspace, digest: str) -> LiveDismissal | None:
+def _live(entry: Dismissal, workspace: LocalWorkspace, digest: str) -> LiveDismissal | None:
     """None unless the lines that it cites are still in their files, wherever they have moved."""
     places: list[Place] = []
     for path, cited in entry.code.items():

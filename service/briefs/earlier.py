@@ -6,11 +6,11 @@ from functools import cache
 from hashlib import sha256
 from itertools import islice
 
+from ...decision_graph.store.journal import SqlJournal
 from ...deliberation.review.following import Stored
 from ...deliberation.review.since import state_of
 from ...models.evidence import Change
 from ...models.journal.history import History
-from ...models.protocols import Journal
 from ...models.review.brief import ReviewBrief
 from ...models.review.state import ReviewState
 from ..histories import readable_history
@@ -26,7 +26,7 @@ _OF_A_BRIEF = {"context", "check", "templates", "decided"}
 
 
 def earlier_states(
-    journal: Journal, brief: ReviewBrief, change: Change
+    journal: SqlJournal, brief: ReviewBrief, change: Change
 ) -> tuple[list[ReviewState], list[ReviewState]]:
     """Those of this work, with the one to go on from first, and those of the project's other work.
 
@@ -45,7 +45,7 @@ def earlier_states(
     return same, other
 
 
-def _histories(journal: Journal, lineage: str) -> Iterator[History]:
+def _histories(journal: SqlJournal, lineage: str) -> Iterator[History]:
     """Newest first. One that is under way is passed over, so that the same request can join it."""
     rows = (row for row in journal.runs(_RUNS_SEARCHED, lineage) if row.status != "running")
     return filter(None, (readable_history(journal, row.run_id) for row in rows))
@@ -64,7 +64,7 @@ def _without_waivers(state: ReviewState) -> ReviewState:
     return state.model_copy(update={"reports": reports, "aside": aside})
 
 
-def stored_texts(journal: Journal) -> Stored:
+def stored_texts(journal: SqlJournal) -> Stored:
     @cache
     def texts(run_id: str) -> dict[str, str]:
         history = readable_history(journal, run_id)

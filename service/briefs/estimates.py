@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ...decision_graph.store.journal import SqlJournal
 from ...deliberation.procedures import procedure_for
 from ...deliberation.runtime.likely import Sample, likely_cost, samples_of
 from ...deliberation.runtime.pricing import Asks, estimate
@@ -12,7 +13,6 @@ from ...models.api.requests import Capped, Plan
 from ...models.api.results import Estimate
 from ...models.errors import MootError, StoreError
 from ...models.journal.events import AnyBrief
-from ...models.protocols import Journal
 from ..histories import readable_history
 from ..wiring import Parts
 from .admission import obstacles, with_seat_warnings
@@ -44,7 +44,7 @@ def estimate_of(
     return estimate(iter(stages.items()), likely_cost(usual, samples), cap, warnings)
 
 
-def past_samples(journal: Journal, brief: AnyBrief) -> list[Sample]:
+def past_samples(journal: SqlJournal, brief: AnyBrief) -> list[Sample]:
     """From the latest finished runs of the same sort, newest first. It blocks."""
     samples: list[Sample] = []
     with suppress(StoreError):  # A dry run needs no store.

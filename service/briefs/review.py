@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from hashlib import sha256
 
+from ...adapters.workspace.workspace import LocalWorkspace
 from ...decision_graph.checkouts import checkout_of
 from ...deliberation.prompting.templates import excerpt
 from ...deliberation.review.delta import patch_digests
@@ -16,7 +17,6 @@ from ...models.api.requests import Review
 from ...models.base import clip, plural, shares
 from ...models.errors import BadRequest
 from ...models.evidence import Attachment, Change, is_uncommitted, names_images
-from ...models.protocols import Workspace
 from ...models.review.brief import ReviewBrief
 from ...models.review.findings import GateRules
 from ...models.review.state import Elsewhere
@@ -102,7 +102,7 @@ def _bare_brief(request: Review, root: str, parts: Parts) -> ReviewBrief:
 
 
 def _with_change(
-    brief: ReviewBrief, change: Change, workspace: Workspace
+    brief: ReviewBrief, change: Change, workspace: LocalWorkspace
 ) -> tuple[ReviewBrief, list[str]]:
     rules, cut = _rules(change)
     # Without the dismissals, or adding one for this exact change would make it another.

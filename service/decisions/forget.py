@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...decision_graph.forgetting import erasing, scrub
 from ...decision_graph.memory import SqlMemory
+from ...decision_graph.store.journal import SqlJournal
 from ...deliberation.plan.paths import without_folders
 from ...deliberation.procedures import procedure_of
 from ...deliberation.prompting.templates import material
@@ -16,7 +17,6 @@ from ...models.errors import ConfigError
 from ...models.journal.events import AnyBrief, Ended, Exported
 from ...models.journal.history import History
 from ...models.plan.work import PlanBrief
-from ...models.protocols import Journal
 from ...models.secrets import Redactor
 from ..config.settings import Settings
 from ..config.user_files import read_text
@@ -25,7 +25,7 @@ from ..whole_files import write_private
 
 
 def forget(
-    memory: SqlMemory, journal: Journal, settings: Settings, redactor: Redactor, target: str
+    memory: SqlMemory, journal: SqlJournal, settings: Settings, redactor: Redactor, target: str
 ) -> Forgotten:
     with erasing(memory.store, journal, target, _as_prompted) as (record, own, quoting):
         made = [*_transcripts(settings, own), *_saved_tasks(settings, redactor, own)]

@@ -8,6 +8,7 @@ from typing import cast
 
 from ...decision_graph.graph import may_replace
 from ...decision_graph.memory import SqlMemory
+from ...decision_graph.store.journal import SqlJournal
 from ...deliberation.metrics import Metrics
 from ...models.api.answers import NotedDecision, Quality
 from ...models.api.requests import QualityMetrics, RecordOutcome
@@ -15,7 +16,6 @@ from ...models.base import one_line, plural, storable
 from ...models.decision import OutcomeNote, Record
 from ...models.errors import BadRequest, DamagedRun
 from ...models.journal.history import History
-from ...models.protocols import Journal
 from ...models.secrets import Redactor
 from ...models.wording.compare import alike
 from ..config.roots import Roots
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def record_outcome(
-    request: RecordOutcome, memory: SqlMemory, journal: Journal, roots: Roots, redactor: Redactor
+    request: RecordOutcome, memory: SqlMemory, journal: SqlJournal, roots: Roots, redactor: Redactor
 ) -> NotedDecision:
     record, clean = record_named(memory, request.decision_id), redactor.prose
     report = OutcomeNote(
@@ -130,7 +130,7 @@ def _check(record: Record, report: OutcomeNote) -> None:
             pass
 
 
-def quality_metrics(request: QualityMetrics, memory: SqlMemory, journal: Journal) -> Quality:
+def quality_metrics(request: QualityMetrics, memory: SqlMemory, journal: SqlJournal) -> Quality:
     since = memory.statistics_since()
     ids = [r.run_id for r in journal.runs(MOST_RUNS) if not since or r.started_at >= since]
     records, metrics = memory.records(ids), Metrics()

@@ -19,10 +19,10 @@ from ...decision_graph.adr.restate import adr_in, restated, with_outcome
 from ...decision_graph.checkouts import checkout_of
 from ...decision_graph.memory import SqlMemory
 from ...decision_graph.projects import adr_folders, project_of, repository
+from ...decision_graph.store.journal import SqlJournal
 from ...models.checkout import split_checkout
 from ...models.decision import Decision, OutcomeNote, Record
 from ...models.errors import BadRequest
-from ...models.protocols import Journal
 from ...models.wording.compare import alike
 from ..config.roots import Roots
 from ..histories import readable_history
@@ -51,7 +51,7 @@ def write_adrs(
     before: Record,
     report: OutcomeNote,
     memory: SqlMemory,
-    journal: Journal,
+    journal: SqlJournal,
     roots: Roots,
     needed: Sequence[str],
 ) -> Written:
@@ -156,7 +156,7 @@ def _files_of(records: Sequence[Record], top: Path) -> dict[str, Path]:
     return found
 
 
-def _write_new(record: Record, folder: Path, replaces: Sequence[Path], journal: Journal) -> Path:
+def _write_new(record: Record, folder: Path, replaces: Sequence[Path], journal: SqlJournal) -> Path:
     """Named after the others, and never over a file that is there."""
     decision = record.decision
     if decision.source == "adr":
@@ -175,7 +175,7 @@ def _link(file: Path, folder: Path) -> str:
     return Path(os.path.relpath(file, folder)).as_posix()
 
 
-def _background(record: Record, journal: Journal) -> Background:
+def _background(record: Record, journal: SqlJournal) -> Background:
     run_id = record.decision.run_id
     history = readable_history(journal, run_id) if run_id else None
     return background_of(history) if history else NO_BACKGROUND

@@ -12,6 +12,7 @@ from typing import Any
 
 from ...decision_graph.memory import SqlMemory
 from ...decision_graph.old_formats.runs import DAMAGE
+from ...decision_graph.store.journal import SqlJournal
 from ...deliberation.procedures import procedure_of
 from ...models.api import answers
 from ...models.base import clip, one_line, total_usd
@@ -20,7 +21,6 @@ from ...models.checkout import Where, project_name
 from ...models.errors import BadRequest, StoreError
 from ...models.journal.events import Asked, Called, Charge, RunRow
 from ...models.journal.history import History
-from ...models.protocols import Journal
 from ..decisions.today import as_it_stands
 from ..histories import readable_history
 from .state import INTERRUPTED, State
@@ -29,7 +29,7 @@ MAX_DAYS = 3650
 
 
 def list_runs(
-    journal: Journal, memory: SqlMemory, limit: int, unwritten: Sequence[State] = ()
+    journal: SqlJournal, memory: SqlMemory, limit: int, unwritten: Sequence[State] = ()
 ) -> answers.RunList:
     rows = {row.run_id: row for row in [*journal.runs(limit), *map(_row, unwritten)]}
     newest = sorted(rows.values(), key=lambda row: (row.started_at, row.run_id), reverse=True)
@@ -61,7 +61,7 @@ def _listed(row: RunRow, history: History | None, memory: SqlMemory) -> answers.
     }
 
 
-def spend(journal: Journal, days: int, unwritten: Sequence[State] = ()) -> dict[str, Any]:
+def spend(journal: SqlJournal, days: int, unwritten: Sequence[State] = ()) -> dict[str, Any]:
     """Days are the user's own, and today is the first."""
     if not 1 <= days <= MAX_DAYS:
         raise BadRequest(f"days must be from 1 to {MAX_DAYS}.")

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from ...decision_graph.store.journal import SqlJournal
 from ...deliberation.render.outcome import status_of
 from ...models.base import clip
 from ...models.errors import BadRequest
 from ...models.journal.events import Ended, Status
 from ...models.journal.history import History
-from ...models.protocols import Journal
 
 INTERRUPTED = Ended(status="interrupted")
 
@@ -28,7 +28,7 @@ class State:
         return self.ending is not None and self.history.ended is None
 
 
-def stored_state(journal: Journal, run_id: str, known: History | None = None) -> State:
+def stored_state(journal: SqlJournal, run_id: str, known: History | None = None) -> State:
     """It blocks. `known` is an earlier reading of the store, which is brought up to date."""
     # In this order, a run that ends in between is seen as running and never as interrupted.
     live = journal.is_live(run_id)
