@@ -134,9 +134,11 @@ def check_winner(result):
     for name, ballot in counted.items():
         is_against = not (backs(ballot) and backs(latest[name]))
         assert (f"{name} voted for" in account.dissent) == is_against
-    share = sum(backs(each.vote) for each in votes if each.round == 1) / verdict.seats
+    first = min(each.round for each in result.full_debate)
+    blind = sum(backs(each.vote) for each in votes if each.round == first)
+    share = blind / verdict.seats
     grade = "Firm" if share >= 0.8 else "Contested" if share > 0.5 else "Weak"
-    assert account.trust.startswith(grade)
+    assert account.trust.startswith(f"{grade}: {blind} of {verdict.seats} seats")
 
 
 @pytest.mark.parametrize(("replies", "arguments", "answer"), DEBATES.values(), ids=DEBATES)

@@ -118,6 +118,11 @@ def last_words(rounds: Iterable[Round]) -> dict[str, Round]:
     }
 
 
+def blind_round(rounds: Sequence[Round]) -> Round:
+    """The first in which anyone answered, since until then there was nothing to read."""
+    return next((round_ for round_ in rounds if round_.answers), rounds[0])
+
+
 def last_heard(rounds: Sequence[Round]) -> Round | None:
     """The last round in which anyone answered."""
     return next((round_ for round_ in reversed(rounds) if round_.answers), None)

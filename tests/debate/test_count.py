@@ -159,5 +159,5 @@ async def test_a_dissenters_condition_does_not_bind_the_winner(panel):
     )
     panel.script("summary", ada=Say("No JSON."))
     result = await deliberate(panel.config(), **ONE_ROUND)
-    assert result.verdict.headline.endswith("contested. 1 dissenting blocking condition.")
+    assert result.verdict.headline.endswith("1 blocking condition on what the dissenters chose.")
     assert result.summary.final_recommendation == "Queue"

@@ -35,8 +35,8 @@ async def test_every_view_and_the_next_panel_are_told_and_a_caveat_leaves_the_gr
     async with Council(panel.config()) as council:
         first = await council.deliberate(QUESTION)
         assert first.verdict.caveats == []
-        assert "Firm: at least" in await council.transcript(first.run_id)
-        assert "Firm: at least" in await council.html(first.run_id)
+        assert "Firm: 2 of 2" in await council.transcript(first.run_id)
+        assert "Firm: 2 of 2" in await council.html(first.run_id)
         assert (await council.search(QUESTION))["results"][0]["strength"] == "firm"
         second = await council.deliberate(QUESTION, participants=["ada", "ada:skeptic"])
     assert "Strength: firm" in panel.calls("turn")[-1].prompt

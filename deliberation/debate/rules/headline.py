@@ -107,8 +107,8 @@ def reservations(brief: Brief, verdict: Verdict) -> list[str]:
     if provisos := len(verdict.provisos):
         parts.append(f"Subject to {plural(provisos, 'blocking condition')}.")
     if others := blocking - provisos:
-        raised = "blocking condition" if verdict.option is None else "dissenting blocking condition"
-        parts.append(f"{plural(others, raised)}.")
+        whose = " on what the dissenters chose" if verdict.option else ""
+        parts.append(f"{plural(others, 'blocking condition')}{whose}.")
     if verdict.clashes:
         parts.append("Some of the conditions cannot all be met.")
     if brief.stand_in:

@@ -15,7 +15,7 @@ from ....models.debate.verdict import (
 )
 from ....models.decision import Precedent
 from ....models.journal.events import Concluded
-from ....models.journal.rounds import Round, last_words
+from ....models.journal.rounds import Round, blind_round, last_words
 from ....models.wording.compare import canonical
 from .conditions import Pairs, conditions_of, open_conditions
 from .headline import headline
@@ -44,8 +44,7 @@ def conclude(
 
 def _verdict(brief: Brief, rounds: Sequence[Round], advised: bool, close: Pairs) -> Verdict:
     kind, seats = kind_of(brief), len(brief.seats)
-    # If nobody answered at first, the next round was still blind.
-    blind = next((round_ for round_ in rounds if round_.answers), rounds[0])
+    blind = blind_round(rounds)
     raised = open_conditions(rounds, seats)
     verdict = Verdict(
         headline="",

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from ....models.account import Account
 from ....models.base import clip, one_line
 from ....models.debate.brief import Brief
-from ....models.debate.verdict import Strength, Summary, Verdict
-from ....models.journal.rounds import Round
+from ....models.debate.verdict import Summary, Verdict
+from ....models.journal.rounds import Round, blind_round
 from ...render.account import REASON_CHARS, adopt_step, meet_step
 from ..rules.headline import absences, answer, count_rule, reservations
 from ..rules.kinds import kind_of
@@ -14,12 +14,6 @@ from ..rules.statements import last_reason
 from .phrases import dissent_round
 
 KINDS = {"decide": "Debate", "open": "Open question", "estimate": "Estimate", "rank": "Ranking"}
-
-_CHOSEN_BLIND: dict[Strength, str] = {
-    "firm": "at least 80% of the seats",
-    "contested": "a majority of the seats, but under 80%,",
-    "weak": "no majority of the seats",
-}
 
 
 def verdict_account(
@@ -38,7 +32,7 @@ def verdict_account(
             *reservations(brief, verdict),
             *verdict.caveats,
         ],
-        trust=" ".join(_trust(verdict)),
+        trust=" ".join(_trust(brief, rounds, verdict)),
         dissent=_dissent(verdict),
         next_steps=list(_next_steps(run_id, brief, verdict)),
         state="standing" if verdict.option else "undecided",
@@ -55,7 +49,10 @@ def backers_reasons(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> 
         return {}
     kind, held = kind_of(brief), rounds[: verdict.round]
     counted = held[-1]
-    backers, from_the_start = kind.backers(counted, counted), kind.backers(held[0], counted)
+    backers, from_the_start = (
+        kind.backers(counted, counted),
+        kind.backers(blind_round(held), counted),
+    )
 
     def weight(seat: str) -> tuple[bool, bool, int]:
         marks = [each.mark for r in held if seat in r.turns for each in r.turns[seat].citations]
@@ -82,11 +79,12 @@ def _reason(
     return by, summary.crux and f"The seats divide on this: {summary.crux}"
 
 
-def _trust(verdict: Verdict) -> Iterator[str]:
-    if strength := verdict.strength:
+def _trust(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> Iterator[str]:
+    if (strength := verdict.strength) and verdict.round:
+        support = kind_of(brief).support(blind_round(rounds), rounds[verdict.round - 1])
         did = "put it above each other option" if verdict.ranking else "chose it"
         did = "agreed with it" if verdict.estimate else did
-        who = _CHOSEN_BLIND[strength]
+        who = f"{support} of {verdict.seats} seats"
         yield f"{strength.capitalize()}: {who} {did} before they had read each other."
     if verdict.order_strength and verdict.order_strength != strength:
         yield f"The order as a whole is {verdict.order_strength}."

@@ -65,7 +65,7 @@ def _panel(brief: Brief, result: Result) -> str:
     """With the names by which the seats call each other in their reasons."""
     peers = peer_names(brief) if result.rounds_completed > 1 else {}
     seats = ", ".join(_seat(seat, peers.get(seat.label)) for seat in brief.seats)
-    return f"The panel: {seats}. {ending_line(result)}".rstrip()
+    return f"The panel of models: {seats}. {ending_line(result)}".rstrip()
 
 
 def _why(brief: Brief, rounds: Sequence[Round], result: Result) -> Note:
