@@ -87,7 +87,8 @@ def _next_steps(run_id: str, gated: Gated, failing: Sequence[Finding]) -> Iterat
         if decision := next((each.decision for each in failing if each.decision), None):
             yield (
                 "If it is the decision that should change, run "
-                f"`moot deliberate QUESTION --follows {decision.decision_id}`, and add the record that supersedes it."
+                f"`moot deliberate QUESTION --follows {decision.decision_id}`, "
+                "and add the record that supersedes it."
             )
     elif not gated.gate.passed:
         yield "Remove the cause, and review again."
