@@ -74,7 +74,7 @@ _LINKED = select(exists().where(*(key == bindparam(key.name) for key in edges.pr
 
 
 def records(db: Connection, ids: Sequence[str]) -> dict[str, Record]:
-    """Those that are stored, as they stand today, in the order asked for."""
+    """The stored ones among `ids`, as they stand today, in the order asked for."""
     found: dict[str, Record] = {}
     for some in (ids[at : at + _AT_ONCE] for at in range(0, len(ids), _AT_ONCE)):
         chains = [Edge.model_validate(row) for row in db.execute(_CHAINS, {"ids": some}).mappings()]
@@ -87,7 +87,7 @@ def records(db: Connection, ids: Sequence[str]) -> dict[str, Record]:
 
 
 def _stored(db: Connection, ids: Collection[str]) -> dict[str, Record]:
-    """Each with its outcomes, but as if nothing had replaced it."""
+    """The records with their outcomes, but without `superseded_by` or `went_back_to`."""
     reports = defaultdict[str, list[OutcomeNote]](list)
     for row in db.execute(_REPORTS, {"ids": list(ids)}):
         reports[row.decision_id].append(OutcomeNote.model_validate(row.body))
@@ -233,7 +233,7 @@ def add_outcome(db: Connection, before: Record, report: OutcomeNote, projects: P
 
 
 def may_replace(new: Decision, old: Decision, kin: Collection[str]) -> bool:
-    """One project cannot take away a decision that others are advised by."""
+    """Whether `new` may supersede `old`. Only a shared decision may replace a shared one."""
     return new.shared if old.shared else old.advises(kin)
 
 
@@ -249,9 +249,9 @@ def in_its_place(db: Connection, record: Record) -> Record | None:
 
 
 def open_contradictions(db: Connection, among: ColumnElement[bool]) -> list[Edge]:
-    """Of the edges that meet the condition, those whose ends differ and are both in force.
+    """The edges `among` these that join two decisions which disagree and are both in force.
 
-    A follow-up that could not replace the decision it revisited is one of them.
+    That includes a follow-up's `supersedes` edge that has not taken effect.
     """
     differ = or_(_edge.kind == "contradicts", _SUPERSEDES & _edge.score.is_not(None))
     new, old = (select(_row.at).where(_row.id == end) for end in (_edge.source, _edge.target))
@@ -320,7 +320,7 @@ def _touches(decision_id: str) -> ColumnElement[bool]:
 
 
 def _reconsider(db: Connection, decision_id: str, projects: Projects) -> None:
-    """Its course has changed, and with it what it contradicts."""
+    """Works out again what a decision contradicts, after its course has changed."""
     record = records(db, [decision_id])[decision_id]
     set_outcomes(db, decision_id, record.outcomes)
     db.execute(delete(edges).where(_touches(decision_id), _edge.kind == "contradicts"))
@@ -348,7 +348,7 @@ def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int 
     query = query.where(_advising(kin))
     if up_to:
         query = query.where(_row.number <= up_to)
-    # Where a panel has compared two decisions, their words need have nothing in common.
+    # If a panel said that two decisions conflict, they are rivals however they are worded.
     shown = [each.id for each in decision.compared if each.departs]
     shown_to = select(_edge.source).where(_edge.target == decision.id, _edge.kind == "informed")
     later = records(db, db.scalars(shown_to).all())
@@ -362,7 +362,7 @@ def _find_rivals(db: Connection, record: Record, projects: Projects, up_to: int 
             and (score := disagreement(record, rival))
         ):
             old, new = sorted((rival.decision, decision), key=lambda d: d.timestamp.timestamp())
-            # To ask the same again, as a follow-up, is to revisit it on purpose.
+            # A follow-up that asks the same question is meant to replace the earlier decision.
             revisited = new is decision and new.follows == old.id and in_words(record, rival)
             replaces = revisited and not rival.by_team and may_replace(new, old, kin)
             kind = "supersedes" if replaces else "contradicts"

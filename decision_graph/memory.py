@@ -30,12 +30,12 @@ from .search.index import Hit, Index
 from .store.base import Store
 
 _SPARE = 30
-"""Further matches to fetch for advice, in case the nearest lead to one successor, or to none."""
+"""Extra matches to fetch for advice, since several may have been replaced by one decision."""
 _STATS = "statistics"
 
 
 class SqlMemory:
-    """The Memory Protocol says what a procedure's methods do. The others serve queries.
+    """The `Memory` protocol describes `remember`, `advise` and `recall`. The rest serve queries.
 
     `embedder` is called only when there is something to search, so storing never waits for a model.
     """
@@ -184,7 +184,7 @@ class SqlMemory:
         return self._matches(hits[text])
 
     def contradictions(self, project: str | None) -> list[Edge]:
-        """Those between decisions that are both in force: the surest first, then the newest."""
+        """The contradictions between decisions in force: the surest first, then the newest."""
         own = select(decisions.c.id).where(decisions.c.project.in_(self.kin(project)))
         among = or_(edges.c.source.in_(own), edges.c.target.in_(own)) if project else true()
         with self.store.reading() as db:
@@ -195,7 +195,7 @@ class SqlMemory:
             self._add_outcome(db, decision_id, report)
 
     def foresee(self, decision_id: str, report: OutcomeNote) -> dict[str, Record]:
-        """The decision and those next to it in a chain, as the outcome would leave them."""
+        """The decision and its neighbours as an outcome would leave them. Nothing is stored."""
         with self.store.writing() as db, db.begin_nested() as trial:
             self._add_outcome(db, decision_id, report)
             record = graph.records(db, [decision_id])[decision_id]
@@ -207,7 +207,7 @@ class SqlMemory:
 
     def _add_outcome(self, db: Connection, decision_id: str, report: OutcomeNote) -> None:
         if record := graph.record_of(db, decision_id):
-            # A report of the same moment is an earlier form of this one.
+            # An outcome with the same time is an earlier version of this one, and is replaced.
             others = [each for each in record.outcomes if each.at != report.at]
             before = record.model_copy(update={"outcomes": others})
             graph.add_outcome(db, before, report, self.projects)

@@ -14,7 +14,7 @@ _Ties = Mapping[str, list[str]]
 
 
 def as_of_now(stored: Mapping[str, Record], successions: Iterable[Edge]) -> dict[str, Record]:
-    """The records, with `superseded_by` and `went_back_to` set. Give it whole chains."""
+    """The records, with `superseded_by` and `went_back_to` set. Every chain must be whole."""
     later, earlier = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for edge in successions:
         if _takes_over(stored[edge.source], stored[edge.target], edge):
@@ -40,7 +40,11 @@ def as_of_now(stored: Mapping[str, Record], successions: Iterable[Edge]) -> dict
 
 
 def _takes_over(new: Record, old: Record, edge: Edge) -> bool:
-    """The team's word always does. A follow-up's edge, which alone has a score, may not."""
+    """Whether a `supersedes` edge holds today.
+
+    One that the team made has no score, and always holds. One that a follow-up made depends on what
+    the team has since done about the two decisions.
+    """
     if edge.score is None:
         return True
     if not new.fates:
@@ -57,7 +61,7 @@ def chain_of(last: str, earlier: _Ties) -> list[str]:
 
 
 def _restored(last: Record, replaced: Iterable[Record]) -> str | None:
-    """The decision whose course the team took up again when it left that of the last."""
+    """The replaced decision that the team went back to when it left `last`, if any."""
     if last.standing == "standing" or not last.choice:
         return None
     same = (old for old in replaced if old.choice and alike(old.choice, last.choice))
@@ -65,7 +69,7 @@ def _restored(last: Record, replaced: Iterable[Record]) -> str | None:
 
 
 def _revived(record: Record) -> Record:
-    """An ADR's own status tells of its successor, and so counts no more than the edge does."""
+    """The record, with an ADR status of "superseded" set back to "accepted"."""
     if record.decision.status != "superseded":
         return record
     decision = record.decision.model_copy(update={"status": "accepted"})

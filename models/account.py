@@ -1,4 +1,8 @@
-"""The one account of a run, which every view lays out and none adds to."""
+"""The account of a run: what was decided, why, how far to trust it, and what to do next.
+
+The terminal, the transcript, the viewer and the MCP reply all show this one account, and add no
+claim of their own. Each procedure builds it, and deliberation/render/account.py completes it.
+"""
 
 from typing import Annotated, Literal, NamedTuple
 
@@ -20,10 +24,10 @@ class Account(Value):
     answer: str = ""
     """What was decided, in one short sentence."""
     reason: Annotated[str, IfSet] = ""
-    """The decisive one, in the words of `reason_by`."""
+    """The reason that decided it, in the words of `reason_by`."""
     reason_by: Annotated[str, IfSet] = ""
     caveats: Annotated[list[str], IfSet] = []
-    """Absences first."""
+    """What to know before relying on the answer. Absent seats come first."""
     trust: Annotated[str, IfSet] = ""
     dissent: Annotated[str, IfSet] = ""
     """Who objected."""
@@ -32,7 +36,7 @@ class Account(Value):
     next_steps: Annotated[list[str], IfSet] = []
 
     kind: Annotated[str, Field(exclude=True)] = ""
-    """Such as Ranking or Review."""
+    """The kind of run, as a heading: Ranking or Review, for example."""
     state: Annotated[str, Field(exclude=True)] = ""
     """One word for a badge, such as `reversed` or `fails`."""
     tone: Annotated[Tone, Field(exclude=True)] = "doubtful"

@@ -1,4 +1,4 @@
-"""Council: everything that moot does, behind one object. The other doors are built on it.
+"""Council: everything that moot does, behind one object. MCP and the command line call it.
 
 A method validates its arguments with their model in models/api, which is the only time that they
 are validated, whichever door they came through. It then picks out of `Parts` what the work needs.
@@ -257,7 +257,7 @@ class Council:
     async def _start(self, request: Spending, brief: AnyBrief, warnings: list[str]) -> str:
         started, warnings = admit(brief, request, warnings, self._parts)
         if isinstance(brief, Brief | PlanBrief) and not brief.working_directory:
-            # It reads no file of the project, but is advised as on the machine that decided.
+            # The run reads no project file, but the project's decision records still advise it.
             await asyncio.to_thread(read_records_at, self._parts, own_only=True)
         where = await asyncio.to_thread(where_of, brief, self._parts)
         return await self._runs.start(started.model_copy(update={"where": where}), warnings)
@@ -300,7 +300,7 @@ class Council:
         state = await self._runs.state(run_id := await self.id_of(request.run_id, "run"))
         awaited, answer = pauses.checked(state, request.text, request.stage, self._parts.redactor)
         self._parts.roots.check_project(state.history.started.brief.working_directory)
-        # Whoever let the run get this far has accepted its seats.
+        # Seats of unknown price were already accepted when the run began.
         cap = readmit(state.history, Capped(allow_unpriced=True), self._parts)
         await self._runs.resume(run_id, cap, (awaited, answer))
         return await self._result(run_id, waiting)

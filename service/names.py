@@ -1,9 +1,9 @@
-"""Turns what a caller gives for an id into the whole id. Every door does it here.
+"""Turns the name that a caller gives for a run or a decision into its whole id.
 
 A name is an id, an ending that only one id has, or `last`. Case and outer spaces do not matter.
 
-`last` is the caller's own newest run, among those of the kind that the call acts on. In a project,
-it is that project's or none: a run elsewhere is never taken in its place.
+`last` is the caller's own newest run, among those of the kind that the call acts on. Inside a
+project, only that project's runs count, even if it has none.
 
 These functions block.
 """
@@ -24,25 +24,25 @@ from .wiring import UNKNOWN_CALLER, Parts
 LAST = "last"
 RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 SURE_ENDING = 6
-"""So many characters are a run's whole random part, and fit no other id by a slip."""
+"""The length of a run id's random part. A typing slip is unlikely to match another id's."""
 _LISTED = 10
 _REVIEWS_SEARCHED = 50
 
 
 def whole_id(given: str) -> str | None:
-    """A run's id needs no look-up, so it serves even while the store cannot be read."""
+    """The id, if `given` is a whole run id. This needs no store, so it works in an outage."""
     return name if RUN_ID.fullmatch(name := given.strip().lower()) else None
 
 
 def is_sure(given: str) -> bool:
-    """Whether it cannot name a run by chance, as a letter or a short word can."""
+    """Whether the name is `last`, or is too long to match an id's ending by chance."""
     return len(name := given.strip().lower()) >= SURE_ENDING or name == LAST
 
 
 def id_named(parts: Parts, given: str, kind: Kind, folder: str | None = None) -> str:
-    """A name that fits nothing is returned, for the caller to refuse in its own words.
+    """The whole id that `given` names. If it names none, it is returned for the caller to refuse.
 
-    `folder` is the call's working directory, which stands in for where the caller is.
+    `folder` is the call's working directory. If given, `last` is sought in that folder's project.
     """
     name = storable(given).strip()
     if not name or whole_id(name):
@@ -91,7 +91,7 @@ def _last(parts: Parts, kind: Kind, folder: str | None) -> str:
 
 
 def _callers_checkout(parts: Parts, used: set[str]) -> str | None:
-    """That of the caller's repository, or else of a plain folder that has had runs."""
+    """The caller's repository, or else the nearest folder around them that has had runs."""
     if top := parts.roots.callers_repository():
         return checkout_of(top)
     here = parts.roots.callers_folder()
@@ -99,7 +99,7 @@ def _callers_checkout(parts: Parts, used: set[str]) -> str | None:
 
 
 def _ran_in(parts: Parts, run_id: str, tree: Path) -> bool:
-    """A damaged run may have, so it is not passed over for an older one."""
+    """Whether the run was in this worktree. A damaged one counts, so no older run is picked."""
     history = readable_history(parts.journal, run_id)
     folder = history and history.started.brief.working_directory
     return not folder or repository(Path(folder)) == tree

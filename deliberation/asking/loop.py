@@ -32,13 +32,13 @@ M = TypeVar("M", bound=Value)
 class Reply(Generic[T]):
     called: Called
     prompt: Prompt
-    """What it answers, with all that the seat had looked up."""
+    """The prompt that it answers, including all that the seat had looked up."""
     reading: T
-    """Of a call that failed, it is the reading of whatever came before the fault."""
+    """What was read from the reply. If the call failed, from any text before the fault."""
 
     @property
     def is_empty(self) -> bool:
-        """For no stated cause, so that another try may do better."""
+        """Whether the reply was empty for no stated cause, so that another try may do better."""
         return self.called.fault is not None and self.called.fault.reason == "empty"
 
     @property
@@ -49,14 +49,14 @@ class Reply(Generic[T]):
 
 @dataclass(frozen=True)
 class Looking(Generic[T]):
-    """Leave for a seat to read the project before it answers."""
+    """Lets a seat look things up in the project before it answers."""
 
     brief: ProjectBrief
     round: int
     requests: Callable[[T], tuple[Sequence[ToolRequest], str]]
     """What a reply asks for, and what else it says. A reply that asks for nothing is the answer."""
     is_answer: Callable[[T], bool] = lambda reading: False
-    """Whether a reply is the answer though it asks for more. That is looked up for later turns."""
+    """Whether a reply is final though it has requests. Their results go to later turns."""
 
 
 Read = Callable[[str, Prompt], T]
@@ -101,7 +101,7 @@ async def ask_seat(
 async def _look_up(
     run: Run, call: Call, exchange: int, reply: Reply[T], looking: Looking[T]
 ) -> Call | None:
-    """Answers a reply's requests. The call that gives the seat the results, if there is one."""
+    """Does a reply's look-ups, and returns the call that gives the seat the results, if any."""
     if reply.called.fault:
         return None
     requests, said = looking.requests(reply.reading)

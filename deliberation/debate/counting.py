@@ -1,4 +1,4 @@
-"""Counts a round: places each ballot on the slate, and moves those that their seats move."""
+"""Counts a round. A vote moves to another wording only if its seat confirms that."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ async def count_round(
     *,
     warn: bool = True,
 ) -> Counted:
-    """The last of `rounds` is counted. `warn` says whether to tell of a clerk that failed."""
+    """Counts the last of `rounds`. With `warn`, the user is told if the clerk fails."""
     round_ = rounds[-1]
     written = {seat: ballot.option for seat, ballot in round_.ballots.items()}
     placed = {seat: turn.entry for seat, turn in round_.turns.items() if turn.entry}
@@ -57,10 +57,13 @@ def _for_the_clerk(
     contested: Sequence[str],
     by_code: Mapping[str, str],
 ) -> tuple[list[str], list[str]]:
-    """The wordings that code has not placed: those that never give way, and those that may."""
+    """The wordings for the clerk to compare: those that must stay, and those that may be joined.
+
+    The clerk is a model that proposes joins by meaning, where code found no likeness (clerk.py).
+    """
     if not fresh:
         return [], list(contested)  # The clerk has seen the others before.
-    # The first of a group is the one that the others give way to, so it has the most behind it.
+    # The others in a group are joined to its first, so put the most supported first.
     support = Counter(by_code.get(wording, wording) for wording in votes.values())
     heads = sorted((w for w in fresh if w not in by_code), key=lambda wording: -support[wording])
     return [wording for wording in known if wording not in contested], [*contested, *heads]
@@ -69,7 +72,7 @@ def _for_the_clerk(
 def _still_contested(
     brief: Brief, rounds: Sequence[Round], votes: Mapping[str, str], known: Sequence[str]
 ) -> list[str]:
-    """The entries that split the panel, if seats moved between them. They may be one after all."""
+    """The entries that have votes, if a seat moved between them. They may mean the same."""
     before = rounds[-2].votes if len(rounds) > 1 else {}
     held = [wording for wording in known if wording in votes.values()]
     swapped = any(before.get(seat, vote) in {*held} - {vote} for seat, vote in votes.items())

@@ -3,7 +3,7 @@
 A round opens, asks its seats at once (turn.py), counts their ballots (counting.py), measures how
 far the arguments moved, and closes with a reason to stop or with none (stop.py). Each of those is
 a journalled step. On a resume this runs again from the top, and each recorded step gives its old
-result for nothing. So nothing here reads a clock, draws a lot or keeps state of its own.
+result for nothing. So nothing here reads a clock, uses randomness or keeps its own state.
 """
 
 from collections.abc import Sequence
@@ -112,7 +112,7 @@ async def _hold_round(run: Run, brief: Brief, earlier: list[Round]) -> Round:
 
 def _opening(history: History, brief: Brief, earlier: list[Round]) -> RoundOpened:
     number, everyone = len(earlier) + 1, tuple(seat.label for seat in brief.seats)
-    # A resumed run has today's keys, so it gives every seat another chance.
+    # A seat's API key may have been fixed before the resume, so every seat is asked again.
     if number in {resumed.reopened_round for resumed in history.ever(Resumed)}:
         return RoundOpened(round=number, invited=everyone)
     invited = tuple(still_invited(earlier[-1])) if earlier else everyone
@@ -133,7 +133,7 @@ async def advice_for(run: Run, brief: Brief, number: int) -> str:
 
 
 def reopening(history: History) -> Resumed:
-    """How a run goes on. One that ended short of seats holds its last round again, for those."""
+    """What a resume does again. If seats were absent, the last round is held again for them."""
     end = history.latest(Concluded)
     if end is None or history.ended != Ended(status=end.status):
         return Resumed()

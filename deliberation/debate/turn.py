@@ -69,7 +69,7 @@ class _Voting:
     def again(self, replies: Sequence[Reply[Reading]]) -> Call | None:
         readings = [reply.reading for reply in replies]
         *earlier, latest = map(self._countable, readings)
-        # What follows a ballot that could be counted is the answer to a doubt, which is put once.
+        # A seat is asked about a countable ballot only once, so stop if it gave one earlier.
         if self.brief.kind == "open" or replies[-1].called.fault or any(earlier):
             return None
         if latest:
@@ -113,13 +113,17 @@ class _Voting:
 
 
 def most_ballot_calls(brief: Brief, prompt: Prompt) -> int:
-    """The retries, and one question about a ballot that is not for the caller's options."""
+    """The most calls for a ballot alone: the retries, and one question about a free wording."""
     may_doubt = brief.kind != "open" and not brief.options
     return ballot_retries(brief, prompt, in_doubt=True) + may_doubt
 
 
 def ballot_retries(brief: Brief, prompt: Prompt, *, in_doubt: bool) -> int:
-    """Whatever the config, a doubt gets one call, as does a seat that was asked for prose alone."""
+    """How often a ballot may be asked for again.
+
+    It is at least once, whatever the config, if the vote is in doubt or the prompt asked only for
+    prose.
+    """
     if brief.kind == "open":
         return 0
     return max(brief.ballot_retries, 1 if in_doubt or prompt.form == "prose" else 0)
@@ -134,7 +138,7 @@ def _conditions(readings: Sequence[Reading]) -> tuple[Condition, ...]:
 
 
 def _with_all_said(final: Ballot, readings: Sequence[Reading]) -> Ballot:
-    """A seat that is asked again has withdrawn no condition, nor its reason for what it chose."""
+    """The final ballot, with the conditions and reasons of the seat's earlier replies added."""
     alike = [
         ballot
         for reading in readings[:-1]

@@ -1,7 +1,7 @@
 """Completes a procedure's account with how its run ended, and what has happened since.
 
-A procedure says what its seats decided, and what it would advise on that day. What happened later
-comes before that advice: nobody is told to act on a verdict that the team has since reversed.
+A procedure gives the advice that was right on the day of the run. Later events replace that advice,
+so that nobody is told to act on a verdict that the team has since reversed.
 """
 
 from collections.abc import Iterable, Iterator
@@ -49,10 +49,10 @@ def completed(
 
 
 def account_of_record(today: Today) -> Account:
-    """For a decision that has no run here, such as an imported one."""
+    """The account of a decision that has no run in this store, such as an imported one."""
     decision = today.record.decision
     winner = decision.winning_option
-    # A record that gives no reason for its choice alone is left to speak for itself.
+    # A record that states no reason for its choice gets none here, as its page is shown whole.
     reasons = decision.argued.get(winner or "") or ["" if decision.page else decision.consensus]
     said = Account(
         kind="Imported decision",
@@ -65,7 +65,7 @@ def account_of_record(today: Today) -> Account:
 
 
 def fallen(today: Today | None) -> str:
-    """What must be said before a verdict that no longer stands. Empty while it does."""
+    """The sentence that goes before a verdict that no longer stands, or "" if it stands."""
     return _FALLEN.get(today.record.standing, "") if today else ""
 
 
@@ -81,7 +81,7 @@ def as_of_today(account: Account, today: Today) -> Account:
     elif record.outcomes:
         update["next_steps"] = [*_still_to_do(record), adopt_step(record.decision.id)]
     against = [*map(goes_against, today.rivals)]
-    if today.word == "contradicted" and not against:  # This reader may not be told which.
+    if today.word == "contradicted" and not against:  # The rival is hidden from this reader.
         against = ["This goes against another standing decision."]
     return _contradicted(account.model_copy(update=update), against)
 
@@ -91,7 +91,7 @@ def adopt_step(decision_id: str) -> str:
 
 
 def meet_step(numbers: list[int]) -> str:
-    """Conditions go by the numbers that `moot outcome` takes."""
+    """The step of meeting these conditions, numbered as `moot outcome` numbers them."""
     noun = "condition" if len(numbers) == 1 else "conditions"
     return f"Meet blocking {noun} {', '.join(map(str, numbers))}."
 

@@ -1,12 +1,12 @@
 """Splits a seat's reply into its argument and its ballot.
 
-First goes all that is not the seat speaking: its private reasoning, echoes of the prompt, and
-votes that it quotes. The votes that are left are its own. They make a ballot only if there can be
-no doubt: each can be read, all choose the same, and at least one stands apart from the prose.
+First, all that is not the seat speaking is removed: its private reasoning, echoes of the prompt,
+and votes that it quotes. The votes that are left are its own. They make a ballot only if there can
+be no doubt: each can be read, all choose the same, and at least one stands apart from the prose.
 
 Otherwise there is no ballot, and the caller asks the seat which it means. Nothing here tries to
-understand a sentence, so the rule is the same in every language. A doubt loses nothing: the
-reading keeps every condition, and the reply as the seat should see it again.
+understand a sentence, so the rule is the same in every language. Even in doubt, the reading keeps
+every condition, and a copy of the reply to show the seat when it is asked again.
 """
 
 import json
@@ -53,7 +53,7 @@ class Reading(Value):
     doubted: tuple[Ballot, ...] = ()
     """The votes that could be read, when it is not certain which the seat means."""
     conditions: tuple[Condition, ...] = ()
-    """Those of all its own votes, readable or not."""
+    """The conditions of all the seat's own votes, even of those that could not be read."""
     spoken: str = ""
     """The argument, with a note in the place of each vote."""
 
@@ -71,7 +71,7 @@ class _Vote:
 
 
 def read_reply(text: str, prompt: str = "", expected: Expected = _ANY_OPTION) -> Reading:
-    """Read any text at all. With the `prompt` that it answers, echoes are told more surely."""
+    """Reads any text without raising. Given the `prompt`, it recognises echoes more surely."""
     echo, text = Echo(_clean(prompt)), _clean(text)
     only_echo = echo.holds(text)
     text = without_material(without_thinking(echo.without_whole(text))).strip()
@@ -100,7 +100,7 @@ def read_reply(text: str, prompt: str = "", expected: Expected = _ANY_OPTION) ->
 
 
 def merged(ballots: Sequence[Ballot]) -> Ballot:
-    """The last of several ballots for one choice. What only an earlier one said still stands."""
+    """The last of several ballots for one choice, with what only the earlier ones said added."""
     said: dict[str, object] = {}
     for ballot in ballots:
         said |= {name: value for name, value in ballot if value and name in _REASONS}
@@ -154,7 +154,7 @@ def _find_votes(text: str, longest: int) -> list[_Vote]:
                 votes.append(_Vote(start, marker[0], None))
             continue
         found = _read_vote(text, body, limit)
-        # Code has its own `vote: {...}`.
+        # Quoted code may hold a `vote: {...}`, which is not a ballot.
         if marker["word"] == "VOTE" or has_choice(found) or found.end == limit:
             votes.append(_Vote(start, marker[0], found))
     return votes
@@ -209,7 +209,7 @@ def _may_be_echo(text: str, vote: _Vote, echo: Echo) -> bool:
 
 
 def _is_certain(text: str, own: list[_Vote], ballots: list[Ballot | None]) -> bool:
-    """An unreadable vote is a doubt too, since it may retract the others."""
+    """Whether the votes plainly make one choice. An unreadable one might retract the others."""
     choices = {ballot.option for ballot in ballots if ballot}
     if len(choices) != 1 or None in ballots:
         return False
@@ -218,7 +218,7 @@ def _is_certain(text: str, own: list[_Vote], ballots: list[Ballot | None]) -> bo
     for vote in own:
         before, _, after = _around(text, vote)
         if vote.found:
-            # What leads into the first of a list of votes leads into them all.
+            # The words before a list of votes apply to every vote in the list.
             listed = last_end is not None and not has_words(text[last_end : vote.start])
             stands_apart = stands_apart or not (listed or is_in_passing(before, after))
             last_end = vote.end
@@ -231,7 +231,7 @@ def _is_certain(text: str, own: list[_Vote], ballots: list[Ballot | None]) -> bo
 
 
 def _argument(text: str, votes: list[_Vote], echo: Echo, notes: Mapping[int, str]) -> str:
-    """`notes` stand in for the votes that start at those places. The other votes just go."""
+    """The text without its votes. `notes` gives text to put in a vote's place, by its start."""
     pieces: list[str] = []
     at = 0
     for vote in votes:

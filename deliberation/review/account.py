@@ -42,14 +42,14 @@ def _fault(finding: Finding) -> str:
 
 
 def _approval(board: Board) -> tuple[str, str]:
-    """The words of a seat that approved. In a change of several parts, none speaks for it all."""
+    """An approving seat and its reason. Empty for several parts, as no reason covers them all."""
     turns = board.last_turns if len(board.brief.parts) == 1 else []
     said = ((turn.seat, turn.rationale) for turn in turns if turn.vote == "approve")
     return next((each for each in said if each[1]), ("", ""))
 
 
 def _support(finding: Finding) -> str:
-    """Who stands behind a finding, and who does not."""
+    """Says which seats found a finding, which upheld it and which disputed it."""
     finders = finding.found_by
     others = [check for check in finding.checks if check.seat not in finders]
     upheld = dict.fromkeys(check.seat for check in others if check.upheld)

@@ -1,6 +1,6 @@
 """Ties a report to the edits that it was made on, and tells whether a change makes those edits.
 
-It goes by the text of the lines alone, which no stash, commit, rebase or branch's name changes.
+It compares only the text of the lines, so a stash, a commit or a rebase makes no difference.
 """
 
 import re
@@ -13,13 +13,13 @@ from ...models.review.state import Anchor
 from .delta import changed_lines
 
 ALIKE = 0.7
-"""How much of a line is still there if it was edited, and not replaced."""
+"""How alike two lines must be for one to count as an edit of the other."""
 _SAMPLE = 6
 _NUMBERED = re.compile(r"^\d+ [-+ ] ?(.*)", re.MULTILINE)
 
 
 def anchor_of(report: Report, diffs: Mapping[str, str]) -> Anchor | None:
-    """The edit that it cites. If it cites none, the longest edits of the nearest changed file."""
+    """The edit that a report cites, or else the longest edits of a cited or the largest file."""
     place, code = report.place, report.code
     if place and code:
         edit = _edits(diffs.get(place.path, "")).get((place.line, place.removed))
@@ -41,7 +41,7 @@ class Edits:
         self._shown = {path: {*map(_plain, _NUMBERED.findall(diffs[path]))} for path in diffs}
 
     def hold(self, anchor: Anchor) -> bool:
-        """Whether it has half of the anchor in the same file, or else all of it in another."""
+        """Whether the change makes half of the anchor's edits in its file, or all in another."""
         least, paths = (0.5, [anchor.path]) if anchor.path in self._made else (1, self._made)
         lines = (*(edit[1:] for edit in anchor.edits), *anchor.near)
         return any(
@@ -51,7 +51,7 @@ class Edits:
         )
 
     def rework(self, anchor: Anchor) -> bool:
-        """Whether it makes an edit like the cited one, among the same lines."""
+        """Whether the change makes an edit like the anchor's, with the same lines around it."""
         if not anchor.near or _share(anchor.near, self._shown.get(anchor.path, ())) < 0.5:
             return False
         (cited,) = anchor.edits
@@ -60,7 +60,7 @@ class Edits:
 
 
 def _edits(diff: str) -> dict[tuple[int, bool], str]:
-    """As `changed_lines`, without the blank ones, and each after its sign."""
+    """The diff's `changed_lines` that are not blank, each with its + or - in front."""
     lines = changed_lines(diff).items()
     return {at: ("-" if at[1] else "+") + _plain(text) for at, text in lines if text.strip()}
 
@@ -70,5 +70,5 @@ def _plain(line: str) -> str:
 
 
 def _share(lines: Sequence[str], among: Collection[str]) -> float:
-    """By length, since a short line such as `return None` may stand anywhere."""
+    """The share of `lines` found in `among`, by length, since short lines match by chance."""
     return sum(len(line) for line in lines if line in among) / sum(map(len, lines))

@@ -1,9 +1,9 @@
 """Reads a seat's reply in a review, and says whether anything in it had to be guessed.
 
-The vote is read as any procedure's is (replies/ballot.py). Findings are held to more, since to lose
-one opens the gate. Every ballot in the reply gives its findings, wherever it stands, unless it only
-repeats the prompt. Those of a ballot that is not exact (exact_json.py), and any that are in no
-ballot, are read as well as they can be (salvage.py) and counted as `unsure`.
+The vote is read as in any procedure (replies/ballot.py). Findings are read with more care, because
+a lost one could let a bad change pass. They are taken from every ballot in the reply, except one
+that only repeats the prompt. If a ballot is not exact JSON (exact_json.py), or a finding is outside
+any ballot, it is read as well as it can be (salvage.py) and counted as `unsure`.
 """
 
 import json
@@ -111,7 +111,11 @@ def _note_broken(text: str, echo: Echo, seat: str, reading: Reading) -> None:
 
 
 def _salvaged(text: str, echo: Echo, seat: str, reading: Reading) -> list[Entry]:
-    """Unless a ballot is broken, only what has a force is a finding. Code has a `text` too."""
+    """The findings that are outside any exact ballot.
+
+    Unless a ballot is broken, each needs a `severity` or `blocking`, as code may have a `text` key
+    too.
+    """
     found = [
         fields
         for fields in findings_by_keys(text, echo)
@@ -121,7 +125,7 @@ def _salvaged(text: str, echo: Echo, seat: str, reading: Reading) -> list[Entry]
 
 
 def _stray_findings(text: str, echo: Echo) -> int:
-    """A check has a `blocking` too, and is no finding."""
+    """Counts the findings in the text by their keys. A check's `blocking` is not counted."""
     keys = [f[1].lower() for f in _FORCE.finditer(text) if not echo.holds(f[0])]
     return max(keys.count("severity"), keys.count("blocking") - keys.count("upheld"))
 

@@ -13,9 +13,9 @@ from .weighing import Weighed, weigh
 class Board:
     brief: ReviewBrief
     turns: list[ReviewTurn]
-    """All that were ever taken. A resume takes a failed turn again, and unsays nothing of it."""
+    """Every turn ever taken. When a resume repeats a failed turn, the first try still counts."""
     weighed: dict[str, Weighed]
-    """In the order of the parts and the seats, whoever answered first."""
+    """Every report by its key, in the order of the parts and seats and not of the replies."""
     groups: Groups
 
     @property
@@ -43,7 +43,7 @@ class Board:
 
     @property
     def findings(self) -> dict[str, list[Weighed]]:
-        """Until a report has been grouped, it is a finding by itself."""
+        """The reports of each finding, by its id. An ungrouped report is a finding by itself."""
         alone = {f"F{n}": (key,) for n, key in enumerate(self.ungrouped, self.last_grouped_id + 1)}
         groups = self.groups | alone
         return {name: [self.weighed[key] for key in own] for name, own in groups.items()}

@@ -15,7 +15,7 @@ DECISIONS_BYTES = 8_000
 
 
 def with_passages(given: Sequence[GivenDecision], topic: Topic) -> tuple[GivenDecision, ...]:
-    """The first gets the most bytes, and what the later ones do not need."""
+    """Chooses the passages of each decision to show. Earlier decisions get more bytes."""
     bytes_left = DECISIONS_BYTES - _size(bundled("prompts")["review_decisions"])
     bytes_left -= sum(_size(_block(each)) for each in given)
     filled: list[GivenDecision] = []
@@ -49,7 +49,7 @@ def decisions_text(brief: ReviewBrief) -> str:
 
 
 def cited_decision(brief: ReviewBrief, path: str) -> GivenDecision | None:
-    """The one that a citation names, by its id or by its record's path."""
+    """The decision that a citation names, by its id or by its record's path."""
     path = path.removeprefix("./")
     named = (each for each in brief.decisions if path.upper() == each.id)
     by_path = (each for each in brief.decisions if each.path in (path, brief.prefix + path))
@@ -69,7 +69,7 @@ def renumbered(old: Carried, brief: ReviewBrief) -> Carried:
 
 
 def with_decision(finding: Finding, brief: ReviewBrief) -> Finding:
-    """A finding is against a decision if any of its reports with most force left says so."""
+    """Adds the decision that a finding is against, if a report of the head's status names one."""
     named = [each.against for each in finding.reports if each.status == finding.reports[0].status]
     found = next((each for id_ in named for each in brief.decisions if each.id == id_), None)
     return finding.model_copy(
@@ -78,13 +78,13 @@ def with_decision(finding: Finding, brief: ReviewBrief) -> Finding:
 
 
 def superseding(brief: ReviewBrief) -> str:
-    """For the end of the headline."""
+    """A sentence for the end of the headline, naming the decisions that the change supersedes."""
     replaced = [f'"{each.title}"' for each in brief.decisions if each.superseded_by]
     return f" The change supersedes {' and '.join(replaced)}." if replaced else ""
 
 
 def allowance(brief: ReviewBrief, report: Report) -> LiveDismissal | None:
-    """A report is lifted if its own seat says that it is against what is superseded or given up."""
+    """A dismissal for a report that is against a superseded or abandoned decision, or None."""
     if report.decision in brief.retired:
         reason = f"The decision that it is against, {report.decision}, is out of force."
         return LiveDismissal(finding=report.text, reason=reason)

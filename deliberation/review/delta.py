@@ -1,4 +1,4 @@
-"""Compares a file's diff with the one that was read before. Line numbers are no difference."""
+"""Compares a file's diff with the one that was read before, ignoring line numbers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ def _bare(text: str) -> list[str]:
 
 
 def patch_digests(files: Sequence[ChangedFile]) -> dict[str, str]:
-    """By path. A rebase that leaves a file's diff as it was leaves this as it was."""
+    """A digest of each path's diff. Line numbers are left out, so a rebase does not change it."""
     digests: dict[str, str] = {}
     for file in files:
         text = "\n".join([digests.get(file.path, ""), file.name, *_bare(file.text)])
@@ -31,7 +31,7 @@ def changed_lines(text: str) -> dict[tuple[int, bool], str]:
 
 
 def delta_of(before: str, file: ChangedFile) -> ChangedFile:
-    """The stretches of its diff that differ from `before`, unless the whole is no longer."""
+    """The stretches of the file's diff that differ from `before`, or all of it if shorter."""
     text = "\n".join(_differences(before, file.text))
     if not 0 < len(text) < len(file.text):
         return file
@@ -57,5 +57,5 @@ def reverted_lines(before: str, now: str) -> set[str]:
 
 
 def _hunks(text: str) -> list[str]:
-    """Each begins with the rest of its heading. A new file's diff has none."""
+    """The diff's hunks, each without its first `@@`. A new file's diff has none."""
     return re.split(r"^@@", text, flags=re.MULTILINE)[1:]

@@ -26,18 +26,18 @@ _NOTHING_FOUND = re.compile(
     r"(?: (?:was|were))?(?: (?:found|identified|noted|detected))?[.!]?|",
     re.IGNORECASE,
 )
-"""For a seat that fills in the form of a finding to say that it has none."""
+"""Matches "no issues found" and the like, which a seat may list as if it were a finding."""
 
 
 class Entry(NamedTuple):
     report: Report
     """Its citations are still in its text, unchecked."""
     guessed: bool
-    """Whether its words or its force had to be guessed."""
+    """Whether its text, its severity or whether it blocks had to be guessed."""
 
 
 def entries_in(ballot: Fields, seat: str, *, exact: bool = True) -> list[Entry]:
-    """A ballot that is not `exact` may have lost the end of any entry."""
+    """The findings that a ballot lists. If it is not `exact`, they all count as guessed."""
     approves = _text(ballot.get("option")).lower() == "approve"
     listed = [*_items(ballot.get("findings")), *_items(ballot.get("conditions"))]
     # A seat may list a new finding among its checks.
@@ -59,9 +59,9 @@ def _entry(item: object, seat: str, approves: bool, exact: bool) -> Entry | None
     word = _text(fields.get("severity")).lower()
     flag = next(filter(None, (_text(fields.get(name)).lower() for name in _FLAGS)), "")
     severity = _SEVERITIES.get(word)
-    # To vote "approve" is to say that nothing must change, so a mere remark is then a low one.
+    # A seat that approves asks for no change, so its remark with no severity is a low one.
     has_force = exact and (bool(flag or severity) or (approves and not word))
-    # Only the seat's own "no" keeps a finding from blocking, if it is high or its force is unread.
+    # With no `blocking` given, it blocks if it is high, or if its severity could not be read.
     blocking = flag not in _NO if flag else severity == "high" or not has_force
     report = Report(
         seat=seat,
@@ -77,7 +77,7 @@ def _entry(item: object, seat: str, approves: bool, exact: bool) -> Entry | None
 
 
 def checks_in(ballot: Fields, seat: str) -> Iterator[Check]:
-    """One that says neither yes nor no has checked nothing."""
+    """The checks that a ballot lists, without any that says neither yes nor no."""
     for fields in map(fields_of, _items(ballot.get("checks"))):
         same_as = _text(fields.get("sameas")).upper()
         fixed = _truth(fields.get("fixed"))
@@ -100,7 +100,7 @@ def fields_of(value: object) -> Fields:
 
 
 def _items(value: object) -> list[object]:
-    """Seats also give a list of one without its brackets."""
+    """The value's items that are not empty. Seats may give one item without a list around it."""
     items = cast("list[object]", value) if isinstance(value, list) else [value]
     return [item for item in items if item]
 
@@ -113,7 +113,7 @@ def _text(value: object) -> str:
 
 
 def _is_placeholder(text: str) -> bool:
-    """Only the form's own. A seat may keep the angle brackets around words of its own."""
+    """Whether the text is a `<placeholder>` from the prompt, and not the seat's own words."""
     forms = (bundled("prompts")[name] for name in ("review_vote", "review_check_vote"))
     return text.startswith("<") and text.endswith(">") and any(text in form for form in forms)
 
@@ -124,6 +124,6 @@ def _truth(value: object) -> bool | None:
 
 
 def _with_citation(text: str, fields: Fields) -> str:
-    """A seat may give its citation under a key of its own."""
+    """The text, followed by any citation that the seat gave under a separate key."""
     given = (_text(fields.get(name)) for name in ("place", "citation", "quote"))
     return " ".join(filter(None, (text, *given)))

@@ -1,6 +1,6 @@
 """Each group of reports as the reader sees it, with its standing.
 
-corroborated   two or more seats found it apart
+corroborated   two or more seats found it without reading each other
 confirmed      one did, and another upheld it with a true quote
 lone           one did, and that is all that is known
 disputed       every other seat spoke against it, or its own seat withdrew it
@@ -22,7 +22,7 @@ _STATUSES = ("stands", "disputed", "withdrawn", "dismissed", "fixed")
 
 
 def findings_of(board: Board, *, gone: bool = False) -> list[Finding]:
-    """Blocking ones first, then by standing and severity. With `gone`, those that it has closed."""
+    """The open findings, the gravest first. With `gone`, those that this review has closed."""
     closed = board.gone
     seen = Counter[str]()
     findings: list[Finding] = []
@@ -36,7 +36,7 @@ def findings_of(board: Board, *, gone: bool = False) -> list[Finding]:
 
 
 def head_of(reports: Sequence[Weighed]) -> Weighed:
-    """The report that a finding is shown by: the one with the most force left."""
+    """The report that represents a finding: the gravest of those that still count."""
 
     def force(each: Weighed) -> tuple[bool, int, tuple[bool, int], bool]:
         report = each.report

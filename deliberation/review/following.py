@@ -1,6 +1,6 @@
 """Begins a review where the last of its branch left off.
 
-It works out what need not be read again, and brings each open report to where its code stands.
+It works out what need not be read again, and moves each open report to where its code is now.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ _PRESENT = 6
 _LEFT = "(This file was part of the change when it was last read, and is not now.)"
 
 Stored = Callable[[str], dict[str, str]]
-"""By a run's id, the whole diff of each path that it read. Empty if the store lacks the run."""
+"""Given a run's id, returns the whole diff of each path that it read, if it is stored."""
 
 
 def following(
@@ -37,7 +37,7 @@ def following(
     workspace: Workspace,
     stored: Stored,
 ) -> ReviewBrief:
-    """`brief` is for a whole review of `files`."""
+    """Narrows a `brief` for all of `files` to what is unread, and adds the earlier `state`."""
     if brief.diff and is_uncommitted(brief.diff):
         state = _with_aside(state, files, workspace)
     before = _texts_read(brief, files, state, workspace, stored)
@@ -70,7 +70,10 @@ def following(
 def _with_aside(
     state: ReviewState, files: Sequence[ChangedFile], workspace: Workspace
 ) -> ReviewState:
-    """A fault that is left unstaged, or is committed, is not fixed. It waits for its code."""
+    """Puts aside the reports whose code is still on disk but is not in this change.
+
+    That happens when the code is left unstaged, or has been committed. Neither fixes the fault.
+    """
     waiting = [each for each in state.reports if _is_only_on_disk(each, files, workspace)]
     reports = tuple(each for each in state.reports if each not in waiting)
     return state.model_copy(update={"reports": reports, "aside": (*state.aside, *waiting)})
@@ -89,14 +92,14 @@ def _is_only_on_disk(each: Carried, files: Sequence[ChangedFile], workspace: Wor
         lines = [clip(text, LINE_CHARS).strip() for text in workspace.read(place.path).split("\n")]
     except Refused:
         return False
-    # With a neighbour if it has one, since a line such as `return None` may stand elsewhere too.
+    # A neighbouring line must match too, since a line such as `return None` may be anywhere.
     least = _SAME_LINE + any(text.strip() for at, text in code.numbered() if at != place.line)
     fits = _fits(code, place.line, lines)
     return any(lines[at - 1] == line and fit >= least for at, fit in fits) != place.removed
 
 
 def _rekeyed(state: ReviewState, moved: Sequence[Carried]) -> ReviewState:
-    """A key holds line numbers, and the same words at the new ones are the same report."""
+    """Gives the `moved` reports new keys, since a key is made partly from line numbers."""
     keys = {each.report.key: each.report.key for each in moved}
     reports: list[Carried] = []
     for each in moved:
@@ -118,7 +121,7 @@ def _texts_read(
     workspace: Workspace,
     stored: Stored,
 ) -> dict[str, str]:
-    """The diff that was read of each path that has changed since, if its digest bears it out."""
+    """For each path that has changed since it was read, the diff that was read, if found."""
 
     @cache
     def in_git(versions: tuple[str, ...]) -> dict[str, str]:
@@ -144,16 +147,16 @@ def _unread(
             yield file
         elif read[file.path].digest != brief.patches[file.path]:
             yield delta_of(before[file.path], file) if file.path in before else file
-    # What is still in the change may have needed it.
+    # Name the files that have left the change, since the rest of it may depend on them.
     for path in sorted(read.keys() - brief.patches.keys() - {each.path for each in brief.unsent}):
         yield ChangedFile(path=path, name=f"diff of {path}", text=_LEFT)
 
 
 def _stale(brief: ReviewBrief, state: ReviewState) -> set[str]:
-    """The paths that are read again because the dismissals are not those that the seats knew."""
+    """The paths to read again, because their dismissals have changed since the seats read them."""
     shown = {each.mark: each for each in brief.dismissals if each.id}
     stale = {path for mark, paths in state.told.items() if mark not in shown for path in paths}
-    # Only its own seat can say that a report in other words is what has been dismissed.
+    # A new dismissal may cover a report in other words, and only the report's seat can say.
     blocking = [each.report for each in weigh(brief, ()).values() if each.blocks]
     named = {path for mark in shown.keys() - state.told.keys() for path in shown[mark].code}
     unplaced = any(not shown[mark].code for mark in shown.keys() - state.told.keys())
@@ -165,7 +168,7 @@ def _stale(brief: ReviewBrief, state: ReviewState) -> set[str]:
 
 
 def _to_ask_again(brief: ReviewBrief, state: ReviewState) -> set[str]:
-    """The paths of the unanswered findings, if nothing new would bring those before the seats."""
+    """The paths to send again so that seats see unanswered findings, if nothing else is new."""
     digests = {path: each.digest for path, each in state.read.items()}
     paths = set[str]()
     if brief.patches.items() <= digests.items():
@@ -179,9 +182,9 @@ def _to_ask_again(brief: ReviewBrief, state: ReviewState) -> set[str]:
 def _with_waivers(
     brief: ReviewBrief, state: ReviewState, waivers: Sequence[Waiver]
 ) -> tuple[ReviewState, list[LiveDismissal]]:
-    """A waived finding is a dismissal like the repository's, and the seats are told of it."""
+    """Turns each waiver into a dismissal like the repository's, which the seats are shown."""
     reasons = {each.id: f"{each.reason} (by {each.by})" for each in waivers}
-    # A waiver covers the reports that its finding had then. One that joined later may be another.
+    # A waiver covers only the reports that its finding had then. A later one may be a new fault.
     used = {(each.id, each.waived) for each in state.reports}
     reasons = {name: reason for name, reason in reasons.items() if (name, reason) not in used}
     shown = sum(bool(each.id) for each in brief.dismissals)
@@ -250,7 +253,7 @@ class _Tracker:
         return each.model_copy(update=facts)
 
     def _has_left(self, each: Carried) -> bool:
-        """Whether git shows its code reverted. If any line is like it, that is for the seats."""
+        """Whether git shows a report's code reverted, with no similar line in its place."""
         place, code = each.report.place, each.report.code
         if place and code:
             added = (changed_lines(self._texts.get(path, "")) for path in self._touched)
@@ -258,7 +261,7 @@ class _Tracker:
             if get_close_matches(code.line(place.line).strip(), like, n=1, cutoff=ALIKE):
                 return False
         if not (place and code and each.in_change):
-            # No line tells where its code is, so it may have moved to a file that is new here.
+            # It cites no changed line, so it has left only if every earlier file was reverted.
             earlier = {*self._earlier_paths}
             return bool(earlier) and self._held <= earlier and all(map(self._is_reverted, earlier))
         if before := self._before.get(place.path):
@@ -266,7 +269,7 @@ class _Tracker:
         return self._is_reverted(place.path)
 
     def _is_reverted(self, path: str) -> bool:
-        """A file that is gone may go on under a name that is new to the change."""
+        """Whether a file has left the change. One that may have been renamed has not."""
         sides = self._sides(path)
         if path in self._held or sides.path in self._held:
             return False
@@ -280,7 +283,7 @@ class _Tracker:
         for sides in (own, *map(self._sides, sorted(self._touched - {place.path}))):
             lines = (sides.old if place.removed else sides.new) or []
             for line, fit in _fits(code, place.line, lines):
-                # Its own file comes first. Another needs the line itself, and a neighbour.
+                # It moves to another file only if the cited line and a neighbour match there.
                 if sides is own or (fit > _SAME_LINE and best[0] < _SAME_LINE):
                     best = max(best, (fit, -abs(line - place.line), sides.path, line))
             if best[0] >= _SAME_LINE:
@@ -301,11 +304,11 @@ class _Tracker:
 
 
 _SAME_LINE = 3
-"""What the cited line counts for, where each of its neighbours counts for one."""
+"""The score for a match of the cited line. Each neighbouring line that matches scores one."""
 
 
 def _fits(code: Code, cited: int, lines: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Each line at which some of `code` would match, if it were the cited one, and how much."""
+    """Each line that could be the cited one, with a score for how much of `code` matches there."""
     plain = [clip(line, LINE_CHARS).strip() for line in lines]
     known = [(n - cited, text.strip()) for n, text in code.numbered() if text.strip()]
     for at in range(len(plain)):

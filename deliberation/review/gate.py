@@ -26,7 +26,7 @@ class Cause(NamedTuple):
 
 
 def coverage_of(board: Board, changed: Sequence[str], run_id: str) -> Coverage:
-    """`changed` are the paths whose text is no longer what was sent."""
+    """Which paths were read and which were not. `changed` were edited after being sent."""
     brief = board.brief
     missed = {
         file.path: "too few seats voted on it"
@@ -99,7 +99,10 @@ def _causes(board: Board, failing: dict[str, Weighed], coverage: Coverage) -> It
 
 
 def doubts_of(board: Board) -> dict[tuple[str, int, int], str]:
-    """By seat, round and part. Only a later answer to the same question settles one."""
+    """The replies whose findings could not all be read, by seat, round and part.
+
+    A doubt is cleared only by a later vote of that seat on the same question.
+    """
     doubts: dict[tuple[str, int, int], str] = {}
     for turn in board.turns:
         if turn.doubt or turn.vote not in (None, "abstain"):

@@ -1,8 +1,8 @@
-"""Gathers the findings that a change must answer for, from wherever in the project they were made.
+"""Gathers the earlier findings that apply to a change, from the reviews of any branch.
 
-A finding follows its code. When the code leaves a change, or is mended, the finding is only put
-aside, and it counts again in any change that has the code as it was. Each line of reviews then
-has its own copy, so that to close it on one branch leaves it open on the others.
+A finding follows its code. When the code leaves a change, or is fixed, the finding is only put
+aside, and it reopens in any change that has the code as it was. Each branch then has its own copy,
+so closing it on one branch leaves it open on the others.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,7 +24,11 @@ def gathered(
     other_work: Sequence[ReviewState],
     workspace: Workspace,
 ) -> ReviewState | None:
-    """The first state of the `same_work`, with the rest's open findings and all that apply here."""
+    """The state from which this review starts, or None if no earlier review bears on it.
+
+    It is the first of `same_work`, plus the open reports of the rest of `same_work`, plus any
+    report at all whose code is in this change.
+    """
     edits = Edits({file.path: file.text for file in files})
     versions = brief.project.attached.versions if brief.project else ()
 
@@ -74,7 +78,7 @@ def _joined(state: ReviewState, other: ReviewState, found: Iterable[Carried]) ->
 
 
 def _reopened(found: Sequence[Carried], state: ReviewState) -> Iterator[Carried]:
-    """As reports that the seats have yet to answer, but for any that `state` has in those words."""
+    """The reports, marked as unanswered, without those that `state` already has."""
     keys = {each.report.key for each in state.reports}
     for each in found:
         if each.report.key not in keys:

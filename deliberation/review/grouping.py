@@ -1,11 +1,12 @@
-"""Which reports are one finding. This is a guess, and so it is only for the reader.
+"""Groups the reports that describe one fault. This is a guess, so the gate does not depend on it.
 
-Seats never word a fault alike, so meaning decides. Two reports must be more alike if they cite
-places far apart. If they cite different lines, and each names code that the other does not, they
-are two.
+Seats never word a fault alike, so reports are compared by meaning. Two must be more alike if they
+cite places far apart. They stay apart if they cite different lines, and each names code that the
+other does not.
 
-The likeliest pairs are joined first. Two groups join only if their reports clear the bar on
-average, so that a chain of small likenesses joins nothing. What one seat listed apart stays apart.
+The most alike pairs are joined first. Two groups join only if their reports are alike enough on
+average, so that a chain of small likenesses joins nothing. Two reports of one seat are never
+joined.
 """
 
 import re
@@ -18,13 +19,13 @@ from ...models.review.reports import Described, Report
 
 SAME_MEANING = 0.48
 SAME_WORDS = 0.2
-"""The least cosine of one finding's wordings, by a model and by TF-IDF. See docs/benchmarks.md."""
+"""The least cosine that joins two reports, with a model and with TF-IDF (docs/benchmarks.md)."""
 _NEAR_LINES = 5
 _IF_APART = 1.5
-"""What that bar is multiplied by for reports that cite no lines near each other."""
+"""That cosine, the *bar*, is multiplied by this for reports that cite no nearby lines."""
 _NEIGHBOURS = 32
 _ROWS = 256
-"""A report keeps its likeliest few, found a block at a time, so memory grows with the reports."""
+"""Each report keeps only its nearest few, found a block of rows at a time, to save memory."""
 _QUOTED_CODE = re.compile(r"`([^`\n]{1,80})`|(?<![\w-])(--?[A-Za-z][\w-]*)")
 
 Groups = dict[str, tuple[str, ...]]
@@ -45,10 +46,10 @@ def grouped(
     used: int = 0,
     carried: Collection[str] = (),
 ) -> Groups:
-    """The `known` findings keep their ids and stay apart. Other reports join them, or are new.
+    """Puts each report into a `known` finding, which keeps its id, or into a new one.
 
-    The ids up to `used` are taken, whether they are known or not. A seat may word a report
-    anew that is `carried` from an earlier review.
+    New ids start above `used`. A report that is `carried` from an earlier review may be joined with
+    a new one of the same seat, which may have reworded it.
     """
     keys, listed = list(reports), list(reports.values())
     number = {key: n for n, key in enumerate(keys)}
@@ -77,7 +78,7 @@ def grouped(
 def _margins(
     embedder: Embedder, reports: Sequence[Report], lists: Sequence[object], bar: float
 ) -> Margins:
-    """With and without their failures: seats may agree on a fault and give different examples."""
+    """Scores pairs both with and without their failures, as seats give different examples."""
     margins: Margins = {}
     for texts in {tuple(r.text for r in reports), tuple(r.meaning for r in reports)}:
         for a, b, score in _likeliest(embedder, texts):
@@ -100,7 +101,7 @@ def _likeliest(embedder: Embedder, texts: Sequence[str]) -> Iterator[tuple[int, 
 
 
 def _by_place(a: Report, b: Report) -> float | None:
-    """What the bar is multiplied by. None keeps them apart."""
+    """The factor for the bar, given where two reports point. None keeps them apart."""
     ours, theirs = ([c for c in each.citations if c.mark != "refuted"] for each in (a, b))
     gaps = [abs(x.line - y.line) for x, y in product(ours, theirs) if x.path == y.path]
     if not (ours and theirs) or 0 in gaps:
@@ -116,7 +117,7 @@ def _names_other_code(one: Described, other: Described) -> bool:
 
 
 def _joined(clusters: list[list[int]], fixed: int, margins: Margins) -> list[list[int]]:
-    """The first `fixed` clusters may grow, but never join each other."""
+    """Joins clusters, the most alike first. The first `fixed` never join each other."""
     home = {n: index for index, cluster in enumerate(clusters) for n in cluster}
     for a, b in sorted((p for p in margins if margins[p] >= 0), key=lambda p: (-margins[p], p)):
         into, out = sorted((home[a], home[b]))

@@ -11,7 +11,7 @@ from ..render.rows import CodeLine, Detail, Note, Row, absences_note, own_rows
 
 
 def review_notes(result: ReviewResult) -> list[Note]:
-    """Most urgent first."""
+    """The sections of a review's report, the most urgent first."""
     votes = (f"{seat}: {result.votes.get(seat, 'no vote')}" for seat in result.participants)
     since = result.since
     notes = [
@@ -69,7 +69,7 @@ def _quoted(finding: Finding, decision: ShownDecision) -> str:
 
 
 def _repeats(report: SeatReport, head: SeatReport) -> bool:
-    """Whether it adds nothing at all. Whatever else it is, it may be another fault."""
+    """Whether a report has the same words, place and status as `head`, so need not be shown."""
     same_words = plain_words(report.meaning + report.fix) == plain_words(head.meaning + head.fix)
     return same_words and (report.place, report.status) == (head.place, head.status)
 
@@ -112,7 +112,7 @@ def _since(since: Since) -> Iterator[str]:
 
 
 def fate_of(gone: Finding, since: Since) -> str:
-    """A stored review may not say why a finding is gone."""
+    """Says why a finding is gone. A review stored by an older moot may not have recorded why."""
     if gone.id in since.fixed:
         return f"{gone.id} is fixed"
     return f"{gone.id} is withdrawn" if gone.id in since.withdrawn else "Gone"

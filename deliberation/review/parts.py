@@ -64,7 +64,7 @@ def in_parts(files: Sequence[ChangedFile], limit: int) -> tuple[Part, ...]:
 def _with_surroundings(
     part: Sequence[ChangedFile], files: Sequence[ChangedFile], limit: int
 ) -> Iterator[ChangedFile]:
-    """The code around the edits gets only the bytes that are left, so it never adds a part."""
+    """Adds the code around each file's edits, where that fits into what is left of `limit`."""
     whole = {file.name: file for file in files}
     bytes_left = limit - sum(len(material(piece.name, piece.text).encode()) + 2 for piece in part)
     for piece in part:
@@ -75,7 +75,7 @@ def _with_surroundings(
 
 
 def digests_of(files: Sequence[ChangedFile]) -> dict[str, str]:
-    """By path, of all the text that is sent for it."""
+    """By path, a digest of all the text that is sent for it."""
     digests: dict[str, str] = {}
     for file in files:
         text = digests.get(file.path, "") + file.name + file.text

@@ -1,7 +1,7 @@
 """Checks the citations of a turn, and finds the code that each of its reports is about.
 
 A quote counts only if it is on a side of the reviewed change, or in a file that was sent by name.
-One of a decision counts if the base's record has it, whatever the change makes of that record.
+A quote of a decision counts if its record had those words at the base, even if the change edits it.
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from .decisions import cited_decision, set_against
 AROUND = 2
 """The lines that are kept on each side of a cited one."""
 _MOST_CITATIONS = 10
-"""Of one report or check."""
+"""The most that are checked in one report or check."""
 
 
 class Locator:
@@ -46,14 +46,14 @@ class Locator:
         against = next((each for each in self._brief.decisions if each.id == report.against), None)
         said = f"{report.text}\n{report.failure}\n{report.fix}"
         citations = self._citations(said, base_only=bool(against))
-        # Its place is in the code, however well it quotes the decision.
+        # A report's place should be in the code, so a decision's citations are the last resort.
         code = [each for each in citations if not cited_decision(self._brief, each.path)]
         text = in_prose(report.text) if citations else report.text
         found = {"text": text, "citations": tuple(citations), **self._spot(code or citations)}
         return set_against(report, against).model_copy(update=found).keyed()
 
     def _citations(self, text: str, *, base_only: bool) -> list[Citation]:
-        """With `base_only`, what the change writes into a decision's record is no true quote."""
+        """Checks the text's citations. With `base_only`, records are read at the base alone."""
         claims = split_claims(text)[0][:_MOST_CITATIONS]
         return [self._citation(claim, base_only) for claim in claims]
 
@@ -75,7 +75,7 @@ class Locator:
         return [(s.path, lines) for s in sides for lines in (s.new, s.old) if lines is not None]
 
     def _spot(self, citations: Sequence[Citation]) -> dict[str, Place | Code]:
-        """Where the surest of them is, with the lines around it."""
+        """The place of the first citation that is found, verified ones first, and its code."""
         for cited in sorted(citations, key=lambda citation: citation.mark != "verified"):
             claim = Claim(cited.path, cited.line, cited.line, cited.quote)
             with suppress(Refused):
@@ -87,7 +87,7 @@ class Locator:
 
 
 def _place(claim: Claim, sides: Sides) -> Place | None:
-    """On the new side, unless the change removes the quoted line."""
+    """Where a claim points: in the new file, or in the old if the change removes that line."""
     path, new, old = sides.path, sides.new or [], sides.old or []
     if (after := judge(claim, path, new)).mark != "refuted":
         return Place(path=path, line=after.line)

@@ -8,8 +8,8 @@
 
 Most reviews need only the first round. questions.py says who is asked what, and turn.py reads each
 reply. weighing.py says what has become of each report, and gate.py decides on that alone.
-grouping.py puts reports together for the reader, and so spares the check of those that several
-seats made. It can take nothing from any of them.
+grouping.py groups the reports into findings for the reader. A finding that several seats made needs
+no check, but grouping never makes a report count for less.
 """
 
 from collections.abc import Sequence
@@ -55,7 +55,10 @@ async def review(run: Run) -> Ended:
 
 
 def _under_way(history: History) -> list[Question]:
-    """What was answered and not yet read when the run stopped. A resume may ask otherwise."""
+    """The questions that were answered, but whose replies were unread when the run stopped.
+
+    A resume reads these first, since it may go on to ask different questions.
+    """
     for entry in reversed(history.entries):
         if isinstance(opened := entry.event, RoundOpened):
             then = board_of(History(history.run_id, history.entries[: entry.seq]))
@@ -72,7 +75,7 @@ async def _hear(run: Run, asked: Sequence[Question]) -> None:
     brief = run.history.brief(ReviewBrief)
 
     async def hear_part(own: Sequence[Question]) -> None:
-        # The cap is held part by part, so that what one part did not use is there for the next.
+        # Money is reserved part by part, so that what one part did not spend can go to the next.
         await run.reserve([each.call for each in own])
         await run.together(
             run.step(keys.turn(each.call.key), ReviewTurn, partial(take_turn, run, brief, each))
@@ -84,13 +87,13 @@ async def _hear(run: Run, asked: Sequence[Question]) -> None:
 
 async def _group(run: Run) -> None:
     board = board_of(run.history)
-    # A finding that is closed takes in nothing, so a new fault on its line gets an id of its own.
+    # No report joins a closed finding, so a new fault on the same line gets a new id.
     closed = {name: board.groups[name] for name in board.gone}
     known = {name: own for name, own in board.groups.items() if name not in closed}
     apart = {key for own in closed.values() for key in own}
     reports = {key: each.report for key, each in board.weighed.items() if key not in apart}
 
-    # A seat that has answered its old report, and lists another, has listed them apart.
+    # An old report may be grouped with its own seat's new one, until that seat answers it.
     carried = {key for key, each in board.weighed.items() if each.awaits_its_seat}
 
     def group(embedder: Embedder) -> Grouped:
@@ -120,7 +123,7 @@ async def _gated(run: Run) -> Gated:
 
 
 def _changed(brief: ReviewBrief, workspace: Workspace) -> list[str]:
-    """The paths whose text is no longer what was sent. A commit cannot change, but a file can."""
+    """The paths whose text has changed on disk since it was sent to the seats."""
     if brief.commit and not brief.files:
         return []
     versions = brief.project.attached.versions if brief.project else ()
@@ -131,13 +134,13 @@ def _changed(brief: ReviewBrief, workspace: Workspace) -> list[str]:
     before = brief.digests | {each.path: "" for each in brief.unsent if not each.passes}
     after = digests_of(now.files) | {each.path: "" for each in now.skipped if not each.passes}
     changed = [path for path in before | after if before.get(path) != after.get(path)]
-    # After a resume, another process wrote these.
+    # Leave out moot's own output files. After a resume, they would look like edits.
     output = {each.path for each in brief.unsent if each.why == OWN_OUTPUT}
     return [path for path in changed if path not in output]
 
 
 def reopening(history: History) -> Resumed:
-    """A resume takes each turn again that did not go well, and buys only the calls that failed."""
+    """What a resume does again: each turn that went wrong. Only its failed calls are paid for."""
     if not history.brief(ReviewBrief).resumable:
         raise BadRequest(NOT_RESUMABLE)
     again = list(keys.all_within(history.keys, keys.END))

@@ -17,13 +17,13 @@ from .decisions import decisions_text
 from .weighing import Weighed, weigh
 
 FINDINGS_BYTES = 16_000
-"""For the findings in one checking prompt. One that does not fit is not shown, and so stands."""
+"""The most bytes of findings in one checking prompt. One that is left out stands unchecked."""
 OPEN_BYTES = 48_000
-"""The same, for the findings of earlier reviews in the first prompt."""
+"""The most bytes of earlier reviews' findings in the first prompt."""
 REJECTION = "R1"
 """The id under which a seat is shown its own earlier vote to reject."""
 REPLY_BYTES = 24_000
-"""Of a seat's own reply, when it is asked for it again."""
+"""The most of its own reply that a seat is shown when it is asked again."""
 _SHAPE = {
     "type": "object",
     "properties": {"option": {"type": "string", "enum": list(OPTIONS)}},
@@ -37,12 +37,12 @@ class Listed:
 
     id: str
     reports: Sequence[Report]
-    """Those that are given in full. What the seat says of the finding counts for these alone."""
+    """The reports that are shown in full. The seat's answer applies to these alone."""
     gist: str = ""
-    """What stands in their place, if there are none."""
+    """One line to show instead, if no report is shown."""
     remarks: Sequence[Check] = ()
     present: str = ""
-    """For an earlier review's finding, the code that stands at its place."""
+    """For an earlier review's finding, the code that is at its place now."""
 
     def shown_to(self, seat: str) -> str:
         lines = [line for report in self.reports for line in _in_full(self.id, report, seat)]
@@ -71,7 +71,7 @@ def _remark(check: Check) -> str:
 def fitting(
     due: Sequence[Listed], others: Sequence[Listed], seat: str, bytes_left: int = FINDINGS_BYTES
 ) -> tuple[list[Listed], list[Listed]]:
-    """As many of each as fit into one prompt."""
+    """As many of the `due` findings, and then of the `others`, as fit into one prompt."""
     kept = set[str]()
     for each in (*due, *others):
         if (size := len(each.shown_to(seat).encode()) + 2) <= bytes_left:
@@ -81,7 +81,7 @@ def fitting(
 
 
 def open_findings(brief: ReviewBrief, part: int, seat: Seat) -> list[Listed]:
-    """What earlier reviews left for a seat to answer, with every seat's report of each in full."""
+    """The findings of earlier reviews that a seat must answer, with every report in full."""
     findings: dict[str, list[Weighed]] = {}
     weighed = (each for each in weigh(brief, ()).values() if each.counts)
     # Those that a push may have fixed are the first to be fitted in.
@@ -147,7 +147,7 @@ def check_prompt(
 
 
 def again_prompt(brief: ReviewBrief, prompt: Prompt, reply: str, flaw: str) -> Prompt:
-    """With the whole of the first prompt, since a seat remembers nothing of what it read."""
+    """The first prompt, then the seat's reply and its flaw. A seat remembers nothing itself."""
     said = material("you wrote", excerpt(reply, REPLY_BYTES))
     more = fill(templates_of(brief)["review_again"], reply=said, problem=flaw)
     return prompt.model_copy(update={"text": paragraphs(prompt.text, more)})
@@ -174,7 +174,7 @@ def _prompt(
         working_directory=brief.working_directory,
         images=brief.project.attached.images if brief.project else (),
     )
-    # Of several files, the check is sent only those with findings, so a cache would not be hit.
+    # Mark it for caching only if it has one file. With more, the check may be sent fewer.
     if brief.check and len({file.path for file in brief.parts[part]}) < 2:
         return marked(prompt, fixed_length(templates["review_turn"], fixed))
     return prompt

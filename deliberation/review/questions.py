@@ -37,7 +37,7 @@ def _checks(board: Board, number: int, part: int) -> Iterator[Question]:
         due, others = _listed(board, number, part, seat.label)
         if _unanswered(board, number, part, seat.label) & {r.key for e in due for r in e.reports}:
             prompt = check_prompt(board.brief, number, voted, seat, due, others)
-            # An answer belongs to the prompt that it was given for, which a resume may change.
+            # The key includes the prompt's hash, so an answer is not reused for another prompt.
             key = keys.asked(
                 keys.part(number, place, part), sha256(prompt.text.encode()).hexdigest()
             )
@@ -46,7 +46,7 @@ def _checks(board: Board, number: int, part: int) -> Iterator[Question]:
 
 
 def _unanswered(board: Board, number: int, part: int, seat: str) -> set[str]:
-    """The reports that the seat has not been shown in a turn of this round that went well."""
+    """The keys of the reports that the seat has not yet answered in this round."""
     turns = (turn for turn in board.turns_of(seat, part) if turn.round == number and turn.is_whole)
     return board.weighed.keys() - {k for turn in turns for own in turn.shown.values() for k in own}
 
@@ -84,7 +84,7 @@ def _is_settled(each: Weighed, number: int) -> bool:
 
 
 def _needs_a_check(brief: ReviewBrief, reports: Sequence[Weighed], seat: str) -> bool:
-    """If one seat alone made it, or if this seat's report of it may be one that is dismissed."""
+    """Whether a new blocking finding has one seat alone, or this seat's may be dismissed."""
     blocking = [each.report for each in reports if each.report.blocking]
     # An earlier review's report was put to the seats in the first round.
     is_new = any(each.report.blocking and not each.carried for each in reports)
@@ -100,7 +100,7 @@ def _may_be_dismissed(brief: ReviewBrief, report: Report) -> bool:
 
 
 def _needs_second_thoughts(brief: ReviewBrief, reports: Sequence[Weighed], seat: str) -> bool:
-    """If another seat found this seat's report real but not blocking, and none confirmed it."""
+    """Whether another seat called this seat's unconfirmed report real but not blocking."""
     own = (each for each in reports if each.report.seat == seat and not each.confirmed)
     own = (each for each in own if not each.carried)
     return any(c.upheld and c.blocking is False for each in own for c in each.checks.values())

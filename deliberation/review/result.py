@@ -18,7 +18,7 @@ from .votes import approving, votes_of
 
 
 def result_of(history: History, ending: Ended | None) -> ReviewResult:
-    """It always has a gate, so that a caller who reads nothing else is not misled."""
+    """The result always has a gate, which does not pass while the review is unfinished."""
     board, status = board_of(history), status_of(ending)
     gated = history.latest(Gated) if status in ("complete", "partial", "failed") else None
     questions = (text for turn in board.last_turns for text in turn.questions)
@@ -66,7 +66,7 @@ def _objections(board: Board, gated: Gated | None, run_id: str) -> list[str]:
 
 
 def _so_far(board: Board, status: Status, run_id: str) -> Gated:
-    """All that has been paid for, in a review that has not finished."""
+    """The findings and votes so far, for a review that has not finished."""
     reasons = ["The review has not finished."]
     return Gated(
         headline=f"The gate is not decided: {why_unfinished(status)}.",

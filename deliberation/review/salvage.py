@@ -1,6 +1,6 @@
 """Finds the findings in a text that is not valid JSON, by their keys alone.
 
-It never asks where a string ends, so a bare quotation mark takes neither words nor force from one.
+A value runs up to the next key, so a stray quotation mark cannot cut off any part of a finding.
 """
 
 import json
@@ -21,7 +21,7 @@ _WORD = re.compile(r"[^\w<]*+(\w*+)")
 
 
 def findings_by_keys(text: str, echo: Echo) -> Iterator[Fields]:
-    """Without those that only repeat the prompt."""
+    """The fields of each finding in the text, except those that only repeat the prompt."""
     for values, written in _objects(text):
         if values.keys() & {*_WORDS} and not echo.holds(written):
             yield {name: _value(name, value) for name, value in values.items()}

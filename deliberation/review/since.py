@@ -52,7 +52,7 @@ def _fate(reports: Sequence[Weighed]) -> str:
 
 
 def state_of(history: History) -> ReviewState:
-    """Of any review. One that has not finished hands on its findings, but nothing as read."""
+    """What a review hands to the next. An unfinished one hands on findings, but no path as read."""
     board, run_id = board_of(history), history.run_id
     brief = board.brief
     before = brief.earlier or ReviewState(run_id="")
@@ -82,7 +82,7 @@ def _carried(board: Board, run_id: str, *, passed: bool) -> Iterator[Carried]:
     for name, reports in board.findings.items():
         for each in (each for each in reports if not each.is_closed):
             old, place = each.carried, each.report.place
-            # A word against it that did not close it was about code that may change again.
+            # Drop the objections that did not close it, since the code may change again.
             checks = tuple(c for c in each.checks.values() if c.upheld or each.status != "stands")
             runs = old.runs if old else ()
             in_change, anchor = bool(old and old.in_change), old.anchor if old else None
@@ -105,7 +105,7 @@ def _carried(board: Board, run_id: str, *, passed: bool) -> Iterator[Carried]:
 
 
 def _put_aside(board: Board) -> Iterator[Carried]:
-    """The blocking reports that this review closed on code which may yet be put back as it was."""
+    """The blocking reports that this review closed, and that must reopen if their code returns."""
     diffs, changed = board.brief.whole_texts(), board.brief.patches
     edits = Edits(diffs)
     for each in (each for each in board.weighed.values() if each.is_closed):
@@ -126,7 +126,10 @@ def _quotes_of_fix(each: Weighed) -> Iterator[Citation]:
 
 
 def _read(board: Board, run_id: str, gated: Gated, before: dict[str, Read]) -> dict[str, Read]:
-    """What a failing gate lacked a seat's word on is read again, so that the seat can give it."""
+    """Which paths count as read, so that the next review need not send them again.
+
+    If the gate failed while a seat had not voted on a path, it is sent again, so that the seat can.
+    """
     brief, missed = board.brief, dict[str, set[str]]()
     seats, doubted = {seat.label for seat in brief.seats}, {at[2] for at in doubts_of(board)}
     unread = {each.path for each in gated.coverage.unread}
@@ -139,7 +142,7 @@ def _read(board: Board, run_id: str, gated: Gated, before: dict[str, Read]) -> d
             if number in doubted or not is_whole:
                 unread.add(file.path)
     versions = brief.project.attached.versions if brief.project and brief.commit else ()
-    # A rebase may take away the commits in which a path was read. These hold the same diff.
+    # A rebase may drop the commits in which a path was read, so note today's, with the same diff.
     same = {path for path, each in before.items() if each.digest == brief.patches.get(path)}
     read = before | {path: before[path].model_copy(update={"versions": versions}) for path in same}
     for path in (path for path in missed if path not in unread):

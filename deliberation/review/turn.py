@@ -44,7 +44,7 @@ async def take_turn(run: Run, brief: ReviewBrief, question: Question) -> ReviewT
     call, seat = question.call, question.call.seat.label
 
     def read(text: str, prompt: Prompt) -> Reading:
-        # By the first prompt: a later one quotes the seat, whose own words are no echo.
+        # Look for echoes of the first prompt only, since a later one quotes the seat's own words.
         reading = read_review(text, call.prompt.text, seat)
         if question.round == BLIND and _objects_only_in_prose(reading):
             reading.flaw = UNLISTED
@@ -66,7 +66,7 @@ async def take_turn(run: Run, brief: ReviewBrief, question: Question) -> ReviewT
 
 
 def _objects_only_in_prose(reading: Reading) -> bool:
-    """Its findings are then where the gate would not see them. A bare vote hides none."""
+    """Whether the seat objects at some length but lists no finding for the gate to see."""
     prose = f"{reading.argument} {reading.rationale}"
     says_more = len(prose) > _BARE_VOTE_CHARS or bool(split_claims(prose)[0])
     objects = reading.vote in ("approve with changes", "reject")
@@ -126,12 +126,12 @@ def _reports(replies: Replies) -> list[Report]:
 
 
 def _letters(text: str) -> str:
-    """What a misreading leaves alone: it may only lose quotation marks, and the end."""
+    """Only the letters and digits, since a misread report may have lost quotation marks."""
     return re.sub(r"\W", "", text)
 
 
 def _checks(replies: Replies) -> list[Check]:
-    """From a reply with a flaw, only those that take nothing from a finding."""
+    """The turn's checks. From a flawed reply, only those that do not weaken a finding."""
     last = replies[-1]
     if _is_sound(last) and last.reading.vote != "abstain":
         return last.reading.checks

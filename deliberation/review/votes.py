@@ -11,7 +11,11 @@ _APPROVALS = ("approve", "approve with changes")
 
 
 def last_vote(board: Board, seat: str, part: int) -> ReviewTurn | None:
-    """A resume may take an early round's turn after a later one's. The sterner then counts."""
+    """The turn that holds a seat's vote on a part.
+
+    After a resume, the turn taken last may not be of the latest round. The sterner of the two
+    counts.
+    """
     voted = [turn for turn in reversed(board.turns_of(seat, part)) if turn.vote]
     last = [*voted[:1], *sorted(voted, key=lambda turn: -turn.round)[:1]]
     return max(last, key=lambda turn: VOTES.index(turn.vote or "approve"), default=None)
@@ -22,7 +26,7 @@ def _votes_by_part(board: Board, seat: str) -> list[ReviewTurn | None]:
 
 
 def votes_of(board: Board) -> dict[str, Vote]:
-    """The sternest of a seat's votes on the parts. One that missed a part has not approved."""
+    """Each seat's sternest vote on any part. A seat that missed a part can only reject."""
     votes: dict[str, Vote] = {}
     before = board.brief.earlier.votes if board.brief.earlier else {}
     rejecting, behind = {each.seat for each in rejections_of(board)}, _behind(board)
@@ -70,7 +74,11 @@ def rejections_of(board: Board) -> list[Rejection]:
 
 
 def _holds(board: Board, rejection: Rejection) -> bool:
-    """It ends with its cause: the reports that it rests on, or else the code that it was about."""
+    """Whether an earlier vote to reject still counts.
+
+    It does while a report that it rests on does. If it rests on none, it counts until the seat
+    takes it back, or votes on changed code.
+    """
     turns = [turn for turn in board.turns if turn.seat == rejection.seat]
     voted = any(turn.vote not in (None, "abstain") for turn in turns)
     if rejection.grounds:
@@ -90,20 +98,20 @@ def grounds_of(board: Board, turn: ReviewTurn) -> list[Weighed]:
     keys += [key for check in turn.checks if check.upheld for key in turn.shown[check.id]]
     carried = (each for each in board.weighed.values() if each.carried and not each.is_closed)
     keys += [each.report.key for each in carried if each.report.seat == turn.seat]
-    # A low finding that does not block is by its seat's own word no ground for a rejection.
+    # A low report that does not block is no ground for a rejection: its own seat said so.
     reports = (board.weighed[key] for key in keys if key in board.weighed)
     return [each for each in reports if each.report.blocking or each.report.severity != "low"]
 
 
 def _rests_on_the_dismissed(board: Board, turn: ReviewTurn) -> bool:
-    """Otherwise a dismissed finding would go on blocking, through the vote of its seat."""
+    """Whether a vote to reject rests only on dismissed reports, and so must not fail the gate."""
     grounds = grounds_of(board, turn)
     has_cause = any(each.report.blocking for each in grounds)
     return turn.vote == "reject" and has_cause and all(each.dismissal for each in grounds)
 
 
 def readers(board: Board, part: int) -> list[str]:
-    """The seats that judged this part blind."""
+    """The seats that voted on this part in the first round, and did not abstain."""
     turns = (turn for turn in board.turns if (turn.round, turn.part) == (BLIND, part))
     return list({turn.seat: None for turn in turns if turn.vote not in (None, "abstain")})
 

@@ -1,8 +1,8 @@
 """What has become of each report. The gate is decided on this, and never on a grouping.
 
-A report keeps the force that its seat gave it, unless one of these has been said outright:
+A report counts as its seat made it, blocking or not, unless one of these is true:
 
-    dismissed   The repository has the same words at the same place, or its seat says it is that.
+    dismissed   A dismissal has the same words at the same place, or its seat says one covers it.
                 Or its seat says that it is against a decision which is superseded or given up.
     withdrawn   Its own seat was shown it, and took it back.
     lowered     Its own seat was shown it, and said that it need not block.
@@ -10,10 +10,10 @@ A report keeps the force that its seat gave it, unless one of these has been sai
     fixed       An earlier review made it, and it was taken back or disputed as mended since. Or its
                 code has left the change.
 
-A word against an earlier review's report counts only if it quotes the code as it is now.
+An objection to an earlier review's report counts only if it quotes the code as it is now.
 
-A report that another seat has upheld as blocking, with a true quote, is *confirmed*. It is then no
-longer its seat's to withdraw or lower. Silence, an absence and a resume leave a report as it was.
+A report that another seat has upheld as blocking, with a true quote, is *confirmed*. Its own seat
+then cannot withdraw or lower it. Silence, an absence and a resume leave a report as it was.
 """
 
 from collections.abc import Iterable, Sequence
@@ -34,7 +34,7 @@ class Weighed:
     others: frozenset[str]
     """The panel's other seats."""
     checks: dict[str, Check] = field(default_factory=dict[str, Check])
-    """Each seat's last word on it."""
+    """Each seat's latest check of it."""
     dismissal: LiveDismissal | None = None
     carried: Carried | None = None
     """Set if an earlier review made it."""
@@ -73,14 +73,14 @@ class Weighed:
         return not (self.carried and any(check is old for old in self.carried.checks))
 
     def awaits(self, seat: str) -> bool:
-        """Whether it is an earlier review's, and blocks for want of an answer from the seat."""
+        """Whether it is an earlier review's blocking report that this seat has yet to answer."""
         said = {name: check for name, check in self.checks.items() if self._is_new(check)}
         is_upheld = any(check.upheld and check.has_true_quote for check in said.values())
         is_open = self.carried is not None and self.blocks and self.status == "stands"
         return is_open and not (is_upheld or seat in said)
 
     def _says_fixed(self, check: Check) -> bool:
-        """If the seat does not say which, it goes by whether the file has changed."""
+        """Whether a check means "fixed" and not "wrong". If unsaid, a changed file means fixed."""
         if not (self.carried and self._is_new(check)):
             return False
         return self.carried.touched if check.fixed is None else check.fixed
@@ -90,13 +90,13 @@ class Weighed:
         return self.status in ("withdrawn", "fixed")
 
     def heeds(self, check: Check) -> bool:
-        """Whether the check replaces its seat's last word."""
+        """Whether a check counts, and so replaces its seat's earlier check of this report."""
         if not self.carried or check.same_as:
             return True
         if check.upheld and check.blocking is not False:
             last = self.checks.get(check.seat)
             return check.has_true_quote or not (last and last.upheld)
-        # The old side of the diff shows nothing, unless the cited code has been taken out too.
+        # A quote of the old code proves no fix, unless the cited code has been removed.
         quotes = (cited for cited in check.citations if cited.mark == "verified")
         is_gone = not (self.carried.present or self.report.place is None)
         return any(cited.note != OLD_SIDE or (is_gone and self.carried.touched) for cited in quotes)
@@ -119,7 +119,7 @@ def weigh(brief: ReviewBrief, turns: Sequence[ReviewTurn]) -> dict[str, Weighed]
     carried = brief.earlier.reports if brief.earlier else ()
     weighed = {each.report.key: _carried(each, seats, brief.dismissals) for each in carried}
     for turn in turns:
-        # A seat that says both things has said the one that keeps the report's force.
+        # If a seat's checks disagree, the one that upholds the report comes last, and so wins.
         for check in sorted(turn.checks, key=lambda c: (c.upheld, c.blocking is not False)):
             # A report is missing if the run that made it has been forgotten.
             shown = (weighed[key] for key in turn.shown[check.id] if key in weighed)
@@ -147,7 +147,7 @@ def _carried(old: Carried, seats: frozenset[str], dismissals: Sequence[LiveDismi
 
 
 def _restate(each: Weighed, report: Report) -> None:
-    """To list a report again can only add to its force."""
+    """Updates a report that its seat has listed again. That can only make it graver."""
     if each.carried:
         each.carried = each.carried.model_copy(update={"left": False})
     if report.gravity < each.report.gravity:
@@ -175,6 +175,6 @@ def has_line(report: Report) -> bool:
 
 
 def dismissed_words(report: Report) -> str:
-    """What a dismissal of it says. If no line ties it to the code, the places that it named do."""
+    """The text by which a report is dismissed. If it has no line, the cited places are added."""
     named = ", ".join(citation.place for citation in report.citations)
     return f"{report.meaning} ({named})" if named and not has_line(report) else report.meaning

@@ -10,8 +10,8 @@ in the run's history.
 
 A step whose key is in the history returns the recorded event and does nothing. So resuming is
 running the procedure again from the top: it replays what is recorded, and pays only for the rest.
-For that to hold, a procedure reads no clock and draws no lot outside a step, and gives a step the
-same key each time.
+For that to hold, a procedure reads no clock and uses no randomness outside a step, and gives a step
+the same key each time.
 
 The cap is kept here too. A call's worst case is *reserved* before its stage starts, *held* by its
 `Asked` event while it is under way, and replaced by its cost in its `Called`. A call whose answer
@@ -72,7 +72,7 @@ class World:
     workspace: Callable[[str, ReadLimits], Workspace]
     turnstile: Turnstile
     decisions: Callable[[ProjectBrief], tuple[Sequence[InForce], str]] = lambda brief: ((), "")
-    """Those in force in a run's project, and the path from where theirs start to its folder."""
+    """Gives the decisions in force in a run's project, and its folder's path in the repository."""
 
 
 class Run:
@@ -83,7 +83,7 @@ class Run:
         self._slots = asyncio.Semaphore(history.started.max_concurrency)
         self._settled = asyncio.Event()
         self._reserved: dict[str, Hold] = {}
-        """For calls not yet sent. Only a call that was sent is journalled: it may be billed."""
+        """What is held for calls not yet sent. It is not journalled, as none can be billed."""
         self.activity: dict[Asked, Activity] = {}
         """What the seats of the calls under way are doing, where they say. It is not journalled."""
 
@@ -122,11 +122,11 @@ class Run:
         raise Paused
 
     async def with_memory(self, use: Callable[[Memory], T]) -> T:
-        """For use inside a step."""
+        """Calls `use` with the stored decisions, in a thread. Use it only inside a step."""
         return await asyncio.to_thread(use, self._world.memory)
 
     async def with_embedder(self, use: Callable[[Embedder], T]) -> T:
-        """For use inside a step."""
+        """Calls `use` with the embedder, in a thread. Use it only inside a step."""
         embedder = await asyncio.to_thread(self._world.embedder)
         if embedder.notice:
             self.warn("embedder", embedder.notice)
@@ -134,13 +134,13 @@ class Run:
             return await asyncio.to_thread(use, embedder)
 
     async def with_workspace(self, brief: ProjectBrief, use: Callable[[Workspace], T]) -> T:
-        """For use inside a step of a run that has a project."""
+        """Calls `use` with the project's files, in a thread. Use it only inside a step."""
         root, project = brief.working_directory, brief.project
         assert root and project
         return await asyncio.to_thread(lambda: use(self._world.workspace(root, project.guard)))
 
     def decisions(self, brief: ProjectBrief) -> tuple[Sequence[InForce], str]:
-        """For use inside `with_workspace`, since it blocks."""
+        """See `World.decisions`. It blocks, so call it inside `with_workspace`."""
         return self._world.decisions(brief)
 
     async def together(self, work: Iterable[Awaitable[T]]) -> list[T]:
@@ -199,7 +199,7 @@ class Run:
     async def _call(self, call: Call) -> Called:
         seat, redactor = call.seat, self._world.redactor
         async with self._slots:
-            # First as well, so that a run that ends during an outage holds nothing for this call.
+            # Wait before recording too, so that a run that ends in an outage holds no money for it.
             await self.backlog.clear_to_spend()
             hold, seq = self._reserved.pop(call.key), len(self.history.entries)
             asked = Asked(call=call.key, seat=seat.label, stage=call.stage, held_usd=hold.usd)
@@ -242,7 +242,7 @@ class Run:
             )
 
     def _reader(self, prompt: Prompt) -> Callable[[str], str] | None:
-        """For an agent that asks moot for the files that it wants."""
+        """A function that reads a project file, for an agent that asks moot for its files."""
         root, project = prompt.working_directory, self.history.started.brief.project
         if not (root and project):
             return None

@@ -22,47 +22,47 @@ class ReviewBrief(ProjectBrief):
     seats: tuple[Seat, ...]
     diff: str | None = None
     files: tuple[str, ...] = ()
-    """Both are as the caller named them."""
+    """`diff` and `files` are as the caller gave them."""
     parts: tuple[Part, ...] = ()
-    """There are none if the change holds nothing that seats are sent."""
+    """The change, cut to fit into prompts. Empty if there is nothing to send to the seats."""
     background: tuple[Attachment, ...] = ()
     """What goes with every part, such as the commit messages and the project's rules."""
     decisions: tuple[GivenDecision, ...] = ()
     decided: str = ""
     """A digest of all the decisions in force, and of which of them the change supersedes."""
     retired: tuple[Text, ...] = ()
-    """The keys of the decisions that open reports are against, and that have gone out of force."""
+    """The keys of decisions that are out of force, though an open report still cites them."""
     base: str = ""
-    """The commit whose decision records hold."""
+    """The commit from which the decision records are read."""
     prefix: Text = ""
-    """From the top of the repository, where their paths start, to the working directory."""
+    """The path from the top of the repository to the working directory."""
     unsent: tuple[Skipped, ...] = ()
     commit: str = ""
     first_commit: str = ""
-    """The oldest of the change's own."""
+    """The oldest commit in the change."""
     digests: dict[str, str] = {}
-    """Of the text that is sent for each path."""
+    """By path, a digest of the text that is sent for it."""
     digest: str = ""
-    """Of all that text."""
+    """One digest of all the text that is sent."""
     subject: Text = ""
-    """Equal for reviews of one branch against one base."""
+    """Names the folder, branch and base, so that the next review of them finds this one."""
     name: Text = ""
-    """The caller's, for one of several jobs that review the same changes."""
+    """A name from the caller, which keeps apart several jobs that review the same changes."""
     dismissals: tuple[LiveDismissal, ...] = ()
     earlier: ReviewState | None = None
     """What the last review of the branch left, as far as it holds for this one."""
     setup: str = ""
-    """As in `ReviewState`."""
+    """A digest of the rules, decisions, seats and question. See `ReviewState.setup`."""
     patches: dict[str, str] = {}
-    """As `digests`, but without the line numbers."""
+    """By path, a digest of its diff without the line numbers."""
     texts: dict[str, Text] = {}
-    """The whole diff of each path of which only what is new is sent."""
+    """The whole diffs of the paths for which seats are sent only what is new."""
     gate: GateRules = GateRules()
     check: bool = True
     """Whether there may be rounds after the blind one."""
     resumable: bool = True
     notes: tuple[Text, ...] = ()
-    """A migration sets these two. The notes are what it had no other place for."""
+    """Only a migration sets `resumable` and `notes`. Notes hold old data that has no field."""
 
     @property
     def called(self) -> list[Seat]:
@@ -77,13 +77,16 @@ class ReviewBrief(ProjectBrief):
 
     @property
     def family(self) -> str:
-        """Equal for reviews that share their findings. Real seats never follow stand-ins."""
+        """A hash that is equal for reviews that share findings: one project, folder and name.
+
+        Reviews by stand-in seats have a family of their own, so real seats never inherit from them.
+        """
         shared = self.memory_project, self.prefix, self.name, self.stand_in
         return sha256(ascii(shared).encode()).hexdigest()[:32]
 
     @property
     def lineage(self) -> str:
-        """Equal for reviews that follow one another. It begins with their `family`."""
+        """A hash that is equal for a family's reviews of one branch. It starts with `family`."""
         return self.family + sha256(ascii(self.subject).encode()).hexdigest()[:32]
 
     @property

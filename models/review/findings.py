@@ -1,4 +1,4 @@
-"""What comes of a review. A *finding* is a group of reports that mean the same, for the reader."""
+"""A review's results. A *finding* is a group of reports about the same fault."""
 
 from typing import Annotated, Literal, get_args
 
@@ -19,22 +19,22 @@ class SeatReport(Described):
 
 
 class Finding(Described):
-    """Its own words, place and force are those of its gravest report that still counts."""
+    """A group of reports. Its text, place and severity come from the gravest that counts."""
 
     id: str
     standing: Standing
     found_by: list[str]
     """The seats that reported it blind."""
     decision: Annotated[ShownDecision | None, IfGiven] = None
-    """The one that `against` names."""
+    """The decision whose id is in `against`."""
     code: Code | None = None
     citations: list[Citation] = []
     reports: list[SeatReport]
     checks: list[Check] = []
     dismissed: Annotated[Text, IfSet] = ""
-    """The reason for which it was dismissed."""
+    """The reason given for dismissing it."""
     fingerprint: str = ""
-    """Made from the code that it cites, so that it outlasts a change of line number or wording."""
+    """A hash of the code that it cites, which survives a change of line number or wording."""
 
     @property
     def stands(self) -> bool:
@@ -52,7 +52,7 @@ class Gate(Value):
     reasons: list[str]
     """Why it fails. Empty if it passes."""
     rule: GateRule
-    """With `none`, it is judged as by `confirmed`, and a failure is only advice."""
+    """Under `none`, the gate is judged as under `confirmed`, but a failure stops nothing."""
     failing: list[str] = []
     """The ids of the findings that fail it."""
 
@@ -74,7 +74,7 @@ class Coverage(Value):
 
     @property
     def unread(self) -> list[Skipped]:
-        """The skipped paths that a gate may not pass without."""
+        """The skipped paths that fail the gate, unless a partial review is allowed."""
         return [skipped for skipped in self.skipped if not skipped.passes]
 
 
@@ -85,9 +85,9 @@ class Since(Value):
     new: list[str]
     still_there: list[str]
     fixed: list[str] = []
-    """Those whose code has left the change are among them."""
+    """This includes findings whose code is no longer in the change."""
     withdrawn: list[str] = []
-    """Those that were called wrong. If only by the other seats, they stay listed as disputed."""
+    """Found to be wrong. If only other seats said so, the finding stays listed as disputed."""
     dismissed: list[str] = []
     gone: list[Finding]
-    """In full, those that are not among the findings any more."""
+    """The findings that this review closed. The result's `findings` leaves them out."""

@@ -25,7 +25,7 @@ LINE_CHARS = 300
 
 
 def plain_words(text: str) -> str:
-    """Without what differs when one sentence is typed twice: spacing, case and a full stop."""
+    """The text for comparing: on one line, in lower case, and without a final full stop."""
     return one_line(text).casefold().rstrip(".")
 
 
@@ -59,16 +59,16 @@ class ShownDecision(Value):
     """What the seats know it by, such as D1."""
     title: Text
     path: Annotated[Text | None, IfGiven] = None
-    """Of its record, from the top of the repository."""
+    """The path of its record, from the top of the repository."""
     decision_id: str
     commit: Annotated[str, IfSet] = ""
-    """The one from which its record was read."""
+    """The commit from which its record was read."""
     superseded_by: Annotated[Text | None, IfGiven] = None
     """The record that the change adds to replace it."""
 
     @property
     def key(self) -> str:
-        """The same in every review, and on every machine."""
+        """A name for the decision that, unlike `id`, is the same in every review."""
         return self.path or self.decision_id
 
     def __str__(self) -> str:
@@ -76,7 +76,7 @@ class ShownDecision(Value):
 
 
 class GivenDecision(ShownDecision):
-    """With its words, against which quotes are checked."""
+    """A shown decision together with its full text, against which quotes are checked."""
 
     whole: InForce
     passages: Text = ""
@@ -96,32 +96,32 @@ class Described(Value):
     place: Place | None = None
     """The first place that it cites and that exists."""
     against: Annotated[str, IfSet] = ""
-    """The id of the decision that its seat was shown, and says that the change goes against."""
+    """The id, such as D1, of the decision that the seat says the change breaks."""
 
     @property
     def meaning(self) -> str:
-        """Without the fix, since one fault has many."""
+        """The text and the failure. The fix is left out, since one fault can have many fixes."""
         return f"{self.text} {self.failure}".strip()
 
     @property
     def gravity(self) -> tuple[bool, int]:
-        """For sorting, with the gravest first."""
+        """A sort key that puts blocking reports first, and then the most severe."""
         return not self.blocking, SEVERITIES.index(self.severity)
 
 
 class Report(Described):
     key: str = ""
-    """Equal when one seat gives the same words and citations again. Other events refer to it."""
+    """A hash of the seat, the words and the citations, by which events refer to the report."""
     seat: str
     part: int = 0
     blind: bool = True
-    """Whether the seat made it before it had seen any other's."""
+    """Whether the seat made it before it had seen any other seat's report."""
     code: Code | None = None
     citations: tuple[Citation, ...] = ()
     same_as: Annotated[str, IfSet] = ""
-    """The id of a dismissal or a finding that the seat was shown, and says that this is."""
+    """The id of a dismissal or finding that, according to the seat, is this same fault."""
     decision: Annotated[Text, IfSet] = ""
-    """The `key` of the one that `against` names, since a later review numbers them anew."""
+    """The `key` of the decision in `against`, whose id may differ in a later review."""
 
     def keyed(self) -> "Report":
         quotes = [f"{citation.place} {plain_words(citation.quote)}" for citation in self.citations]
@@ -130,7 +130,7 @@ class Report(Described):
 
 
 class Check(Value):
-    """A seat's word on a finding that it was shown. Not to uphold one's own is to withdraw it."""
+    """A seat's answer about a finding. A seat that does not uphold its own withdraws it."""
 
     id: str
     seat: str
@@ -139,7 +139,7 @@ class Check(Value):
     blocking: Annotated[bool | None, IfGiven] = None
     """False for "real, but not blocking"."""
     fixed: Annotated[bool | None, IfGiven] = None
-    """Of an earlier finding that is not upheld: whether it has been mended, or was wrong."""
+    """For an earlier finding that is not upheld: True if it was fixed, False if it was wrong."""
     same_as: Annotated[str, IfSet] = ""
     citations: Annotated[list[Citation], IfSet] = []
 
@@ -154,21 +154,21 @@ class Dismissal(Value):
     finding: Text
     reason: Text
     code: Annotated[dict[str, tuple[Text, ...]], IfSet] = {}
-    """The lines that it cites, by path. It lapses when one of them is no longer in its file."""
+    """The lines that it cites, by path. The dismissal ends when one of them leaves its file."""
     change: Annotated[str, IfSet] = ""
     """If it cites no code: the digest of the one change for which it holds."""
 
 
 class LiveDismissal(Dismissal):
-    """An entry that holds for the change under review."""
+    """A dismissal that applies to the change under review."""
 
     id: str = ""
     """What the seats know it by. Empty if they are not shown it."""
     places: tuple[Place, ...] = ()
-    """Where its lines are now. A line that stands twice in its file tells no place."""
+    """Where its lines are now. A line that appears twice in its file is left out."""
 
     @property
     def mark(self) -> str:
-        """The same from one review to the next."""
+        """A hash that identifies the dismissal from one review to the next."""
         said = "\n".join([self.finding, self.reason, *self.code])
         return sha256(said.encode()).hexdigest()[:16]

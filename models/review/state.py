@@ -12,16 +12,16 @@ class Anchor(Value):
     edits: tuple[Text, ...]
     """Lines without their indentation, each after a + or a -."""
     near: tuple[Text, ...] = ()
-    """If it cites the one edit: the lines around that."""
+    """The lines around the edit, if the report cites one particular edit."""
 
 
 class Carried(Value):
-    """A report that is still open, or that is dismissed and would be open otherwise."""
+    """A report that passes to the next review: one that is open, or dismissed but not fixed."""
 
     id: str
-    """Its finding's."""
+    """The id of its finding, such as F1."""
     mark: str = ""
-    """The same in each review that has it, whatever becomes of its id and its key."""
+    """Identifies the report in every review that carries it, even if its id or key changes."""
     report: Report
     anchor: Anchor | None = None
     checks: tuple[Check, ...] = ()
@@ -30,29 +30,29 @@ class Carried(Value):
     in_change: bool = False
     """Whether the change added or removed the line that it cites."""
     under: str = ""
-    """The mark of the dismissal that it fell under."""
+    """The `mark` of the dismissal that covered it, if any."""
     waived: Text = ""
     """Who dismissed it for this branch alone, and why."""
     unanswered: bool = False
     """Whether the gate failed while a seat that was shown it had said nothing of it."""
     mended: bool = False
-    """Of one that is aside: whether the seats closed it, and not git."""
+    """For a report in `aside`: True if the seats closed it, False if its code left."""
     mend: tuple[Citation, ...] = ()
-    """What they quoted, if the fix left its code as it was."""
+    """The seats' quotes of the fix, if the fix was made elsewhere than in the cited code."""
     touched: bool = False
     """Whether its file has changed since it was last read."""
     left: bool = False
     """Whether its code has left the change."""
     present: Text = ""
-    """The numbered lines that stand around its place. These three hold for one review."""
+    """The numbered lines now at its place. Each review sets `touched`, `left` and this anew."""
 
 
 class Read(Value):
-    """The last whole reading of a path."""
+    """The last time that the seats read a path in full."""
 
     run_id: str
     digest: str
-    """Of its diff without the line numbers, which a rebase changes."""
+    """A digest of its diff. Line numbers are left out, since a rebase changes them."""
     versions: tuple[str, ...] = ()
     """The commits that give that diff, newer first. Empty for work that was not committed."""
     missed_by: tuple[str, ...] = ()
@@ -60,7 +60,7 @@ class Read(Value):
 
 
 class Rejection(Value):
-    """A seat's vote to reject, which a push that leaves its cause alone does not undo."""
+    """A seat's vote to reject. It counts in later reviews until its cause is gone."""
 
     run_id: str
     seat: str
@@ -68,29 +68,29 @@ class Rejection(Value):
     grounds: tuple[str, ...] = ()
     """The keys of the reports that it rests on. Empty if none of them blocks."""
     digests: dict[str, str] = {}
-    """Of the paths that it was cast on."""
+    """By path, the digests of the diffs that the seat voted on."""
 
 
 class ReviewState(Value):
-    """For a short text, use `model_dump_json(exclude_defaults=True)`."""
+    """Everything that the next review of the branch needs to know of this one."""
 
     run_id: str
     setup: str = ""
-    """A digest of the rules, decisions, seats and question. With others, all is read again."""
+    """A digest of the rules, decisions, seats and question. If it changes, all is read again."""
     last_id: int = 0
-    """No id is used twice."""
+    """The highest number given to a finding so far, so that no id is used twice."""
     reports: tuple[Carried, ...] = ()
     aside: tuple[Carried, ...] = ()
-    """Those whose code is mended or is not in the change. They count again if it comes back."""
+    """Reports whose code was fixed or left the change. They reopen if that code comes back."""
     closed: tuple[str, ...] = ()
-    """The marks of those that have ended for good, so that no other review hands them back."""
+    """The marks of reports that are closed for good, so that no other branch reopens them."""
     paths: tuple[str, ...] = ()
-    """Those that the change held."""
+    """The paths that were in the change."""
     read: dict[str, Read] = {}
     votes: dict[str, Vote] = {}
     rejections: tuple[Rejection, ...] = ()
     told: dict[str, tuple[str, ...]] = {}
-    """The paths of each dismissal that the seats were shown, by its mark."""
+    """The dismissals that the seats were shown: by each one's mark, the paths that it cites."""
 
 
 class Waiver(Value):
@@ -102,14 +102,14 @@ class Waiver(Value):
 
 
 class Elsewhere(Value):
-    """What a pull request holds of its earlier reviews. The caller vouches for all of it."""
+    """Review state that is kept outside the store, in a pull request. It is trusted as given."""
 
     state: ReviewState | None = None
     late: tuple[ReviewState, ...] = ()
-    """Those of runs that could not put theirs in the summary."""
+    """The states of runs that could not write to the pull request's summary comment."""
     waivers: tuple[Waiver, ...] = ()
 
     @property
     def states(self) -> list[ReviewState]:
-        """With the one to go on from first."""
+        """Every state. The review continues from the first."""
         return [self.state, *self.late] if self.state else list(self.late)

@@ -1,4 +1,4 @@
-"""What is checked of any run's seats before money is spent."""
+"""The checks that any run must pass before money is spent."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -28,7 +28,7 @@ _STAND_INS = {
 def admit(
     brief: AnyBrief, request: Spending, warnings: Sequence[str], parts: Parts
 ) -> tuple[Started, list[str]]:
-    """A run's first event and its warnings, or a refusal."""
+    """Checks a new run, and returns its first event and its warnings. Raises BadRequest."""
     defaults, adapters = parts.settings.config.defaults, parts.adapters
     if found := obstacles(brief, adapters):
         raise BadRequest(found[0])
@@ -49,13 +49,13 @@ def admit(
 
 
 def obstacles(brief: AnyBrief, adapters: Adapters) -> list[str]:
-    """What a run is refused for, and a dry run warns of."""
+    """The reasons to refuse a run. A dry run gives them as warnings."""
     unreached = unreachable(brief, adapters) if isinstance(brief, PlanBrief) else None
     return [found for found in (unreached, _unseen_images(brief, adapters)) if found]
 
 
 def _unseen_images(brief: AnyBrief, adapters: Adapters) -> str | None:
-    """A seat that cannot see an image would answer another question than the one asked."""
+    """A refusal if a seat cannot be sent the attached images, without which it would guess."""
     if not ((project := brief.project) and project.attached.images):
         return None
     blind = [
@@ -74,7 +74,7 @@ def _unseen_images(brief: AnyBrief, adapters: Adapters) -> str | None:
 
 
 def readmit(history: History, request: Capped, parts: Parts) -> float | None:
-    """The cap under which a run goes on, or a refusal. A seat may have gained a key since."""
+    """Checks a run again before it resumes, as the config may have changed. Returns its cap."""
     started, cap = history.started, request.cap(history.max_usd)
     for seat in started.brief.called:
         if seat.adapter not in parts.adapters.names:
@@ -89,7 +89,7 @@ def readmit(history: History, request: Capped, parts: Parts) -> float | None:
 
 
 def with_seat_warnings(given: Sequence[str], seats: Sequence[Seat], parts: Parts) -> list[str]:
-    """Warnings about the seats, and then those `given`, made true of these seats."""
+    """Warnings about the seats, then those `given`, reworded if a seat can read withheld files."""
     warnings = [parts.settings.stale] if parts.settings.stale else []
     warnings += [_STAND_INS[seat.stand_in] for seat in seats if seat.stand_in]
     warnings += [warning for seat in seats for warning in parts.adapters.warnings(seat.adapter)]

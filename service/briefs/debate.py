@@ -32,7 +32,7 @@ async def debate_brief(request: Deliberate, parts: Parts) -> tuple[Brief, list[s
 
 
 def bare_debate(request: Deliberate, parts: Parts) -> tuple[Brief, list[str]]:
-    """Before its project is read."""
+    """The brief and its warnings, before the project's files are read into it."""
     config, roster, clean = parts.settings.config, parts.roster, parts.redactor.prose
     check_texts("question", request.question, request.context)
     _check_kind(request)

@@ -36,7 +36,7 @@ from .state import State
 
 _WATCH_SECONDS = 0.4
 _HALT_SECONDS = 3
-"""How long whoever halts a run waits for the store. There is no decision to wait for."""
+"""How long a caller who halts a run waits for its ending to be stored."""
 
 Halt = Literal["cancelled", "interrupted", "abandoned"]
 """An abandoned run is given no ending, because another process may go on with it."""
@@ -48,25 +48,25 @@ class Driver:
     def __init__(self, run: Run, parts: Parts) -> None:
         self.run, self._parts = run, parts
         self.untold: int | None = len(run.history.entries)
-        """Where this driver began, until someone waits: its first steps may come before that."""
+        """The first entry not yet reported as progress. None once a caller has waited."""
         self._halted: Halt | None = None
         self._lost: ClaimLost | None = None
         self._ending: Ended | None = None
         self._filed = False
         self._due = float("inf")
-        """When callers are told of a halt, stored or not."""
+        """The time at which callers are told of a halt, even if it is not yet stored."""
         self._work = asyncio.create_task(self._procedure())
         self._filing = asyncio.create_task(self._file())
         self.task = asyncio.create_task(self._drive())
 
     @property
     def unstored_ending(self) -> Ended | None:
-        """The ending, if the store has been too long in taking it."""
+        """The run's ending, if storing it is overdue."""
         late = self.run.backlog.overdue or time.monotonic() > self._due
         return self._ending if late and not self._filed else None
 
     def state(self) -> State:
-        """It has no ending while the run is going, nor if the run has passed to another process."""
+        """The run so far. It has no ending while it runs, or if another process took it over."""
         history = self.run.history
         if (ending := self.unstored_ending) is None:
             return State(history, self._ending if self.task.done() else None)

@@ -1,4 +1,4 @@
-"""Files a finished run: its transcript and its decision. Neither may cost the verdict."""
+"""Writes a finished run's transcript and stores its decision. A failure is only a warning."""
 
 import logging
 import re
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def write_files(run: Run, ending: Ended, settings: Settings) -> None:
-    """The run's folder if it has one, and otherwise its transcript if that is wanted."""
+    """Writes the run's folder if it has one, or else its transcript if that is wanted."""
     history, procedure = run.history, procedure_of(run.history)
     asked = history.started.export
     with _at_worst_a_warning(run, keys.FILED_TRANSCRIPT, "The transcript was not written."):
@@ -45,7 +45,7 @@ def write_files(run: Run, ending: Ended, settings: Settings) -> None:
 
 
 async def remember(run: Run, ending: Ended, memory: SqlMemory, settings: Settings) -> None:
-    """Waits for the store, however long that takes."""
+    """Stores the run's decision, if it has one. It waits for the store however long that takes."""
     if ending.status not in ("complete", "partial"):
         return
     with _at_worst_a_warning(run, keys.FILED_DECISION, "The decision was not stored."):
@@ -57,7 +57,7 @@ async def remember(run: Run, ending: Ended, memory: SqlMemory, settings: Setting
             run.record(remembered, key=keys.FILED_DECISION)
     if remembered := run.history.get(keys.FILED_DECISION, Remembered):
         if remembered.contradicts and run.history.latest(Exported):
-            write_files(run, ending, settings)  # Again, now that they have this warning to give.
+            write_files(run, ending, settings)  # Again, so that they name the contradiction.
         with _at_worst_a_warning(run, keys.FILED, "The decision was not linked to similar ones."):
             await link_each(memory, [remembered.decision_id])
 

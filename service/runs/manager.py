@@ -37,9 +37,9 @@ class Runs:
         self._parts = parts
         self._drivers: dict[str, Driver] = {}
         self._launches: dict[str, asyncio.Task[Any]] = {}
-        """Runs on their way to a driver: a new one by its fingerprint, and any other by its id."""
+        """Runs that are starting or resuming. A new one is keyed by fingerprint, others by id."""
         self._admitted: set[str] = set()
-        """The launches that have a place among the runs allowed at once."""
+        """The launches that already count toward the limit on runs at once."""
         self._callers = Callers(self.cancel)
         self._closed = False
 
@@ -55,7 +55,7 @@ class Runs:
         )
 
     async def _start(self, started: Started, warnings: Sequence[str], parts: Parts) -> str:
-        # Joining takes no place, and asking by a read works even while the store is locked.
+        # Look for an equal run first. Joining it needs no free place, and no write to the store.
         with suppress(StoreError):  # A run starts even without its store.
             twin = await parts.threads.read(parts.journal.live_twin, started.fingerprint)
             if twin and twin not in self._drivers:
@@ -74,7 +74,7 @@ class Runs:
     async def resume(
         self, run_id: str, cap: float | None, answer: tuple[Awaited, str] | None = None
     ) -> None:
-        """Nothing happens to a run that is complete, or that some process is driving.
+        """Resumes a run, unless it is complete or some process is driving it.
 
         `answer` is what a paused run waits for, and the text that it is given.
         """
@@ -142,9 +142,9 @@ class Runs:
         return await parts.threads.read(stored_state, parts.journal, run_id)
 
     async def today(self, state: State) -> State:
-        """For a reader: with what its decision goes against now, and not when it was stored."""
+        """The state, with what has become of the run's decision since it was stored."""
         history = state.history
-        # A run that is still in its driver's hands is up to date, and its store may be failing.
+        # A run that still has its driver is up to date, and its store may be failing.
         if history.latest(Remembered) and history.run_id not in self._drivers:
             parts = self._parts()
             with suppress(StoreError):  # A verdict must not depend on reading the store again.
@@ -152,7 +152,7 @@ class Runs:
         return State(history, state.ending)
 
     async def wait(self, run_id: str, seconds: float | None, report: OnProgress | None) -> State:
-        """Until the run ends, or for `seconds`. Cancelling the wait does not stop the run."""
+        """Waits until the run ends, or for `seconds`. Cancelling this does not stop the run."""
         deadline = float("inf") if seconds is None else time.monotonic() + seconds
         if caller := CALLER.get():
             deadline = min(deadline, caller.deadline)
@@ -192,7 +192,7 @@ class Runs:
         return await parts.threads.read(listing.spend, parts.journal, days, self._unwritten())
 
     def _unwritten(self) -> list[State]:
-        """Copies, since a driver's own history would change under the thread that reads them."""
+        """The runs that are not fully stored. They are copied, for another thread to read."""
         return [
             State(History(run_id, driver.run.history.entries), driver.unstored_ending)
             for run_id, driver in self._drivers.items()
@@ -226,7 +226,7 @@ class Runs:
         self._admitted.add(name)
 
     async def _launch(self, name: str, steps: Coroutine[Any, Any, T]) -> T:
-        """In a task of its own: a caller who gave up halfway would leave a claim with no driver."""
+        """Runs `steps` in a task, so a caller who gives up leaves no claim without a driver."""
 
         async def launch() -> T:
             try:
@@ -254,7 +254,7 @@ class Runs:
 
 
 async def _insist(parts: Parts, write: Callable[[str], T], run_id: str) -> T:
-    """A write that a caller waits for. It waits out a lock for as long as a run would."""
+    """Makes a write, and tries again while the store is locked, for as long as a run would."""
     deadline = time.monotonic() + backlog.PATIENCE_SECONDS
     while time.monotonic() < deadline:
         with suppress(StoreBusy):
@@ -264,7 +264,7 @@ async def _insist(parts: Parts, write: Callable[[str], T], run_id: str) -> T:
 
 
 async def _cancel_waiting(run_id: str, parts: Parts) -> bool:
-    """A run that waits for a worker has no driver to heed a request, so it is ended here."""
+    """Cancels a run that is queued for a worker, and so has no driver to ask. True if it did."""
     if not (parts.queue and await parts.threads.read(parts.queue.has, run_id)):
         return False
 

@@ -5,8 +5,8 @@ own wordings form it, round by round, and an entry keeps its id for the rest of 
 
 A missed join costs a round, and a false join is a false verdict. So code puts two wordings in one
 entry only if they cannot differ. Any other join is a proposal, which moves one seat's vote once
-that seat has confirmed it (joins.py). It gives the entry no new wording, since what one seat meant
-by some words says nothing of what another means.
+that seat has confirmed it (joins.py). It holds for that seat alone, since another seat may mean
+something else by the same words.
 """
 
 import re
@@ -34,7 +34,7 @@ def slate_of(options: Sequence[str]) -> tuple[SlateEntry, ...]:
 def offered(
     slate: Sequence[SlateEntry], wording: str, topic: str, *, ids_shown: bool
 ) -> SlateEntry | None:
-    """The one option of the caller's that a ballot names. The closest kind of match wins."""
+    """The caller's option that a ballot names, or None. The closest kind of match wins."""
 
     def by_text(text: str) -> SlateEntry | None:
         for matches in (_same_text, same_words, restates):
@@ -52,7 +52,7 @@ def _same_text(option: str, wording: str) -> bool:
 def named(
     slate: Sequence[SlateEntry], wording: str, question: str, context: str = ""
 ) -> SlateEntry | None:
-    """The entry in the seats' own words that a ballot names, by its text or its id."""
+    """The entry that a ballot names, by text or id, on a slate made of the seats' own wordings."""
     by_text = partial(spelled, slate, question=question)
     return by_text(wording) or _by_id(slate, wording, f"{question} {context}", by_text)
 
@@ -80,7 +80,7 @@ def _by_id(
 
 
 def is_a_name(id_: str, slate: Sequence[SlateEntry], topic: str) -> bool:
-    """Where the debate speaks of Amazon's S3, or of severity S1, that is no id."""
+    """Whether something like an id is a name in this debate, such as Amazon's S3."""
     return mentions(" ".join([topic, *(entry.text for entry in slate)]), id_)
 
 
@@ -97,7 +97,7 @@ def gather(fresh: Sequence[str], question: str) -> dict[str, str]:
 
 
 def _commonest_first(wordings: Sequence[str]) -> list[str]:
-    """The first of a position names it: the commonest, then the plainest. Never by seat order."""
+    """Sorts the wordings so that a group is named by its commonest, then its plainest."""
     exact, loose = Counter(wordings), Counter(map(canonical, wordings))
     return sorted(
         exact,

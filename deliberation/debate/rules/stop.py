@@ -35,7 +35,7 @@ def stop_reason(brief: Brief, rounds: Sequence[Round]) -> StopReason | None:
 
 
 def _hopeless(last: Round) -> bool:
-    """Nobody answered, and the same prompt would fail in the same way."""
+    """Whether nobody answered, and the same prompt would fail again in the same way."""
     faults = [turn.fault for turn in last.turns.values() if turn.fault]
     return not last.answers and all(
         fault.permanent or fault.reason in ("too_long", "truncated", "refused") for fault in faults
@@ -55,15 +55,16 @@ def _agreed(brief: Brief, rounds: Sequence[Round], invited: int) -> bool:
         return False
     if last.number > 1:
         return not _terms_are_open(*rounds[-2:])
-    # Peers have not yet heard a blocking condition that was raised blind, or of a false quote.
+    # After round 1, go on if there is a blocking condition or a false quote for peers to hear.
     refuted = any(citation.mark == "refuted" for citation in last.citations)
     return not (refuted or any(turn.blocks for turn in last.turns.values()))
 
 
 def _terms_are_open(before: Round, last: Round) -> bool:
-    """Seats that vote alike may each demand what another forbids, or what none has heard of.
+    """Whether seats that vote alike need another round on their blocking conditions.
 
-    Code cannot tell that from rewording, so those who block say whether it needs a round.
+    Conditions that differ, or are new, may clash or may only be reworded. Code cannot tell which,
+    so there is another round if a seat with such a condition asks for one.
     """
     blockers = [ballot for seat, ballot in last.ballots.items() if last.turns[seat].blocks]
     terms = {frozenset(canonical(c.text) for c in b.conditions if c.blocking) for b in blockers}

@@ -30,7 +30,7 @@ class Count:
 
 
 def outcome_of(tally: dict[str, int], seats: int, abstaining: int = 0) -> Count:
-    """`seats` includes the absent and the abstaining, so that a few cannot speak for the panel."""
+    """Judges a tally. A majority must be of all `seats`, including the absent and abstaining."""
     if not is_countable(sum(tally.values()), abstaining, seats):
         return Count("no_quorum")
     top = max(tally.values())
@@ -55,7 +55,11 @@ def counted_round(rounds: Sequence[Round], seats: int) -> Round | None:
 
 
 def strength_of(chose_it_blind: int, seats: int) -> Strength:
-    """Agreement tells most when it was independent. docs/benchmarks.md has each grade's record."""
+    """Grades a verdict by how many seats chose it before reading each other.
+
+    Independent agreement is the most reliable. docs/benchmarks.md says how often each grade was
+    right.
+    """
     if chose_it_blind / seats >= FIRM_SHARE:
         return "firm"
     return "contested" if chose_it_blind * 2 > seats else "weak"

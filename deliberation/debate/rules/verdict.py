@@ -96,7 +96,7 @@ def _trust(kind: Choosing, blind: Round, counted: Round, had_precedent: bool) ->
 
 
 def _copies(brief: Brief, counted: Round) -> list[str]:
-    """One model may be reached through several adapters, as openai/gpt-5 and as gpt-5."""
+    """Warns of seats that are one model, even under two names such as openai/gpt-5 and gpt-5."""
     voters = [seat for seat in brief.seats if seat.label in counted.votes and not seat.stand_in]
     models = Counter((seat.model or seat.adapter).rpartition("/")[2].casefold() for seat in voters)
     return [
@@ -116,13 +116,13 @@ def _overturned(kind: Choosing, blind: Round, counted: Round, winner: str | None
 def _dissent(
     kind: Choosing, rounds: Sequence[Round], counted: Round, raised: Sequence[RaisedCondition]
 ) -> list[Dissent]:
-    """A seat that is absent or was not asked is not in the tally, but has not changed its mind."""
+    """The seats against the leader. One that missed the counted round keeps its last vote."""
     voted_last = {seat: r for r in rounds for seat, turn in r.turns.items() if turn.ballot}
     against = {r.number: r.votes.keys() - kind.backers(r, counted) for r in rounds}
     dissent: list[Dissent] = []
     for seat, latest in voted_last.items():
         if round_ := next((r for r in (counted, latest) if seat in against[r.number]), None):
-            # What it asked for while it still backed the winner binds the winner.
+            # Conditions that it raised while it still backed the winner stay with the winner.
             own = [
                 c
                 for c in raised
@@ -152,7 +152,7 @@ def _changes(rounds: Sequence[Round], counted: Round) -> list[VoteChange]:
 
 
 def _questions(rounds: Sequence[Round]) -> list[OpenQuestion]:
-    """Those of each seat's last ballot, the most asked first."""
+    """The questions on each seat's last ballot, the most asked first."""
     texts, askers = dict[str, str](), defaultdict[str, list[str]](list)
     for seat, round_ in last_words(rounds).items():
         ballot = round_.turns[seat].ballot

@@ -19,7 +19,7 @@ KINDS = {"decide": "Debate", "open": "Open question", "estimate": "Estimate", "r
 def verdict_account(
     run_id: str, brief: Brief, rounds: Sequence[Round], verdict: Verdict, summary: Summary | None
 ) -> Account:
-    """As of the day of the verdict."""
+    """The account as of the day of the verdict. `completed` adds what happened later."""
     by, reason = _reason(brief, rounds, verdict, summary)
     advises = verdict.option and verdict.strength != "weak" and not brief.stand_in
     return Account(
@@ -41,9 +41,9 @@ def verdict_account(
 
 
 def backers_reasons(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> dict[str, str]:
-    """Why each seat voted for the winner or the leader, the most telling first.
+    """Why each seat voted for the winner or the leader, the best reason first.
 
-    That is a reason with no false quote behind it, from a seat that needed no persuading.
+    The best comes from a seat that made no false quote, and that voted this way from the start.
     """
     if verdict.round is None:
         return {}
@@ -65,7 +65,7 @@ def backers_reasons(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> 
 def _reason(
     brief: Brief, rounds: Sequence[Round], verdict: Verdict, summary: Summary | None
 ) -> tuple[str, str]:
-    """Whose words, and the words. A winner's are a voter's own, which no summary can bend."""
+    """Who gave the decisive reason, and the reason. For a winner, it is a voter's own words."""
     if verdict.option:
         return next(iter(backers_reasons(brief, rounds, verdict).items()), ("", ""))
     if verdict.stop_reason == "abstained" and verdict.questions:
@@ -94,7 +94,7 @@ def _trust(brief: Brief, rounds: Sequence[Round], verdict: Verdict) -> Iterator[
 
 def _dissent(verdict: Verdict) -> str:
     if verdict.option is None:
-        return ""  # With no winner there are only sides.
+        return ""  # Without a winner, no seat is a dissenter.
     votes = (
         f'{each.participant} voted for "{clip(one_line(each.option), 100)}"{dissent_round(each)}'
         for each in verdict.dissent

@@ -17,7 +17,7 @@ from .result import final_verdict
 
 
 def decision_of(history: History) -> Decision | None:
-    """None for a run that failed or did not finish. Its id is the run's, so a resume updates it."""
+    """The decision to store, or None. Its id is the run's, so a resume updates it."""
     brief = history.brief(Brief)
     end, written = history.latest(Concluded), history.latest(Summarised)
     if not (brief.remember and end and written and end.verdict.outcome):
@@ -61,7 +61,7 @@ def decision_of(history: History) -> Decision | None:
 
 
 def _consensus(verdict: Verdict, cases: Sequence[Case], summary: Summary) -> str:
-    """The count and its voters' own reasons. Only an open question has nothing but its summary."""
+    """The answer and its voters' own reasons. For an open question, the summary's consensus."""
     if verdict.outcome == "open":
         return summary.consensus
     reasons = [r for case in cases if case.option == verdict.option for r in case.reasons]

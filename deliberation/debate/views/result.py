@@ -47,7 +47,7 @@ from .account import KINDS, verdict_account
 
 
 def result_of(history: History, ending: Ended | None) -> Result:
-    """`ending` is None while the run is going."""
+    """The result so far. `ending` is None while the run is going."""
     status = status_of(ending)
     brief, rounds = history.brief(Brief), rounds_of(history)
     # A run that was cut short after its count still names no winner: it is not on record yet.

@@ -53,14 +53,14 @@ async def _page_of_file(council: "Council", **arguments: Any) -> Json:
 
 
 async def _outcome_noted(council: "Council", **arguments: Any) -> Json:
-    """What has changed. query_decisions has the decision in full."""
+    """Records an outcome, and returns only what changed. query_decisions has the rest."""
     decision: Json = dict(await council.record_outcome(**arguments))
     noted = {name: decision[name] for name in _NOTED if name in decision}
     return noted | {"outcomes": decision["outcomes"][-1:]}
 
 
 async def _cancelled(council: "Council", run_id: str) -> Returned:
-    """A run that had ended before it could be cancelled gives its result."""
+    """Cancels a run, and returns a short reply. If it had already ended, returns its result."""
     result = await council.cancel(run_id)
     fields = result.model_dump(mode="json", include=_CANCELLED)
     return fields if result.status == "cancelled" else result
