@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from markdown_it import MarkdownIt
 
+from moot.models.errors import BadRequest
 from moot.service import Council
 from moot.service.cli.views.results import show_answer
 from support.doors import QUESTION, call, served
@@ -221,6 +222,18 @@ async def test_what_became_of_a_decision_comes_before_the_advice_of_its_day(
     assert " ".join(account.next_steps).startswith(to_do)
     assert "act on the verdict" not in " ".join(account.next_steps).lower()
     assert (account.tone == "bad") == bool(opening)
+
+
+async def test_a_resume_cannot_put_another_winner_under_an_adoption(panel):
+    async with Council(seat(panel, ["Queue", "Queue", ABSENT])) as council:
+        first = await council.deliberate(QUESTION)
+        await council.record_outcome(first.run_id, "adopted")
+        panel.script(ada="Poll", bo="Poll", cy="Poll")
+        with pytest.raises(BadRequest, match="not counted again"):
+            await council.resume(first.run_id)
+        result = await council.status(first.run_id)
+    assert "moot resume" in first.message
+    assert (result.verdict.option, result.message) == ("Queue", None)
 
 
 async def test_a_contradiction_is_to_be_settled_and_then_the_loser_is_superseded(

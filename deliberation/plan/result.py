@@ -21,7 +21,7 @@ def files_of(history: History, ending: Ended | None) -> dict[str, str]:
     report = report_of(history, board, ending)
     files = {_BOARD: board_page(history, board, report, ending)}
     status, headline = ending and ending.status, inline(report.headline)
-    advice = inline(next_step(history.run_id, ending) or "")
+    advice = inline(next_step(history, ending) or "")
     if status == "stopped":
         files["STOPPED-budget.md"] = page("# Stopped by the cap", headline, advice)
     elif status == "paused" and (awaited := history.awaited):
@@ -57,7 +57,7 @@ def result_of(history: History, ending: Ended | None) -> PlanResult:
         run_id=history.run_id,
         status=status_of(ending),
         account=account_of(history, ending),
-        message=next_step(history.run_id, ending),
+        message=next_step(history, ending),
         stage=last.stage if last else None,
         outline=board.work("skeleton").text or None if board.brief.outline_only else None,
         budget=Budget(

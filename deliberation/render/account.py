@@ -38,8 +38,8 @@ def completed(
     caveats = [*account.caveats, *(each for each in warnings if each not in told_as_today)]
     update: dict[str, object] = {"caveats": list(dict.fromkeys(caveats))}
     if status != "complete":
-        go_on = [next_step(history.run_id, ending, tools=False)] if ending else []
-        update["next_steps"] = [*account.next_steps, *go_on]
+        if ending and (go_on := next_step(history, ending, tools=False)):
+            update["next_steps"] = [*account.next_steps, go_on]
         if account.tone != "bad":  # A gate that fails matters more than a seat that is missing.
             update |= {"state": status, "tone": _TONES.get(status, "doubtful")}
     account = account.model_copy(update=update)

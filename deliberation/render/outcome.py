@@ -52,8 +52,11 @@ def goes_against(earlier: Precedent) -> str:
     return f'This goes against the standing decision {earlier.id}, which chose "{chose}".{why}'
 
 
-def next_step(run_id: str, ending: Ended | None, *, tools: bool = True) -> str | None:
+def next_step(history: History, ending: Ended | None, *, tools: bool = True) -> str | None:
     """Without `tools`, it names only what a person can type."""
+    run_id = history.run_id
+    if history.today and history.today.record.outcomes:
+        return None  # A verdict that the team has acted on cannot be resumed.
     if ending is None:
         return f"Still running. Call run_status with run_id {run_id} to collect it."
     resume = f"{'resume_run or ' if tools else ''}`moot resume {run_id}`"

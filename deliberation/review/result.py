@@ -34,7 +34,7 @@ def result_of(history: History, ending: Ended | None) -> ReviewResult:
     if gated:
         account = gate_account(history.run_id, board, gated, absent)
     account = completed(account, history, ending, warnings)
-    message = next_step(history.run_id, ending)
+    message = next_step(history, ending)
     if not (board.brief.resumable or status == "complete"):
         message, account = NOT_RESUMABLE, account.model_copy(update={"next_steps": [NOT_RESUMABLE]})
     return ReviewResult(

@@ -68,7 +68,7 @@ def _talk(history: History, ending: Ended | None) -> Talk:
     return Talk(
         run_id=history.run_id,
         status=status,
-        message=next_step(history.run_id, ending),
+        message=next_step(history, ending),
         turns=[_turn(brief, turn, spoken.index(turn) if turn.text else None) for turn in said],
         transcript="\n\n".join(f"[{heading(turn)}]\n{turn.text}" for turn in spoken),
         budget=TokenBudget(

@@ -62,6 +62,15 @@ def record_outcome(
     return cast(NotedDecision, answer)
 
 
+def check_not_acted_on(memory: SqlMemory, run_id: str) -> None:
+    """Refuses a recount, which could put another winner or condition under the team's outcome."""
+    if any(record.outcomes for record in memory.records([run_id]).values()):
+        raise BadRequest(
+            "The team has recorded an outcome of this verdict, so it is not counted again. "
+            f"To hear every seat, ask again with `follows` set to {run_id} (--follows)."
+        )
+
+
 def _kept_true(
     write_adr: bool | None, outdated: Sequence[str], write: Callable[[Sequence[str]], Written]
 ) -> tuple[Written | None, list[str]]:

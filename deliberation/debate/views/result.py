@@ -129,7 +129,7 @@ def final_verdict(history: History, end: Concluded) -> Verdict:
 
 def _message(history: History, ending: Ended | None, verdict: Verdict) -> str | None:
     if verdict.stop_reason != "abstained":
-        return next_step(history.run_id, ending)
+        return next_step(history, ending)
     how = "with your answers in `context` (--context-text)"
     if history.brief(Brief).remember:
         how += f", and `follows` set to {history.run_id} (--follows)"
