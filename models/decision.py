@@ -210,7 +210,8 @@ class Record(Value):
             return "superseded"
         # That a course held says nothing of whose course it was.
         last = next((fate for fate in reversed(fates) if fate != "held"), None)
-        if last and last != "adopted" and (last, fates[-1]) != ("failed", "held"):
+        came_back = last == "reversed" and self.course and self.follows_winner
+        if last and last != "adopted" and not came_back and (last, fates[-1]) != ("failed", "held"):
             return last
         if not last and decision.source == "adr" and decision.status not in IN_FORCE:
             return decision.status
@@ -228,6 +229,11 @@ class Record(Value):
             elif report.outcome == "adopted":
                 course = report.chosen or self.decision.winning_option
         return course
+
+    @property
+    def follows_winner(self) -> bool:
+        """Whether the team's course is the one that won."""
+        return alike(self.decision.winning_option or "", self.course or "")
 
     @property
     def choice(self) -> str | None:

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from moot.models.errors import BadRequest
 from moot.service import Council
 from moot.service.cli.views.results import show_answer
-from support.doors import QUESTION, call, served
+from support.doors import QUESTION, call, here, moot_json, served
 from support.labs import TASK, labs, objects
 from support.panel import Http, cast, vote
 from support.project import Project
@@ -191,7 +191,16 @@ MET = {"outcome": "met", "condition": 1}
 FATES = {
     "adopted": (["adopted"], "", "Meet blocking condition 1."),
     "met": (["adopted", MET], "", "When you know how it went"),
-    "met, not adopted": ([MET], "", "If you follow it"),
+    "own course failed": (
+        [{"outcome": "overruled", "chosen": "Cron"}, "failed"],
+        "The team took a course of its own, which has failed. ",
+        "Do not act",
+    ),
+    "came back": (
+        [{"outcome": "overruled", "chosen": "Cron"}, {"outcome": "reversed", "chosen": "Queue"}],
+        "",
+        "Meet blocking condition 1.",
+    ),
     "held": (["adopted", MET, "held"], "", ""),
     "failed": (["adopted", "failed"], "This course has failed in practice. ", "Do not act"),
     "reversed": (["adopted", "reversed"], "The team has reversed this verdict. ", "Do not act"),
@@ -222,6 +231,42 @@ async def test_what_became_of_a_decision_comes_before_the_advice_of_its_day(
     assert " ".join(account.next_steps).startswith(to_do)
     assert "act on the verdict" not in " ".join(account.next_steps).lower()
     assert (account.tone == "bad") == bool(opening)
+
+
+async def test_a_met_condition_takes_no_other_advice_away(panel):
+    replies = [vote("Queue", conditions=BLOCKING), ["Poll", "Queue"], "Cron"]
+    async with Council(seat(panel, replies)) as council:
+        first = await council.deliberate(QUESTION)
+        await council.record_outcome(first.run_id, **MET)
+        steps = (await council.status(first.run_id)).account.next_steps
+    assert "Meet blocking" in first.account.next_steps[0]
+    assert steps[0] == "Read the dissent. Treat the verdict as a suggestion."
+
+
+async def test_the_side_that_the_team_took_keeps_its_blocking_condition(panel):
+    async with Council(seat(panel, ["Queue", vote("Poll", conditions=BLOCKING)])) as council:
+        tie = await council.deliberate(QUESTION)
+        await council.record_outcome(tie.run_id, "adopted", chosen="Poll")
+        today = (await council.status(tie.run_id)).account.today
+    assert today[1] == "bo voted for that course on a blocking condition: Back up first."
+
+
+@pytest.mark.parametrize("in_project", [True, False])
+def test_the_command_that_adopts_a_verdict_works(panel, tmp_path, monkeypatch, in_project):
+    monkeypatch.chdir(Project(tmp_path).commit().root if in_project else tmp_path)
+    config = seat(panel, ["Queue"] * 2)
+    asked = moot_json("deliberate", QUESTION, "--config", config, run=here)
+    command = asked["account"]["next_steps"][-1].split("`")[1].split()[1:]
+    noted = moot_json(*command, "--config", config, run=here)
+    assert bool(noted["adr_path"]) == in_project
+
+
+async def test_seats_that_abstain_without_a_question_still_give_their_reason(panel):
+    refuses = cast(abstain=True, rationale="Both break the contract.")
+    async with Council(seat(panel, [refuses] * 2)) as council:
+        account = (await council.deliberate(QUESTION)).account
+    assert (account.reason, account.reason_by) == ("Both break the contract.", "ada")
+    assert account.next_steps[0].startswith("Give the seats more facts")
 
 
 async def test_a_resume_cannot_put_another_winner_under_an_adoption(panel):

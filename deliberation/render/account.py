@@ -11,6 +11,7 @@ from ...models.base import clip, day_of, one_line
 from ...models.decision import OutcomeNote, Record, Today
 from ...models.journal.events import Ended
 from ...models.journal.history import History
+from ...models.wording.compare import alike
 from .outcome import contradiction_warnings, goes_against, next_step, status_of
 
 REASON_CHARS = 600
@@ -66,6 +67,8 @@ def account_of_record(today: Today) -> Account:
 
 def fallen(today: Today | None) -> str:
     """The sentence that goes before a verdict that no longer stands, or "" if it stands."""
+    if today and today.record.standing == "failed" and not today.record.follows_winner:
+        return "The team took a course of its own, which has failed."
     return _FALLEN.get(today.record.standing, "") if today else ""
 
 
@@ -76,18 +79,13 @@ def as_of_today(account: Account, today: Today) -> Account:
         answer, instead = f"{opening} {account.answer}", [_instead(today)]
         update |= {"answer": answer, "state": record.standing, "tone": "bad", "next_steps": instead}
     elif record.by_team and record.in_force:
-        update |= {"state": record.fates[-1] if record.fates else today.word, "tone": "good"}
+        state = "held" if record.fates[-1:] == ["held"] else "adopted"
+        update |= {"state": state if record.fates else today.word, "tone": "good"}
         update["next_steps"] = [*_still_to_do(record)]
-    elif record.outcomes:
-        update["next_steps"] = [*_still_to_do(record), adopt_step(record.decision.id)]
     against = [*map(goes_against, today.rivals)]
     if today.word == "contradicted" and not against:  # The rival is hidden from this reader.
         against = ["This goes against another standing decision."]
     return _contradicted(account.model_copy(update=update), against)
-
-
-def adopt_step(decision_id: str) -> str:
-    return f"If you follow it, run `moot outcome {decision_id} adopted --write-adr`."
 
 
 def meet_step(numbers: list[int]) -> str:
@@ -113,6 +111,10 @@ def _contradicted(account: Account, against: list[str]) -> Account:
 def _events(today: Today) -> Iterator[str]:
     record, successor = today.record, today.successor
     yield from map(_event, record.outcomes)
+    for vote in record.decision.dissent:
+        if record.choice and alike(vote.option, record.choice):
+            for text in (one_line(each.text) for each in vote.conditions if each.blocking):
+                yield f"{vote.participant} voted for that course on a blocking condition: {text}"
     if successor:
         chose = successor.winning_option
         choice = f', which chose "{clip(one_line(chose), 160)}"' if chose else ""
@@ -147,5 +149,5 @@ def _still_to_do(record: Record) -> Iterator[str]:
     outcome = f"moot outcome {record.decision.id}"
     if record.keeps_to_verdict and (unmet := list(record.unmet)):
         yield f"{meet_step(unmet)} Then run `{outcome} met --condition {unmet[0]}`."
-    elif record.fates[-1:] == ["adopted"]:
+    elif record.fates and record.fates[-1] != "held":
         yield f"When you know how it went, run `{outcome} held`, or `failed`."

@@ -6,20 +6,22 @@ from ....models.account import Account
 from ....models.base import clip, one_line
 from ....models.debate.brief import Brief
 from ....models.debate.verdict import Summary, Verdict
+from ....models.journal.history import History
 from ....models.journal.rounds import Round, blind_round
-from ...render.account import REASON_CHARS, adopt_step, meet_step
+from ...render.account import REASON_CHARS, meet_step
 from ..rules.headline import absences, answer, count_rule, reservations
 from ..rules.kinds import kind_of
-from ..rules.statements import last_reason
+from ..rules.statements import last_reason, reason_of
 from .phrases import dissent_round
 
 KINDS = {"decide": "Debate", "open": "Open question", "estimate": "Estimate", "rank": "Ranking"}
 
 
 def verdict_account(
-    run_id: str, brief: Brief, rounds: Sequence[Round], verdict: Verdict, summary: Summary | None
+    history: History, rounds: Sequence[Round], verdict: Verdict, summary: Summary | None
 ) -> Account:
-    """The account as of the day of the verdict. `completed` adds what happened later."""
+    """The account until the team takes a course. `completed` adds what happened then."""
+    brief = history.brief(Brief)
     by, reason = _reason(brief, rounds, verdict, summary)
     advises = verdict.option and verdict.strength != "weak" and not brief.stand_in
     return Account(
@@ -34,7 +36,7 @@ def verdict_account(
         ],
         trust=" ".join(_trust(brief, rounds, verdict)),
         dissent=_dissent(verdict),
-        next_steps=list(_next_steps(run_id, brief, verdict)),
+        next_steps=list(_next_steps(history, verdict)),
         state="standing" if verdict.option else "undecided",
         tone="good" if advises else "doubtful",
     )
@@ -71,6 +73,10 @@ def _reason(
     if verdict.stop_reason == "abstained" and verdict.questions:
         first = verdict.questions[0]
         return ", ".join(first.asked_by), f"The seats need to know: {first.text}"
+    if verdict.stop_reason == "abstained" and verdict.round:
+        turns = rounds[verdict.round - 1].turns
+        reasons = ((seat, reason_of(turns[seat])) for seat in verdict.abstained)
+        return next((each for each in reasons if each[1]), ("", ""))
     if summary is None or summary.degraded:
         return "", ""
     by = f"summary by {summary.written_by}"
@@ -103,16 +109,20 @@ def _dissent(verdict: Verdict) -> str:
     return f"{'; '.join(votes) or nobody}."
 
 
-def _next_steps(run_id: str, brief: Brief, verdict: Verdict) -> Iterator[str]:
+def _next_steps(history: History, verdict: Verdict) -> Iterator[str]:
+    run_id, brief = history.run_id, history.brief(Brief)
+    outcomes = history.today.record.outcomes if history.today else []
     again = f"ask again with `--follows {run_id}` and" if brief.remember else "ask again with"
     if brief.stand_in:
         yield "Seat real models with `moot init`."
     elif verdict.option:
-        yield " ".join(_before_acting(verdict))
+        yield " ".join(_before_acting(verdict, {each.condition for each in outcomes}))
         if brief.remember:
-            yield adopt_step(run_id)
+            write = " --write-adr" if brief.memory_project else ""  # An ADR goes into a project.
+            yield f"If you follow it, run `moot outcome {run_id} adopted{write}`."
     elif verdict.stop_reason == "abstained":
-        yield f"Answer the seats' questions: {again} `--context-text`."
+        need = "Answer the seats' questions" if verdict.questions else "Give the seats more facts"
+        yield f"{need}: {again} `--context-text`."
     elif verdict.outcome == "open":
         yield f"For a verdict, {again} an `--option` for each course."
     elif verdict.outcome in ("tie", "plurality"):
@@ -124,12 +134,13 @@ def _next_steps(run_id: str, brief: Brief, verdict: Verdict) -> Iterator[str]:
         yield "Find out why seats did not vote, with `moot doctor`."
 
 
-def _before_acting(verdict: Verdict) -> Iterator[str]:
+def _before_acting(verdict: Verdict, met: set[int | None]) -> Iterator[str]:
     if verdict.dissent:
         yield "Read the dissent."
     if verdict.clashes:
         yield "Choose between the conditions that clash."
-    if blocking := [n for n, each in enumerate(verdict.conditions, 1) if each.blocking]:
+    numbered = enumerate(verdict.conditions, 1)
+    if blocking := [number for number, each in numbered if each.blocking and number not in met]:
         yield meet_step(blocking)
     then = "Then act" if verdict.dissent or blocking else "Act"
     match verdict.strength:

@@ -59,7 +59,7 @@ def result_of(history: History, ending: Ended | None) -> Result:
     written, remembered = history.latest(Summarised), history.latest(Remembered)
     summary, warnings = written.summary if written and end else None, warnings_of(history, status)
     if end:
-        account = verdict_account(history.run_id, brief, rounds, verdict, summary)
+        account = verdict_account(history, rounds, verdict, summary)
     else:
         account = Account(kind=KINDS[brief.kind], answer=verdict.headline)
     counted = rounds[verdict.round - 1].tally if verdict.round else {}
