@@ -44,7 +44,11 @@ DEBATES = {
     "require all": (["Queue", "Queue", ABSENT], {"require_all": True}, "No verdict: require_all"),
     "open": (["Queue", "Poll"], {"kind": "open"}, "An open question"),
     "one first place": ([*map(ranks, ["DABC", "DBCA", "DCAB"])], RANK, '"D" ranks first: 3 of 3'),
-    "two first places": ([*map(ranks, ["DABC", "DABC", "ADBC"])], RANK, '"D" ranks first: 2 of 3'),
+    "two first places": (
+        [*map(ranks, ["DABC", "DABC", "ADBC"])],
+        RANK,
+        '"D" ranks first: against any',
+    ),
     "circle": ([*map(ranks, ["ABCD", "BCAD", "CABD"])], RANK, "No winner: no option has"),
     "estimate": (
         [guesses(10, 5, 20), guesses(12, 8, 30), guesses(14, 9, 16)],
@@ -175,6 +179,15 @@ async def test_a_first_place_that_all_chose_blind_is_firm_whatever_lies_below(pa
     assert (verdict.strength, verdict.order_strength, verdict.dissent) == ("firm", "weak", [])
     assert result.account.trust.endswith("The order as a whole is weak.")
     assert '**bo** ranked "D > B > C > A".' in transcript
+
+
+async def test_a_ranking_does_not_say_that_its_dissenters_agreed(panel):
+    async with Council(seat(panel, map(ranks, ["ABCD", "CBAD", "DBCA"]))) as council:
+        result = await council.deliberate(QUESTION, rounds=1, **RANK)
+    assert len(result.verdict.dissent) == 3
+    assert result.account.answer == (
+        '"B" ranks first: against any one other option, at least 2 of 3 seats prefer it.'
+    )
 
 
 async def test_the_reason_is_not_that_of_a_seat_which_was_talked_round(panel):

@@ -52,6 +52,9 @@ def answer(verdict: Verdict) -> str:
         return (
             f"No agreed estimate: the seats span {span}, and {share} accept the median, {option}."
         )
+    if verdict.ranking and verdict.option and verdict.dissent:
+        # Its votes may come from seats that put another option first, and so did not agree.
+        return f'"{option}" ranks first: against any one other option, at least {share} prefer it.'
     if verdict.ranking and verdict.option:
         return f'"{option}" ranks first: {agreed}.'
     if verdict.ranking:
