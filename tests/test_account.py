@@ -14,7 +14,7 @@ from support.doors import QUESTION, call, here, moot_json, served
 from support.labs import TASK, labs, objects
 from support.panel import Http, cast, vote
 from support.project import Project
-from support.reviews import AFTER, BEFORE, checks, finding, finds, review
+from support.reviews import AFTER, BEFORE, CHANGES, checks, finding, finds, review
 
 BLOCKING = [{"text": "Back up first.", "blocking": True}]
 ABSTAINS = cast(abstain=True, questions=["How many jobs?"])
@@ -338,6 +338,31 @@ REVIEWS = {
         "None.",
         "Fix F1",
     ),
+    "disputed": (
+        [finds(), *[["approve", checks(False)]] * 2],
+        "passes",
+        "Because of approve.",
+        "ada reported F1 as blocking.",
+        "Read F1",
+    ),
+    "doubted": (
+        [
+            finds(),
+            [CHANGES, checks(True, option=CHANGES)],
+            [CHANGES, checks(False, option=CHANGES)],
+        ],
+        "fails",
+        "F1, at `stats.py:3`",
+        "cy spoke against F1.",
+        "Fix F1",
+    ),
+    "abstention": (
+        ["approve", "approve", ABSTAINS],
+        "passes",
+        "Because",
+        "None among",
+        "The change",
+    ),
     "too few": (["approve", ABSENT, ABSENT], "fails", "1 file went unread", "", "Remove the cause"),
 }
 
@@ -362,6 +387,7 @@ async def test_every_outcome_of_a_review(
     assert to_do in account.next_steps[0]
     told = " ".join([account.reason, *account.caveats])
     assert all(absence.participant in told for absence in result.absent)
+    assert ("Abstained: cy." in told) == ("abstain" in result.votes.values())
     assert all(each in told for each in result.gate.reasons[len(result.gate.failing) :])
 
 

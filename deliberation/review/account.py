@@ -21,14 +21,16 @@ def gate_account(run_id: str, board: Board, gated: Gated, absent: Sequence[Absen
     else:
         by, reason = ("", causes.pop(0)) if causes else _approval(board)
     missing = dict.fromkeys(f"{each.participant} ({reason_words(each.reason)})" for each in absent)
+    abstained = [seat for seat, vote in gated.votes.items() if vote == "abstain"]
+    gaps = {"Absent": missing, "Abstained": abstained}
     return Account(
         kind="Review",
         answer=gated.headline,
         reason=clip(one_line(reason), REASON_CHARS),
         reason_by=by,
-        caveats=[*([f"Absent: {', '.join(missing)}."] if missing else []), *causes],
+        caveats=[*(f"{gap}: {', '.join(who)}." for gap, who in gaps.items() if who), *causes],
         trust=_support(failing[0]) if failing else _thoroughness(gated),
-        dissent=_dissent(gated),
+        dissent=_dissent(board, gated, failing),
         next_steps=list(_next_steps(run_id, gated, failing)),
         state="passes" if gate.passed else "fails",
         tone="good" if gate.passed else "bad",
@@ -66,16 +68,24 @@ def _support(finding: Finding) -> str:
 
 def _thoroughness(gated: Gated) -> str:
     read, skipped = len(gated.coverage.reviewed), len(gated.coverage.skipped)
-    return f"{read} of {plural(read + skipped, 'file')} were reviewed." if read + skipped else ""
+    return f"Reviewed {read} of {plural(read + skipped, 'file')}." if read + skipped else ""
 
 
-def _dissent(gated: Gated) -> str:
-    """The seats whose vote goes against the gate."""
-    against = "reject" if gated.gate.passed else "approve"
-    if not (gated.gate.passed or gated.gate.failing):
+def _dissent(board: Board, gated: Gated, failing: Sequence[Finding]) -> str:
+    """The seats that go against the gate, by their vote or by what they say of a finding."""
+    passed = gated.gate.passed
+    if not (passed or failing):
         return ""
-    seats = [seat for seat, vote in gated.votes.items() if vote == against]
-    return f"{', '.join(seats)} voted to {against}." if seats else "None."
+    against = "reject" if passed else "approve"
+    did = {f"voted to {against}": [seat for seat, vote in gated.votes.items() if vote == against]}
+    for each in gated.findings if passed else ():
+        did[f"reported {each.id} as blocking"] = [r.seat for r in each.reports if r.blocking]
+    for each in failing:
+        did[f"spoke against {each.id}"] = [check.seat for check in each.checks if not check.upheld]
+    said = [f"{', '.join(dict.fromkeys(seats))} {what}." for what, seats in did.items() if seats]
+    voters = sum(vote != "abstain" for vote in gated.votes.values())
+    nobody = "None." if voters == len(board.brief.seats) else "None among those who voted."
+    return " ".join(said) or nobody
 
 
 def _next_steps(run_id: str, gated: Gated, failing: Sequence[Finding]) -> Iterator[str]:
@@ -92,7 +102,7 @@ def _next_steps(run_id: str, gated: Gated, failing: Sequence[Finding]) -> Iterat
             )
     elif not gated.gate.passed:
         yield "Remove the cause, and review again."
-    elif left := [each.id for each in gated.findings if each.stands]:
+    elif left := [each.id for each in gated.findings if each.stands or each.blocking]:
         yield f"The change may go ahead. Read {', '.join(left)} first."
     else:
         yield "The change may go ahead."
