@@ -290,7 +290,8 @@ async def test_a_resume_cannot_put_another_winner_under_an_adoption(panel):
         with pytest.raises(BadRequest, match="not counted again"):
             await council.resume(first.run_id)
         result = await council.status(first.run_id)
-    assert "moot resume" in first.message
+    *_, resume, adopt = first.account.next_steps
+    assert "moot resume" in resume and "moot outcome" in adopt
     assert (result.verdict.option, result.message) == ("Queue", None)
 
 

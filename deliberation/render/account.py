@@ -40,7 +40,9 @@ def completed(
     update: dict[str, object] = {"caveats": list(dict.fromkeys(caveats))}
     if status != "complete":
         if ending and (go_on := next_step(history, ending, tools=False)):
-            update["next_steps"] = [*account.next_steps, go_on]
+            # Recording an outcome comes last, since it rules out a resume.
+            steps = [*account.next_steps, go_on]
+            update["next_steps"] = sorted(steps, key=lambda step: "`moot outcome " in step)
         if account.tone != "bad":  # A gate that fails matters more than a seat that is missing.
             update |= {"state": status, "tone": _TONES.get(status, "doubtful")}
     account = account.model_copy(update=update)
