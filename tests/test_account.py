@@ -316,6 +316,15 @@ async def test_a_contradiction_is_to_be_settled_and_then_the_loser_is_superseded
     assert result.account.next_steps == [f"Do not act on this verdict. See `{new.run_id}`."]
 
 
+async def test_the_reason_for_a_departure_is_not_laid_on_the_earlier_panel(panel):
+    async with Council(seat(panel, [["Queue", vote("Poll", departs_from=["D1"])]] * 2)) as council:
+        old = await council.deliberate(QUESTION)
+        await council.record_outcome(old.run_id, "adopted")
+        new = await council.deliberate(QUESTION, follows=old.run_id)
+        today = (await council.status(new.run_id)).account.today
+    assert today[0].endswith('which chose "Queue". Why it departs: "Because of Poll."')
+
+
 async def test_a_run_that_the_cap_stopped_names_no_winner_and_says_how_to_go_on(panel, capsys):
     seat(panel, ["Queue", "Queue"])
     config = panel.config(seat={"price": {"input": 100, "output": 100}})

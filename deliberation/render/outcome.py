@@ -48,7 +48,7 @@ def contradiction_warnings(history: History) -> list[str]:
 
 def goes_against(earlier: Precedent) -> str:
     chose = clip(one_line(earlier.winning_option or earlier.question), 100)
-    why = f' Its voters said: "{clip(one_line(earlier.reason), 400)}"' if earlier.reason else ""
+    why = f' Why it departs: "{clip(one_line(earlier.reason), 400)}"' if earlier.reason else ""
     return f'This goes against the standing decision {earlier.id}, which chose "{chose}".{why}'
 
 

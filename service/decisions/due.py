@@ -48,7 +48,7 @@ def _contradiction(memory: SqlMemory, new: Record, old: Record) -> DueRow:
         for r in (new, old)
     )
     said = panels_word(new, old)
-    why = f' Its voters said: "{clip(one_line(said.reason), 400)}"' if said and said.reason else ""
+    why = f' Why it departs: "{clip(one_line(said.reason), 400)}"' if said and said.reason else ""
     give_up = _command(new, "reversed" if new.by_team else "overruled")
     row: DueRow = {
         "kind": "contradiction",
