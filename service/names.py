@@ -26,7 +26,7 @@ RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 SURE_ENDING = 6
 """The length of a run id's random part. A typing slip is unlikely to match another id's."""
 _LISTED = 10
-_REVIEWS_SEARCHED = 50
+_RUNS_SEARCHED = 50
 
 
 def whole_id(given: str) -> str | None:
@@ -78,7 +78,10 @@ def _last(parts: Parts, kind: Kind, folder: str | None) -> str:
         used = names.checkouts_of_runs(db)
         checkout = checkout_of(folder) if folder else _callers_checkout(parts, used)
         kin = parts.memory.projects.kin(db, checkout, used)
-        ids = names.newest(db, kind, parts.caller, kin, _REVIEWS_SEARCHED)
+        ids = names.newest(db, kind, parts.caller, kin, _RUNS_SEARCHED)
+        runs = names.newest(db, "run", parts.caller, kin, _RUNS_SEARCHED)
+    if kind == "decision" and ids and ids[0] in runs:
+        _refuse_a_later_question(parts, runs[: runs.index(ids[0])])
     tree = parts.roots.callers_repository() if kind == "review" else None
     # Each worktree has reviews of its own, and a dismissal is written where its review was.
     if found := next((id_ for id_ in ids if not tree or _ran_in(parts, id_, tree)), None):
@@ -88,6 +91,17 @@ def _last(parts: Parts, kind: Kind, folder: str | None) -> str:
         f"`last` names nothing: you have no {'run' if kind == 'any' else kind}{place} yet. "
         "Give an id, from list_runs or `moot runs`."
     )
+
+
+def _refuse_a_later_question(parts: Parts, later_runs: list[str]) -> None:
+    """After a debate that failed, `last` must not quietly mean the decision before it."""
+    for run_id in later_runs:
+        history = readable_history(parts.journal, run_id)
+        if history and history.started.brief.procedure in ("debate", "plan"):
+            raise BadRequest(
+                f"Your last question, run {run_id}, has left no decision. "
+                "For an earlier one, give its id, from list_runs or `moot runs`."
+            )
 
 
 def _callers_checkout(parts: Parts, used: set[str]) -> str | None:

@@ -53,7 +53,7 @@ DEBATES = {
     "estimate": (
         [guesses(10, 5, 20), guesses(12, 8, 30), guesses(14, 9, 16)],
         ESTIMATE,
-        "Estimate: 12 days, within 5 to 30 days: 3 of 3 seats agreed blind.",
+        "Estimate: 12 days (the seats span 5 to 30 days): 3 of 3 seats agreed blind.",
     ),
     "far apart": (
         [guesses(2, 1, 3), guesses(20, 15, 30), guesses(200, 100, 300)],

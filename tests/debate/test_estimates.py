@@ -34,7 +34,7 @@ async def test_close_seats_stop_at_their_median(panel):
     assert all("ada: 12 days, bo: 14 days" in view for view in views)
     assert "an estimate of 14 days" in panel.calls("turn")[-1].prompt
     assert not panel.calls("clerk") and not panel.calls("ballot")
-    assert "14 days, within 8 to 20 days: 3 of 3 seats agreed blind." in verdict.headline
+    assert "14 days (the seats span 8 to 20 days): 3 of 3 seats agreed blind." in verdict.headline
     assert result.account.trust.endswith("A seat agrees if the median is in its own range.")
 
 

@@ -176,3 +176,12 @@ async def test_a_failed_run_is_found_by_its_words_or_its_id(config, panel, shop)
         for text in ("übergabe größe", failed[-6:].upper(), "shop 100%"):
             assert find_runs(council._parts, text, 5) == [failed]
         assert find_runs(council._parts, "übergabe kafka", 5) == []
+
+
+async def test_last_does_not_pass_over_a_debate_that_failed(config, panel, shop):
+    await decided(config, shop)
+    panel.script(ada=Http(401), bo=Http(401))
+    failed = await decided(config, shop, "What else?")
+    async with Council(config, started_in=shop.root) as council:
+        with pytest.raises(BadRequest, match=f"run {failed}, has left no decision"):
+            await council.record_outcome("last", "adopted")

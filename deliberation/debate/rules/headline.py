@@ -48,7 +48,9 @@ def answer(verdict: Verdict) -> str:
         low, high = estimate.widest or (estimate.low, estimate.high)
         span = f"{quantity(low)} to {quantity(high, estimate.unit)}"
         if verdict.option:
-            return f"Estimate: {option}{f', within {span}' if low < high else ''}: {agreed}."
+            return (
+                f"Estimate: {option}{f' (the seats span {span})' if low < high else ''}: {agreed}."
+            )
         return (
             f"No agreed estimate: the seats span {span}, and {share} accept the median, {option}."
         )

@@ -65,7 +65,9 @@ def _panel(brief: Brief, result: Result) -> str:
     """With the names by which the seats call each other in their reasons."""
     peers = peer_names(brief) if result.rounds_completed > 1 else {}
     seats = ", ".join(_seat(seat, peers.get(seat.label)) for seat in brief.seats)
-    return f"The panel of models: {seats}. {ending_line(result)}".rstrip()
+    # A saved copy is not written again, and may be read after the decision has been reversed.
+    since = f"For where it stands now, run `moot show {result.run_id}`." if brief.remember else ""
+    return " ".join(filter(None, [f"The panel of models: {seats}.", ending_line(result), since]))
 
 
 def _why(brief: Brief, rounds: Sequence[Round], result: Result) -> Note:
