@@ -81,3 +81,9 @@ def test_any_bytes_give_text_that_can_be_stored():
 
 def test_a_stray_zero_in_a_log_is_dropped():
     assert saved_text(b"caf\xc3\xa9\0\r\nend\r", "log", BadRequest) == "café\nend\n"
+
+
+@pytest.mark.parametrize("text", ["café", "Größe prüfen", "计算订单总额", "Какую базу выбрать?"])
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\xff"])
+def test_a_stray_byte_in_utf_8_spoils_only_itself(text, stray):
+    assert text_of(f"{text}\nit".encode() + stray + b"s\n") == f"{text}\nit\ufffds\n"

@@ -37,7 +37,7 @@ def restated(data: bytes, suffix: str, status: str, successor: str | None = None
     form = _LINKS.get(suffix.lower(), "[{}]({})")
     words = f"{status} by {form.format(PurePath(link).stem, link)}" if link else status
     # A record may give its status twice: in front matter, and again below for people.
-    if front := _FRONT_MATTER.match(data.decode(_codec(data))):
+    if front := _FRONT_MATTER.match(_exact_text(data)):
         with suppress(ValueError):
             if _read(front.string[front.end() :], suffix).status:
                 data = _restated_from(front.end(), data, suffix, words, link)
@@ -45,7 +45,7 @@ def restated(data: bytes, suffix: str, status: str, successor: str | None = None
 
 
 def _restated_from(offset: int, data: bytes, suffix: str, words: str, link: str | None) -> bytes:
-    text = data.decode(_codec(data))[offset:]
+    text = _exact_text(data)[offset:]
     was, status = _read(text, suffix), words.partition(" ")[0]
     says_so = was.status in IN_FORCE if status == "accepted" else was.status == status
     if says_so and (not link or link in was.superseded_by):
@@ -62,7 +62,7 @@ def _restated_from(offset: int, data: bytes, suffix: str, words: str, link: str 
 
 def with_outcome(data: bytes, line: str) -> bytes:
     """A record of moot's, with one more line in its list of outcomes."""
-    text = data.decode(_codec(data))
+    text = _exact_text(data)
     if not (listed := [*_OUTCOME.finditer(text)]):
         raise ValueError("it has no list of outcomes")
     if line in text:
@@ -73,12 +73,18 @@ def with_outcome(data: bytes, line: str) -> bytes:
 
 def _spliced(data: bytes, edit: _Edit) -> bytes:
     (start, end, new), encoding = edit, _codec(data)
-    before, through = (len(data.decode(encoding)[:at].encode(encoding)) for at in (start, end))
+    text = _exact_text(data)
+    before, through = (len(text[:at].encode(encoding, "surrogateescape")) for at in (start, end))
     return data[:before] + new.encode(encoding) + data[through:]
 
 
 def adr_in(data: bytes, suffix: str) -> Adr:
     return _read(text_of(data), suffix)
+
+
+def _exact_text(data: bytes) -> str:
+    """Text that gives the same bytes again, even a stray one."""
+    return data.decode(_codec(data), "surrogateescape")
 
 
 def _codec(data: bytes) -> str:

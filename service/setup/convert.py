@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 from dotenv import set_key
 
-from ...models.decoding import encoding_of
+from ...models.decoding import doubt_of, encoding_of
 from ...models.errors import BadRequest, ConfigError
 from ...models.private import make_private_folder
 from ...models.variables import variables
@@ -78,7 +78,10 @@ def _write_beside(base: Path, draft: Draft) -> list[str]:
         make_private_folder(base)
         for name, value in draft.secrets.items():
             env.touch(mode=0o600)
-            set_key(env, name, value, encoding=encoding_of(env.read_bytes()), follow_symlinks=True)
+            data = env.read_bytes()
+            # Latin-1 keeps each byte of a file whose encoding is in doubt.
+            encoding = "latin-1" if doubt_of(data, env.name) else encoding_of(data)
+            set_key(env, name, value, encoding=encoding, follow_symlinks=True)
         for name, text in draft.roles.items():
             file = base / "roles" / f"{name}.md"
             if not file.exists():

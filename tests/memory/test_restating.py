@@ -44,3 +44,9 @@ def test_a_record_with_no_status_gets_a_line():
     new = restated(f"# Queues\n\n{DECISION}".encode(), ".md", "superseded", "0002-x.md")
     assert new.decode() == f"# Queues\n\nStatus: superseded by {MARKDOWN}\n\n{DECISION}"
     assert adr_in(new, ".md").superseded_by == ["0002-x.md"]
+
+
+def test_a_stray_byte_is_kept():
+    page = "# Café\n\nIt#s due.\n\n## Status\n\nAccepted\n\n" + DECISION
+    data = page.encode().replace(b"#s", b"\x92s")
+    assert restated(data, ".md", "deprecated") == data.replace(b"Accepted", b"Deprecated")

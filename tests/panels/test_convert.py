@@ -182,3 +182,14 @@ async def test_a_bad_source_names_its_fault_and_writes_nothing(tmp_path, files, 
     with pytest.raises(MootError, match=cause):
         await convert(put(tmp_path / "old", files), tmp_path / "new" / "config.yaml")
     assert not (tmp_path / "new").exists()
+
+
+async def test_a_stray_byte_in_the_env_beside_the_config_is_kept(tmp_path):
+    path, mine = (
+        put(tmp_path / "new", {".env": ""}) / "config.yaml",
+        "# café\n".encode() + b"#\x92\n",
+    )
+    path.with_name(".env").write_bytes(mine)
+    await convert(put(tmp_path / "old", LEGION), path)
+    saved = path.with_name(".env").read_bytes()
+    assert saved.startswith(mine) and KEY.encode() in saved
