@@ -15,17 +15,20 @@ Checkouts are *kin*, which is to say one project, if the first of these that eac
 A folder's origin changes when it becomes a repository, and again when it gains a remote. The
 checkouts that it has *outgrown* are its kin, and graph.py gives their decisions the new origin when
 it next stores one. The table `checkouts` lists those that have decisions.
+
+An origin from an older store has no port. If its folder is gone it is *vague*, and is kin to each
+repository that it may have been.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
 from ..models.base import user_path
 from ..models.checkout import checkout_key, is_folder, split_checkout
-from .origins import birthmark, digest, is_restored, origin_of, remote_digest
+from .origins import birthmark, digest, is_restored, origin_as_0005, origin_of, remote_digest
 from .projects import project_of
 from .schema.tables import checkouts, decisions
 
@@ -80,7 +83,9 @@ def _origins(db: Connection, checkout: str, others: Iterable[str] = ()) -> dict[
     keys = {checkout, *others, *db.scalars(_KEYS)}
     origins = {key: split_checkout(key)[1] or digest(key) for key in keys}
     if today := origin_of(path):
-        origins |= dict.fromkeys(_earlier_forms(origins, path), today)
+        alike = checkouts.c.key.startswith(f"{origin_as_0005(path)}@")
+        vague = db.scalars(_KEYS.where(checkouts.c.vague, alike)).all()
+        origins |= dict.fromkeys([*_earlier_forms(origins, path), *vague], today)
     return origins
 
 
@@ -108,6 +113,14 @@ def outgrown(db: Connection, checkout: str) -> list[str]:
 def register(db: Connection, checkout: str) -> None:
     if not db.scalar(_KEYS.where(checkouts.c.key == checkout)):
         db.execute(insert(checkouts), {"key": checkout})
+
+
+def mark_vague(db: Connection, keys: Iterable[str]) -> None:
+    """Of checkouts from format 0005, marks those whose folder does not bear out their origin."""
+    for key in keys:
+        path, origin = split_checkout(key)
+        if origin and origin != origin_of(path):
+            db.execute(update(checkouts).where(checkouts.c.key == key).values(vague=True))
 
 
 def drop_unused(db: Connection) -> None:

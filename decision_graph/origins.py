@@ -89,9 +89,12 @@ def remote_digest(address: str, *, as_0005: bool = False) -> str:
 
 def origin_today(path: str, stored: str | None) -> str | None:
     """For an origin in format 0005. It is kept if the path holds some other repository, or none."""
+    return origin_of(path) if stored in (None, origin_as_0005(path)) else stored
+
+
+def origin_as_0005(path: str) -> str:
     folder, address = source_of(path)
-    as_before = remote_digest(address, as_0005=True) if address else digest(folder)
-    return origin_of(path) if stored in (None, as_before) else stored
+    return remote_digest(address, as_0005=True) if address else digest(folder)
 
 
 def digest(name: str) -> str:

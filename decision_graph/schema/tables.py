@@ -136,6 +136,8 @@ checkouts = Table(
     "checkouts",
     metadata,
     Column("key", AnyText, primary_key=True),
+    # Its origin is from format 0005, and its folder was not there to give the port or the user.
+    Column("vague", Boolean, nullable=False, server_default=false()),
 )
 
 vectors = Table(

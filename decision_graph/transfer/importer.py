@@ -14,7 +14,7 @@ from ...models.decoding import encoding_of, text_with_warning
 from ...models.errors import BadRequest
 from ...models.journal.events import Started
 from .. import graph
-from ..checkouts import BY_ORIGIN, Projects
+from ..checkouts import BY_ORIGIN, Projects, mark_vague
 from ..cited_files import fill_files
 from ..old_formats.rankings import take_strength
 from ..old_formats.reviews import Json
@@ -62,7 +62,8 @@ class Intake:
             # The file has the edges among its own decisions. Only those to others are sought.
             before = db.scalar(select(func.max(decisions.c.number))) or 0
         edges: list[Edge] = []
-        for batch in batches(self._lines(path)):
+        old_checkouts = set[str]()
+        for batch in batches(self._lines(path, old_checkouts)):
             with self.store.writing() as db:
                 for line in batch:
                     if line.decision:
@@ -72,6 +73,8 @@ class Intake:
                     if line.mark and not graph.marked(db, line.mark.name):
                         graph.mark(db, line.mark.name, line.mark.at)
             edges += [line.edge for line in batch if line.edge]
+        with self.store.writing() as db:
+            mark_vague(db, old_checkouts)
         # An edge between two decisions that were here already may have been undone since.
         new = set(self.added)
         self._link(edge for edge in edges if edge.source in new or edge.target in new)
@@ -81,7 +84,8 @@ class Intake:
             with self.store.writing() as db:
                 graph.link(db, some)
 
-    def _lines(self, path: Path) -> Iterator[Line]:
+    def _lines(self, path: Path, old_checkouts: set[str]) -> Iterator[Line]:
+        """Adds the checkouts of the decisions in format 1 to `old_checkouts`."""
         texts = ((n, text) for n, text in enumerate(_text_lines(path), 1) if text.strip())
         version = _version(path, next(texts, (0, ""))[1])
         waiting: dict[str, Json] = {}
@@ -96,6 +100,8 @@ class Intake:
             if line.moot:  # Two exports were joined into one file.
                 version = _version(path, text)
             elif line.model_fields_set and (not line.run or _whole(line.run)):
+                if version == 1 and line.decision and line.decision.checkout:
+                    old_checkouts.add(line.decision.checkout)
                 yield line
             else:
                 self.skipped.append(f"{path}, line {number}: it is damaged or cut short.")

@@ -333,6 +333,19 @@ async def test_what_is_shared_advises_all_and_no_project_takes_it_away(
     assert await shown(council, clone("new", None)) == [rule]
 
 
+def as_format_0005(memory, app, pushed):
+    """Takes the store back, with the folder `app` linked to the origin `pushed`."""
+    with memory.store.writing() as db:
+        db.exec_driver_sql("ALTER TABLE decisions DROP COLUMN shared")
+        db.exec_driver_sql("DROP INDEX ix_runs_lineage")
+        for column in ("lineage", "checkout", "caller"):
+            db.exec_driver_sql(f"ALTER TABLE runs DROP COLUMN {column}")
+        db.exec_driver_sql("ALTER TABLE checkouts ADD COLUMN origin TEXT")
+        db.exec_driver_sql(f"UPDATE checkouts SET origin = '{pushed}' WHERE key = '{app}'")
+        db.exec_driver_sql("UPDATE moot_version SET version_num = '0005'")
+    memory.store.close()
+
+
 @pytest.mark.parametrize(
     "address", ["{user}@box:app.git", "ssh://git@box:{port}/app"], ids=["users", "ports"]
 )
@@ -352,15 +365,7 @@ async def test_an_older_stores_wrong_joins_are_undone(config, memory, clone, sho
         made = {"project": str(folder), "origin": origin, "timestamp": NOON + timedelta(days=day)}
         memory.remember(decision(name, DATABASE, winning_option=choice, **made))
     assert memory.contradictions(None)
-    with memory.store.writing() as db:
-        db.exec_driver_sql("ALTER TABLE decisions DROP COLUMN shared")
-        db.exec_driver_sql("DROP INDEX ix_runs_lineage")
-        for column in ("lineage", "checkout", "caller"):
-            db.exec_driver_sql(f"ALTER TABLE runs DROP COLUMN {column}")
-        db.exec_driver_sql("ALTER TABLE checkouts ADD COLUMN origin TEXT")
-        db.exec_driver_sql(f"UPDATE checkouts SET origin = '{pushed}' WHERE key = '{app}'")
-        db.exec_driver_sql("UPDATE moot_version SET version_num = '0005'")
-    memory.store.close()
+    as_format_0005(memory, app, pushed)
 
     async with Council(config) as upgraded:
         assert (await upgraded.search(find_contradictions=True))["count"] == 0
@@ -387,3 +392,26 @@ async def test_an_older_exports_decisions_and_runs_stay_in_their_project(
     assert await shown(council, clone("other", "ssh://git@box:2223/app")) == []
     (first,) = council._parts.journal.read("unfinished")
     assert first.event.brief.memory_project == f"{origin_of(str(app))}@{app}"
+
+
+@pytest.mark.parametrize("imported", [False, True])
+async def test_an_older_decision_whose_folder_is_gone_stays_with_a_clone_that_has_a_port(
+    config, memory, clone, shown, tmp_path, imported
+):
+    app, box = clone("app", "ssh://git@box:7999/app"), remote_digest("box/app")
+    gone = {"project": str(tmp_path / "gone"), "origin": box}
+    old = decision("old", DATABASE, winning_option="MySQL", **gone)
+    if not imported:
+        memory.remember(old)
+        later = {"project": str(app), "origin": box, "timestamp": NOON + timedelta(days=1)}
+        memory.remember(decision("rival", DATABASE, winning_option="SQLite", **later))
+    as_format_0005(memory, app, box)
+
+    async with Council(config) as council:
+        if imported:
+            lines = [{"moot": 1}, {"decision": old.model_dump(mode="json")}]
+            (file := tmp_path / "old.jsonl").write_text("\n".join(map(json.dumps, lines)))
+            await council.import_decisions(file)
+        assert (await council.search(find_contradictions=True))["count"] == (not imported)
+        assert "old" in await shown(council, app)
+        assert await shown(council, clone("other", "ssh://git@box:7999/other")) == []

@@ -17,7 +17,11 @@ def upgrade() -> None:
         row.key: row.origin for row in db.execute(sa.text("SELECT key, origin FROM checkouts"))
     }
     op.drop_table("checkouts")
-    op.create_table("checkouts", sa.Column("key", sa.Text, primary_key=True))
+    op.create_table(
+        "checkouts",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("vague", sa.Boolean, nullable=False, server_default=sa.false()),
+    )
     op.add_column(
         "decisions", sa.Column("shared", sa.Boolean, nullable=False, server_default=sa.false())
     )
