@@ -135,9 +135,10 @@ class SqlJournal:
                 for row in rows
             ]
 
-    def lineages(self, family: str, limit: int) -> list[str]:
-        """Those of a family of reviews, the most recently used first."""
-        own = select(_runs.lineage).where(_runs.lineage.startswith(family)).group_by(_runs.lineage)
+    def lineages(self, families: Sequence[str], limit: int) -> list[str]:
+        """Those of these families of reviews, the most recently used first."""
+        family = func.substr(_runs.lineage, 1, len(families[0]))
+        own = select(_runs.lineage).where(family.in_(families)).group_by(_runs.lineage)
         with self._store.reading() as db:
             return list(db.scalars(own.order_by(func.max(_runs.started_at).desc()).limit(limit)))
 

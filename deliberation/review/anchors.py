@@ -15,6 +15,9 @@ from .delta import changed_lines
 ALIKE = 0.7
 """How alike two lines must be for one to count as an edit of the other."""
 _SAMPLE = 6
+_TELLING_CHARS = 30
+"""Less code than this, such as `import os`, may well stand in another file by chance."""
+_WHOLE_FILE = re.compile(r".* \([\d,]+ lines?\)$", re.MULTILINE)
 _NUMBERED = re.compile(r"^\d+ [-+ ] ?(.*)", re.MULTILINE)
 
 
@@ -38,16 +41,19 @@ class Edits:
 
     def __init__(self, diffs: Mapping[str, str]) -> None:
         self._made = {path: {*_edits(diff).values()} for path, diff in diffs.items()}
-        self._shown = {path: {*map(_plain, _NUMBERED.findall(diffs[path]))} for path in diffs}
+        self._shown = {
+            path: {*map(_plain, _NUMBERED.findall(_as_diff(diff)))} for path, diff in diffs.items()
+        }
 
     def hold(self, anchor: Anchor) -> bool:
-        """Whether the change makes half of the anchor's edits in its file, or all in another."""
-        least, paths = (0.5, [anchor.path]) if anchor.path in self._made else (1, self._made)
+        """Whether the change makes half of the anchor's edits in its file, or most in another."""
         lines = (*(edit[1:] for edit in anchor.edits), *anchor.near)
+        can_move = sum(map(len, lines)) >= _TELLING_CHARS
         return any(
-            _share(anchor.edits, self._made[path]) >= least
-            and _share(lines, self._shown[path]) >= least
-            for path in paths
+            min(_share(anchor.edits, made), _share(lines, self._shown[path]))
+            >= (0.5 if path == anchor.path else ALIKE)
+            for path, made in self._made.items()
+            if can_move or path == anchor.path
         )
 
     def rework(self, anchor: Anchor) -> bool:
@@ -55,13 +61,19 @@ class Edits:
         if not anchor.near or _share(anchor.near, self._shown.get(anchor.path, ())) < 0.5:
             return False
         (cited,) = anchor.edits
-        alike = (edit for edit in self._made[anchor.path] if edit[0] == cited[0])
-        return bool(get_close_matches(cited, alike, n=1, cutoff=ALIKE))
+        alike = [edit for edit in self._made[anchor.path] if edit[0] == cited[0]]
+        is_extended = any(edit.startswith(cited) for edit in alike)  # As by a comment.
+        return is_extended or bool(get_close_matches(cited, alike, n=1, cutoff=ALIKE))
+
+
+def _as_diff(text: str) -> str:
+    """A file that is reviewed whole counts as adding each of its lines."""
+    return re.sub(r"(?m)^\d+ ", r"\g<0>+ ", text) if _WHOLE_FILE.match(text) else text
 
 
 def _edits(diff: str) -> dict[tuple[int, bool], str]:
     """The diff's `changed_lines` that are not blank, each with its + or - in front."""
-    lines = changed_lines(diff).items()
+    lines = changed_lines(_as_diff(diff)).items()
     return {at: ("-" if at[1] else "+") + _plain(text) for at, text in lines if text.strip()}
 
 

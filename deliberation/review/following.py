@@ -44,7 +44,10 @@ def following(
     tracker = _Tracker(brief, files, state, before, workspace)
     state = _rekeyed(state, [tracker.followed(renumbered(each, brief)) for each in state.reports])
     if state.setup != brief.setup:
-        state = state.model_copy(update={"read": {}, "votes": {}, "rejections": ()})
+        closed = (*state.closed, *(each.mark for each in state.rejections))
+        state = state.model_copy(
+            update={"read": {}, "votes": {}, "rejections": (), "lapsed": (), "closed": closed}
+        )
     state, waived = _with_waivers(brief, state, waivers)
     brief = brief.model_copy(update={"earlier": state, "dismissals": (*brief.dismissals, *waived)})
 

@@ -46,12 +46,31 @@ def gathered(
             return edits.hold(each.anchor) or edits.rework(each.anchor)
         return edits.hold(each.anchor) and not (each.mend and all(map(is_there, each.mend)))
 
-    state = _with_returned(same_work[0], applies) if same_work else ReviewState(run_id="")
+    empty = ReviewState(run_id="", setup=brief.setup)
+    state = _with_returned(same_work[0], applies) if same_work else empty
     for other in same_work[1:]:
         state = _joined(state, other, [*other.reports, *filter(applies, other.aside)])
     for other in other_work:
         state = _joined(state, other, filter(applies, (*other.reports, *other.aside)))
-    return state if same_work or state.reports else None
+    for other in (*same_work, *other_work):
+        if other.setup == brief.setup:
+            state = _with_rejections(state, other, brief.patches)
+    return state if same_work or state.run_id else None
+
+
+def _with_rejections(
+    state: ReviewState, other: ReviewState, patches: dict[str, str]
+) -> ReviewState:
+    """Adds those of `other`'s that name no finding, if the change has the very code they reject."""
+    known = {*state.closed, *(each.mark for each in state.rejections)}
+    found = (each for each in (*other.rejections, *other.lapsed) if each.mark not in known)
+    back = [each for each in found if not each.grounds and each.is_on(patches)]
+    joined = {
+        "run_id": state.run_id or other.run_id,
+        "rejections": (*state.rejections, *back),
+        "lapsed": tuple(each for each in state.lapsed if each not in back),
+    }
+    return state.model_copy(update=joined) if back else state
 
 
 def _with_returned(state: ReviewState, applies: Callable[[Carried], bool]) -> ReviewState:

@@ -19,6 +19,7 @@ from .weighing import Weighed
 
 _ARGUMENT_CHARS = 300
 _MOST_ASIDE = 200
+_MOST_LAPSED = 20
 
 
 def since_of(board: Board, gone: Sequence[Finding]) -> Since | None:
@@ -60,6 +61,10 @@ def state_of(history: History) -> ReviewState:
     aside = (*before.aside, *_put_aside(board))[-_MOST_ASIDE:]
     ended = [each.carried for each in board.weighed.values() if each.carried and each.is_closed]
     closed = {each.mark for each in (*before.aside, *ended)} - {each.mark for each in aside}
+    held = rejections_of(board)
+    lifted = [each for each in before.rejections if not each.grounds and each not in held]
+    lapsed = [each for each in lifted if not each.is_on(brief.patches)]
+    closed |= {each.mark for each in lifted if each not in lapsed}
     return ReviewState(
         run_id=run_id,
         setup=brief.setup,
@@ -71,6 +76,7 @@ def state_of(history: History) -> ReviewState:
         read=_read(board, run_id, gated, before.read) if gated else before.read,
         votes=before.votes | votes_of(board),
         rejections=tuple(all_rejections(board, run_id)),
+        lapsed=(*before.lapsed, *lapsed)[-_MOST_LAPSED:],
         told={each.mark: tuple(each.code) for each in brief.dismissals if each.id},
     )
 

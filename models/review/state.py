@@ -70,6 +70,15 @@ class Rejection(Value):
     digests: dict[str, str] = {}
     """By path, the digests of the diffs that the seat voted on."""
 
+    @property
+    def mark(self) -> str:
+        return f"{self.run_id} {self.seat}"
+
+    def is_on(self, patches: dict[str, str]) -> bool:
+        """Whether a change with these digests has all that it was cast on, just as it was."""
+        is_same = all(patches.get(path, "") == was for path, was in self.digests.items())
+        return is_same and any(self.digests.values())
+
 
 class ReviewState(Value):
     """Everything that the next review of the branch needs to know of this one."""
@@ -89,6 +98,8 @@ class ReviewState(Value):
     read: dict[str, Read] = {}
     votes: dict[str, Vote] = {}
     rejections: tuple[Rejection, ...] = ()
+    lapsed: tuple[Rejection, ...] = ()
+    """Those with no grounds whose code has changed. They count again if it comes back."""
     told: dict[str, tuple[str, ...]] = {}
     """The dismissals that the seats were shown: by each one's mark, the paths that it cites."""
 

@@ -6,6 +6,7 @@ from functools import cache
 from hashlib import sha256
 from itertools import islice
 
+from ...decision_graph.names import checkouts_of_runs
 from ...decision_graph.store.journal import SqlJournal
 from ...deliberation.review.following import Stored
 from ...deliberation.review.since import state_of
@@ -14,6 +15,7 @@ from ...models.journal.history import History
 from ...models.review.brief import ReviewBrief
 from ...models.review.state import ReviewState
 from ..histories import readable_history
+from ..wiring import Parts
 
 _RUNS_SEARCHED = 200
 """Of the branch's own reviews, for one that is neither under way nor damaged."""
@@ -26,7 +28,7 @@ _OF_A_BRIEF = {"context", "check", "templates", "decided"}
 
 
 def earlier_states(
-    journal: SqlJournal, brief: ReviewBrief, change: Change
+    parts: Parts, brief: ReviewBrief, change: Change
 ) -> tuple[list[ReviewState], list[ReviewState]]:
     """Those of this work, with the one to go on from first, and those of the project's other work.
 
@@ -34,15 +36,23 @@ def earlier_states(
     """
     same: list[ReviewState] = []
     other: list[ReviewState] = []
+    journal = parts.journal
     own = _histories(journal, brief.lineage)
     if last := next(own, None):
         late = (h for h in islice(own, _OVERTAKEN) if h.entries[-1].at > last.entries[0].at)
         same += map(state_of, (last, *late))
-    for lineage in journal.lineages(brief.family, _LINEAGES):
+    for lineage in journal.lineages(_families(parts, brief), _LINEAGES):
         if lineage != brief.lineage and (last := next(_histories(journal, lineage), None)):
             is_part = _is_part_of(last.brief(ReviewBrief), brief, change)
             (same if is_part else other).append(_without_waivers(state_of(last)))
     return same, other
+
+
+def _families(parts: Parts, brief: ReviewBrief) -> list[str]:
+    """One for each checkout of the project. A folder that is moved, or gains a remote, has two."""
+    with parts.store.reading() as db:
+        kin = parts.memory.projects.kin(db, brief.memory_project, checkouts_of_runs(db))
+    return [brief.model_copy(update={"memory_project": each}).family for each in kin]
 
 
 def _histories(journal: SqlJournal, lineage: str) -> Iterator[History]:

@@ -59,7 +59,7 @@ async def review_brief(
         subject = json.dumps([root, against, change.branch or change.commit, sorted(request.files)])
         setup, patches = setup_of(brief, request.question.strip()), patch_digests(change.files)
         brief = brief.model_copy(update={"subject": subject, "setup": setup, "patches": patches})
-        same, other = earlier_states(parts.journal, brief, change)
+        same, other = earlier_states(parts, brief, change)
         same = [*elsewhere.states, *same]
         if state := gathered(brief, change.files, same, other, workspace):
             state = state.model_copy(update={"setup": ""}) if request.fresh else state

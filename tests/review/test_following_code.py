@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from moot.deliberation.review.prompts import REJECTION
 from support.doors import here
 from support.reviews import AFTER, BEFORE, checks, finding, finds
 
@@ -151,3 +152,78 @@ def test_the_same_common_lines_in_other_code_are_not_its_code(project, run):
     project.git("switch", "-c", "other", "main")
     project.commit({"db.go": function("listen")})
     assert run(*BRANCH)["findings"] == []
+
+
+SPREAD = "def spread(values):\n    top = max(values)\n    return top - min(values[1:])\n"
+WHOLE = ("--file", "stats.py")
+
+
+@pytest.mark.parametrize("moved", [SPREAD, SPREAD.replace("(values):", "(values: list):")])
+def test_a_finding_follows_its_code_out_of_a_file_that_is_still_changed(project, run, moved):
+    project.write({"stats.py": f"{BEFORE}\n\n{SPREAD}"})
+    run(ada=finds(finding('It skips one [stats.py:8 "min(values[1:])"].')))
+    project.commit({"stats.py": f"from spread import spread\n{BEFORE}", "spread.py": moved})
+    assert failing(run(*BRANCH)) == ["F1"]
+
+
+def test_a_comment_after_the_line_does_not_hide_it(project, run):
+    run(ada=finds())
+    project.commit({"stats.py": f"{AFTER.rstrip()}  # The correction that the handbook asks for\n"})
+    assert failing(run(*BRANCH)) == ["F1"]
+
+
+@pytest.mark.parametrize("text", ['It is unused [a.py:1 "import os"].', "It has no test."])
+def test_one_short_line_in_another_file_is_not_its_code(project, run, text):
+    project.commit({"stats.py": BEFORE, "a.py": "import os\n"})
+    assert failing(run(*BRANCH, ada=finds(finding(text)))) == ["F1"]
+    project.git("switch", "-c", "other", "main")
+    project.commit({"b.py": "import os\nprint(os.getcwd())\n"})
+    assert run(*BRANCH)["findings"] == []
+
+
+@pytest.mark.parametrize(("first", "then"), [(WHOLE, ()), ((), WHOLE), (WHOLE, WHOLE)])
+def test_a_file_that_is_reviewed_whole_has_the_code_too(project, run, first, then):
+    run(*first, ada=finds())
+    project.git("switch", "-c", "other")
+    project.write({"stats.py": f"{AFTER}LIMIT = 1\n"})
+    assert failing(run(*then)) == ["F1"]
+
+
+def test_findings_outlast_a_move_and_a_first_remote_but_stay_in_their_project(
+    project, run, tmp_path
+):
+    run(ada=finds())
+    project.root = project.root.rename(tmp_path / "moved")
+    assert failing(run(folder=project.root)) == ["F1"]
+    project.git("remote", "add", "origin", "ssh://git@box:2222/app")
+    assert failing(run(folder=project.root)) == ["F1"]
+    for port, found in ((2222, ["F1"]), (2223, [])):
+        clone = tmp_path / str(port)
+        project.git("clone", ".", str(clone))
+        project.git("-C", str(clone), "remote", "set-url", "origin", f"ssh://git@box:{port}/app")
+        (clone / "stats.py").write_text(AFTER)
+        assert failing(run(folder=clone)) == found
+
+
+def test_a_rejection_that_names_no_finding_comes_back_with_its_code(project, run):
+    run(ada="reject")
+    project.git("stash")
+    project.write({"stats.py": f"{BEFORE}LIMIT = 1\n"})
+    assert run()["votes"]["ada"] == "approve"
+    project.git("restore", "stats.py")
+    project.git("stash", "pop")
+    assert run()["votes"]["ada"] == "reject"
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_rejection_follows_its_code_into_a_commit_until_it_is_lifted(project, run, fresh):
+    project.commit({"stats.py": BEFORE, **NOTE})
+    run(*BRANCH)
+    project.write({"stats.py": AFTER})
+    run(ada="reject")
+    project.commit()
+    assert run(*BRANCH)["votes"]["ada"] == "reject"
+    project.commit({"b.py": "b = 1\n"})
+    lifts = checks(False, 'This answers it [b.py:1 "b = 1"].', id=REJECTION)
+    assert run(*BRANCH, *["--fresh"] * fresh, ada=lifts)["votes"]["ada"] == "approve"
+    assert run(*BRANCH)["votes"]["ada"] == "approve"
