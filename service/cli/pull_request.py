@@ -107,7 +107,8 @@ async def _post(api: Api, opened: Opened, review: Review, state: ReviewState) ->
     elif summary_among(comments) != summary_among(opened.comments):
         why = "another run with this --name has posted meanwhile"
     if why:
-        if not any(each.report.blocking and each.runs[0] == state.run_id for each in state.reports):
+        found_by = {each.runs[0] for each in state.reports if each.report.blocking}
+        if state.run_id not in found_by | {each.run_id for each in state.rejections}:
             return [f"Nothing was posted, because {why}."]
         await post_late(api, job, text, written)
         return [f"The findings were left in a comment for the next run, because {why}."]

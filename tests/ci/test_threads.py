@@ -356,3 +356,10 @@ def test_a_run_may_not_pass_over_findings_that_were_left_meanwhile(github, panel
     late = github.thread.pop()
     meanwhile(panel, lambda: github.thread.append(late), vote("approve"))
     assert post().returncode == 1 and github.thread == [late]
+
+
+def test_a_rejection_with_no_finding_outlasts_a_push_during_its_review(panel, post, push):
+    meanwhile(panel, lambda: push({"NOTES.md": "A note.\n"}), vote("reject"))
+    assert post().returncode == 1
+    votes(panel)
+    assert post().returncode == 1
