@@ -113,9 +113,10 @@ async def through_a_council(embedder, rows, backend):
     panel, same = panels(rows, 3)[0], 0
     with scripted_panel() as seats:
         seats.script(**{f"seat{n}": "approve" for n in range(3)})
-        project = Project(seats.folder / "project").commit().write({"a.py": "x = 1\n"})
         async with Council(seats.config(embedding={"backend": backend})) as council:
-            for row in rows:
+            for number, row in enumerate(rows):
+                # In one project, each review would go on from the one before.
+                project = Project(seats.folder / str(number)).commit().write({"a.py": "x = 1\n"})
                 for n, name in enumerate(panel):
                     texts = [finding["text"] for finding in row["findings"][name]]
                     seats.script(**{f"seat{n}": vote("approve", findings=texts)})

@@ -87,6 +87,12 @@ def remote_digest(address: str, *, as_0005: bool = False) -> str:
     return digest(address.casefold().removesuffix(".git"))
 
 
+def names_a_port(path: str) -> bool:
+    """Whether the address of the folder's remote has a port in it."""
+    found = _URL.match(source_of(path)[1])
+    return bool(found and found["port"])
+
+
 def origin_today(path: str, stored: str | None) -> str | None:
     """For an origin in format 0005. It is kept if the path holds some other repository, or none."""
     return origin_of(path) if stored in (None, origin_as_0005(path)) else stored

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from ...models.checkout import checkout_key, split_checkout
 from ..checkouts import BY_ORIGIN, mark_vague
-from ..origins import origin_today
+from ..origins import names_a_port, origin_today
 from ..schema.tables import checkouts, decisions, edges
 
 _row = decisions.c
@@ -53,12 +53,19 @@ def _give_origins(
 
 
 def _drop_rulings_across(db: sa.Connection, origins: Mapping[str, tuple[str | None, str]]) -> None:
-    """Decisions that were wrongly taken for one project's neither contradict nor supersede."""
+    """Decisions that were wrongly taken for one project's neither contradict nor supersede.
+
+    Clones that differ in port may well be one repository, so a decision that was superseded from
+    the other clone does not come back into force.
+    """
     kin = cache(partial(BY_ORIGIN.kin, db))
     rulings = sa.select(edges).where(edges.c.kind.in_(("contradicts", "supersedes")))
     for edge in db.execute(rulings).all():
         one, other = origins.get(edge.source), origins.get(edge.target)
         if not (one and other and one[0] and one[0] == other[0]):
+            continue
+        has_port = any(names_a_port(split_checkout(key)[0]) for _, key in (one, other))
+        if has_port and edge.kind == "supersedes":
             continue
         if one[1] not in kin(other[1]) and other[1] not in kin(one[1]):
             this = (column == getattr(edge, column.name) for column in edges.primary_key)

@@ -375,6 +375,24 @@ async def test_an_older_stores_wrong_joins_are_undone(config, memory, clone, sho
         assert set(await shown(upgraded, shop)) == {"before-the-push", "after-the-push"}
 
 
+async def test_an_upgrade_brings_back_no_decision_that_another_port_superseded(
+    config, memory, clone
+):
+    web, ssh = clone("web", "https://box/app"), clone("ssh", "ssh://git@box:2222/app")
+    for day, (name, folder) in enumerate({"old": web, "new": ssh}.items()):
+        made = {"project": str(folder), "origin": remote_digest("box/app")}
+        made["timestamp"] = NOON + timedelta(days=day)
+        memory.remember(decision(name, DATABASE, winning_option=name, **made))
+    with memory.store.writing() as db:
+        db.exec_driver_sql("DELETE FROM edges")
+        db.exec_driver_sql(
+            "INSERT INTO edges (source, kind, target) VALUES ('new', 'supersedes', 'old')"
+        )
+    as_format_0005(memory, web, remote_digest("box/app"))
+    async with Council(config) as upgraded:
+        assert upgraded._parts.memory.records(["old"])["old"].superseded_by == "new"
+
+
 async def test_an_older_exports_decisions_and_runs_stay_in_their_project(
     council, clone, shown, tmp_path
 ):
