@@ -12,10 +12,10 @@ def output_files(root: Path) -> set[str]:
     written: list[str] = []
     with suppress(psutil.Error):
         written += [file.path for file in psutil.Process().open_files() if file.fd in (1, 2)]
-    for process in psutil.process_iter(["name"]) if os.name == "posix" else ():
+    for pid in psutil.pids() if os.name == "posix" else ():
         with suppress(psutil.Error, OSError):
             # The programs of one pipeline share a process group.
-            if process.info["name"] == "tee" and os.getpgid(process.pid) == os.getpgrp():
+            if os.getpgid(pid) == os.getpgrp() and (process := psutil.Process(pid)).name() == "tee":
                 written += [file.path for file in process.open_files() if file.fd > 0]
     paths = map(Path, written)
     return {path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)}

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
+from copy import copy
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -113,8 +114,12 @@ def _plain_errors() -> Generator[None]:
 
 
 def main() -> None:
+    # Typer would first build the flags of every command, which takes longer than many a command.
+    named = [each for each in app.registered_commands if [each.name] == sys.argv[1:2]]
+    needed = copy(app)
+    needed.registered_commands = named or app.registered_commands
     with _plain_errors():
-        app(prog_name="moot")
+        needed(prog_name="moot")
 
 
 def serve_beside(fallback: Path) -> None:

@@ -1,5 +1,7 @@
 """Tool schemas in the plain form that every host accepts."""
 
+from copy import deepcopy
+from functools import cache
 from typing import Any
 
 from fastmcp.utilities.json_schema import dereference_refs
@@ -11,6 +13,11 @@ _NOISE = {"title", "default", "minimum", "maximum", "exclusiveMinimum"}
 
 def flat_schema(model: type[BaseModel]) -> dict[str, Any]:
     """No `$ref`, and no `anyOf` that only adds null."""
+    return deepcopy(_schema_of(model))
+
+
+@cache
+def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
     schema = dereference_refs(model.model_json_schema())
     schema.pop("description", None)  # The model's docstring, which is not written for an agent.
     return _flatten(schema)
