@@ -15,8 +15,9 @@ A token is four bytes here, and nothing expires.
 import json
 import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
+from .loopback import LoopbackServer
 from .panel import SUMMARY, kind_of
 
 LEAST_TOKENS, MOST_MARKS, LOOK_BACK = 1024, 4, 20
@@ -70,14 +71,13 @@ class BillingVendor:
     def __init__(self, reply, thinking_tokens=0):
         self.bills, self._kept = [], set()
         self._reply, self._thinking, self._lock = reply, thinking_tokens, threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = LoopbackServer(_Handler)
         self._server.vendor = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.start()
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.stop()
 
     def config(self, folder, maker, **seat):
         """Three seats on a maker's preset. Each one's system prompt is its name."""

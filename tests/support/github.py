@@ -7,11 +7,12 @@ the diff. tests/ci/test_github_description.py holds it against GitHub's publishe
 
 import json
 import re
-import threading
 from copy import deepcopy
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
+
+from .loopback import LoopbackServer
 
 GITHUB_TOKEN = "ghs_madeUp0123456789"
 BOT = "github-actions[bot]"
@@ -33,7 +34,8 @@ class GitHub:
         self.faults = []
         """(method, the end of a path, status, headers, message or body), each answered once."""
         self._ids = count(5_000_000_000)
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._diffs = {}
+        self._server = LoopbackServer(_Handler)
         self._server.github = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
@@ -45,11 +47,10 @@ class GitHub:
         }
         self.base = project.git("rev-parse", "main")
         self.push()
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.start()
 
     def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.stop()
 
     def push(self):
         self.tip, self.head = self.project.git("rev-parse", "main", "topic").split()
@@ -136,12 +137,13 @@ class GitHub:
         return 200, {"Link": ", ".join(links)}, items[(page - 1) * PAGE : page * PAGE]
 
     def _files(self):
-        span = f"{self.tip}...{self.head}"
-        return [
-            {"filename": name, "patch": "@@" + diff.partition("\n@@")[2]}
-            for name in self.project.git("diff", "--name-only", span).splitlines()
-            for diff in [self.project.git("diff", span, "--", name)]
-        ]
+        if (span := f"{self.tip}...{self.head}") not in self._diffs:
+            self._diffs[span] = [
+                {"filename": name, "patch": "@@" + diff.partition("\n@@")[2]}
+                for name in self.project.git("diff", "--name-only", span).splitlines()
+                for diff in [self.project.git("diff", span, "--", name)]
+            ]
+        return self._diffs[span]
 
     def _review(self, review):
         patches = {file["filename"]: file["patch"] for file in self._files()}

@@ -2,12 +2,14 @@
 
 Most tests begin with an empty store, and it takes far longer to work out the statements than
 SQLite takes to run them. So the first store is made in the usual way, and the statements that were
-sent are sent again for each later one. A store that holds anything is always migrated, and with
-MOOT_TEST_COLD set, as in `.ci/run`, every store is.
+sent are sent again for each later one. A store that holds anything is always migrated. Likewise,
+a query is compiled for the first store that runs it, and not again for each later one.
+
+With MOOT_TEST_COLD set, as in `.ci/run`, every store is migrated and compiles its own queries.
 """
 
 import os
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import cache
 from unittest.mock import patch
 
@@ -15,12 +17,30 @@ from sqlalchemy import create_engine, event
 
 from moot.decision_graph import migrations
 from moot.decision_graph.migrations import upgrade
+from moot.decision_graph.store.sqlite import driver
 
 
 def quick_new_stores():
-    if os.environ.get("MOOT_TEST_COLD"):
-        return nullcontext()
-    return patch.object(migrations, "upgrade", _upgrade)
+    patches = ExitStack()
+    if not os.environ.get("MOOT_TEST_COLD"):
+        patches.enter_context(patch.object(migrations, "upgrade", _upgrade))
+        patches.enter_context(patch.object(driver, "create_engine", _sharing_queries()))
+    return patches
+
+
+def _sharing_queries():
+    """A `create_engine` whose engines keep their compiled queries in one place."""
+    compiled, dialects = {}, []
+
+    def create(*arguments, **options):
+        engine = create_engine(*arguments, **options)
+        engine.update_execution_options(compiled_cache=compiled)
+        # A compiled query is found again only by the dialect object that compiled it.
+        dialects[:] = dialects or [engine.dialect]
+        engine.dialect = dialects[0]
+        return engine
+
+    return create
 
 
 def _upgrade(db):

@@ -10,9 +10,11 @@ import re
 import threading
 import time
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import yaml
+
+from .loopback import LoopbackServer
 
 SUMMARY = {
     "consensus": "What the panel made of it.",
@@ -99,15 +101,14 @@ class Panel:
         self._scripts = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
-        self._server = _Server(("127.0.0.1", port), _Handler)
+        self._server = _Server(_Handler, port)
         self._server.panel = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.start()
 
     def close(self):
         self._closed.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.stop()
 
     def script(self, kind="turn", /, **replies):
         """Replies by model, for one kind of prompt. A reply may be a function of the request."""
@@ -164,7 +165,7 @@ class Panel:
         return 200, {"choices": [choice], "usage": usage}
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(LoopbackServer):
     request_queue_size = 1024
 
     def handle_error(self, request, client_address):

@@ -33,9 +33,9 @@ class Project:
     def git(self, *args, **options):
         require(shutil.which("git"), "git")
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-        done = subprocess.run(
-            ["git", *identity, *args], cwd=self.root, capture_output=True, text=True, **options
-        )
+        # Each commit would otherwise start a second git, to see whether there is tidying to do.
+        command = ["git", *identity, "-c", "maintenance.auto=false", *args]
+        done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, **options)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
