@@ -13,8 +13,11 @@ from support.panel import Panel
 from support.postgres import running
 from support.sealed import Sealed
 from support.starts import warm_starts
+from support.sweeps import sweep
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=sweep(100)
+)
 settings.load_profile("seeded")
 
 # What programs need in order to run and to download the embedding model. No key is among them.

@@ -19,6 +19,7 @@ from support.labs import labs, part, shown
 from support.panel import SUMMARY, Http, Say, vote
 from support.project import Project
 from support.reviews import AFTER, AT_BUG, BEFORE, finding, finds
+from support.sweeps import sweep
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 OPENINGS = [">= 3", "# a", "- a", "+ a", "12. a", "[x] a", "[a]: b", "--- a", "~~~ a", "<p> a"]
@@ -146,7 +147,7 @@ PIECES = [*'`\\*_~[]()<>!#|&;:-+=.@/" a1é', "``", "<b>", "&lt;", "](", "1.", "h
 LINES = st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join).filter(str.strip)
 
 
-@settings(max_examples=500)
+@settings(max_examples=sweep(500))
 @given(LINES)
 def test_markdown_shows_a_line_as_the_viewer_does_wherever_it_stands(line):
     def seen(html):

@@ -10,6 +10,7 @@ from moot.deliberation.render.markdown import inline, quoted, table
 from support.doors import deliberate
 from support.panel import Http, vote
 from support.project import Project, asks, request
+from support.sweeps import sweep
 
 PARSER = MarkdownIt("commonmark").enable("table")
 FORGERY = (
@@ -78,7 +79,7 @@ PIECES = [*"#>-=`~|![]()<\\*_: \t\n\r", "```", "\n\n", "    ", "1. ", "<b>", "<!
 MARKUP = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 
-@settings(max_examples=400)
+@settings(max_examples=sweep(400))
 @given(MARKUP)
 def test_no_text_becomes_structure(text):
     cell = inline(text)

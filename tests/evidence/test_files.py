@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from moot.adapters.workspace import open_folder
 from moot.models.evidence import Refused
 from support.project import TOKEN, Project
+from support.sweeps import sweep
 
 APP = "import os\n\ndef main():\n    return os.getcwd()\n"
 PEM = f"-----BEGIN RSA PRIVATE KEY-----\n{'QUJD' * 16}\n{TOKEN}\n-----END RSA PRIVATE KEY-----\n"
@@ -280,7 +281,7 @@ _LINE = st.builds(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=sweep(150))
 @given(st.lists(_LINE, max_size=4), st.lists(_LINE, max_size=3))
 def test_ignore_files_mean_what_they_mean_to_git(tmp_path_factory, top, nested):
     project = Project(tmp_path_factory.getbasetemp() / "ignores")

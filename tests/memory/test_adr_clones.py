@@ -21,6 +21,7 @@ from moot.service import Council
 from moot.service.decisions.adr_page import page_of
 from support.panel import SUMMARY, Say, vote
 from support.stored import NOON, decision, sqlite_only
+from support.sweeps import sweep
 
 QUESTION = "Which database suits billing?"
 PIECES = [
@@ -118,7 +119,7 @@ def advice(record):
 @pytest.mark.parametrize("seed", range(4))
 def test_any_decision_reads_back_and_advises_alike(seed):
     rng = random.Random(seed)
-    for _ in range(50):
+    for _ in range(sweep(50)):
         record = any_record(rng)
         back = read_adr(text := page_of(record)).own
         same = ["id", "timestamp", "stances", "cases", "dissent", "strength", "files", "estimate"]

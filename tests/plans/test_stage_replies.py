@@ -17,6 +17,7 @@ from moot.models.journal.history import History
 from moot.models.plan.work import AcceptanceTest, PlanBrief, Proposal
 from moot.models.seat import Seat
 from support.labs import part
+from support.sweeps import sweep
 
 LABS = ("a", "b", "c")
 
@@ -54,7 +55,7 @@ replies = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=sweep(150))
 @given(
     authors=st.lists(st.sampled_from(LABS), min_size=2, max_size=6),
     posted=st.tuples(*[st.lists(posts, max_size=5)] * 3),

@@ -10,6 +10,7 @@ from moot.deliberation.review.ballot import read_review
 from moot.service import Council
 from support.panel import Http, Say
 from support.reviews import AT_BUG, BUG, CHANGES, checks, finding, finds, prompts, review
+from support.sweeps import sweep
 
 FAILURE = 'row["id"] raises KeyError'
 WELL_WRITTEN = finds({"text": BUG, "failure": FAILURE, "severity": "high", "blocking": True})
@@ -193,7 +194,7 @@ def test_a_ballot_of_any_length_is_read_whole():
 CODE = st.lists(st.sampled_from([*'"\\{}[],: \n', '", "', '"}', '"]', "x", "//", "[a.py:1 "]))
 
 
-@settings(max_examples=400)
+@settings(max_examples=sweep(400))
 @given(CODE.map("".join), st.sampled_from(["text", "failure", "fix"]), st.booleans())
 def test_code_pasted_into_a_field_is_read_rightly_or_asked_for_again(code, name, escaped):
     first = {"text": "It leaks.", name: "It CODE", "severity": "high", "blocking": True}

@@ -9,6 +9,7 @@ import pytest
 from moot.service import BadRequest, Council
 from support.doors import QUESTION, deliberate, here, moot_json
 from support.panel import Http, Say, vote
+from support.sweeps import sweep
 
 # A call costs at worst 1,000 tokens at $40 a million, which is $0.04.
 FOUR_CENTS = {"price": {"input": 0, "output": 40}, "max_tokens": 1000}
@@ -93,7 +94,7 @@ async def test_only_calls_that_were_sent_stay_counted_after_a_cancel(panel):
     assert (total["calls"], total["usd"], total["unpriced"]) == (2, None, ["seat0", "seat1"])
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(sweep(30)))
 async def test_the_bill_stays_within_the_cap(panel, seed):
     """The provider keeps its own books, and bills whatever it can."""
     dice, bill = random.Random(seed), []

@@ -15,6 +15,7 @@ from simulator.branches import DETOURS, STEPS, branch_history
 from simulator.debates import debate_history
 from simulator.reviews import review_history
 from simulator.stage import Broken
+from support.sweeps import sweep
 
 ANY_RUN = {
     *("absent", "late", "cut", "badly escaped", "reworded", "no vote", "abstention", "asked again"),
@@ -38,7 +39,7 @@ DEBATES = {"winner", "no winner", "join confirmed", "join refused", "another's v
 )
 def test_no_invariant_breaks_and_every_hazard_occurs(history, seeds, hazards):
     seen = Counter()
-    for seed in range(seeds):
+    for seed in range(sweep(seeds)):
         try:
             seen += history(seed)
         except Broken as broken:
@@ -47,12 +48,12 @@ def test_no_invariant_breaks_and_every_hazard_occurs(history, seeds, hazards):
 
 
 def test_no_invariant_breaks_in_the_life_of_a_branch():
-    seen = sum(map(branch_history, [*range(25), 563]), Counter())
+    seen = sum(map(branch_history, [*range(sweep(25)), 563]), Counter())
     assert not {*STEPS, "pass", "fail", "free", "fixed", "dismissed", "killed"} - seen.keys()
 
 
 def test_no_finding_is_lost_when_its_code_leaves_and_comes_back():
-    seen = sum((branch_history(seed, DETOURS) for seed in range(20)), Counter())
+    seen = sum((branch_history(seed, DETOURS) for seed in range(sweep(20))), Counter())
     assert not {*DETOURS, "pass", "fail", "fixed"} - seen.keys()
 
 
