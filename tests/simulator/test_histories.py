@@ -60,14 +60,14 @@ def test_no_finding_is_lost_when_its_code_leaves_and_comes_back():
 def test_a_finding_that_did_not_follow_its_code_would_be_lost(monkeypatch):
     monkeypatch.setattr(Edits, "hold", lambda *_: False)
     with pytest.raises(Broken, match="lost finding"):
-        for seed in range(200):
+        for seed in range(92, 292):  # The search begins at a seed that shows it.
             branch_history(seed, DETOURS)
 
 
 def test_a_word_with_no_true_quote_would_close_a_finding(monkeypatch):
     monkeypatch.setattr(weighing.Weighed, "heeds", lambda *_: True)
     with pytest.raises(Broken, match="lost finding"):
-        list(map(branch_history, range(200)))
+        list(map(branch_history, range(13, 213)))
 
 
 @pytest.mark.parametrize("history", [review_history, debate_history])
