@@ -1,5 +1,6 @@
 """`moot forget` leaves no copy, whichever kind of run holds it and in whatever state."""
 
+import asyncio
 import threading
 from pathlib import Path
 
@@ -69,8 +70,9 @@ async def test_a_live_run_holds_off_forgetting(panel, council, decide, memory):
     first = await decide(DATABASE, "MySQL")
     gate = threading.Event()
     live = await decide(DATABASE, vote("MySQL", gate=gate), wait=0)
-    while not (await council.status(live.run_id, wait=0.05)).precedents:
-        pass
+    # A call is stored before it is sent, and so is the precedent that came before it.
+    await asyncio.to_thread(panel.wait_for, 1)
+    assert (await council.status(live.run_id, wait=0)).precedents
     for target in (first.run_id, live.run_id):
         with pytest.raises(BadRequest, match="still going"):
             await council.forget(target)
