@@ -5,11 +5,13 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from threading import Timer
+from typing import IO
 
 from ...models.evidence import Refused
 from .clock import Deadline
 
 MAX_OUTPUT_BYTES = 32_000_000
+_PIECE_BYTES = 65_536
 
 
 class GitFailed(Refused):
@@ -37,7 +39,7 @@ def run(
             timer = Timer(deadline.left, process.kill)
             timer.start()
             assert process.stdout
-            output = process.stdout.read(limit + 1)
+            output = _read_past(process.stdout, limit)
             if len(output) > limit:
                 process.kill()
             code = process.wait()
@@ -50,3 +52,11 @@ def run(
             f"git {argv[1]} failed. The history may lack what it needs: moot never fetches."
         )
     return output
+
+
+def _read_past(stream: IO[bytes], limit: int) -> bytes:
+    """To the end, or one byte past `limit`. A single read would set aside the whole limit first."""
+    output = bytearray()
+    while piece := stream.read(min(_PIECE_BYTES, limit + 1 - len(output))):
+        output += piece
+    return bytes(output)
