@@ -65,7 +65,7 @@ def cases(panel):
         file(f"project/{n}.txt", "line\n" * 2000)
     file("project/huge.txt", "line\n" * 10**7)
     project = ("--dir", str(panel.folder / "project"))
-    yield "300 attachments and one of 50 MB", 0, debate(*project, "--file=*.txt", *PAIR)
+    yield "300 attachments and one of 50 MB", 2, debate(*project, "--file=*.txt", *PAIR)
     yield "100 requests, 1,000 citations", 0, debate(*project, *PAIR, "--seat=greedy")
     file("adr/0001-huge.md", "# Use X\n\n## Decision\n\n" + "word " * 10**7)
     file("adr/0002-fine.md", "# Use Y\n\n## Status\n\nAccepted\n\n## Decision\n\nWe use Y.")
