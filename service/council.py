@@ -37,7 +37,7 @@ from ..models.api.results import (
 from ..models.debate.brief import Brief
 from ..models.decision import Decision, TeamOutcome
 from ..models.errors import BadRequest, StoreError
-from ..models.journal.events import AnyBrief
+from ..models.journal.events import AnyBrief, Remembered
 from ..models.plan.work import PlanBrief
 from ..models.review.state import Elsewhere, ReviewState
 from .briefs import dismissals, talk, tasks
@@ -277,7 +277,8 @@ class Council:
         state = await self._runs.state(run_id := await self.id_of(request.run_id, "run"))
         if state.status not in ("running", "complete"):
             self._parts.roots.check_project(state.history.started.brief.working_directory)
-            await asyncio.to_thread(outcomes.check_not_acted_on, self._parts.memory, run_id)
+            if state.history.ever(Remembered):
+                await asyncio.to_thread(outcomes.check_not_acted_on, self._parts.memory, run_id)
             cap = readmit(state.history, request, self._parts)
             answer = pauses.written_answer(state, self._parts.redactor, self._parts.settings)
             await self._runs.resume(run_id, cap, answer)
